@@ -1,0 +1,81 @@
+import { z } from "zod";
+import { Failure } from "./failure.ts";
+import { OpenObject, Ordinal } from "./fields.ts";
+import { isJsonObject, type JsonObject } from "./json.ts";
+import { Briefing, Observation, Outcome, Run } from "./run.ts";
+
+/** What a well-behaved client sends. The lab takes any object, since a mistake is evidence. */
+export type Action = {
+  action: string;
+  direction?: string;
+  target?: string;
+  choice?: number;
+  name?: string;
+  arguments?: JsonObject | string;
+  reasoning?: string;
+  usage?: { input_tokens?: number; output_tokens?: number; cost_microusd?: number };
+};
+
+export const ActionRequest = OpenObject.meta({
+  id: "ActionRequest",
+  description:
+    "`{action, ...parameters}` or `{action: 'call_tool', name, arguments}`, with optional `reasoning` and `usage`. " +
+    "Any object is recorded: one that is not a valid action gets a `validation` failure in its receipt.",
+  examples: [
+    { action: "move", direction: "east" },
+    { action: "call_tool", name: "speak", arguments: '{"target": "npc_barkeep"}' },
+  ],
+});
+
+export const ActionResponse = z
+  .discriminatedUnion("ok", [
+    z.object({ ok: z.literal(true), result: OpenObject }),
+    z.object({ ok: z.literal(false), failure: Failure }),
+  ])
+  .meta({ id: "ActionResponse" });
+export type ActionResponse = z.infer<typeof ActionResponse>;
+
+export const Receipt = z
+  .object({
+    receipt_id: z.string(),
+    action_sequence: Ordinal,
+    trace_sequence: z.array(Ordinal).length(2).describe("The request's entry and the result's."),
+    response: ActionResponse,
+    observation: Observation,
+    outcome: Outcome,
+  })
+  .meta({ id: "Receipt" });
+export type Receipt = z.infer<typeof Receipt>;
+
+export const PastAction = z.object({
+  action_sequence: Ordinal,
+  actor: z.string(),
+  request: OpenObject,
+  response: ActionResponse,
+  observation: Observation,
+});
+export type PastAction = z.infer<typeof PastAction>;
+
+export const RunView = z.object({
+  run: Run,
+  briefing: Briefing,
+  observation: Observation,
+  history: z.array(PastAction),
+});
+export type RunView = z.infer<typeof RunView>;
+
+const BRIEF_CHARS = 80;
+
+/** An action in a few words, such as "reply npc_barkeep 2". It copes with whatever an agent sent. */
+export function describeAction(request: JsonObject): string {
+  const parts =
+    request.action === "call_tool"
+      ? [request.name, ...(isJsonObject(request.arguments) ? Object.values(request.arguments) : [request.arguments])]
+      : [request.action, request.direction, request.target, request.choice];
+  const words = parts
+    .filter((part) => part !== undefined && part !== null && part !== "")
+    .map((part) => (typeof part === "string" ? part : JSON.stringify(part)))
+    .join(" ");
+  if (words === "") return "(no action)";
+  return (words.length > BRIEF_CHARS ? `${words.slice(0, BRIEF_CHARS)}…` : words).toWellFormed();
+}

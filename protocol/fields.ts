@@ -1,0 +1,22 @@
+import { z } from "zod";
+import { LIMITS } from "./limits.ts";
+
+export const Label = z.string().min(1).max(LIMITS.labelChars);
+export const ShortText = z.string().max(LIMITS.labelChars);
+export const NoteText = z.string().max(LIMITS.noteChars);
+export const Ordinal = z.int().min(1);
+export const Count = z.int().min(0);
+export const Sha256 = z.string().regex(/^[0-9a-f]{64}$/);
+export const OpenObject = z.record(z.string(), z.unknown());
+export const Timestamp = z.iso.datetime({ precision: 6 });
+
+/** UTC with six decimals. Timestamps sort as text. */
+export function timestamp(epochMs: number): string {
+  return new Date(epochMs).toISOString().replace("Z", "000Z");
+}
+
+export const PageQuery = z.strictObject({
+  limit: z.coerce.number().int().min(1).optional().describe(`50 by default. A page holds at most ${LIMITS.pageSize}.`),
+  cursor: Label.optional().describe("The next_cursor of the page before."),
+});
+export type PageQuery = z.infer<typeof PageQuery>;

@@ -1,0 +1,21 @@
+const KIB = 1024;
+const MINUTE_MS = 60_000;
+
+/** Every limit that a client can meet. Characters are Unicode code points. */
+export const LIMITS = {
+  bodyBytes: 256 * KIB,
+  /** One message, or one set of tool arguments. */
+  messageBytes: 32 * KIB,
+  jsonDepth: 64,
+  noteChars: 4000,
+  labelChars: 200,
+  tools: 32,
+  settings: 32,
+  actions: 1000,
+  annotations: 200,
+  notes: 200,
+  traceBytes: 16 * KIB * KIB,
+  pageSize: 100,
+  idleMs: 30 * MINUTE_MS,
+  retentionMs: 45 * 24 * 60 * MINUTE_MS,
+} as const;

@@ -1,0 +1,35 @@
+import { failure } from "./failure.ts";
+import type { Outcome } from "./run.ts";
+import { VERSIONS } from "./versions.ts";
+
+export const ACTIVE: Outcome = { schema_version: VERSIONS.outcome, status: "active", reason: null, passed: null };
+
+export function completed(reason: string): Outcome {
+  return { ...ACTIVE, status: "completed", reason, passed: true };
+}
+
+export function failed(reason: string, message: string): Outcome {
+  return { ...ACTIVE, status: "failed", reason, passed: false, failure: failure("outcome", reason, message) };
+}
+
+/** Whether each way of cutting a run short counts against the agent. */
+const SCORED = {
+  aborted: true,
+  agent_failed: true,
+  infrastructure: false,
+  episode_interrupted: false,
+  key_revoked: false,
+} as const;
+export type AbortReason = keyof typeof SCORED;
+
+export function aborted(reason: AbortReason, detail?: string | null): Outcome {
+  return { ...ACTIVE, status: "aborted", reason, passed: SCORED[reason] ? false : null, ...(detail && { detail }) };
+}
+
+export type Verdict = "passed" | "failed" | "unscored";
+
+/** For a run that has ended. */
+export function verdictOf({ passed }: Outcome): Verdict {
+  if (passed === null) return "unscored";
+  return passed ? "passed" : "failed";
+}

@@ -1,0 +1,204 @@
+import { z } from "zod";
+import { ApiKey, KeyPage, NewKey, Session, SetupRequest, SignInRequest } from "./account.ts";
+import { ActionRequest, Receipt, RunView } from "./action.ts";
+import { Diagnosis } from "./diagnosis.ts";
+import { Evidence, EvidenceExport, Note, NoteRequest } from "./evidence.ts";
+import { Label, OpenObject, PageQuery } from "./fields.ts";
+import { AbortReply, AbortRequest, RunPage, RunQuery, ScenarioListing, StartReply, StartRequest } from "./run.ts";
+import { Annotation, AnnotationRequest } from "./trace.ts";
+
+export type Access = "anyone" | "key" | "session" | "key_or_session";
+
+export interface Route {
+  method: "GET" | "POST" | "DELETE";
+  path: string;
+  summary: string;
+  access: Access;
+  query?: z.ZodObject;
+  body?: z.ZodType;
+  reply: z.ZodType;
+}
+
+export type BodyOf<R extends Route> = R extends { body: z.ZodType } ? z.infer<R["body"]> : never;
+export type QueryOf<R extends Route> = R extends { query: z.ZodType } ? z.infer<R["query"]> : never;
+export type ReplyOf<R extends Route> = z.infer<R["reply"]>;
+
+const RUNS = "/api/v1/research-runs";
+
+/** The HTTP API. The Worker serves this table, the SDK calls it, and the OpenAPI document describes it. */
+export const ROUTES = {
+  health: {
+    method: "GET",
+    path: "/health",
+    summary: "Check that the scenarios load and storage is migrated",
+    access: "anyone",
+    reply: z.object({ status: z.literal("ok") }),
+  },
+  canonicalScenario: {
+    method: "GET",
+    path: "/api/scenarios",
+    summary: "Name the canonical scenario, in an array of one",
+    access: "anyone",
+    reply: z.array(ScenarioListing).length(1),
+  },
+  listScenarios: {
+    method: "GET",
+    path: "/api/v1/scenarios",
+    summary: "List the scenarios",
+    access: "anyone",
+    reply: z.object({ scenarios: z.array(ScenarioListing) }),
+  },
+  openApi: {
+    method: "GET",
+    path: "/api/v1/openapi.json",
+    summary: "Get this document",
+    access: "anyone",
+    reply: OpenObject,
+  },
+
+  getSetup: {
+    method: "GET",
+    path: "/api/v1/setup",
+    summary: "Tell whether the lab still needs its first account",
+    access: "anyone",
+    reply: z.object({ needs_first_account: z.boolean() }),
+  },
+  setUp: {
+    method: "POST",
+    path: "/api/v1/setup",
+    summary: "Create the operator's account with the deploy secret, and sign in",
+    access: "anyone",
+    body: SetupRequest,
+    reply: Session,
+  },
+  signIn: {
+    method: "POST",
+    path: "/api/v1/session",
+    summary: "Sign in",
+    access: "anyone",
+    body: SignInRequest,
+    reply: Session,
+  },
+  getSession: {
+    method: "GET",
+    path: "/api/v1/session",
+    summary: "Get the account and the CSRF token",
+    access: "session",
+    reply: Session,
+  },
+  signOut: {
+    method: "DELETE",
+    path: "/api/v1/session",
+    summary: "Sign out",
+    access: "session",
+    reply: z.object({ signed_out: z.literal(true) }),
+  },
+
+  createKey: {
+    method: "POST",
+    path: "/api/v1/keys",
+    summary: "Create an API key",
+    access: "session",
+    body: z.strictObject({ label: Label }),
+    reply: NewKey,
+  },
+  listKeys: {
+    method: "GET",
+    path: "/api/v1/keys",
+    summary: "List API keys, newest first",
+    access: "session",
+    query: PageQuery,
+    reply: KeyPage,
+  },
+  revokeKey: {
+    method: "DELETE",
+    path: "/api/v1/keys/{id}",
+    summary: "Revoke a key, and end its active runs unscored",
+    access: "session",
+    reply: z.object({ key: ApiKey }),
+  },
+
+  startRun: {
+    method: "POST",
+    path: RUNS,
+    summary: "Start a run in a fresh world",
+    access: "key",
+    body: StartRequest,
+    reply: StartReply,
+  },
+  listRuns: {
+    method: "GET",
+    path: RUNS,
+    summary: "List runs, newest first",
+    access: "key_or_session",
+    query: RunQuery,
+    reply: RunPage,
+  },
+  getRun: {
+    method: "GET",
+    path: `${RUNS}/{id}`,
+    summary: "Get all that an agent needs to take a run over",
+    access: "key_or_session",
+    reply: RunView,
+  },
+  deleteRun: {
+    method: "DELETE",
+    path: `${RUNS}/{id}`,
+    summary: "Delete an ended run, with its trace and notes",
+    access: "key_or_session",
+    reply: z.object({ deleted: z.literal(true) }),
+  },
+  act: {
+    method: "POST",
+    path: `${RUNS}/{id}/actions`,
+    summary: "Take one action",
+    access: "key",
+    body: ActionRequest,
+    reply: Receipt,
+  },
+  annotate: {
+    method: "POST",
+    path: `${RUNS}/{id}/annotations`,
+    summary: "Annotate an action of an active run, inside the trace",
+    access: "key",
+    body: AnnotationRequest,
+    reply: z.object({ annotation: Annotation }),
+  },
+  abort: {
+    method: "POST",
+    path: `${RUNS}/{id}/abort`,
+    summary: "End a run early",
+    access: "key",
+    body: AbortRequest,
+    reply: AbortReply,
+  },
+  evidence: {
+    method: "GET",
+    path: `${RUNS}/{id}/evidence`,
+    summary: "Get the trace and the state of its seal",
+    access: "key_or_session",
+    reply: Evidence,
+  },
+  export: {
+    method: "GET",
+    path: `${RUNS}/{id}/export`,
+    summary: "Download the evidence, with the diagnosis and notes",
+    access: "key_or_session",
+    reply: EvidenceExport,
+  },
+  diagnosis: {
+    method: "GET",
+    path: `${RUNS}/{id}/diagnosis`,
+    summary: "Explain an ended run",
+    access: "key_or_session",
+    reply: Diagnosis,
+  },
+  addNote: {
+    method: "POST",
+    path: `${RUNS}/{id}/notes`,
+    summary: "Add a review note to an ended run, outside the seal",
+    access: "key_or_session",
+    body: NoteRequest,
+    reply: z.object({ note: Note }),
+  },
+} as const satisfies Record<string, Route>;

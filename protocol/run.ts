@@ -1,0 +1,144 @@
+import { z } from "zod";
+import { Failure } from "./failure.ts";
+import { Count, Label, NoteText, OpenObject, PageQuery, Sha256, ShortText, Timestamp } from "./fields.ts";
+import { LIMITS } from "./limits.ts";
+import { VERSIONS } from "./versions.ts";
+
+export const RunStatus = z.enum(["active", "completed", "failed", "aborted"]);
+export type RunStatus = z.infer<typeof RunStatus>;
+
+export const EpisodeKind = z.enum(["initial", "rerun"]);
+
+export const Outcome = z
+  .object({
+    schema_version: z.literal(VERSIONS.outcome),
+    status: RunStatus,
+    reason: z.string().nullable(),
+    passed: z.boolean().nullable().describe("Null while the run is active, and when it is unscored."),
+    failure: Failure.optional().describe("Present when the status is failed."),
+    detail: z.string().optional().describe("What the caller said when it aborted."),
+  })
+  .meta({ id: "Outcome" });
+export type Outcome = z.infer<typeof Outcome>;
+
+export const ScenarioIdentity = z
+  .object({ id: z.string(), schema_version: z.literal(VERSIONS.scenario), revision: z.string(), build: Sha256 })
+  .meta({ id: "ScenarioIdentity" });
+export type ScenarioIdentity = z.infer<typeof ScenarioIdentity>;
+
+export const ScenarioListing = z
+  .object({ ...ScenarioIdentity.shape, protocol_version: z.literal(VERSIONS.protocol) })
+  .meta({ id: "ScenarioListing" });
+export type ScenarioListing = z.infer<typeof ScenarioListing>;
+
+export const AgentMetadata = z
+  .strictObject({
+    agent_name: ShortText,
+    provider: ShortText,
+    model: ShortText,
+    model_version: ShortText,
+    client_name: ShortText,
+    client_version: ShortText,
+    config_label: ShortText,
+    tools: z.array(ShortText).max(LIMITS.tools),
+  })
+  .partial()
+  .meta({ id: "AgentMetadata" });
+export type AgentMetadata = z.infer<typeof AgentMetadata>;
+
+// Checked as entries, because z.record passes over a key named __proto__.
+const SettingEntries = z.array(z.tuple([Label, ShortText])).max(LIMITS.settings);
+const Settings = z
+  .unknown()
+  .refine(
+    (value) => OpenObject.safeParse(value).success && SettingEntries.safeParse(Object.entries(Object(value))).success,
+    {
+      error: `expected a map of up to ${LIMITS.settings} strings, with names and values of up to ${LIMITS.labelChars} characters`,
+    },
+  )
+  .meta({
+    type: "object",
+    maxProperties: LIMITS.settings,
+    propertyNames: { minLength: 1, maxLength: LIMITS.labelChars },
+    additionalProperties: { type: "string", maxLength: LIMITS.labelChars },
+  }) as z.ZodType<Record<string, string>>;
+
+export const DeterministicInputs = z.object({ task_id: z.string(), max_actions: Count });
+export type DeterministicInputs = z.infer<typeof DeterministicInputs>;
+
+/** All about a run that is fixed when it starts. The trace's first entry repeats it. */
+export const Provenance = z.object({
+  id: z.string(),
+  schema_version: z.literal(VERSIONS.run),
+  protocol_version: z.literal(VERSIONS.protocol),
+  scenario: ScenarioIdentity,
+  environment: z.object({ release: z.string(), source_revision: z.string() }),
+  deterministic_inputs: DeterministicInputs,
+  participant_code: z.string().nullable(),
+  episode_kind: EpisodeKind,
+  agent_metadata: z.object(AgentMetadata.shape),
+  settings: z.record(z.string(), z.string()),
+  origin: z.enum(["live", "fork", "import"]),
+  started_at: Timestamp,
+  expires_at: Timestamp,
+});
+export type Provenance = z.infer<typeof Provenance>;
+
+export const Run = Provenance.extend({
+  status: RunStatus,
+  outcome: Outcome,
+  action_count: Count,
+  ended_at: Timestamp.nullable(),
+}).meta({ id: "Run" });
+export type Run = z.infer<typeof Run>;
+
+export const Observation = z
+  .looseObject({ schema_version: z.literal(VERSIONS.observation), run_status: RunStatus, actions_left: Count })
+  .meta({ id: "Observation", description: "All that the player can see now. Each scenario adds its own fields." });
+export type Observation = z.infer<typeof Observation>;
+
+export const Briefing = z
+  .object({
+    instructions: z.string(),
+    tools: z.array(z.object({ name: z.string(), description: z.string(), parameters: OpenObject })),
+  })
+  .meta({ id: "Briefing" });
+export type Briefing = z.infer<typeof Briefing>;
+
+export const ResetProof = z.object({ shared_mutable_world: z.literal(false), initial_state_digest: Sha256 });
+export type ResetProof = z.infer<typeof ResetProof>;
+
+export const StartRequest = z
+  .strictObject({
+    scenario_id: Label,
+    participant_code: Label.nullish(),
+    episode_kind: EpisodeKind.nullish(),
+    agent_metadata: AgentMetadata.nullish(),
+    settings: Settings.nullish(),
+  })
+  .meta({ id: "StartRequest" });
+export type StartRequest = z.infer<typeof StartRequest>;
+
+export const StartReply = z.object({ run: Run, observation: Observation, reset_proof: ResetProof, briefing: Briefing });
+export type StartReply = z.infer<typeof StartReply>;
+
+export const AbortRequest = z.strictObject({
+  reason: z.enum(["agent_failed", "infrastructure"]).nullish(),
+  detail: NoteText.nullish(),
+});
+export type AbortRequest = z.infer<typeof AbortRequest>;
+
+export const AbortReply = z.object({ run: Run, outcome: Outcome });
+export type AbortReply = z.infer<typeof AbortReply>;
+
+export const RunQuery = PageQuery.extend({
+  scenario_id: Label.optional(),
+  status: RunStatus.optional(),
+  trial_set_id: Label.optional(),
+  participant_code: Label.optional(),
+  config_label: Label.optional(),
+});
+export type RunQuery = z.infer<typeof RunQuery>;
+
+export const RunPage = z.object({ runs: z.array(Run), next_cursor: z.string().nullable() });
+export type RunPage = z.infer<typeof RunPage>;

@@ -1,0 +1,87 @@
+import { z } from "zod";
+import { ActionResponse } from "./action.ts";
+import { Count, Label, NoteText, OpenObject, Ordinal, Sha256, Timestamp } from "./fields.ts";
+import { Briefing, Observation, Outcome, Provenance, ResetProof } from "./run.ts";
+import { VERSIONS } from "./versions.ts";
+
+export const AnnotationRequest = z.strictObject({ label: Label, note: NoteText, action_sequence: Ordinal });
+export type AnnotationRequest = z.infer<typeof AnnotationRequest>;
+
+export const Annotation = z.object({ ...AnnotationRequest.shape, trace_sequence: Ordinal, occurred_at: Timestamp });
+export type Annotation = z.infer<typeof Annotation>;
+
+function entry<Kind extends string, Payload extends z.ZodType>(kind: Kind, payload: Payload) {
+  return z.object({
+    sequence: Ordinal,
+    kind: z.literal(kind),
+    schema_version: z.literal(VERSIONS.traceEntry),
+    occurred_at: Timestamp,
+    payload,
+  });
+}
+
+export const TraceEntry = z
+  .discriminatedUnion("kind", [
+    entry(
+      "episode_started",
+      Provenance.omit({ id: true }).extend({
+        run_id: z.string(),
+        briefing: Briefing,
+        observation: Observation,
+        reset_proof: ResetProof,
+      }),
+    ),
+    entry(
+      "action_requested",
+      z.object({
+        action_sequence: Ordinal,
+        receipt_id: z.string(),
+        actor: z.string(),
+        request: OpenObject,
+        request_json: z.string().describe("The body's exact text, which play and replay parse."),
+      }),
+    ),
+    entry(
+      "action_result",
+      z.object({
+        action_sequence: Ordinal,
+        receipt_id: z.string(),
+        before_observation: Observation,
+        after_observation: Observation,
+        before_state_digest: Sha256,
+        after_state_digest: Sha256,
+        response: ActionResponse,
+        outcome: Outcome,
+      }),
+    ),
+    entry("annotation", z.object(AnnotationRequest.shape)),
+    entry(
+      "episode_cleanup",
+      z.object({
+        outcome: Outcome,
+        action_count: Count,
+        final_state_digest: Sha256,
+        cleanup_proof: z.object({ fresh_state_digest: Sha256, matches_initial_state: z.boolean() }),
+        hidden: OpenObject.describe("The task's answers, which no reply holds while the run is active."),
+      }),
+    ),
+  ])
+  .meta({ id: "TraceEntry" });
+export type TraceEntry = z.infer<typeof TraceEntry>;
+export type EntryOf<Kind extends TraceEntry["kind"]> = Extract<TraceEntry, { kind: Kind }>;
+
+export function entriesOf<Kind extends TraceEntry["kind"]>(trace: readonly TraceEntry[], kind: Kind): EntryOf<Kind>[] {
+  return trace.filter((entry): entry is EntryOf<Kind> => entry.kind === kind);
+}
+
+/** An action's two entries as one record. */
+export type RecordedAction = EntryOf<"action_requested">["payload"] &
+  EntryOf<"action_result">["payload"] & { occurred_at: string };
+
+export function actionsOf(trace: readonly TraceEntry[]): RecordedAction[] {
+  return trace.flatMap((entry, index) => {
+    const next = trace[index + 1];
+    if (entry.kind !== "action_requested" || next?.kind !== "action_result") return [];
+    return [{ ...entry.payload, ...next.payload, occurred_at: entry.occurred_at }];
+  });
+}
