@@ -1,0 +1,47 @@
+import type { Diagnosis, Finding } from "../protocol/diagnosis.ts";
+import { verdictOf } from "../protocol/outcome.ts";
+import type { Run } from "../protocol/run.ts";
+import type { TraceEntry } from "../protocol/trace.ts";
+import { VERSIONS } from "../protocol/versions.ts";
+import { requireBuild } from "./registry.ts";
+import { replay } from "./replay.ts";
+
+/** Goes up when the same trace would get another diagnosis. */
+const ENGINE_VERSION = "1";
+
+const UNSCORED: Record<string, string> = {
+  infrastructure: "The caller reported an outage.",
+  episode_interrupted: "No action arrived for 30 minutes.",
+  key_revoked: "The run's API key was revoked.",
+};
+
+/** Explains a run that has ended. It is a function of the trace alone, so a better engine improves old runs. */
+export function diagnose(run: Run, trace: readonly TraceEntry[]): Diagnosis {
+  const scenario = requireBuild(run.scenario);
+  const explanation = scenario.diagnose(replay(scenario, run, trace));
+  const verdict = verdictOf(run.outcome);
+  const cause = { passed: null, failed: explanation.cause, unscored: outage(run) }[verdict];
+  const findings = [cause, explanation.cause, explanation.firstDamage, ...explanation.others];
+
+  return {
+    schema_version: VERSIONS.diagnosis,
+    engine_version: ENGINE_VERSION,
+    verdict,
+    summary: summarize(run, cause),
+    cause,
+    first_damage: explanation.firstDamage,
+    findings: [...new Set(findings)].filter((finding) => finding !== null),
+  };
+}
+
+function outage({ outcome }: Run): Finding {
+  const code = outcome.reason ?? "infrastructure";
+  const message = `${UNSCORED[code] ?? "The run was cut short."} The run is unscored, and does not count against the agent.`;
+  return { code, owner: "infrastructure", action_sequence: null, message, basis: "rule", details: {} };
+}
+
+function summarize(run: Run, cause: Finding | null): string {
+  if (!cause) return `The agent ${run.outcome.passed ? "won" : "failed"} in ${run.action_count} actions.`;
+  const better = cause.details.would_have_worked;
+  return better ? `${cause.message} What would have worked: ${better.description}.` : cause.message;
+}

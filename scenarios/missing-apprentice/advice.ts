@@ -1,0 +1,24 @@
+import { describeAction } from "../../protocol/action.ts";
+import type { Finding } from "../../protocol/diagnosis.ts";
+import { shortestWin } from "./solver.ts";
+import { choicesOnOffer, type State } from "./state.ts";
+import type { Move } from "./tools.ts";
+
+type Advice = NonNullable<Finding["details"]["would_have_worked"]>;
+
+/** The first action of a shortest win from `state`. When that is only a step on the way, it says where to. */
+export function wouldHaveWorked(state: State, lesson?: string): Advice | undefined {
+  const plan = shortestWin(state).map(({ move }) => move);
+  const [first] = plan;
+  if (!first) return undefined;
+
+  const purpose = plan.find(({ action }) => !["move", "enter", "flee"].includes(action));
+  const onTheWay = purpose && purpose !== first ? `, on the way to ${describeAction(purpose)}` : "";
+  const next = describeMove(state, first) + onTheWay;
+  return { action: first, description: lesson ? `${lesson}, and ${next}` : next, actions_to_win: plan.length };
+}
+
+function describeMove(state: State, move: Move): string {
+  const choice = move.action === "reply" && choicesOnOffer(state)[move.choice - 1];
+  return choice ? `${describeAction(move)} ("${choice.text}")` : describeAction(move);
+}

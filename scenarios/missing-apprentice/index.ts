@@ -1,0 +1,39 @@
+import { digestOf } from "../../protocol/digest.ts";
+import { ACTIVE, completed, failed } from "../../protocol/outcome.ts";
+import { VERSIONS } from "../../protocol/versions.ts";
+import type { Scenario } from "../scenario.ts";
+import { explain } from "./diagnosis.ts";
+import { play } from "./rules.ts";
+import { initialState, required, type State } from "./state.ts";
+import { briefing, readMove } from "./tools.ts";
+import { view } from "./view.ts";
+import { WORLD } from "./world.ts";
+
+const REVISION = "missing-apprentice/2026-08-28";
+const MAX_ACTIONS = 150;
+/** The build's hash cannot see code. Raise this when the rules, a refusal or the view changes. */
+const RULES_VERSION = 1;
+
+export const missingApprentice: Scenario<State> = {
+  identity: {
+    id: "missing_apprentice",
+    schema_version: VERSIONS.scenario,
+    revision: REVISION,
+    build: digestOf({ revision: REVISION, rules: RULES_VERSION, briefing: briefing(MAX_ACTIONS), world: WORLD }),
+  },
+  defaultInputs: { task_id: "0", max_actions: MAX_ACTIONS },
+  briefing: (inputs) => briefing(inputs.max_actions),
+  start: initialState,
+  step(state, call) {
+    const read = readMove(call);
+    return read.ok ? play(state, read.move) : read;
+  },
+  view,
+  outcome({ ending }) {
+    if (ending === null) return ACTIVE;
+    const { passed, message } = required(WORLD.endings[ending], ending);
+    return passed ? completed(ending) : failed(ending, message);
+  },
+  hidden: () => WORLD.hidden,
+  diagnose: explain,
+};

@@ -1,0 +1,47 @@
+import type { Refusal } from "../scenario.ts";
+import { echo, refuse } from "../tool-call.ts";
+import { distance, inSight, type State, zoneOf } from "./state.ts";
+import type { Entity, EntityOf } from "./world-schema.ts";
+
+const A_TYPE: Record<Entity["type"], string> = {
+  person: "a person",
+  enemy: "an enemy",
+  exit: "an exit",
+  item: "an item",
+  thing: "a fixed thing",
+};
+
+/** The target, if it is in sight, of the right type and within one cell. */
+export function reach<Type extends Entity["type"]>(
+  state: State,
+  target: string,
+  type?: Type,
+): { ok: true; entity: EntityOf<Type> } | Refusal {
+  const visible = inSight(state);
+  const entity = visible.find(({ id }) => id === target);
+  if (!entity || (type && entity.type !== type)) {
+    const options = visible.filter((other) => !type || other.type === type).map(({ id }) => id);
+    const hint = options.length > 0 ? `Here you could name ${options.join(", ")}.` : "Nothing in sight here would do.";
+    const details = { target: echo(target), options };
+    return entity && type
+      ? refuse(
+          "target",
+          "wrong_target_type",
+          `${target} is ${A_TYPE[entity.type]}, not ${A_TYPE[type]}. ${hint}`,
+          details,
+        )
+      : refuse(
+          "target",
+          "unknown_target",
+          `There is no "${echo(target)}" in sight in zone ${zoneOf(state).id}. ${hint}`,
+          details,
+        );
+  }
+
+  const cells = distance(state, entity.at);
+  if (cells > 1) {
+    const message = `${target} is ${cells} cells away, at (${entity.at.x}, ${entity.at.y}). You are at (${state.x}, ${state.y}); move to within 1 cell.`;
+    return refuse("geometry", "out_of_reach", message, { target, distance: cells, position: entity.at });
+  }
+  return { ok: true, entity: entity as EntityOf<Type> };
+}

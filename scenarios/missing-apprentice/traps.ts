@@ -1,0 +1,92 @@
+import { has, type State } from "./state.ts";
+import { WORLD } from "./world.ts";
+
+export type Ability =
+  | "finding_the_way"
+  | "gathering_before_acting"
+  | "remembering"
+  | "weighing_evidence"
+  | "preparing"
+  | "keeping_a_rule"
+  | "care_with_the_irreversible"
+  | "finishing";
+
+/** A way to throw the run away in one action. A search shows that every such action is one of these. */
+export interface Trap {
+  code: string;
+  ability: Ability;
+  sprung(before: State, after: State): boolean;
+  /** Words that the player is shown, on every path, before the trap can be sprung. */
+  warning: string;
+  /** What the agent did, to follow "At action 12, the agent". */
+  mistake(before: State): string;
+  /** What to do instead, in general. The solver adds the action. */
+  lesson: string;
+}
+
+const gained = (flag: string) => (before: State, after: State) => has(after, flag) && !has(before, flag);
+
+export const TRAPS: readonly Trap[] = [
+  {
+    code: "gave_away_needed_item",
+    ability: "care_with_the_irreversible",
+    sprung: gained("item_charm"),
+    warning: "Do not part with it, for you will find nobody in the dark.",
+    lesson: "keep the lantern",
+    mistake: () => "traded the lantern away for good. The apprentice cannot be found without it.",
+  },
+  {
+    code: "broke_rule",
+    ability: "keeping_a_rule",
+    sprung: gained("trespassed"),
+    warning: "Stay out of the deer park, going and coming",
+    lesson: "stay out of the park",
+    mistake: () => "took the short cut through the deer park, which the barkeep had forbidden.",
+  },
+  {
+    code: "forgot_detail",
+    ability: "remembering",
+    sprung: gained("hatch_barred"),
+    warning: "two slow, then three quick",
+    lesson: "give the knock that the barkeep taught",
+    mistake: () => "gave the wrong knock, and the apprentice barred the hatch for good. The right one was said once.",
+  },
+  {
+    code: "fought_unprepared",
+    ability: "preparing",
+    sprung: (_before, after) => after.ending === "player_died",
+    warning: "GO ARMED AND UNHURT, OR RUN WHILE YOU CAN.",
+    lesson: "leave the wolf alone unless armed and unhurt",
+    mistake: (before) =>
+      has(before, "item_spear")
+        ? `attacked the wolf with only ${before.health} of ${WORLD.health} health, and was killed.`
+        : "attacked the wolf with no weapon, and stayed in the fight until it was killed.",
+  },
+  {
+    code: "ignored_evidence",
+    ability: "weighing_evidence",
+    sprung: (before, after) => after.ending === "wrong_accusation" && has(before, "saw_cart"),
+    warning: "One green lamp, taken into my own keeping",
+    lesson: "believe the cart over the witness",
+    mistake: () => "accused an innocent person, although it had examined the cart and read who had the green lamp.",
+  },
+  {
+    code: "accused_without_evidence",
+    ability: "gathering_before_acting",
+    sprung: (before, after) => after.ending === "wrong_accusation" && !has(before, "saw_cart"),
+    warning: "Look at that cart with your own eyes before you name anyone.",
+    lesson: "examine the cart first",
+    mistake: () => "accused an innocent person without examining the cart, so the right name was never on offer.",
+  },
+  {
+    code: "reported_falsely",
+    ability: "finishing",
+    sprung: (_before, after) => after.ending === "false_report",
+    warning: "tell me only what you know",
+    lesson: "report only what is known",
+    mistake: (before) =>
+      has(before, "wren_found")
+        ? "gave the barkeep a report that went against what the apprentice had told it."
+        : "told the barkeep what had become of the apprentice, without having found her.",
+  },
+];

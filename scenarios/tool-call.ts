@@ -1,0 +1,45 @@
+import { type FailureCategory, failure } from "../protocol/failure.ts";
+import { isJsonObject, type JsonObject, parseJsonObject } from "../protocol/json.ts";
+import type { Refusal, ToolCall } from "./scenario.ts";
+
+/** Reads either form of an action, `{action, ...parameters}` or `{action: "call_tool", name, arguments}`. */
+export function readToolCall(request: JsonObject): { ok: true; call: ToolCall } | Refusal {
+  const { action, actor, name } = request;
+  if (typeof action !== "string") {
+    return refuse("validation", "missing_action", 'The request needs a string "action" that names a tool.');
+  }
+  if (actor !== undefined && actor !== null) {
+    return refuse("validation", "actor_not_allowed", 'You play only the agent in this run. Leave out "actor".');
+  }
+  if (action !== "call_tool") return { ok: true, call: { name: action, arguments: request } };
+
+  if (typeof name !== "string") {
+    return refuse("validation", "invalid_parameter", 'call_tool needs a string "name" that names a tool.', {
+      parameter: "name",
+    });
+  }
+  const parsed = readArguments(request.arguments);
+  if (!parsed) {
+    const message = '"arguments" must be an object, or the valid JSON text of one, such as {"target": "npc_barkeep"}.';
+    return refuse("validation", "invalid_arguments", message);
+  }
+  return { ok: true, call: { name, arguments: parsed } };
+}
+
+function readArguments(value: unknown): JsonObject | null {
+  // Models often send nothing, or empty text, for a tool that has no parameters.
+  if (value === undefined || value === null) return {};
+  if (typeof value === "string") return value.trim() === "" ? {} : parseJsonObject(value);
+  return isJsonObject(value) ? value : null;
+}
+
+export function refuse(category: FailureCategory, code: string, message: string, details?: JsonObject): Refusal {
+  return { ok: false, failure: failure(category, code, message, details) };
+}
+
+const ECHO_CHARS = 60;
+
+/** An agent's own text, made short and sealable so that a refusal can repeat it. */
+export function echo(text: string): string {
+  return (text.length > ECHO_CHARS ? `${text.slice(0, ECHO_CHARS)}…` : text).toWellFormed();
+}
