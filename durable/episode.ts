@@ -1,0 +1,185 @@
+import { DurableObject } from "cloudflare:workers";
+import { and, eq, isNull } from "drizzle-orm";
+import { connect } from "../migrations/database.ts";
+import { runFromRow } from "../migrations/run-row.ts";
+import { apiKeys, runs } from "../migrations/schema.ts";
+import { sha256Hex } from "../protocol/digest.ts";
+import { LIMITS } from "../protocol/limits.ts";
+import { type AbortReason, aborted } from "../protocol/outcome.ts";
+import type { Run } from "../protocol/run.ts";
+import { archive, type Snapshot } from "./archive.ts";
+import {
+  type Answer,
+  answerFrom,
+  type Command,
+  IDEMPOTENCY_CONFLICT,
+  type Retry,
+  record,
+  refusalOf,
+} from "./command.ts";
+import { type Held, Journal } from "./journal.ts";
+import { logError } from "./log.ts";
+import { type Recording, recordEnding, recordStart, runAt } from "./recorder.ts";
+
+/** How long the reply that ends a run waits for D1. */
+const HAND_OVER_WAIT_MS = 5000;
+const MIN_RETRY_MS = 2000;
+const MAX_RETRY_MS = 5 * 60_000;
+
+/**
+ * The only owner of a run, from its start until D1 has its sealed trace.
+ *
+ * There are no locks: from reading the head to writing the next row, nothing here awaits. A method that returns null
+ * means "not here", and the Worker then finds the answer in D1.
+ */
+export class Episode extends DurableObject<{ DB: D1Database }> {
+  readonly #journal = new Journal(this.ctx.storage);
+  #opening: Promise<void> | null = null;
+  #handingOver: Promise<void> | null = null;
+
+  /** The path of every action. It asks D1 nothing unless it ends the run. */
+  async submit(keyHash: string, command: Command, retry: Retry | null): Promise<Answer | null> {
+    if (this.#journal.held?.keyHash !== keyHash) return null;
+    const held = this.#current();
+    if (!held || hasEnded(held)) return null;
+
+    const earlier = retry && this.#journal.findRetry(retry.key);
+    if (earlier) {
+      return earlier.bodyHash === retry.bodyHash
+        ? answerFrom(held.run, earlier.entries)
+        : { ok: false, failure: IDEMPOTENCY_CONFLICT };
+    }
+    const failure = refusalOf(held.run, held.head, command);
+    if (failure) return { ok: false, failure };
+
+    const recording = record(held.run, held.head, command, Date.now());
+    const next = this.#append(held, recording, retry);
+    if (hasEnded(next)) await this.settle();
+    return answerFrom(runAt(next.run, next.head), recording.entries);
+  }
+
+  /** The run as it stands. The first call starts it, from its row in D1. */
+  async summary(runId: string): Promise<Run | null> {
+    await this.#open(runId);
+    const held = this.#current();
+    return held && runAt(held.run, held.head);
+  }
+
+  async snapshot(runId: string): Promise<Snapshot | null> {
+    await this.#open(runId);
+    const held = this.#current();
+    return held && this.#snapshot(held);
+  }
+
+  /** For when D1 is down. A revocation reaches every object that holds a run, so the key can be checked here. */
+  snapshotFor(keyHash: string): Snapshot | null {
+    const held = this.#journal.held?.keyHash === keyHash ? this.#current() : null;
+    return held && this.#snapshot(held);
+  }
+
+  async revokeKey(runId: string): Promise<void> {
+    await this.#open(runId);
+    const held = this.#current();
+    if (held) this.#journal.forgetKey(hasEnded(held) ? held : this.#end(held, "key_revoked"));
+    await this.settle();
+  }
+
+  /** Gives an ended run's hand-over a few seconds. If that is not enough, the alarm goes on with it. */
+  async settle(): Promise<void> {
+    let timer: ReturnType<typeof setTimeout> | undefined;
+    const timeout = new Promise((resolve) => {
+      timer = setTimeout(resolve, HAND_OVER_WAIT_MS);
+    });
+    await Promise.race([this.#handOver(), timeout]);
+    clearTimeout(timer);
+  }
+
+  /** Actions do not move the alarm, which would cost a row each. It fires at an old deadline and sets the new one. */
+  override async alarm(): Promise<void> {
+    const held = this.#current();
+    if (!held) return;
+    // Armed first: the runtime gives up on an alarm that keeps throwing, and D1 may hang.
+    await this.ctx.storage.setAlarm(hasEnded(held) ? nextRetryMs(held) : deadlineMs(held));
+    await this.#handOver();
+  }
+
+  /**
+   * One at a time, and only from a row that D1 still calls active. Otherwise a late request could start the run again
+   * after its hand-over.
+   */
+  async #open(runId: string): Promise<void> {
+    if (this.#journal.held) return;
+    this.#opening ??= this.#startFromRow(runId).finally(() => {
+      this.#opening = null;
+    });
+    await this.#opening;
+  }
+
+  async #startFromRow(runId: string): Promise<void> {
+    const [found] = await connect(this.env.DB)
+      .select({ row: runs, keyHash: apiKeys.secretHash })
+      .from(runs)
+      .innerJoin(apiKeys, eq(apiKeys.id, runs.keyId))
+      .where(and(eq(runs.id, runId), eq(runs.status, "active"), isNull(runs.sealedSha256)));
+    if (!found) return;
+    const run = runFromRow(found.row);
+    const held = this.#journal.create(run, found.keyHash, recordStart(run));
+    await this.ctx.storage.setAlarm(deadlineMs(held));
+  }
+
+  /** The held run, with its idle deadline applied, since an alarm can be late. */
+  #current(): Held | null {
+    const { held } = this.#journal;
+    if (!held || hasEnded(held) || Date.now() < deadlineMs(held)) return held;
+    return this.#end(held, "episode_interrupted");
+  }
+
+  #end(held: Held, reason: AbortReason): Held {
+    return this.#append(held, recordEnding(held.run, held.head, aborted(reason), Date.now()), null);
+  }
+
+  #append(held: Held, recording: Recording, retry: Retry | null): Held {
+    const next = this.#journal.append(held, recording, retry);
+    if (hasEnded(next)) {
+      // With no await in between, the alarm commits together with the last entry.
+      void this.ctx.storage.setAlarm(nextRetryMs(next));
+      void this.#handOver();
+    }
+    return next;
+  }
+
+  #snapshot(held: Held): Snapshot {
+    const traceJson = this.#journal.traceJson();
+    const sealedSha256 = hasEnded(held) ? sha256Hex(traceJson) : null;
+    return { run: runAt(held.run, held.head), traceJson, sealedSha256, retries: this.#journal.retries() };
+  }
+
+  /** Never rejects. The storage goes only after D1 has confirmed. */
+  async #handOver(): Promise<void> {
+    const { held } = this.#journal;
+    if (!held || !hasEnded(held)) return;
+    this.#handingOver ??= (async () => {
+      await archive(connect(this.env.DB), this.#snapshot(held));
+      await this.#journal.erase();
+    })()
+      .catch((error: unknown) => logError("hand_over_failed", error, { run_id: held.run.id }))
+      .finally(() => {
+        this.#handingOver = null;
+      });
+    await this.#handingOver;
+  }
+}
+
+function hasEnded({ head }: Held): boolean {
+  return head.progress.outcome.status !== "active";
+}
+
+function deadlineMs({ head }: Held): number {
+  return head.lastActionAtMs + LIMITS.idleMs;
+}
+
+/** Waits as long again as the run has been waiting, which doubles the pause with nothing to count. */
+function nextRetryMs({ head }: Held): number {
+  const now = Date.now();
+  return now + Math.min(Math.max(now - head.atMs, MIN_RETRY_MS), MAX_RETRY_MS);
+}

@@ -1,0 +1,98 @@
+import type { RetryRecord } from "../migrations/schema.ts";
+import type { Run } from "../protocol/run.ts";
+import type { TraceEntry } from "../protocol/trace.ts";
+import type { Retry } from "./command.ts";
+import type { Head, Recording } from "./recorder.ts";
+
+export interface Held {
+  /** As it started. `runAt` brings it up to `head`. */
+  run: Run;
+  /** Null once the key is revoked. */
+  keyHash: string | null;
+  head: Head;
+}
+
+/** An object's own SQLite: one row for the run, and one for each request that it accepted. */
+export class Journal {
+  readonly #storage: DurableObjectStorage;
+  #held: Held | null | undefined;
+
+  constructor(storage: DurableObjectStorage) {
+    this.#storage = storage;
+  }
+
+  /** Null before the start and after the hand-over. Reading it creates nothing, so a mistyped id is never billed. */
+  get held(): Held | null {
+    if (this.#held === undefined) this.#held = this.#load();
+    return this.#held;
+  }
+
+  create(run: Run, keyHash: string, start: Recording): Held {
+    this.#storage.transactionSync(() => {
+      this.#sql("CREATE TABLE episode (run TEXT NOT NULL, key_hash TEXT)");
+      // `entries` is last, so that reading the other columns never walks its overflow pages.
+      this.#sql(`CREATE TABLE requests (
+        sequence INTEGER PRIMARY KEY, retry_key TEXT, body_hash TEXT, head TEXT NOT NULL, entries TEXT NOT NULL)`);
+      this.#sql("CREATE UNIQUE INDEX requests_by_retry ON requests (retry_key) WHERE retry_key IS NOT NULL");
+      this.#sql("INSERT INTO episode VALUES (?, ?)", JSON.stringify(run), keyHash);
+      this.#insert(start, null);
+    });
+    this.#held = { run, keyHash, head: start.head };
+    return this.#held;
+  }
+
+  /** One statement, so the entries, the state and the idempotency record are stored together or not at all. */
+  append(held: Held, recording: Recording, retry: Retry | null): Held {
+    this.#insert(recording, retry);
+    this.#held = { ...held, head: recording.head };
+    return this.#held;
+  }
+
+  forgetKey(held: Held): void {
+    this.#sql("UPDATE episode SET key_hash = NULL");
+    this.#held = { ...held, keyHash: null };
+  }
+
+  findRetry(key: string): { bodyHash: string; entries: TraceEntry[] } | null {
+    const [row] = this.#sql<{ body_hash: string; entries: string }>(
+      "SELECT body_hash, entries FROM requests WHERE retry_key = ?",
+      key,
+    );
+    return row ? { bodyHash: row.body_hash, entries: JSON.parse(`[${row.entries}]`) } : null;
+  }
+
+  retries(): RetryRecord[] {
+    return this.#sql<{ key: string; bodyHash: string; sequence: number }>(
+      "SELECT retry_key AS key, body_hash AS bodyHash, sequence FROM requests WHERE retry_key IS NOT NULL",
+    );
+  }
+
+  /** The canonical array of all entries. */
+  traceJson(): string {
+    const rows = this.#sql<{ entries: string }>("SELECT entries FROM requests ORDER BY sequence");
+    return `[${rows.map(({ entries }) => entries).join(",")}]`;
+  }
+
+  /** Also clears the alarm. */
+  async erase(): Promise<void> {
+    await this.#storage.deleteAll();
+    this.#held = null;
+  }
+
+  #insert({ head, entries, text }: Recording, retry: Retry | null): void {
+    const values = [entries[0]?.sequence, retry?.key ?? null, retry?.bodyHash ?? null, JSON.stringify(head), text];
+    this.#sql("INSERT INTO requests VALUES (?, ?, ?, ?, ?)", ...values);
+  }
+
+  #load(): Held | null {
+    if (this.#sql("SELECT 1 FROM sqlite_master WHERE name = 'episode'").length === 0) return null;
+    const [row] = this.#sql<{ run: string; key_hash: string | null; head: string }>(
+      "SELECT run, key_hash, (SELECT head FROM requests ORDER BY sequence DESC LIMIT 1) AS head FROM episode",
+    );
+    return row ? { run: JSON.parse(row.run), keyHash: row.key_hash, head: JSON.parse(row.head) } : null;
+  }
+
+  #sql<Row extends Record<string, SqlStorageValue>>(query: string, ...values: unknown[]): Row[] {
+    return this.#storage.sql.exec<Row>(query, ...values).toArray();
+  }
+}

@@ -1,0 +1,152 @@
+import { canonicalJson, parseSealable } from "../protocol/canonical-json.ts";
+import { digestOf } from "../protocol/digest.ts";
+import { timestamp } from "../protocol/fields.ts";
+import { type JsonObject, utf8Length } from "../protocol/json.ts";
+import { LIMITS } from "../protocol/limits.ts";
+import { failed } from "../protocol/outcome.ts";
+import { type Outcome, Provenance, type Run, type StartReply } from "../protocol/run.ts";
+import type { AnnotationRequest, EntryOf, TraceEntry } from "../protocol/trace.ts";
+import { VERSIONS } from "../protocol/versions.ts";
+import { advance, begin, observe, type Progress } from "../scenarios/episode.ts";
+import { requireBuild } from "../scenarios/registry.ts";
+
+/** All that the next request needs, so that waking an object never reads its history. */
+export interface Head {
+  progress: Progress;
+  /** Of the last entry. */
+  sequence: number;
+  /** Of the last entry. A deployed Worker's clock can stand still or step back, and a trace's must not. */
+  atMs: number;
+  lastActionAtMs: number;
+  annotationCount: number;
+  traceBytes: number;
+  /** As it was at the start, to hold a fresh world to at the end. */
+  initialStateDigest: string;
+}
+
+/** What one request adds to a run. Nothing in this file reads a clock or touches storage. */
+export interface Recording {
+  head: Head;
+  entries: TraceEntry[];
+  /** The entries as canonical JSON, joined by commas. */
+  text: string;
+}
+
+export function startReply(run: Run): StartReply {
+  const scenario = requireBuild(run.scenario);
+  const progress = begin(scenario, run.deterministic_inputs);
+  return {
+    run: { ...run, status: "active", outcome: progress.outcome, action_count: 0, ended_at: null },
+    observation: observe(scenario, progress),
+    reset_proof: { shared_mutable_world: false, initial_state_digest: digestOf(progress.state) },
+    briefing: scenario.briefing(run.deterministic_inputs),
+  };
+}
+
+export function recordStart(run: Run): Recording {
+  const { observation, reset_proof, briefing } = startReply(run);
+  const atMs = Date.parse(run.started_at);
+  const progress = begin(requireBuild(run.scenario), run.deterministic_inputs);
+  const head = {
+    progress,
+    sequence: 0,
+    atMs,
+    lastActionAtMs: atMs,
+    annotationCount: 0,
+    traceBytes: 1,
+    initialStateDigest: reset_proof.initial_state_digest,
+  };
+
+  const fixed = Object.fromEntries(Provenance.keyof().options.map((field) => [field, run[field]]));
+  const { id, ...provenance } = fixed as Provenance;
+  return append(after(head, atMs), "episode_started", {
+    run_id: id,
+    ...provenance,
+    briefing,
+    observation,
+    reset_proof,
+  });
+}
+
+/** `requestJson` is the text of a JSON object within the limits. */
+export function recordAction(run: Provenance, head: Head, requestJson: string, nowMs: number): Recording {
+  const scenario = requireBuild(run.scenario);
+  const before = head.progress;
+  const { progress, response } = advance(scenario, before, JSON.parse(requestJson) as JsonObject);
+  const action_sequence = actionCount(run, progress);
+  const ids = { action_sequence, receipt_id: `${run.id.replace("run_", "receipt_")}_${action_sequence}` };
+
+  const requested = append(after({ ...head, lastActionAtMs: nowMs }, nowMs), "action_requested", {
+    ...ids,
+    actor: "agent",
+    request: parseSealable(requestJson) as JsonObject,
+    request_json: requestJson,
+  });
+  const withResult = (next: Progress) =>
+    append({ ...requested, head: { ...requested.head, progress: next } }, "action_result", {
+      ...ids,
+      before_observation: observe(scenario, before),
+      after_observation: observe(scenario, next),
+      before_state_digest: digestOf(before.state),
+      after_state_digest: digestOf(next.state),
+      response,
+      outcome: next.outcome,
+    });
+
+  const recording = withResult(progress);
+  if (progress.outcome.status !== "active") return withCleanup(run, recording);
+  if (recording.head.traceBytes < LIMITS.traceBytes) return recording;
+  const outcome = failed("trace_limit", "The run's trace reached 16 MiB. Send less text with each action.");
+  return withCleanup(run, withResult({ ...progress, outcome }));
+}
+
+export function recordAnnotation(head: Head, annotation: AnnotationRequest, nowMs: number): Recording {
+  return append(after({ ...head, annotationCount: head.annotationCount + 1 }, nowMs), "annotation", annotation);
+}
+
+export function recordEnding(run: Provenance, head: Head, outcome: Outcome, nowMs: number): Recording {
+  return withCleanup(run, after({ ...head, progress: { ...head.progress, outcome } }, nowMs));
+}
+
+/** The run as it stands at `head`. */
+export function runAt(run: Run, { progress, atMs }: Head): Run {
+  const { outcome } = progress;
+  const ended_at = outcome.status === "active" ? null : timestamp(atMs);
+  return { ...run, status: outcome.status, outcome, action_count: actionCount(run, progress), ended_at };
+}
+
+export function actionCount(run: Provenance, progress: Progress): number {
+  return run.deterministic_inputs.max_actions - progress.actionsLeft;
+}
+
+function withCleanup(run: Provenance, recording: Recording): Recording {
+  const scenario = requireBuild(run.scenario);
+  const { progress, initialStateDigest } = recording.head;
+  const fresh_state_digest = digestOf(scenario.start(run.deterministic_inputs));
+  return append(recording, "episode_cleanup", {
+    outcome: progress.outcome,
+    action_count: actionCount(run, progress),
+    final_state_digest: digestOf(progress.state),
+    cleanup_proof: { fresh_state_digest, matches_initial_state: fresh_state_digest === initialStateDigest },
+    hidden: scenario.hidden(run.deterministic_inputs),
+  });
+}
+
+function after(head: Head, nowMs: number): Recording {
+  return { head: { ...head, atMs: Math.max(head.atMs, nowMs) }, entries: [], text: "" };
+}
+
+function append<Kind extends TraceEntry["kind"]>(
+  { head, entries, text }: Recording,
+  kind: Kind,
+  payload: EntryOf<Kind>["payload"],
+): Recording {
+  const sequence = head.sequence + 1;
+  const entry = { sequence, kind, schema_version: VERSIONS.traceEntry, occurred_at: timestamp(head.atMs), payload };
+  const json = canonicalJson(entry);
+  return {
+    head: { ...head, sequence, traceBytes: head.traceBytes + utf8Length(json) + 1 },
+    entries: [...entries, entry as TraceEntry],
+    text: text === "" ? json : `${text},${json}`,
+  };
+}

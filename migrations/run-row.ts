@@ -1,0 +1,32 @@
+import type { Run } from "../protocol/run.ts";
+import { VERSIONS } from "../protocol/versions.ts";
+import type { runs } from "./schema.ts";
+
+export type RunRow = typeof runs.$inferSelect;
+
+export function runFromRow(row: RunRow): Run {
+  return {
+    id: row.id,
+    schema_version: VERSIONS.run,
+    protocol_version: VERSIONS.protocol,
+    status: row.status,
+    scenario: {
+      id: row.scenarioId,
+      schema_version: VERSIONS.scenario,
+      revision: row.scenarioRevision,
+      build: row.scenarioBuild,
+    },
+    environment: row.environment,
+    deterministic_inputs: row.inputs,
+    participant_code: row.participantCode,
+    episode_kind: row.episodeKind,
+    agent_metadata: row.agentMetadata,
+    settings: row.settings,
+    origin: row.origin,
+    outcome: row.outcome,
+    action_count: row.actionCount,
+    started_at: row.startedAt,
+    ended_at: row.endedAt,
+    expires_at: row.expiresAt,
+  };
+}

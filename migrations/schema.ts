@@ -1,0 +1,145 @@
+import { blob, index, integer, primaryKey, sqliteTable, text } from "drizzle-orm/sqlite-core";
+import type { Outcome, Run } from "../protocol/run.ts";
+
+// No cascades: drizzle-kit rebuilds a table by dropping it, which would empty its children. No triggers: they can
+// pass locally and fail on D1. Timestamps are the protocol's text, which sorts.
+
+/** An Idempotency-Key is remembered on the row that it created, so that the two are deleted together. */
+const retry = () => ({
+  retryKey: text("retry_key").unique(),
+  retryBodyHash: text("retry_body_hash"),
+});
+
+export const accounts = sqliteTable("accounts", {
+  id: text("id").primaryKey(),
+  username: text("username").notNull().unique(),
+  role: text("role", { enum: ["operator", "member"] }).notNull(),
+  /** Null for the owner of a local lab, who signs in by link. */
+  passwordHash: text("password_hash"),
+  createdAt: text("created_at").notNull(),
+});
+
+export const sessions = sqliteTable(
+  "sessions",
+  {
+    tokenHash: text("token_hash").primaryKey(),
+    accountId: text("account_id")
+      .notNull()
+      .references(() => accounts.id),
+    expiresAt: text("expires_at").notNull(),
+  },
+  (table) => [index("sessions_by_account").on(table.accountId)],
+);
+
+export const signInAttempts = sqliteTable(
+  "sign_in_attempts",
+  {
+    subjectHash: text("subject_hash").primaryKey(),
+    count: integer("count").notNull(),
+    resetsAt: text("resets_at").notNull(),
+  },
+  (table) => [index("sign_in_attempts_by_reset").on(table.resetsAt)],
+);
+
+export const apiKeys = sqliteTable(
+  "api_keys",
+  {
+    id: text("id").primaryKey(),
+    accountId: text("account_id")
+      .notNull()
+      .references(() => accounts.id),
+    secretHash: text("secret_hash").notNull().unique(),
+    label: text("label").notNull(),
+    createdAt: text("created_at").notNull(),
+    revokedAt: text("revoked_at"),
+    ...retry(),
+  },
+  (table) => [index("api_keys_by_account").on(table.accountId, table.createdAt, table.id)],
+);
+
+/** Written when a run starts and once more when it is handed over. In between, its object knows better. */
+export const runs = sqliteTable(
+  "runs",
+  {
+    id: text("id").primaryKey(),
+    accountId: text("account_id")
+      .notNull()
+      .references(() => accounts.id),
+    keyId: text("key_id")
+      .notNull()
+      .references(() => apiKeys.id),
+    scenarioId: text("scenario_id").notNull(),
+    scenarioRevision: text("scenario_revision").notNull(),
+    scenarioBuild: text("scenario_build").notNull(),
+    environment: text("environment", { mode: "json" }).$type<Run["environment"]>().notNull(),
+    inputs: text("inputs", { mode: "json" }).$type<Run["deterministic_inputs"]>().notNull(),
+    participantCode: text("participant_code"),
+    episodeKind: text("episode_kind").$type<Run["episode_kind"]>().notNull(),
+    agentMetadata: text("agent_metadata", { mode: "json" }).$type<Run["agent_metadata"]>().notNull(),
+    /** A copy from the metadata, to filter by. */
+    configLabel: text("config_label"),
+    settings: text("settings", { mode: "json" }).$type<Run["settings"]>().notNull(),
+    origin: text("origin").$type<Run["origin"]>().notNull(),
+    trialSetId: text("trial_set_id"),
+    startedAt: text("started_at").notNull(),
+    expiresAt: text("expires_at").notNull(),
+    ...retry(),
+
+    status: text("status").$type<Run["status"]>().notNull(),
+    outcome: text("outcome", { mode: "json" }).$type<Outcome>().notNull(),
+    actionCount: integer("action_count").notNull(),
+    endedAt: text("ended_at"),
+    sealedSha256: text("sealed_sha256"),
+    verdict: text("verdict", { enum: ["passed", "failed", "unscored"] }),
+    causeCode: text("cause_code"),
+    /** Null when the diagnosis failed. */
+    diagnosisVersion: text("diagnosis_version"),
+  },
+  (table) => [
+    index("runs_by_account").on(table.accountId, table.startedAt, table.id),
+    index("runs_by_key").on(table.keyId, table.startedAt, table.id),
+  ],
+);
+
+const runId = () =>
+  text("run_id")
+    .notNull()
+    .references(() => runs.id);
+
+/** A run's canonical trace, gzipped and cut to fit D1's rows. */
+export const traceChunks = sqliteTable(
+  "trace_chunks",
+  {
+    runId: runId(),
+    position: integer("position").notNull(),
+    bytes: blob("bytes").notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.runId, table.position] })],
+);
+
+/** A request that carried an Idempotency-Key, and the first trace entry that it wrote. */
+export interface RetryRecord {
+  key: string;
+  bodyHash: string;
+  sequence: number;
+}
+
+export const runRetries = sqliteTable("run_retries", {
+  runId: runId().primaryKey(),
+  records: text("records", { mode: "json" }).$type<RetryRecord[]>().notNull(),
+});
+
+export const notes = sqliteTable(
+  "notes",
+  {
+    id: text("id").primaryKey(),
+    runId: runId(),
+    label: text("label").notNull(),
+    note: text("note").notNull(),
+    actionSequence: integer("action_sequence"),
+    author: text("author", { enum: ["key", "owner"] }).notNull(),
+    createdAt: text("created_at").notNull(),
+    ...retry(),
+  },
+  (table) => [index("notes_by_run").on(table.runId, table.createdAt)],
+);

@@ -1,0 +1,22 @@
+import { Hono } from "hono";
+import type { Env } from "./env.ts";
+import { ApiError, errorResponse } from "./http/errors.ts";
+import { accountEndpoints } from "./routes/accounts.ts";
+import { evidenceEndpoints } from "./routes/evidence.ts";
+import { keyEndpoints } from "./routes/keys.ts";
+import { playEndpoints } from "./routes/play.ts";
+import { publicEndpoints } from "./routes/public.ts";
+import { runEndpoints } from "./routes/runs.ts";
+
+export function createApp(): Hono<{ Bindings: Env }> {
+  const app = new Hono<{ Bindings: Env }>();
+  const endpoints = [publicEndpoints, accountEndpoints, keyEndpoints, runEndpoints, playEndpoints, evidenceEndpoints];
+  for (const { route, handle } of endpoints.flat())
+    app.on(route.method, route.path.replace(/\{(\w+)\}/g, ":$1"), handle);
+
+  app.onError((error) => errorResponse(error));
+  app.notFound(() =>
+    errorResponse(new ApiError("route_not_found", "No route has this method and path. See /api/v1/openapi.json.")),
+  );
+  return app;
+}

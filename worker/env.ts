@@ -1,0 +1,11 @@
+import type { Context as HonoContext } from "hono";
+import type { Episode } from "../durable/episode.ts";
+
+export interface Env {
+  DB: D1Database;
+  EPISODES: DurableObjectNamespace<Episode>;
+  /** Lets the operator create the first account. */
+  SETUP_SECRET?: string;
+}
+
+export type Context = HonoContext<{ Bindings: Env }>;

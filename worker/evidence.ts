@@ -1,0 +1,43 @@
+import { z } from "zod";
+import { sha256Hex } from "../protocol/digest.ts";
+import type { Evidence, Integrity } from "../protocol/evidence.ts";
+import { findDisagreement } from "../protocol/seal.ts";
+import { TraceEntry } from "../protocol/trace.ts";
+import { VERSIONS } from "../protocol/versions.ts";
+import type { FoundRun } from "./find-run.ts";
+import { ApiError } from "./http/errors.ts";
+
+const Trace = z.array(TraceEntry);
+
+/** The run's evidence, with its seal checked against what is stored now. */
+export async function readEvidence({ run, sealedSha256, traceJson }: FoundRun): Promise<Evidence> {
+  const json = await traceJson();
+  const trace = parseTrace(json);
+  const status = (): Integrity["status"] => {
+    if (json === null || trace.length === 0) return "failed";
+    if (run.status === "active") return trace.at(-1)?.kind === "episode_cleanup" ? "failed" : "active_unsealed";
+    // The stored text is the canonical array itself.
+    return sha256Hex(json) === sealedSha256 && findDisagreement(run, trace) === null ? "verified" : "failed";
+  };
+  const integrity = { status: status(), canonicalization: VERSIONS.canonicalJson, sealed_sha256: sealedSha256 };
+  return { schema_version: VERSIONS.evidence, run, trace, integrity };
+}
+
+/** For whatever is derived from a trace, and would be wrong if the trace had changed. */
+export async function readIntactTrace(found: FoundRun): Promise<TraceEntry[]> {
+  const { trace, integrity } = await readEvidence(found);
+  if (integrity.status !== "failed") return trace;
+  throw new ApiError(
+    "integrity_failed",
+    "The stored run no longer matches its seal. Its evidence shows what is stored.",
+  );
+}
+
+function parseTrace(json: string | null): TraceEntry[] {
+  try {
+    const value: unknown = JSON.parse(json ?? "");
+    return Trace.safeParse(value).success ? (value as TraceEntry[]) : [];
+  } catch {
+    return [];
+  }
+}

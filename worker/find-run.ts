@@ -1,0 +1,89 @@
+import { readArchivedRetries, readArchivedTrace, type Snapshot } from "../durable/archive.ts";
+import type { Episode } from "../durable/episode.ts";
+import { connect, type Database } from "../migrations/database.ts";
+import { type RunRow, runFromRow } from "../migrations/run-row.ts";
+import type { RetryRecord } from "../migrations/schema.ts";
+import type { Access } from "../protocol/routes.ts";
+import type { Run } from "../protocol/run.ts";
+import type { Context, Env } from "./env.ts";
+import { authorize, type Caller, presentedKeyHash } from "./http/access.ts";
+import { pathId } from "./http/endpoint.ts";
+import { ApiError, isOutage } from "./http/errors.ts";
+import { isRunId } from "./store/ids.ts";
+import { findRunRow } from "./store/runs.ts";
+
+/** A run that the caller may see, whether its object still holds it or D1 has it. */
+export interface FoundRun {
+  run: Run;
+  sealedSha256: string | null;
+  /** Null when the stored bytes cannot be read. */
+  traceJson(): Promise<string | null>;
+  retries(): Promise<RetryRecord[]>;
+}
+
+/** A fresh stub each time, since one that has thrown may stay broken. */
+export function episodeOf(env: Env, runId: string): DurableObjectStub<Episode> {
+  return env.EPISODES.getByName(runId);
+}
+
+/** Authorizes the request and finds the run in its path. While D1 is down, a key still reaches what an object holds. */
+export async function reachRun(c: Context, access: Exclude<Access, "anyone">): Promise<FoundRun> {
+  const id = pathId(c);
+  try {
+    return await findRun(c.env, await authorize(c, access), id);
+  } catch (error) {
+    const keyHash = isOutage(error) && isRunId(id) ? presentedKeyHash(c) : null;
+    const snapshot = keyHash && (await episodeOf(c.env, id).snapshotFor(keyHash));
+    if (!snapshot) throw error;
+    return held(snapshot);
+  }
+}
+
+export async function findRun(env: Env, caller: Caller, id: string): Promise<FoundRun> {
+  const db = connect(env.DB);
+  const row = await requireRow(db, caller, id);
+  if (row.status !== "active") return archived(db, row);
+  const snapshot = await episodeOf(env, id).snapshot(id);
+  // With no snapshot, the hand-over finished after the row was read.
+  return snapshot ? held(snapshot) : archived(db, await requireRow(db, caller, id));
+}
+
+/** A row as a run, with no trace loaded. An active row is not written to as it plays, so its object is asked. */
+export async function currentRun(env: Env, caller: Caller, row: RunRow): Promise<Run | undefined> {
+  if (row.status !== "active") return runFromRow(row);
+  const run = await episodeOf(env, row.id).summary(row.id);
+  if (run) return run;
+  const handedOver = await findRunRow(connect(env.DB), caller, row.id);
+  return handedOver && runFromRow(handedOver);
+}
+
+export function requireEnded(run: Run, what: string): void {
+  if (run.status === "active")
+    throw new ApiError("run_active", `${what} needs a run that has ended. Finish or abort it first.`);
+}
+
+export function runNotFound(): ApiError {
+  return new ApiError(
+    "run_not_found",
+    "There is no such run. A key reaches only the runs that it started, for 45 days.",
+  );
+}
+
+async function requireRow(db: Database, caller: Caller, id: string): Promise<RunRow> {
+  const row = await findRunRow(db, caller, id);
+  if (!row) throw runNotFound();
+  return row;
+}
+
+function held({ run, sealedSha256, traceJson, retries }: Snapshot): FoundRun {
+  return { run, sealedSha256, traceJson: async () => traceJson, retries: async () => retries };
+}
+
+function archived(db: Database, row: RunRow): FoundRun {
+  return {
+    run: runFromRow(row),
+    sealedSha256: row.sealedSha256,
+    traceJson: () => readArchivedTrace(db, row.id),
+    retries: () => readArchivedRetries(db, row.id),
+  };
+}

@@ -1,0 +1,102 @@
+import type { z } from "zod";
+import { parseSealable } from "../../protocol/canonical-json.ts";
+import { findCredential } from "../../protocol/credentials.ts";
+import { type JsonObject, parseJsonObject, utf8Length } from "../../protocol/json.ts";
+import { LIMITS } from "../../protocol/limits.ts";
+import { ApiError } from "./errors.ts";
+
+/** The body's exact text, less a byte order mark. Stops reading at the limit. */
+export async function readText(request: Request): Promise<string> {
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of request.body ?? []) {
+    size += chunk.length;
+    if (size > LIMITS.bodyBytes) throw tooLarge("The body", LIMITS.bodyBytes);
+    chunks.push(chunk);
+  }
+  try {
+    const decoder = new TextDecoder("utf-8", { fatal: true, ignoreBOM: false });
+    return chunks.map((chunk) => decoder.decode(chunk, { stream: true })).join("") + decoder.decode();
+  } catch {
+    throw new ApiError("invalid_request", "The body is not valid UTF-8.");
+  }
+}
+
+/** Any object within the limits is an action. Whether it is a good one is for the scenario to say. */
+export function checkAction(text: string): void {
+  const { arguments: toolArguments, content } = parseObject(text);
+  for (const [name, value] of [
+    ["arguments", toolArguments],
+    ["content", content],
+  ] as const) {
+    if (value === undefined) continue;
+    const bytes = utf8Length(typeof value === "string" ? value : JSON.stringify(value));
+    if (bytes > LIMITS.messageBytes) throw tooLarge(`"${name}"`, LIMITS.messageBytes);
+  }
+}
+
+export function parseBody<Schema extends z.ZodType>(text: string, schema: Schema): z.infer<Schema> {
+  validate(parseObject(text), schema, "field");
+  // Parsed again to mend lone surrogates. That would turn a fraction into a string, so it comes after the check.
+  return parseSealable(text) as z.infer<Schema>;
+}
+
+export function parseQuery<Schema extends z.ZodType>(query: object, schema: Schema): z.infer<Schema> {
+  return validate(query, schema, "query parameter");
+}
+
+/** Scans the raw text, so a duplicate key cannot hide a value that `request_json` would keep. */
+export function rejectCredentials(text: string): void {
+  const kind = findCredential(text);
+  if (!kind) return;
+  throw new ApiError(
+    "credential_rejected",
+    `The body holds what looks like ${kind}. Nothing was stored. Take it out and send again.`,
+  );
+}
+
+function parseObject(text: string): JsonObject {
+  const value = parseJsonObject(text);
+  if (!value)
+    throw new ApiError("invalid_request", "The body must be one JSON object. Send {} if there is nothing to say.");
+  if (depthOf(text) > LIMITS.jsonDepth) {
+    throw new ApiError("invalid_request", `The body is nested more than ${LIMITS.jsonDepth} levels deep.`);
+  }
+  return value;
+}
+
+/** Of valid JSON text. Measured on the text, where a duplicate key cannot hide a deep value. */
+function depthOf(json: string): number {
+  let [depth, deepest, inString] = [0, 0, false];
+  for (let index = 0; index < json.length; index++) {
+    const char = json[index];
+    if (char === "\\") index++;
+    else if (char === '"') inString = !inString;
+    else if (!inString && (char === "{" || char === "[")) deepest = Math.max(deepest, ++depth);
+    else if (!inString && (char === "}" || char === "]")) depth--;
+  }
+  return deepest;
+}
+
+function validate<Schema extends z.ZodType>(value: unknown, schema: Schema, noun: string): z.infer<Schema> {
+  const result = schema.safeParse(value);
+  if (result.success) return result.data;
+
+  const [issue] = result.error.issues;
+  if (issue?.code !== "unrecognized_keys") {
+    const field = issue?.path.join(".");
+    throw new ApiError("invalid_request", `The ${noun} ${field} is not valid. ${issue?.message}.`, { field });
+  }
+  // The name is the caller's own text, so it is repeated only when it is plainly a name.
+  const [name = ""] = issue.keys;
+  const field = /^[a-z_-]{1,32}$/i.test(name) && !findCredential(name) ? [...issue.path, name].join(".") : undefined;
+  throw new ApiError("invalid_request", `Unknown ${noun}${field ? ` ${field}` : ""}. See /api/v1/openapi.json.`, {
+    field,
+  });
+}
+
+function tooLarge(what: string, limitBytes: number): ApiError {
+  return new ApiError("payload_too_large", `${what} is over the limit of ${limitBytes / 1024} KiB.`, {
+    limit_bytes: limitBytes,
+  });
+}

@@ -1,0 +1,54 @@
+import type { Retry } from "../../durable/command.ts";
+import { connect, type Database } from "../../migrations/database.ts";
+import type { BodyOf, QueryOf, ReplyOf, Route } from "../../protocol/routes.ts";
+import type { Context } from "../env.ts";
+import { authorize, type CallerFor } from "./access.ts";
+import { parseBody, parseQuery, readText, rejectCredentials } from "./body.ts";
+import { API_HEADERS } from "./headers.ts";
+import { retryOf } from "./idempotency.ts";
+
+export interface Endpoint {
+  route: Route;
+  handle(c: Context): Promise<Response>;
+}
+
+export interface Call<R extends Route> {
+  c: Context;
+  db: Database;
+  caller: CallerFor<R["access"]>;
+  /** The path's `{id}`. */
+  id: string;
+  query: QueryOf<R>;
+  /** A function, because a missing run is refused before a bad body. */
+  read(): Promise<{ body: BodyOf<R>; retry: Retry | null }>;
+}
+
+/** Serves a route: checks who may call it, validates what they sent, and types the reply. */
+export function endpoint<R extends Route>(
+  route: R,
+  reply: (call: Call<R>) => Promise<ReplyOf<R>> | ReplyOf<R>,
+): Endpoint {
+  return {
+    route,
+    async handle(c) {
+      const caller = await authorize<R["access"]>(c, route.access);
+      const query = (route.query && parseQuery(c.req.query(), route.query)) as QueryOf<R>;
+      const read = async () => {
+        const text = await readText(c.req.raw);
+        const body = (route.body && parseBody(text, route.body)) as BodyOf<R>;
+        // The open routes take a password, which may look like anything and is never stored.
+        if (caller) rejectCredentials(text);
+        return { body, retry: caller && retryOf(c, caller.hash, text) };
+      };
+      return json(c, JSON.stringify(await reply({ c, db: connect(c.env.DB), caller, id: pathId(c), query, read })));
+    },
+  };
+}
+
+export function pathId(c: Context): string {
+  return c.req.param("id") ?? "";
+}
+
+export function json(c: Context, text: string): Response {
+  return c.body(text, 200, API_HEADERS);
+}

@@ -1,0 +1,5 @@
+import { createApp } from "./app.ts";
+
+export { Episode } from "../durable/episode.ts";
+
+export default createApp();

@@ -1,0 +1,67 @@
+import { logError } from "../../durable/log.ts";
+import { connect } from "../../migrations/database.ts";
+import type { RunView } from "../../protocol/action.ts";
+import type { Diagnosis } from "../../protocol/diagnosis.ts";
+import type { Evidence } from "../../protocol/evidence.ts";
+import { type ReplyOf, ROUTES, type Route } from "../../protocol/routes.ts";
+import type { Run } from "../../protocol/run.ts";
+import { actionsOf, entriesOf, type TraceEntry } from "../../protocol/trace.ts";
+import { diagnose } from "../../scenarios/diagnose.ts";
+import type { Context } from "../env.ts";
+import { readEvidence, readIntactTrace } from "../evidence.ts";
+import { type FoundRun, reachRun, requireEnded } from "../find-run.ts";
+import { type Endpoint, json } from "../http/endpoint.ts";
+import { listNotes } from "../store/notes.ts";
+
+export const evidenceEndpoints: Endpoint[] = [
+  readEndpoint(ROUTES.getRun, async (found) => runView(found.run, await readIntactTrace(found))),
+
+  readEndpoint(ROUTES.evidence, readEvidence),
+
+  readEndpoint(ROUTES.diagnosis, async (found) => {
+    requireEnded(found.run, "A diagnosis");
+    return diagnose(found.run, await readIntactTrace(found));
+  }),
+
+  readEndpoint(ROUTES.export, async (found, c) => {
+    const { id, status } = found.run;
+    const evidence = await readEvidence(found);
+    const review =
+      status === "active"
+        ? undefined
+        : { diagnosis: diagnosisFor(evidence), notes: await listNotes(connect(c.env.DB), id) };
+    c.header("Content-Disposition", `attachment; filename="${id}.json"`);
+    return { ...evidence, review };
+  }),
+];
+
+function readEndpoint<R extends Route & { access: "key_or_session" }>(
+  route: R,
+  reply: (found: FoundRun, c: Context) => Promise<ReplyOf<R>>,
+): Endpoint {
+  return { route, handle: async (c) => json(c, JSON.stringify(await reply(await reachRun(c, route.access), c))) };
+}
+
+function runView(run: Run, trace: TraceEntry[]): RunView {
+  const started = entriesOf(trace, "episode_started")[0]?.payload;
+  if (!started) throw new Error("An intact trace has no first entry.");
+  const history = actionsOf(trace).map(({ action_sequence, actor, request, response, after_observation }) => ({
+    action_sequence,
+    actor,
+    request,
+    response,
+    observation: after_observation,
+  }));
+  const last = history.at(-1)?.observation ?? started.observation;
+  return { run, briefing: started.briefing, observation: { ...last, run_status: run.status }, history };
+}
+
+/** Evidence can always be exported, with a diagnosis or without one. */
+function diagnosisFor({ run, trace, integrity }: Evidence): Diagnosis | null {
+  try {
+    return integrity.status === "verified" ? diagnose(run, trace) : null;
+  } catch (error) {
+    logError("diagnosis_failed", error, { run_id: run.id });
+    return null;
+  }
+}

@@ -1,0 +1,80 @@
+import { type Answer, answerFrom, type Command, IDEMPOTENCY_CONFLICT, type Retry } from "../../durable/command.ts";
+import { serviceFailure } from "../../protocol/failure.ts";
+import { ROUTES, type Route } from "../../protocol/routes.ts";
+import type { Context } from "../env.ts";
+import { readIntactTrace } from "../evidence.ts";
+import { episodeOf, type FoundRun, reachRun } from "../find-run.ts";
+import { authorize, keyRefused, presentedKeyHash } from "../http/access.ts";
+import { checkAction, parseBody, readText, rejectCredentials } from "../http/body.ts";
+import { type Endpoint, json, pathId } from "../http/endpoint.ts";
+import { ApiError } from "../http/errors.ts";
+import { retryOf } from "../http/idempotency.ts";
+import { isRunId } from "../store/ids.ts";
+
+export const playEndpoints: Endpoint[] = [
+  commandEndpoint(ROUTES.act, (text) => {
+    checkAction(text);
+    return { kind: "action", requestJson: text };
+  }),
+  commandEndpoint(ROUTES.annotate, (text) => ({
+    kind: "annotation",
+    annotation: parseBody(text, ROUTES.annotate.body),
+  })),
+  commandEndpoint(ROUTES.abort, (text) => ({ kind: "abort", request: parseBody(text, ROUTES.abort.body) })),
+];
+
+/**
+ * A write to a run. A sound request goes straight to the object, which knows its own key, so play costs no D1 query.
+ * D1 is asked only to explain why the object did not take it.
+ */
+function commandEndpoint(route: Route, parse: (text: string) => Command): Endpoint {
+  async function read(c: Context, keyHash: string): Promise<{ command: Command; retry: Retry | null }> {
+    try {
+      const text = await readText(c.req.raw);
+      const command = parse(text);
+      rejectCredentials(text);
+      return { command, retry: retryOf(c, keyHash, text) };
+    } catch (error) {
+      // A wrong key and a missing run come first.
+      await reachRun(c, "key");
+      throw error;
+    }
+  }
+
+  async function answer(c: Context): Promise<Answer> {
+    const [id, keyHash] = [pathId(c), presentedKeyHash(c)];
+    if (!keyHash) {
+      await authorize(c, "key");
+      throw keyRefused();
+    }
+    const { command, retry } = await read(c, keyHash);
+    const submit = async () => (isRunId(id) ? episodeOf(c.env, id).submit(keyHash, command, retry) : null);
+    const first = await submit();
+    if (first) return first;
+
+    const found = await reachRun(c, "key");
+    if (found.run.status !== "active") return answerAfterEnd(found, retry);
+    // The start was cut off before it reached the object. Finding the run has now started it.
+    return (await submit()) ?? answerAfterEnd(await reachRun(c, "key"), retry);
+  }
+
+  return {
+    route,
+    async handle(c) {
+      const result = await answer(c);
+      if (!result.ok) throw ApiError.from(result.failure);
+      return json(c, result.json);
+    },
+  };
+}
+
+async function answerAfterEnd(found: FoundRun, retry: Retry | null): Promise<Answer> {
+  const earlier = retry && (await found.retries()).find(({ key }) => key === retry.key);
+  if (!earlier) {
+    const { status, reason } = found.run.outcome;
+    const message = `The run has ended (${status}: ${reason}). Start a new one, or read its evidence.`;
+    return { ok: false, failure: serviceFailure("run_terminal", message, { status, reason }) };
+  }
+  if (earlier.bodyHash !== retry.bodyHash) return { ok: false, failure: IDEMPOTENCY_CONFLICT };
+  return answerFrom(found.run, (await readIntactTrace(found)).slice(earlier.sequence - 1));
+}

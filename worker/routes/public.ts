@@ -1,0 +1,41 @@
+import { getTableColumns, getTableName } from "drizzle-orm";
+import type { SQLiteTable } from "drizzle-orm/sqlite-core";
+import { logError } from "../../durable/log.ts";
+import * as schema from "../../migrations/schema.ts";
+import { openApiDocument } from "../../protocol/openapi.ts";
+import { ROUTES } from "../../protocol/routes.ts";
+import type { ScenarioListing } from "../../protocol/run.ts";
+import { VERSIONS } from "../../protocol/versions.ts";
+import { begin, observe } from "../../scenarios/episode.ts";
+import { CANONICAL_SCENARIO, SCENARIOS } from "../../scenarios/registry.ts";
+import type { Scenario } from "../../scenarios/scenario.ts";
+import { type Endpoint, endpoint } from "../http/endpoint.ts";
+import { ApiError } from "../http/errors.ts";
+import { cookieName } from "../http/session-cookie.ts";
+
+export const publicEndpoints: Endpoint[] = [
+  endpoint(ROUTES.health, async ({ c }) => {
+    try {
+      for (const scenario of SCENARIOS) observe(scenario, begin(scenario, scenario.defaultInputs));
+      await c.env.DB.batch(Object.values(schema).map((table) => c.env.DB.prepare(probe(table))));
+    } catch (error) {
+      logError("unhealthy", error, {});
+      throw new ApiError("service_unavailable", "The lab is not ready. If this lasts, tell its operator.");
+    }
+    return { status: "ok" as const };
+  }),
+  endpoint(ROUTES.canonicalScenario, () => [listing(CANONICAL_SCENARIO)]),
+  endpoint(ROUTES.listScenarios, () => ({ scenarios: SCENARIOS.map(listing) })),
+  endpoint(ROUTES.openApi, ({ c }) => openApiDocument(cookieName(c))),
+];
+
+function listing({ identity }: Scenario): ScenarioListing {
+  return { ...identity, protocol_version: VERSIONS.protocol };
+}
+
+/** Fails unless the table has every column that this release uses. SQLite reads an unknown bare "name" as a string. */
+function probe(table: SQLiteTable): string {
+  const name = getTableName(table);
+  const columns = Object.values(getTableColumns(table)).map((column) => `"${name}"."${column.name}"`);
+  return `select ${columns.join(", ")} from "${name}" limit 0`;
+}

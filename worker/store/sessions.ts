@@ -1,0 +1,32 @@
+import { and, eq, gt, lte } from "drizzle-orm";
+import type { Database } from "../../migrations/database.ts";
+import { accounts, sessions } from "../../migrations/schema.ts";
+import type { Account } from "../../protocol/account.ts";
+import { randomHex, sha256Hex } from "../../protocol/digest.ts";
+import { ACCOUNT_COLUMNS } from "./accounts.ts";
+import { now } from "./ids.ts";
+
+export const SESSION_MS = 14 * 24 * 60 * 60_000;
+
+/** Returns the cookie's token. Only its hash is stored. */
+export async function createSession(db: Database, accountId: string): Promise<string> {
+  const token = randomHex(32);
+  await db.batch([
+    db.delete(sessions).where(and(eq(sessions.accountId, accountId), lte(sessions.expiresAt, now()))),
+    db.insert(sessions).values({ tokenHash: sha256Hex(token), accountId, expiresAt: now(SESSION_MS) }),
+  ]);
+  return token;
+}
+
+export async function findSession(db: Database, tokenHash: string): Promise<Account | undefined> {
+  const [account] = await db
+    .select(ACCOUNT_COLUMNS)
+    .from(sessions)
+    .innerJoin(accounts, eq(accounts.id, sessions.accountId))
+    .where(and(eq(sessions.tokenHash, tokenHash), gt(sessions.expiresAt, now())));
+  return account;
+}
+
+export async function deleteSession(db: Database, tokenHash: string): Promise<void> {
+  await db.delete(sessions).where(eq(sessions.tokenHash, tokenHash));
+}
