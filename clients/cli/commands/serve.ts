@@ -1,0 +1,63 @@
+import { resolve } from "node:path";
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { whenIdle } from "../local/background.ts";
+import { signInLink } from "../local/control.ts";
+import { homeFolder } from "../local/folder.ts";
+import { type LocalLab, startLab, stopSignal } from "../local/lab.ts";
+import { PortInUseError } from "../local/runtime.ts";
+import { bold, print } from "../output.ts";
+
+const DEFAULT_PORT = 8787;
+
+interface Options {
+  port: number;
+  data?: string;
+  idleMinutes?: number;
+  background?: boolean;
+}
+
+export function addServe(program: Command): void {
+  program
+    .command("serve")
+    .summary("run the lab on this machine")
+    .description("Run the real Worker on loopback until stopped. The same folder gives the same key and runs again.")
+    .option("--port <n>", "the port, or 0 for a free one", parsePort, DEFAULT_PORT)
+    .option("--data <dir>", "the data folder (default: $TAVERNBENCH_HOME, or ~/.tavernbench)")
+    .addOption(new Option("--idle-minutes <n>").argParser(Number).hideHelp())
+    .addOption(new Option("--background").hideHelp())
+    .action(serve);
+}
+
+async function serve({ port, data, idleMinutes, background }: Options, command: Command): Promise<void> {
+  const stopped = stopSignal();
+  const folder = data === undefined ? homeFolder() : resolve(data);
+  const lab = await startLab(folder, port).catch((error: unknown) =>
+    background && error instanceof PortInUseError ? startLab(folder, 0) : Promise.reject(error),
+  );
+  try {
+    // In the background, the output is a log, which no key may reach.
+    if (!background) await announce(lab, folder, command);
+    await Promise.race([stopped, ...(idleMinutes ? [whenIdle(lab, idleMinutes * 60_000)] : [])]);
+  } finally {
+    await lab.stop();
+  }
+}
+
+async function announce(lab: LocalLab, folder: string, command: Command): Promise<void> {
+  const link = await signInLink(lab, "/runs");
+  await print(command, { host: lab.host, api_key: lab.apiKey, sign_in_url: link }, () =>
+    [
+      `${bold("TavernBench")} is running at ${lab.host}, with its data in ${folder}`,
+      `\nSign in (this link works once):\n${link}`,
+      "\nPoint a client at it:",
+      `export TAVERNBENCH_HOST=${lab.host}`,
+      `export TAVERNBENCH_API_KEY=${lab.apiKey}`,
+      "\nCtrl-C stops it.",
+    ].join("\n"),
+  );
+}
+
+function parsePort(text: string): number {
+  if (/^\d{1,5}$/.test(text) && Number(text) <= 65_535) return Number(text);
+  throw new InvalidArgumentError("A port is a whole number from 0 to 65535.");
+}

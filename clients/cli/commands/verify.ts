@@ -1,0 +1,42 @@
+import type { Command } from "commander";
+import type { ReplayResult } from "../../../protocol/diagnosis.ts";
+import type { Evidence } from "../../../protocol/evidence.ts";
+import { isJsonObject } from "../../../protocol/json.ts";
+import { findSealFault } from "../../../protocol/seal.ts";
+import { VERSIONS } from "../../../protocol/versions.ts";
+import { checkReplay } from "../../../scenarios/replay.ts";
+import { FileError } from "../errors.ts";
+import { readJsonFile } from "../files.ts";
+import { print, rows } from "../output.ts";
+
+export function addVerify(program: Command): void {
+  program
+    .command("verify")
+    .summary("check an exported file, offline")
+    .description("Recompute an exported run's seal, then replay its actions in a fresh world. Exits 1 if either fails.")
+    .argument("<file>", "a file from export or concierge")
+    .action(verify);
+}
+
+async function verify(file: string, _options: object, command: Command): Promise<void> {
+  const content = await readJsonFile(file);
+  if (!isJsonObject(content) || content.schema_version !== VERSIONS.evidence) {
+    throw new FileError(`${file} is not an exported run: its schema_version is not ${VERSIONS.evidence}.`);
+  }
+  const fault = findSealFault(content);
+  const { run, trace } = content as Evidence;
+  const replay = fault ? { matches: null, first_mismatch: null, reason: "The seal failed." } : checkReplay(run, trace);
+
+  await print(command, { seal: fault ? "failed" : "verified", reason: fault ?? undefined, replay }, () =>
+    rows([
+      ["Seal", fault ? `failed: ${fault}` : `verified: ${trace.length} entries are unchanged`],
+      ["Replay", replayText(replay)],
+    ]),
+  );
+  if (fault || replay.matches === false) process.exitCode = 1;
+}
+
+function replayText({ matches, first_mismatch, reason }: ReplayResult): string {
+  if (first_mismatch) return `failed: ${first_mismatch.field} differs at action ${first_mismatch.action_sequence}`;
+  return matches ? "matches: a fresh world gives the same results" : `skipped. ${reason}`;
+}

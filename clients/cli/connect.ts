@@ -1,0 +1,39 @@
+import { Client } from "../../sdk/client.ts";
+import { UsageError } from "./errors.ts";
+import { ensureRunning } from "./local/background.ts";
+import { ensureKey, signInLink } from "./local/control.ts";
+import { findRunningLab, homeFolder } from "./local/folder.ts";
+
+export interface Lab {
+  client: Client;
+  /** A link to a page of the site. It also signs the owner in, if the lab is local. */
+  link(path: string): Promise<string>;
+}
+
+/** The lab that the environment names, or else the local one, which is started if need be. */
+export async function connect(): Promise<Lab> {
+  const { TAVERNBENCH_HOST: host, TAVERNBENCH_API_KEY: apiKey } = process.env;
+  if (!host && !apiKey) {
+    const folder = homeFolder();
+    const lab = await ensureRunning(folder);
+    return {
+      client: new Client({ host: lab.host, apiKey: await ensureKey(lab, folder) }),
+      link: (path) => signInLink(lab, path),
+    };
+  }
+  if (!host || !apiKey) {
+    const missing = host ? "TAVERNBENCH_API_KEY" : "TAVERNBENCH_HOST";
+    throw new UsageError(
+      `${missing} is not set. Set both TAVERNBENCH_HOST and TAVERNBENCH_API_KEY, or neither for the local lab.`,
+    );
+  }
+
+  const client = new Client({ host, apiKey });
+  return {
+    client,
+    async link(path) {
+      const local = await findRunningLab(homeFolder());
+      return local?.host === client.host ? signInLink(local, path) : client.host + path;
+    },
+  };
+}

@@ -1,0 +1,25 @@
+import type { Diagnosis } from "../../protocol/diagnosis.ts";
+import { bold, green, red, rows } from "./output.ts";
+
+export function verdictText(verdict: Diagnosis["verdict"]): string {
+  return { passed: green, failed: red, unscored: bold }[verdict](verdict);
+}
+
+/** Where it went wrong, why, and what would have worked. */
+export function diagnosisText({ summary, cause, first_damage }: Diagnosis, margin = 0): string {
+  if (!cause) return rows([["Summary", summary]], margin);
+  const { ability, warning, would_have_worked } = cause.details;
+  return rows(
+    [
+      ["Why", cause.message],
+      [
+        "Cause",
+        `${cause.code} (${[`owner: ${cause.owner}`, ability && `ability: ${ability.replaceAll("_", " ")}`].filter(Boolean).join(", ")})`,
+      ],
+      ["It was told", warning && `At action ${warning.action_sequence}: "${warning.text}"`],
+      ["Point of no return", first_damage && `${first_damage.message} Proved by search.`],
+      ["Would have worked", would_have_worked?.description],
+    ],
+    margin,
+  );
+}

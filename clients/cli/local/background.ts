@@ -1,0 +1,70 @@
+import { spawn } from "node:child_process";
+import { mkdir, open } from "node:fs/promises";
+import { setTimeout as sleep } from "node:timers/promises";
+import { LocalLabError, withFile } from "../errors.ts";
+import { readTextFile } from "../files.ts";
+import { notice } from "../output.ts";
+import { idleMs } from "./control.ts";
+import { findRunningLab, pathsIn, type RunningLab } from "./folder.ts";
+import { isLocked } from "./lock.ts";
+
+export const IDLE_STOP_MINUTES = 30;
+const PATIENCE_MS = 30_000;
+const POLL_MS = 50;
+
+/** The folder's lab, started in the background if it is not running. */
+export async function ensureRunning(folder: string): Promise<RunningLab> {
+  const running = await findRunningLab(folder);
+  if (running) return running;
+
+  const { log } = pathsIn(folder);
+  const logFile = await withFile(`use ${folder} as a data folder`, async () => {
+    await mkdir(folder, { recursive: true, mode: 0o700 });
+    return open(log, "w", 0o600);
+  });
+  const args = [
+    import.meta.filename,
+    "serve",
+    "--data",
+    folder,
+    "--idle-minutes",
+    String(IDLE_STOP_MINUTES),
+    "--background",
+  ];
+  const child = spawn(process.execPath, args, {
+    cwd: folder,
+    detached: true,
+    stdio: ["ignore", logFile.fd, logFile.fd],
+  });
+  child.unref();
+  await logFile.close();
+
+  // If another command has started one meanwhile, ours exits and theirs will do.
+  for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await sleep(POLL_MS)) {
+    const lab = await findRunningLab(folder);
+    if (lab) {
+      notice(
+        `Started the local lab at ${lab.host}. It stops after ${IDLE_STOP_MINUTES} idle minutes, or with: tavernbench stop`,
+      );
+      return lab;
+    }
+    if (child.exitCode !== null && !isLocked(folder)) break;
+  }
+  throw new LocalLabError(`The local lab did not start. ${log} says: ${(await readTextFile(log)).trim() || "nothing"}`);
+}
+
+/** Whether a lab was running. It is gone, with its workerd, when this resolves. */
+export async function stopRunning(folder: string): Promise<boolean> {
+  const lab = await findRunningLab(folder);
+  if (!lab) return false;
+  process.kill(lab.pid, "SIGTERM");
+  for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await sleep(POLL_MS)) {
+    if (!isLocked(folder)) return true;
+  }
+  throw new LocalLabError(`The local lab (process ${lab.pid}) did not stop.`);
+}
+
+/** Resolves once the lab has had no API request for `limitMs`. */
+export async function whenIdle(lab: RunningLab, limitMs: number): Promise<void> {
+  for (let idle = 0; idle < limitMs; idle = await idleMs(lab)) await sleep(limitMs - idle, undefined, { ref: false });
+}

@@ -1,0 +1,43 @@
+import { existsSync } from "node:fs";
+import { API_KEY_PATTERN, newApiKey } from "../../../protocol/credentials.ts";
+import { LocalLabError } from "../errors.ts";
+import { readTextFile, writePrivateFile } from "../files.ts";
+import { pathsIn, type RunningLab } from "./folder.ts";
+
+const TIMEOUT_MS = 15_000;
+
+/** The folder's API key. If there is none, or the owner has revoked it, this makes a new one. */
+export async function ensureKey(lab: RunningLab, folder: string): Promise<string> {
+  const path = pathsIn(folder).key;
+  const register = async (api_key: string) => (await control<{ usable: boolean }>(lab, "key", { api_key })).usable;
+  const saved = existsSync(path) ? (await readTextFile(path)).trim() : "";
+  if (API_KEY_PATTERN.test(saved) && (await register(saved))) return saved;
+
+  const key = newApiKey();
+  await writePrivateFile(path, `${key}\n`);
+  await register(key);
+  return key;
+}
+
+/** A link that signs the owner in, once, and leads to `path`. */
+export async function signInLink(lab: RunningLab, path: string): Promise<string> {
+  return (await control<{ url: string }>(lab, "link", { path })).url;
+}
+
+/** Since the last API request. */
+export async function idleMs(lab: RunningLab): Promise<number> {
+  return (await control<{ idle_ms: number }>(lab, "idle", {})).idle_ms;
+}
+
+async function control<Reply>({ host, controlSecret }: RunningLab, name: string, body: object): Promise<Reply> {
+  const response = await fetch(`${host}/local/control/${name}`, {
+    method: "POST",
+    headers: { "X-Control-Secret": controlSecret },
+    body: JSON.stringify(body),
+    redirect: "error",
+    signal: AbortSignal.timeout(TIMEOUT_MS),
+  }).catch(() => null);
+  if (!response?.ok)
+    throw new LocalLabError(`The local lab at ${host} does not answer properly. Try: tavernbench stop`);
+  return (await response.json()) as Reply;
+}

@@ -1,0 +1,61 @@
+import { rmSync } from "node:fs";
+import { mkdir } from "node:fs/promises";
+import { randomHex } from "../../../protocol/digest.ts";
+import { LocalLabError, withFile } from "../errors.ts";
+import { writeJsonFile } from "../files.ts";
+import { ensureKey } from "./control.ts";
+import { findRunningLab, pathsIn, type RunningLab } from "./folder.ts";
+import { tryLock } from "./lock.ts";
+import { type Runtime, STOP_SIGNALS, startRuntime } from "./runtime.ts";
+
+/** Long enough for a lab that was just killed or stopped to be gone. */
+const LOCK_WAIT_MS = 1500;
+
+export interface LocalLab extends RunningLab {
+  apiKey: string;
+  stop(): Promise<void>;
+}
+
+/** Starts a lab on a data folder, which only one may use at a time. The same folder gives the same key and runs. */
+export async function startLab(folder: string, port: number): Promise<LocalLab> {
+  const paths = pathsIn(folder);
+  const release = await withFile(`use ${folder} as a data folder`, async () => {
+    await mkdir(paths.storage, { recursive: true, mode: 0o700 });
+    return tryLock(folder, LOCK_WAIT_MS);
+  });
+  if (!release) {
+    const other = await findRunningLab(folder);
+    const where = other ? `the lab at ${other.host} (process ${other.pid})` : "another lab";
+    throw new LocalLabError(
+      `The data folder ${folder} is already in use by ${where}. Stop that one, or choose another with --data.`,
+    );
+  }
+
+  let runtime: Runtime | undefined;
+  const forget = () => rmSync(paths.running, { force: true });
+  const stop = async () => {
+    forget();
+    await runtime?.stop();
+    release();
+  };
+  try {
+    forget();
+    const controlSecret = randomHex(32);
+    // This file is bundled into dist/cli.js.
+    runtime = await startRuntime({ dist: import.meta.dirname, storage: paths.storage, port, controlSecret });
+    const running: RunningLab = { pid: process.pid, host: runtime.host, controlSecret };
+    const apiKey = await ensureKey(running, folder);
+    await writeJsonFile(paths.running, running);
+    return { ...running, apiKey, stop };
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+}
+
+/** Resolves at the first signal to stop. The handlers stay, since Ctrl-C arrives twice when a launcher passes it on. */
+export function stopSignal(): Promise<void> {
+  return new Promise((resolve) => {
+    for (const signal of STOP_SIGNALS) process.on(signal, () => resolve());
+  });
+}

@@ -1,0 +1,113 @@
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
+import type { Miniflare, MiniflareOptions } from "miniflare";
+import { errorCode, LocalLabError } from "../errors.ts";
+import { watchWorkerd } from "./watchdog.ts";
+
+/** What the build takes from wrangler.toml and migrations/. */
+export interface LabManifest {
+  compatibilityDate: string;
+  workerPaths: string[];
+  migrations: { name: string; statements: string[] }[];
+}
+
+export interface RuntimeOptions {
+  /** The build's output. */
+  dist: string;
+  storage: string;
+  port: number;
+  controlSecret: string;
+}
+
+export interface Runtime {
+  host: string;
+  stop(): Promise<void>;
+}
+
+/** Stored data is filed under this name, so it can never change. */
+const NAME = "tavernbench";
+export const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+
+export class PortInUseError extends LocalLabError {}
+
+/** Runs the built Worker in workerd, on loopback, with its migrations applied. */
+export async function startRuntime(options: RuntimeOptions): Promise<Runtime> {
+  const manifest: LabManifest = JSON.parse(await readFile(join(options.dist, "lab/manifest.json"), "utf8"));
+  const config = await miniflareOptions(options, manifest);
+  const { Miniflare } = await import("miniflare");
+  const stopWatching = watchWorkerd();
+  const miniflare = keepingSignals(() => new Miniflare(config));
+  const stop = () => miniflare.dispose().finally(stopWatching);
+  try {
+    const { origin } = await miniflare.ready;
+    await migrate(miniflare, manifest);
+    return { host: origin, stop };
+  } catch (error) {
+    await stop().catch(() => {});
+    if (errorCode(error) !== "ERR_ADDRESS_IN_USE") throw error;
+    throw new PortInUseError(
+      `Port ${options.port} is already in use. Choose another with --port, or a free one with --port 0.`,
+    );
+  }
+}
+
+async function miniflareOptions(
+  { dist, storage, port, controlSecret }: RuntimeOptions,
+  manifest: LabManifest,
+): Promise<MiniflareOptions> {
+  const contents = await readFile(join(dist, "lab/worker.js"), "utf8");
+  return {
+    host: "127.0.0.1",
+    port,
+    cf: false,
+    logRequests: false,
+    enableDevRegistry: false,
+    resourcePersistencePath: storage,
+    handleStructuredLogs: ({ message }: { message: string }) => console.error(message),
+    workers: [
+      {
+        config: {
+          name: NAME,
+          compatibilityDate: manifest.compatibilityDate,
+          manifest: { mainModule: "worker.js", modules: { "worker.js": { type: "esm", contents } } },
+          exports: { Episode: { type: "durable-object", storage: "sqlite" } },
+          env: {
+            DB: { type: "d1", id: NAME },
+            EPISODES: { type: "durable-object", worker: NAME, exportName: "Episode" },
+            CONTROL_SECRET: { type: "text", value: controlSecret },
+          },
+          assets: {
+            directory: join(dist, "web"),
+            hasUserWorker: true,
+            notFoundHandling: "single-page-application",
+            runWorkerFirst: [...manifest.workerPaths, "/local/*"],
+          },
+        },
+      },
+    ],
+  };
+}
+
+/** Each in one transaction, and recorded in the table that wrangler uses. */
+async function migrate(miniflare: Miniflare, { migrations }: LabManifest): Promise<void> {
+  const db = await miniflare.getD1Database("DB");
+  await db
+    .prepare(`CREATE TABLE IF NOT EXISTS d1_migrations (
+      id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT UNIQUE, applied_at TIMESTAMP DEFAULT CURRENT_TIMESTAMP NOT NULL)`)
+    .run();
+  const applied = (await db.prepare("SELECT name FROM d1_migrations").raw<string[]>()).flat();
+  for (const { name, statements } of migrations.filter(({ name }) => !applied.includes(name))) {
+    const record = db.prepare("INSERT INTO d1_migrations (name) VALUES (?)").bind(name);
+    await db.batch([...statements.map((statement) => db.prepare(statement)), record]);
+  }
+}
+
+/** Miniflare's own signal handlers exit at once, before the lab could clean up. */
+function keepingSignals<T>(create: () => T): T {
+  const ours = STOP_SIGNALS.flatMap((signal) => process.listeners(signal));
+  const created = create();
+  for (const signal of STOP_SIGNALS) {
+    for (const listener of process.listeners(signal)) if (!ours.includes(listener)) process.off(signal, listener);
+  }
+  return created;
+}

@@ -1,0 +1,62 @@
+import { Command, CommanderError } from "commander";
+import { VERSION } from "../../sdk/client.ts";
+import { addConcierge } from "./commands/concierge.ts";
+import { addDemo } from "./commands/demo.ts";
+import { addDiagnose } from "./commands/diagnose.ts";
+import { addExport } from "./commands/export.ts";
+import { addOpen } from "./commands/open.ts";
+import { addPlay } from "./commands/play.ts";
+import { addServe } from "./commands/serve.ts";
+import { addStop } from "./commands/stop.ts";
+import { addVerify } from "./commands/verify.ts";
+import { reportError, UsageError } from "./errors.ts";
+
+const HELP = `
+Environment:
+  TAVERNBENCH_HOST, TAVERNBENCH_API_KEY  The lab to use. Set both, or neither.
+  TAVERNBENCH_HOME                       With neither, the local lab's folder (~/.tavernbench).
+                                         It is started when needed, and stops after 30 idle minutes.
+
+Exit codes: 0 done, 1 an error or a failed check, 2 wrong usage.
+
+Start with:
+  tavernbench demo    watch a scripted agent fail, and see why
+  tavernbench play    try the mystery yourself`;
+
+const program = new Command("tavernbench")
+  .description("See why your agent failed.")
+  .version(VERSION)
+  .option("--json", "print one JSON document, and errors as JSON on standard error")
+  .configureHelp({ showGlobalOptions: true })
+  .configureOutput({ outputError: () => {} })
+  .exitOverride()
+  .addHelpText("after", HELP);
+for (const add of [addDemo, addPlay, addServe, addOpen, addStop, addConcierge, addDiagnose, addExport, addVerify])
+  add(program);
+
+exitWithLauncher();
+// A reader such as `head` has seen enough.
+process.stdout.on("error", () => process.exit());
+
+const args = process.argv.slice(2);
+try {
+  await program.parseAsync(args.length > 0 ? args : ["--help"], { from: "user" });
+} catch (error) {
+  if (!(error instanceof CommanderError && error.exitCode === 0)) {
+    const asJson = args.includes("--json") || args[0] === "concierge";
+    process.exitCode = reportError(error instanceof CommanderError ? usageError(error) : error, asJson);
+  }
+}
+
+function usageError({ code, message }: CommanderError): UsageError {
+  const what = code === "commander.help" ? "Name a command" : message.replace(/^error: /, "").replace(/\.$/, "");
+  return new UsageError(`${what}. See tavernbench --help.`);
+}
+
+/** On an old Node this process is the launcher's child, and must not outlive a SIGKILL that was meant for it. */
+function exitWithLauncher(): void {
+  if (!process.env.TAVERNBENCH_TETHERED) return;
+  delete process.env.TAVERNBENCH_TETHERED;
+  process.on("disconnect", () => process.exit(1));
+  process.channel?.unref();
+}

@@ -1,0 +1,39 @@
+import { styleText } from "node:util";
+import type { Command } from "commander";
+
+const MAX_WIDTH = 100;
+
+export function wantsJson(command: Command): boolean {
+  return command.optsWithGlobals().json === true;
+}
+
+/** Prints a command's result: `document` with --json, and otherwise the text. */
+export async function print(command: Command, document: unknown, text: () => string | Promise<string>): Promise<void> {
+  console.log(wantsJson(command) ? JSON.stringify(document) : await text());
+}
+
+/** What is not the result goes to standard error. */
+export function notice(message: string): void {
+  console.error(`tavernbench: ${message}`);
+}
+
+export const bold = (text: string): string => styleText("bold", text);
+export const dim = (text: string): string => styleText("dim", text);
+export const red = (text: string): string => styleText("red", text);
+export const green = (text: string): string => styleText("green", text);
+
+/** Wraps text to the terminal, indenting every line but the first. An agent's control characters are made harmless. */
+export function wrap(text: string, indent = 0): string {
+  const width = Math.max(20, Math.min(process.stdout.columns || MAX_WIDTH, MAX_WIDTH) - indent);
+  const lines = text.replace(/\p{Cc}/gu, " ").match(new RegExp(`\\S.{0,${width - 1}}(?=\\s|$)|\\S+`, "g")) ?? [];
+  return lines.join(`\n${" ".repeat(indent)}`);
+}
+
+/** Labelled lines with their values in one column. A row with no value is left out. */
+export function rows(entries: [label: string, value: string | null | undefined][], margin = 0): string {
+  const shown = entries.filter((entry): entry is [string, string] => Boolean(entry[1]));
+  const column = Math.max(...shown.map(([label]) => label.length)) + 2;
+  return shown
+    .map(([label, value]) => " ".repeat(margin) + dim(label.padEnd(column)) + wrap(value, margin + column))
+    .join("\n");
+}

@@ -1,0 +1,71 @@
+import { spawnSync } from "node:child_process";
+import { mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
+import { build as bundle } from "esbuild";
+import { parse as parseToml } from "smol-toml";
+import { build as buildSite } from "vite";
+import type { LabManifest } from "../clients/cli/local/runtime.ts";
+import PACKAGE from "../package.json" with { type: "json" };
+import { packDistances } from "../scenarios/missing-apprentice/distance-table.ts";
+import { exploreWorld } from "../scenarios/missing-apprentice/search.ts";
+import { WORLD } from "../scenarios/missing-apprentice/world.ts";
+import { findWorldFaults } from "../scenarios/missing-apprentice/world-check.ts";
+
+await mkdir("dist", { recursive: true });
+await rm("dist/stamp", { force: true });
+await Promise.all([solveWorld(), recordEnvironment()]);
+await Promise.all([bundleLocalLab(), bundleClients(), buildSite({ root: "web", logLevel: "warn" })]);
+
+async function solveWorld(): Promise<void> {
+  const faults = findWorldFaults(WORLD);
+  if (faults.length > 0) throw new Error(`missing_apprentice is broken:\n${faults.join("\n")}`);
+  await writeJson("scenarios/missing-apprentice/distances.generated.json", packDistances(exploreWorld()));
+}
+
+async function recordEnvironment(): Promise<void> {
+  const git = spawnSync("git", ["describe", "--always", "--dirty", "--abbrev=40", "--exclude=*"], { encoding: "utf8" });
+  const source_revision = git.status === 0 ? git.stdout.trim() : "unknown";
+  await writeJson("worker/environment.generated.json", { release: PACKAGE.version, source_revision });
+}
+
+/** The Worker, with the settings and migrations that wrangler would give it, for `serve` to run without wrangler. */
+async function bundleLocalLab(): Promise<void> {
+  await bundle({
+    entryPoints: ["worker/local/index.ts"],
+    outfile: "dist/lab/worker.js",
+    bundle: true,
+    format: "esm",
+    conditions: ["workerd", "worker"],
+    external: ["cloudflare:*", "node:*"],
+  });
+
+  const config = parseToml(await readFile("wrangler.toml", "utf8")) as {
+    compatibility_date: string;
+    assets: { run_worker_first: string[] };
+  };
+  const names = (await readdir("migrations/sql")).filter((name) => name.endsWith(".sql")).sort();
+  const readMigration = async (name: string) => {
+    const sql = await readFile(`migrations/sql/${name}`, "utf8");
+    return { name, statements: sql.split("--> statement-breakpoint").map((statement) => statement.trim()) };
+  };
+  const manifest: LabManifest = {
+    compatibilityDate: config.compatibility_date,
+    workerPaths: config.assets.run_worker_first,
+    migrations: await Promise.all(names.map(readMigration)),
+  };
+  await writeJson("dist/lab/manifest.json", manifest);
+}
+
+async function bundleClients(): Promise<void> {
+  await bundle({
+    entryPoints: { cli: "clients/cli/main.ts", sdk: "sdk/index.ts" },
+    outdir: "dist",
+    bundle: true,
+    format: "esm",
+    platform: "node",
+    packages: "external",
+  });
+}
+
+async function writeJson(path: string, value: unknown): Promise<void> {
+  await writeFile(path, JSON.stringify(value));
+}

@@ -1,0 +1,52 @@
+import { createHash } from "node:crypto";
+import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { attempt, ROOT } from "./shell.js";
+
+export const STAMP_FILE = join(ROOT, "dist", "stamp");
+
+const SOURCE_FOLDERS = ["clients", "durable", "migrations", "protocol", "scenarios", "scripts", "sdk", "web", "worker"];
+const SOURCE_FILES = ["package.json", "package-lock.json", "wrangler.toml"];
+const GENERATED = ["scenarios/missing-apprentice/distances.generated.json", "worker/environment.generated.json"];
+
+/**
+ * Whether node_modules has what the lock file pins, whoever installed it.
+ * @returns {boolean}
+ */
+export function isInstalled() {
+  const installed = packagesIn("node_modules/.package-lock.json");
+  return Object.entries(packagesIn("package-lock.json")).every(
+    ([path, { version, optional }]) => path === "" || optional || installed[path]?.version === version,
+  );
+}
+
+/** @returns {boolean} */
+export function isBuilt() {
+  const present = [STAMP_FILE, ...GENERATED.map((file) => join(ROOT, file))].every((file) => existsSync(file));
+  return present && readFileSync(STAMP_FILE, "utf8") === sourceStamp();
+}
+
+/**
+ * Changes when a source file does, or the commit, which every run records.
+ * @returns {string}
+ */
+export function sourceStamp() {
+  const files = SOURCE_FOLDERS.flatMap((folder) =>
+    readdirSync(join(ROOT, folder), { recursive: true, encoding: "utf8" }).map((file) => join(folder, file)),
+  );
+  const hash = createHash("sha256").update(attempt("git", ["rev-parse", "HEAD"]).output);
+  for (const file of [...files, ...SOURCE_FILES].sort()) {
+    const stats = statSync(join(ROOT, file), { throwIfNoEntry: false });
+    if (stats?.isFile() && !/\.(test|generated)\./.test(file)) hash.update(`${file} ${stats.size} ${stats.mtimeMs}\n`);
+  }
+  return hash.digest("hex");
+}
+
+/**
+ * @param {string} lockFile
+ * @returns {Record<string, { version?: string, optional?: boolean }>}
+ */
+function packagesIn(lockFile) {
+  const path = join(ROOT, lockFile);
+  return existsSync(path) ? JSON.parse(readFileSync(path, "utf8")).packages : {};
+}

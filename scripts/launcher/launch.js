@@ -1,0 +1,68 @@
+import { spawn } from "node:child_process";
+import { writeFileSync } from "node:fs";
+import { constants } from "node:os";
+import { fetchNode, findNode } from "./find-node.js";
+import { isBuilt, isInstalled, STAMP_FILE, sourceStamp } from "./freshness.js";
+import { withSetupLock } from "./setup-lock.js";
+import { attempt, environmentFor, say } from "./shell.js";
+
+/**
+ * Fetches, installs and builds whatever is missing, and returns the path of a Node that can run the project.
+ * @returns {Promise<string>}
+ */
+export async function prepare() {
+  try {
+    const node = findNode();
+    return node && isInstalled() && isBuilt() ? node : await withSetupLock(setUp);
+  } catch (error) {
+    say(error instanceof Error ? error.message : String(error));
+    process.exit(1);
+  }
+}
+
+/**
+ * Runs a command in the launcher's place: signals go to it, and its exit is ours. With `tether`, it also gets a
+ * channel that closes if the launcher is killed outright.
+ * @param {string} node
+ * @param {string} command
+ * @param {string[]} args
+ * @param {{ tether?: boolean }} [options]
+ * @returns {void}
+ */
+export function run(node, command, args, { tether = false } = {}) {
+  const child = tether
+    ? spawn(command, args, { stdio: [0, 1, 2, "ipc"], env: { ...process.env, TAVERNBENCH_TETHERED: "1" } })
+    : spawn(command, args, { stdio: "inherit", env: environmentFor(node) });
+  for (const signal of /** @type {const} */ (["SIGINT", "SIGTERM", "SIGHUP"]))
+    process.on(signal, () => child.kill(signal));
+  child.on("exit", (code, signal) => process.exit(code ?? 128 + (signal ? constants.signals[signal] : 0)));
+  child.on("error", (error) => {
+    say(`Could not run ${command}: ${error.message}`);
+    process.exit(1);
+  });
+}
+
+/** @returns {string} */
+function setUp() {
+  const node = findNode() ?? fetchNode();
+  if (!isInstalled()) step("Installing dependencies", node, "npm", ["ci", "--include=dev", "--no-audit", "--no-fund"]);
+  if (!isBuilt()) {
+    const stamp = sourceStamp();
+    step("Building the solver's table, the Worker, the site and the command", node, node, ["scripts/build.ts"]);
+    writeFileSync(STAMP_FILE, stamp);
+  }
+  return node;
+}
+
+/**
+ * @param {string} what
+ * @param {string} node
+ * @param {string} command
+ * @param {string[]} args
+ * @returns {void}
+ */
+function step(what, node, command, args) {
+  say(what);
+  const { ok, output } = attempt(command, args, environmentFor(node));
+  if (!ok) throw new Error(`${what} failed:\n${output}`);
+}

@@ -1,0 +1,77 @@
+import PACKAGE from "../package.json" with { type: "json" };
+import type { Action, Receipt } from "../protocol/action.ts";
+import { API_KEY_PATTERN } from "../protocol/credentials.ts";
+import type { JsonObject } from "../protocol/json.ts";
+import { ROUTES } from "../protocol/routes.ts";
+import type { AbortReply, AbortRequest, StartReply, StartRequest } from "../protocol/run.ts";
+import type { Annotation, AnnotationRequest } from "../protocol/trace.ts";
+import { ConfigurationError } from "./errors.ts";
+import { ReviewClient } from "./review-client.ts";
+import { Transport, type TransportOptions } from "./transport.ts";
+
+export const VERSION: string = PACKAGE.version;
+
+export interface ClientOptions extends TransportOptions {
+  /** A bare origin. `http` is allowed on loopback only. */
+  host: string;
+  apiKey: string;
+}
+
+/** Plays and reviews runs with an API key. */
+export class Client extends ReviewClient {
+  constructor(options: ClientOptions) {
+    const headers = {
+      Authorization: `Bearer ${checkedKey(options.apiKey)}`,
+      // Cloudflare's browser check turns some libraries' default agents away.
+      "User-Agent": `tavernbench-typescript/${VERSION}`,
+    };
+    super(new Transport(checkedOrigin(options.host), headers, options));
+  }
+
+  /** Reads TAVERNBENCH_HOST and TAVERNBENCH_API_KEY from `env`, which is `process.env` in Node. */
+  static fromEnv(env: Record<string, string | undefined>, options: TransportOptions = {}): Client {
+    const { TAVERNBENCH_HOST: host, TAVERNBENCH_API_KEY: apiKey } = env;
+    if (!host || !apiKey) throw new ConfigurationError("Set both TAVERNBENCH_HOST and TAVERNBENCH_API_KEY.");
+    return new Client({ ...options, host, apiKey });
+  }
+
+  startRun(body: StartRequest): Promise<StartReply> {
+    return this.transport.send(ROUTES.startRun, { body });
+  }
+
+  /** A mistake in the action is not thrown. It is in the receipt's `response`. */
+  act(id: string, action: Action): Promise<Receipt> {
+    return this.transport.send(ROUTES.act, { id, body: action });
+  }
+
+  /** `toolArguments` may be JSON text, exactly as a model produced it. */
+  callTool(id: string, name: string, toolArguments: JsonObject | string = {}): Promise<Receipt> {
+    return this.act(id, { action: "call_tool", name, arguments: toolArguments });
+  }
+
+  async annotate(id: string, body: AnnotationRequest): Promise<Annotation> {
+    return (await this.transport.send(ROUTES.annotate, { id, body })).annotation;
+  }
+
+  abort(id: string, body: AbortRequest = {}): Promise<AbortReply> {
+    return this.transport.send(ROUTES.abort, { id, body });
+  }
+}
+
+function checkedKey(apiKey: string): string {
+  const key = String(apiKey).trim();
+  if (!API_KEY_PATTERN.test(key)) throw new ConfigurationError("An API key is tb_ and 32 lowercase hex digits.");
+  return key;
+}
+
+// The host is never quoted, since a mistake can put a password or the key there.
+function checkedOrigin(host: string): string {
+  const url = URL.canParse(host) ? new URL(host) : null;
+  if (!url || !["http:", "https:"].includes(url.protocol) || url.href !== `${url.origin}/`) {
+    throw new ConfigurationError("The host must be a bare origin, such as https://lab.example.com.");
+  }
+  if (url.protocol === "http:" && !/^(localhost|127(\.\d+){3}|\[::1\])$/.test(url.hostname)) {
+    throw new ConfigurationError("The host must use https, unless it is on loopback: http would expose the key.");
+  }
+  return url.origin;
+}

@@ -1,0 +1,73 @@
+import type { RunView } from "../protocol/action.ts";
+import type { Diagnosis } from "../protocol/diagnosis.ts";
+import type { Evidence, EvidenceExport, Note, NoteRequest } from "../protocol/evidence.ts";
+import { ROUTES } from "../protocol/routes.ts";
+import type { Run, RunPage, RunQuery, ScenarioListing } from "../protocol/run.ts";
+import { findSealFault } from "../protocol/seal.ts";
+import { ProtocolError } from "./errors.ts";
+import type { Transport } from "./transport.ts";
+
+/** What both an API key and a browser session can do. */
+export abstract class ReviewClient {
+  protected readonly transport: Transport;
+
+  constructor(transport: Transport) {
+    this.transport = transport;
+  }
+
+  get host(): string {
+    return this.transport.origin;
+  }
+
+  async listScenarios(): Promise<ScenarioListing[]> {
+    return (await this.transport.send(ROUTES.listScenarios)).scenarios;
+  }
+
+  /** One page, newest first. */
+  listRuns(query: RunQuery = {}): Promise<RunPage> {
+    return this.transport.send(ROUTES.listRuns, { query });
+  }
+
+  /** Every page, fetched as it is needed. */
+  async *runs(query: RunQuery = {}): AsyncGenerator<Run> {
+    let { cursor } = query;
+    do {
+      const page = await this.listRuns({ ...query, cursor });
+      yield* page.runs;
+      cursor = page.next_cursor ?? undefined;
+    } while (cursor);
+  }
+
+  getRun(id: string): Promise<RunView> {
+    return this.transport.send(ROUTES.getRun, { id });
+  }
+
+  /** Evidence in any state. A status of `verified` has been checked here too. */
+  async evidence(id: string): Promise<Evidence> {
+    const evidence = await this.transport.send(ROUTES.evidence, { id });
+    return evidence.integrity.status === "verified" ? requireSealed(id, evidence) : evidence;
+  }
+
+  /** Sealed evidence with its review. Throws unless the seal holds. */
+  async export(id: string): Promise<EvidenceExport> {
+    return requireSealed(id, await this.transport.send(ROUTES.export, { id }));
+  }
+
+  diagnosis(id: string): Promise<Diagnosis> {
+    return this.transport.send(ROUTES.diagnosis, { id });
+  }
+
+  async addNote(id: string, body: NoteRequest): Promise<Note> {
+    return (await this.transport.send(ROUTES.addNote, { id, body })).note;
+  }
+
+  async deleteRun(id: string): Promise<void> {
+    await this.transport.send(ROUTES.deleteRun, { id });
+  }
+}
+
+function requireSealed<T extends Evidence>(id: string, evidence: T): T {
+  const fault = evidence.run.id === id ? findSealFault(evidence) : "it is another run's";
+  if (fault) throw new ProtocolError(`The evidence of ${id} is not verified: ${fault}.`);
+  return evidence;
+}

@@ -1,0 +1,128 @@
+import { findCredential } from "../protocol/credentials.ts";
+import { randomHex } from "../protocol/digest.ts";
+import { ErrorReply } from "../protocol/failure.ts";
+import type { BodyOf, QueryOf, ReplyOf, Route } from "../protocol/routes.ts";
+import { ConfigurationError, ProtocolError, type TavernBenchError, TransportError, TypedError } from "./errors.ts";
+
+export interface TransportOptions {
+  /** For each attempt, the reply's body included. 15 s by default. */
+  timeoutMs?: number;
+  /** Further attempts after a lost connection, a timeout or a retryable failure. 4 by default. */
+  retries?: number;
+  fetch?: typeof fetch;
+}
+
+export interface Call<R extends Route> {
+  id?: string;
+  query?: QueryOf<R>;
+  body?: BodyOf<R>;
+}
+
+type Attempt = { ok: true; reply: unknown } | { ok: false; error: TavernBenchError; retry: boolean; waitMs?: number };
+
+const FIRST_BACKOFF_MS = 250;
+/** A longer Retry-After is for the caller to decide about. */
+const MAX_WAIT_MS = 60_000;
+const GATEWAY_STATUSES = [429, 502, 503, 504];
+
+/** The one function through which every request goes. It returns a reply of the route's shape, or throws. */
+export class Transport {
+  readonly origin: string;
+  readonly #headers: Record<string, string>;
+  readonly #options: TransportOptions;
+
+  constructor(origin: string, headers: Record<string, string>, options: TransportOptions) {
+    this.origin = origin;
+    this.#headers = headers;
+    this.#options = { timeoutMs: options.timeoutMs, retries: options.retries, fetch: options.fetch };
+  }
+
+  async send<R extends Route>(route: R, call: Call<R> = {}): Promise<ReplyOf<R>> {
+    const url = this.#url(route, call);
+    const init: RequestInit = {
+      method: route.method,
+      // Following a redirect would hand the key to whoever it names.
+      redirect: "manual",
+      body: call.body === undefined ? undefined : JSON.stringify(call.body),
+      headers: {
+        ...this.#headers,
+        // Made once, so that a write is applied once however often it is tried.
+        ...(route.method === "POST" && { "Content-Type": "application/json", "Idempotency-Key": randomHex(16) }),
+      },
+    };
+
+    for (let retried = 0; ; retried++) {
+      const attempt = await this.#attempt(url, init);
+      if (attempt.ok) return checked(route, attempt.reply);
+      const waitMs = attempt.waitMs ?? FIRST_BACKOFF_MS * 2 ** retried * (0.5 + Math.random() / 2);
+      if (!attempt.retry || retried >= (this.#options.retries ?? 4) || waitMs > MAX_WAIT_MS) throw attempt.error;
+      await new Promise((resolve) => setTimeout(resolve, waitMs));
+    }
+  }
+
+  #url<R extends Route>({ path }: R, { id = "", query }: Call<R>): URL {
+    if (path.includes("{id}") && !/^[\w-]+$/.test(id))
+      throw new ConfigurationError("An id is letters, digits, - and _.");
+    if (findCredential(JSON.stringify([id, query])))
+      throw new ConfigurationError("That looks like a key, which must not go into a URL.");
+    const url = new URL(path.replace("{id}", id), this.origin);
+    for (const [name, value] of Object.entries(query ?? {})) {
+      if (value !== undefined) url.searchParams.set(name, String(value));
+    }
+    return url;
+  }
+
+  async #attempt(url: URL, init: RequestInit): Promise<Attempt> {
+    const { timeoutMs = 15_000, fetch: send = fetch } = this.#options;
+    const signal = AbortSignal.timeout(timeoutMs);
+    try {
+      const response = await send(url, { ...init, signal });
+      return interpret(response, await response.text());
+    } catch (cause) {
+      const why = signal.aborted ? `No reply within ${timeoutMs / 1000} s from` : "Could not reach";
+      const code = (cause as { cause?: { code?: unknown } } | null)?.cause?.code;
+      const error = new TransportError(`${why} ${this.origin}${typeof code === "string" ? ` (${code})` : ""}.`, {
+        cause,
+      });
+      return { ok: false, error, retry: true };
+    }
+  }
+}
+
+function interpret({ status, type, headers }: Response, text: string): Attempt {
+  if (type === "opaqueredirect" || (status >= 300 && status < 400)) {
+    const error = new ProtocolError(
+      "The host answered with a redirect, which is never followed. Use the lab's own origin.",
+    );
+    return { ok: false, error, retry: false };
+  }
+  const reply = parseJson(text);
+  if (status === 200 && reply !== undefined) return { ok: true, reply };
+
+  const waitMs = Number(headers.get("Retry-After")) * 1000 || undefined;
+  const refusal = ErrorReply.safeParse(reply).data?.error;
+  if (refusal) return { ok: false, error: new TypedError(status, refusal), retry: refusal.retryable, waitMs };
+  // The page is not quoted: a proxy's can hold the request's headers.
+  const error = new ProtocolError(
+    `The host answered HTTP ${status}, but not as a lab does. A proxy may be in the way.`,
+  );
+  return { ok: false, error, retry: GATEWAY_STATUSES.includes(status), waitMs };
+}
+
+function checked<R extends Route>(route: R, reply: unknown): ReplyOf<R> {
+  const issue = route.reply.safeParse(reply).error?.issues[0];
+  if (issue)
+    throw new ProtocolError(
+      `The reply to ${route.method} ${route.path} is wrong at "${issue.path.join(".")}": ${issue.message}.`,
+    );
+  // Not zod's copy, which leaves out newer fields and keys named __proto__. The seal covers both.
+  return reply as ReplyOf<R>;
+}
+
+function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
