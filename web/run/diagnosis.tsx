@@ -1,0 +1,55 @@
+import type { ReactNode } from "react";
+import { Link } from "wouter";
+import type { Diagnosis, Finding } from "../../protocol/diagnosis.ts";
+import { runPath } from "../../protocol/site-paths.ts";
+import { Facts } from "../components/labels.tsx";
+
+const BASIS: Record<Finding["basis"], string> = {
+  proved: "proved by search",
+  rule: "by a rule of thumb",
+  model: "a model's opinion",
+};
+
+export function DiagnosisCard({ runId, diagnosis }: { runId: string; diagnosis: Diagnosis }): ReactNode {
+  const { verdict, summary, cause, first_damage } = diagnosis;
+  const { ability, warning, would_have_worked } = cause?.details ?? {};
+  const at = (sequence: number | null, text: ReactNode): ReactNode => (
+    <>
+      {sequence !== null && (
+        <Link href={runPath(runId, sequence)} className="action-link">
+          Action {sequence}
+        </Link>
+      )}
+      {text}
+    </>
+  );
+  const about = cause && [
+    `owner: ${cause.owner}`,
+    ability && `ability: ${ability.replaceAll("_", " ")}`,
+    BASIS[cause.basis],
+  ];
+
+  return (
+    <section className={`card stack diagnosis ${verdict}`} aria-label="Diagnosis">
+      <p className="lead">{cause?.message ?? summary}</p>
+      {cause && (
+        <Facts
+          rows={[
+            [
+              "Cause",
+              at(
+                cause.action_sequence,
+                <>
+                  <code>{cause.code}</code> <span className="muted">{about?.filter(Boolean).join(" · ")}</span>
+                </>,
+              ),
+            ],
+            ["It was told", warning && at(warning.action_sequence, <q>{warning.text}</q>)],
+            ["Point of no return", first_damage && at(first_damage.action_sequence, first_damage.message)],
+            ["Would have worked", would_have_worked?.description],
+          ]}
+        />
+      )}
+    </section>
+  );
+}

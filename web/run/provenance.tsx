@@ -1,0 +1,38 @@
+import type { ReactNode } from "react";
+import type { Run } from "../../protocol/run.ts";
+import { Facts, Time } from "../components/labels.tsx";
+
+export function ProvenanceCard({ run }: { run: Run }): ReactNode {
+  const { scenario, environment } = run;
+  return (
+    <section className="card stack" aria-label="Provenance">
+      <h2>Provenance</h2>
+      <Facts
+        rows={[
+          ["Agent", pairs(run.agent_metadata)],
+          ["Settings", pairs(run.settings)],
+          ["Participant", run.participant_code],
+          ["Kind", `${run.episode_kind}, ${run.origin}`],
+          ["Abort detail", run.outcome.detail && <span className="prose">{run.outcome.detail}</span>],
+          ["Scenario", `${scenario.revision}, task ${run.deterministic_inputs.task_id}`],
+          ["Build", <code key="build">{scenario.build}</code>],
+          [
+            "Lab",
+            <>
+              {environment.release}, from <code>{environment.source_revision}</code>
+            </>,
+          ],
+          ["Started", <Time key="started" at={run.started_at} />],
+          ["Ended", run.ended_at && <Time at={run.ended_at} />],
+          ["Expires", <Time key="expires" at={run.expires_at} />],
+        ]}
+      />
+    </section>
+  );
+}
+
+function pairs(values: object): string {
+  return Object.entries(values)
+    .map(([name, value]) => `${name}: ${value}`)
+    .join(" · ");
+}
