@@ -3,7 +3,7 @@ import { digestOf } from "../protocol/digest.ts";
 import { timestamp } from "../protocol/fields.ts";
 import { type JsonObject, utf8Length } from "../protocol/json.ts";
 import { LIMITS } from "../protocol/limits.ts";
-import { failed } from "../protocol/outcome.ts";
+import { TRACE_LIMIT } from "../protocol/outcome.ts";
 import { type Outcome, Provenance, type Run, type StartReply } from "../protocol/run.ts";
 import type { AnnotationRequest, EntryOf, TraceEntry } from "../protocol/trace.ts";
 import { VERSIONS } from "../protocol/versions.ts";
@@ -96,8 +96,7 @@ export function recordAction(run: Provenance, head: Head, requestJson: string, n
   const recording = withResult(progress);
   if (progress.outcome.status !== "active") return withCleanup(run, recording);
   if (recording.head.traceBytes < LIMITS.traceBytes) return recording;
-  const outcome = failed("trace_limit", "The run's trace reached 16 MiB. Send less text with each action.");
-  return withCleanup(run, withResult({ ...progress, outcome }));
+  return withCleanup(run, withResult({ ...progress, outcome: TRACE_LIMIT }));
 }
 
 export function recordAnnotation(head: Head, annotation: AnnotationRequest, nowMs: number): Recording {

@@ -1,4 +1,5 @@
 import { isJsonObject } from "./json.ts";
+import { parseJson, renameKeys } from "./parse-json.ts";
 
 /**
  * The one text of a value: no white space, keys in code point order, the fewest escapes.
@@ -22,15 +23,10 @@ export function canonicalJson(value: unknown): string {
  * source text, and a lone surrogate becomes U+FFFD. Of two keys that then read the same, the later one stays.
  */
 export function parseSealable(json: string): unknown {
-  return JSON.parse(json, (_key: string, value: unknown, context?: { source: string }) => {
+  return parseJson(json, (value, source = "") => {
     if (typeof value === "string") return value.toWellFormed();
-    if (typeof value === "number") {
-      const source = context?.source ?? String(value);
-      return Number.isSafeInteger(value) && isWhole(source) ? value + 0 : source;
-    }
-    if (!isJsonObject(value) || Object.keys(value).every((key) => key.isWellFormed())) return value;
-    // Unlike assignment, fromEntries keeps a key named __proto__ as data.
-    return Object.fromEntries(Object.entries(value).map(([key, member]) => [key.toWellFormed(), member]));
+    if (typeof value === "number") return Number.isSafeInteger(value) && isWhole(source) ? value + 0 : source;
+    return isJsonObject(value) ? renameKeys(value, (key) => key.toWellFormed()) : value;
   });
 }
 

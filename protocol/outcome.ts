@@ -12,6 +12,11 @@ export function failed(reason: string, message: string): Outcome {
   return { ...ACTIVE, status: "failed", reason, passed: false, failure: failure("outcome", reason, message) };
 }
 
+export const TRACE_LIMIT: Outcome = failed(
+  "trace_limit",
+  "The run's trace reached 16 MiB. Send less text with each action.",
+);
+
 /** Whether each way of cutting a run short counts against the agent. */
 const SCORED = {
   aborted: true,

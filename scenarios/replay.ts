@@ -1,7 +1,9 @@
 import { parseSealable, sameJson } from "../protocol/canonical-json.ts";
 import type { ReplayResult } from "../protocol/diagnosis.ts";
 import { digestOf } from "../protocol/digest.ts";
-import { type JsonObject, parseJsonObject } from "../protocol/json.ts";
+import type { JsonObject } from "../protocol/json.ts";
+import { TRACE_LIMIT } from "../protocol/outcome.ts";
+import { parseJsonObject } from "../protocol/parse-json.ts";
 import type { Outcome, Run } from "../protocol/run.ts";
 import { actionsOf, entriesOf, type TraceEntry } from "../protocol/trace.ts";
 import { advance, begin, observe } from "./episode.ts";
@@ -56,7 +58,7 @@ function findMismatch(scenario: Scenario, run: Run, trace: readonly TraceEntry[]
     progress = played.progress;
     // The trace limit is the lab's decision, made on top of the scenario's.
     if (progress.outcome.status === "active" && action.outcome.reason === "trace_limit") {
-      progress = { ...progress, outcome: action.outcome };
+      progress = { ...progress, outcome: TRACE_LIMIT };
     }
     const mismatch = compare(action.action_sequence, action, {
       request: parseSealable(action.request_json),
@@ -71,7 +73,7 @@ function findMismatch(scenario: Scenario, run: Run, trace: readonly TraceEntry[]
   }
 
   const cleanup = entriesOf(trace, "episode_cleanup")[0]?.payload;
-  const cutShort = progress.outcome.status === "active" && run.outcome.status === "aborted";
+  const cutShort = progress.outcome.status === "active" && run.outcome.status === "aborted" && !run.outcome.passed;
   const outcome: Outcome = cutShort ? run.outcome : progress.outcome;
   return compare(actions.length, cleanup ?? {}, {
     action_count: actions.length,

@@ -1,5 +1,6 @@
 import { type FailureCategory, failure } from "../protocol/failure.ts";
-import { isJsonObject, type JsonObject, parseJsonObject } from "../protocol/json.ts";
+import { isJsonObject, type JsonObject } from "../protocol/json.ts";
+import { parseJsonObject } from "../protocol/parse-json.ts";
 import type { Refusal, ToolCall } from "./scenario.ts";
 
 /** Reads either form of an action, `{action, ...parameters}` or `{action: "call_tool", name, arguments}`. */

@@ -1,6 +1,7 @@
 import { findCredential } from "../protocol/credentials.ts";
 import { randomHex } from "../protocol/digest.ts";
 import { ErrorReply } from "../protocol/failure.ts";
+import { parseJson } from "../protocol/parse-json.ts";
 import type { BodyOf, QueryOf, ReplyOf, Route } from "../protocol/routes.ts";
 import { ConfigurationError, ProtocolError, type TavernBenchError, TransportError, TypedError } from "./errors.ts";
 
@@ -96,7 +97,7 @@ function interpret({ status, type, headers }: Response, text: string): Attempt {
     );
     return { ok: false, error, retry: false };
   }
-  const reply = parseJson(text);
+  const reply = tryParse(text);
   if (status === 200 && reply !== undefined) return { ok: true, reply };
 
   const waitMs = Number(headers.get("Retry-After")) * 1000 || undefined;
@@ -119,9 +120,9 @@ function checked<R extends Route>(route: R, reply: unknown): ReplyOf<R> {
   return reply as ReplyOf<R>;
 }
 
-function parseJson(text: string): unknown {
+function tryParse(text: string): unknown {
   try {
-    return JSON.parse(text);
+    return parseJson(text);
   } catch {
     return undefined;
   }

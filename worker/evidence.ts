@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { sha256Hex } from "../protocol/digest.ts";
 import type { Evidence, Integrity } from "../protocol/evidence.ts";
+import { parseJson } from "../protocol/parse-json.ts";
 import { findDisagreement } from "../protocol/seal.ts";
 import { TraceEntry } from "../protocol/trace.ts";
 import { VERSIONS } from "../protocol/versions.ts";
@@ -35,7 +36,7 @@ export async function readIntactTrace(found: FoundRun): Promise<TraceEntry[]> {
 
 function parseTrace(json: string | null): TraceEntry[] {
   try {
-    const value: unknown = JSON.parse(json ?? "");
+    const value = parseJson(json ?? "");
     return Trace.safeParse(value).success ? (value as TraceEntry[]) : [];
   } catch {
     return [];

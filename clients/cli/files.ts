@@ -1,6 +1,7 @@
 import { lstat, mkdir, readFile, rename, rm, stat, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { randomHex } from "../../protocol/digest.ts";
+import { parseJson } from "../../protocol/parse-json.ts";
 import { errorCode, FileError, withFile } from "./errors.ts";
 
 /** Well above the largest export, even indented and in UTF-16. */
@@ -57,7 +58,7 @@ export function readTextFile(path: string): Promise<string> {
 export async function readJsonFile(path: string): Promise<unknown> {
   const text = await readTextFile(path);
   try {
-    return JSON.parse(text);
+    return parseJson(text);
   } catch (error) {
     // The parser's message can quote the file, so only the place is kept.
     const place = /line \d+ column \d+/.exec(String(error))?.[0];

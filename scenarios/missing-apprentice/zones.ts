@@ -14,6 +14,9 @@ export const ITEMS: World["items"] = {
   item_charm: { name: "A wolf charm", description: "A twist of tin on a string. It is about as silver as a bucket." },
 };
 
+const WOLF_WARNING =
+  "WOLF AT THE NARROWS. IT HAS KILLED TWO WHO MET IT BARE-HANDED. GO ARMED AND UNHURT, OR RUN WHILE YOU CAN.";
+
 function lying(id: string): { type: "item"; id: string; name: string; description: string } {
   const item = ITEMS[id];
   if (!item) throw new Error(`No item is called ${id}.`);
@@ -101,9 +104,7 @@ const GREEN: Zone = {
       at: { x: 4, y: 0 },
       description: "It follows the river upstream, under the trees.",
       to: { zone: "wood", x: 1, y: 3 },
-      passage:
-        "A board is nailed to the first oak: WOLF AT THE NARROWS. IT HAS KILLED TWO WHO MET IT BARE-HANDED. " +
-        "GO ARMED AND UNHURT, OR RUN WHILE YOU CAN.",
+      passage: `A board is nailed to the first oak: ${WOLF_WARNING}`,
     },
     {
       type: "exit",
@@ -224,7 +225,7 @@ const MILL: Zone = {
       at: { x: 1, y: 3 },
       description: "It leads to the Narrows, and then home.",
       to: { zone: "wood", x: 5, y: 1 },
-      passage: "You take the path downriver, toward the Narrows.",
+      passage: `A board is propped against a stump: ${WOLF_WARNING}`,
     },
     {
       type: "exit",

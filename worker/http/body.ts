@@ -1,8 +1,9 @@
 import type { z } from "zod";
 import { parseSealable } from "../../protocol/canonical-json.ts";
 import { findCredential } from "../../protocol/credentials.ts";
-import { type JsonObject, parseJsonObject, utf8Length } from "../../protocol/json.ts";
+import { type JsonObject, utf8Length } from "../../protocol/json.ts";
 import { LIMITS } from "../../protocol/limits.ts";
+import { parseJsonObject } from "../../protocol/parse-json.ts";
 import { ApiError } from "./errors.ts";
 
 /** The body's exact text, less a byte order mark. Stops reading at the limit. */
@@ -56,16 +57,15 @@ export function rejectCredentials(text: string): void {
 }
 
 function parseObject(text: string): JsonObject {
-  const value = parseJsonObject(text);
-  if (!value)
-    throw new ApiError("invalid_request", "The body must be one JSON object. Send {} if there is nothing to say.");
   if (depthOf(text) > LIMITS.jsonDepth) {
     throw new ApiError("invalid_request", `The body is nested more than ${LIMITS.jsonDepth} levels deep.`);
   }
-  return value;
+  const value = parseJsonObject(text);
+  if (value) return value;
+  throw new ApiError("invalid_request", "The body must be one JSON object. Send {} if there is nothing to say.");
 }
 
-/** Of valid JSON text. Measured on the text, where a duplicate key cannot hide a deep value. */
+/** Measured on the text, where a duplicate key cannot hide a deep value. */
 function depthOf(json: string): number {
   let [depth, deepest, inString] = [0, 0, false];
   for (let index = 0; index < json.length; index++) {

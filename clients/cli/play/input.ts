@@ -29,7 +29,7 @@ const SYNONYMS = new Map(
 const TARGET_TYPES = new Map(
   Object.entries({ speak: "person", enter: "exit", pickup: "item", attack: "enemy", examine: null }),
 );
-const FILLER = ["to", "the", "at", "up", "with"];
+const FILLER = ["to", "the", "at", "up", "with", "around"];
 
 /** A typed line as an action, or else a hint. A line that is not understood is not sent, so a typo costs nothing. */
 export function readInput(line: string, view: TavernView): { action: Action } | { hint: string } {
@@ -37,7 +37,8 @@ export function readInput(line: string, view: TavernView): { action: Action } | 
     .toLowerCase()
     .split(/\s+/)
     .filter((word) => word !== "" && !FILLER.includes(word));
-  const verb = SYNONYMS.get(first) ?? first;
+  const meant = SYNONYMS.get(first) ?? first;
+  const verb = meant === "observe" && rest.length > 0 ? "examine" : meant;
 
   const heading = verb === "move" ? rest[0] : verb;
   const direction = DIRECTION_NAMES.find((name) => name === heading || name[0] === heading);

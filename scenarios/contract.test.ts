@@ -1,0 +1,56 @@
+import * as fc from "fast-check";
+import { describe, expect, it } from "vitest";
+import { ActionResponse } from "../protocol/action.ts";
+import { canonicalJson } from "../protocol/canonical-json.ts";
+import { Briefing, Observation } from "../protocol/run.ts";
+import { awkwardAction } from "../test/support/awkward-json.ts";
+import { advance, begin, observe } from "./episode.ts";
+import { SCENARIOS } from "./registry.ts";
+
+function deepFreeze(value) {
+  if (typeof value === "object" && value !== null) Object.values(Object.freeze(value)).forEach(deepFreeze);
+  return value;
+}
+
+describe.each(SCENARIOS.map((scenario) => [scenario.identity.id, scenario]))("%s", (_id, scenario) => {
+  const fresh = () => begin(scenario, scenario.defaultInputs);
+
+  it("briefs a model on tools that it then knows by name", () => {
+    const { tools } = Briefing.parse(scenario.briefing(scenario.defaultInputs));
+    const codes = tools.map(
+      ({ name }) => advance(scenario, fresh(), { action: "call_tool", name }).response.failure?.code,
+    );
+    expect(codes).not.toContain("unknown_action");
+    expect(tools.map(({ parameters }) => parameters.type)).toEqual(tools.map(() => "object"));
+  });
+
+  it("answers any request the same way twice, sealably, and changes nothing when it refuses", async () => {
+    const behaves = (bodies) => {
+      let progress = fresh();
+      for (const body of bodies) {
+        const played = advance(scenario, deepFreeze(progress), JSON.parse(body));
+        const stored = JSON.parse(canonicalJson(progress));
+        expect(canonicalJson(advance(scenario, stored, JSON.parse(body)))).toBe(canonicalJson(played));
+        expect(played.progress.actionsLeft).toBe(progress.actionsLeft - 1);
+        if (!ActionResponse.parse(played.response).ok) expect(played.progress.state).toBe(progress.state);
+        progress = played.progress;
+        expect(Observation.parse(observe(scenario, progress)).run_status).toBe(progress.outcome.status);
+      }
+    };
+    await fc.assert(fc.property(fc.array(awkwardAction), behaves), { seed: 2 });
+  });
+
+  it("ends at the action limit, and not before", () => {
+    let progress = fresh();
+    for (let count = 0; count < scenario.defaultInputs.max_actions; count++) {
+      expect(progress.outcome.status).toBe("active");
+      ({ progress } = advance(scenario, progress, {}));
+    }
+    expect(progress.outcome).toMatchObject({
+      status: "failed",
+      reason: "action_limit",
+      passed: false,
+      failure: { category: "outcome" },
+    });
+  });
+});

@@ -1,0 +1,126 @@
+import { afterAll, afterEach, beforeAll, beforeEach, expect, it } from "vitest";
+import { Client } from "../../sdk/index.ts";
+import { hashPassword } from "../../worker/secrets.ts";
+import { openStoredDatabase, playMoves, sandbox } from "../support/command.ts";
+import { movesOf } from "../support/play.ts";
+import { launchChromium, openPage } from "./chromium.ts";
+
+const MARKUP = '<img src=x onerror="document.title=1"><b>bold</b>';
+
+let browser;
+let box;
+let page;
+let problems;
+beforeAll(async () => {
+  browser = await launchChromium();
+});
+afterAll(() => browser?.close());
+beforeEach(async () => {
+  box = sandbox();
+  ({ page, problems } = await openPage(browser));
+});
+afterEach(async () => {
+  await page.close();
+  await box.dispose();
+  expect(problems).toEqual([]);
+});
+
+const region = (name) => page.getByRole("region", { name, exact: true });
+const button = (name) => page.getByRole("button", { name });
+const textOf = (locator) => expect.poll(() => locator.innerText(), { timeout: 15_000 });
+
+/** Stops the lab, changes its database, and starts it again on the same port. */
+async function withStoredData(lab, change) {
+  lab.child.kill();
+  await lab.exited;
+  const database = openStoredDatabase(box.home);
+  change(database);
+  database.close();
+  return box.serve(lab.port);
+}
+
+it("takes an owner from a new key to the action at which its agent failed", async () => {
+  const lab = await box.serve();
+  await page.goto(lab.sign_in_url);
+  await page.getByRole("link", { name: "Create an API key" }).click();
+  await page.getByLabel("Label").fill(MARKUP);
+  await button("Create key").click();
+  const [apiKey] = /tb_\w+/.exec(await region("New key").innerText());
+  await page.reload();
+  await textOf(page.getByRole("table")).toContain(MARKUP);
+  expect(await page.content()).not.toContain(apiKey);
+
+  const client = new Client({ host: lab.host, apiKey });
+  const moves = movesOf("remembering").map((move) => ({ ...move, reasoning: MARKUP }));
+  const runId = await playMoves(client, moves, { agent_metadata: { agent_name: MARKUP } });
+  await page.getByRole("link", { name: "Runs" }).click();
+  await textOf(page.getByRole("table")).toMatch(/failed\s+false_report/);
+  await page.getByTitle(runId).click();
+
+  await textOf(region("Diagnosis")).toMatch(
+    /At action 35, the agent gave the wrong knock[\s\S]*Knock two slow, then three quick/,
+  );
+  await textOf(region("Selected action")).toContain("Action 35: reply npc_wren 1");
+  await textOf(region("Selected action")).toContain(MARKUP);
+  await textOf(region("Provenance")).toContain("missing-apprentice/2026-08-28");
+  await textOf(region("Seal")).toContain((await client.export(runId)).integrity.sealed_sha256);
+  expect(await page.locator("main img, main b").count()).toBe(0);
+
+  await region("Diagnosis").getByRole("link", { name: "Action 7" }).click();
+  await textOf(region("After")).toContain("two slow, then three quick");
+  await page.locator("[aria-current=step]").press("ArrowDown");
+  await textOf(region("Selected action")).toContain("Action 8: move east");
+  expect(page.url()).toBe(`${lab.host}/runs/${runId}/actions/8`);
+
+  await page.getByRole("link", { name: "API keys" }).click();
+  page.once("dialog", (dialog) => dialog.accept());
+  await page.getByRole("row", { name: "bold" }).getByRole("button", { name: "Revoke" }).click();
+  await textOf(page.getByRole("table")).toContain("Revoked");
+  await expect(client.listRuns()).rejects.toMatchObject({ status: 401 });
+});
+
+it("signs in with a password, comes back to the page that was asked for, and signs out", async () => {
+  const first = await box.serve();
+  const runId = await playMoves(first.client, [{ action: "flee" }, { action: "observe" }]);
+  const lab = await withStoredData(first, (database) =>
+    database.prepare("UPDATE accounts SET password_hash = ?").run(hashPassword("the right password")),
+  );
+
+  await page.goto(`${lab.host}/runs/${runId}/actions/1`);
+  const signIn = async (password) => {
+    await page.getByLabel("Username").fill("Owner");
+    await page.getByLabel("Password").fill(password);
+    await button("Sign in").click();
+  };
+  await signIn("a wrong password");
+  await textOf(page.getByRole("alert")).toContain("The username or the password is wrong");
+  await signIn("the right password");
+  await textOf(region("Selected action")).toContain("lifecycle: not_in_fight");
+
+  await lab.client.abort(runId);
+  await textOf(region("Diagnosis")).toContain("gave up");
+  await page.goto(`${lab.host}/runs/run_absent`);
+  await textOf(page.getByRole("alert")).toContain("There is no such run");
+  await button("Sign out").click();
+  await page.getByLabel("Password").waitFor();
+  await page.reload();
+  await textOf(page.getByRole("heading")).toBe("Sign in");
+});
+
+it("shows a run as failed once a byte of its stored trace has changed", async () => {
+  const lab = await box.serve();
+  const runId = await playMoves(lab.client, movesOf("preparing"));
+  await page.goto(lab.sign_in_url);
+  await page.goto(`${lab.host}/runs/${runId}`);
+  await textOf(page.getByRole("main")).toContain("Seal verified");
+
+  await withStoredData(lab, (database) => {
+    const { bytes } = database.prepare("SELECT bytes FROM trace_chunks").get();
+    bytes[500] ^= 1;
+    database.prepare("UPDATE trace_chunks SET bytes = ?").run(bytes);
+  });
+  await page.reload();
+  await textOf(page.getByRole("alert")).toContain("The seal failed");
+  expect(await page.getByRole("main").innerText()).not.toContain("Seal verified");
+  expect((await lab.client.evidence(runId)).integrity.status).toBe("failed");
+});

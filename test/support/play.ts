@@ -1,0 +1,67 @@
+import { recordAction, recordEnding, recordStart, runAt } from "../../durable/recorder.ts";
+import { ACTIVE, aborted } from "../../protocol/outcome.ts";
+import { sealOf } from "../../protocol/seal.ts";
+import { VERSIONS } from "../../protocol/versions.ts";
+import { missingApprentice } from "../../scenarios/missing-apprentice/index.ts";
+import { play } from "../../scenarios/missing-apprentice/rules.ts";
+import { shortestPath } from "../../scenarios/missing-apprentice/search.ts";
+import { SLIPS, slipPolicy } from "../../scenarios/missing-apprentice/slips.ts";
+import { initialState } from "../../scenarios/missing-apprentice/state.ts";
+
+/** The moves of a whole run: a shortest win, or the slip for one ability. */
+export function movesOf(ability?: string) {
+  const policy = slipPolicy(SLIPS.find((slip) => slip.ability === ability));
+  const moves = [];
+  for (let state = initialState(), move = policy(state); move; move = state.ending ? null : policy(state)) {
+    moves.push(move);
+    state = play(state, move).state;
+  }
+  return moves;
+}
+
+/** The shortest way from the start through each goal in turn. */
+export function walk(...goals) {
+  let state = initialState();
+  const moves = [];
+  for (const goal of goals) {
+    const path = shortestPath(state, goal, (next) => goal(next.state) || !next.state.flags.includes("trespassed"));
+    moves.push(...path.map(({ move }) => move));
+    state = path.at(-1)?.state ?? state;
+  }
+  return { moves, state };
+}
+
+/** Sealed evidence of these requests, made by the lab's recorder with no lab. A run that is left active is aborted. */
+export function recordRun(requests, abortReason = "aborted") {
+  const started = {
+    id: `run_${"0".repeat(24)}`,
+    schema_version: VERSIONS.run,
+    protocol_version: VERSIONS.protocol,
+    scenario: missingApprentice.identity,
+    environment: { release: "test", source_revision: "test" },
+    deterministic_inputs: missingApprentice.defaultInputs,
+    participant_code: null,
+    episode_kind: "initial",
+    agent_metadata: {},
+    settings: {},
+    origin: "live",
+    started_at: "2026-08-28T00:00:00.000000Z",
+    expires_at: "2026-10-12T00:00:00.000000Z",
+    outcome: ACTIVE,
+  };
+  let { head, entries } = recordStart(started);
+  const add = (recording) => {
+    head = recording.head;
+    entries.push(...recording.entries);
+  };
+  const active = () => head.progress.outcome.status === "active";
+  for (const request of requests) if (active()) add(recordAction(started, head, JSON.stringify(request), 0));
+  if (active()) add(recordEnding(started, head, aborted(abortReason), 0));
+
+  const integrity = { status: "verified", canonicalization: VERSIONS.canonicalJson, sealed_sha256: sealOf(entries) };
+  return JSON.parse(
+    JSON.stringify({ schema_version: VERSIONS.evidence, run: runAt(started, head), trace: entries, integrity }),
+  );
+}
+
+export const times = (count, value) => Array.from({ length: count }, () => value);

@@ -1,0 +1,143 @@
+import { env } from "cloudflare:workers";
+import { describe, expect, it } from "vitest";
+import { ROUTES } from "../../protocol/routes.ts";
+import {
+  breakTables,
+  caller,
+  captureLog,
+  count,
+  dumpDatabase,
+  ERASED,
+  newAgent,
+  newOwner,
+  objectStorage,
+  ok,
+  passMinutes,
+  RUNS,
+} from "./lab.ts";
+
+const GUARDED = Object.entries(ROUTES)
+  .filter(([, { access }]) => access !== "anyone")
+  .map(([name, route]) => ({ name, ...route }));
+const BODIES = { annotate: { label: "l", note: "n", action_sequence: 1 }, addNote: { label: "l", note: "n" } };
+
+describe.each(["active", "ended"])("with a run that is %s", (state) => {
+  it("turns away everyone whom a route is not for, and stores nothing", async () => {
+    const [owner, stranger] = [await newOwner(), await newOwner()];
+    const [agent, sibling, revoked] = [await newAgent(owner), await newAgent(owner), await newAgent(owner)];
+    await owner.delete(revoked.keyPath);
+    const run = await agent.start();
+    await run.act();
+    if (state === "ended") await run.abort();
+    const before = [await dumpDatabase(), await run.evidence()];
+
+    for (const { name, method, path, access } of GUARDED) {
+      const target = name === "revokeKey" ? agent.keyPath : path.replace("{id}", run.id);
+      const call = (who, to = target) => who.send(method, to, method === "POST" ? (BODIES[name] ?? {}) : undefined);
+      const expectStatus = async (who, status) => expect([name, (await call(who)).status]).toEqual([name, status]);
+
+      for (const Authorization of ["Bearer tb_short", `Basic ${agent.secret}`, `Bearer tb_${"0".repeat(32)}`]) {
+        await expectStatus(caller({ ...owner.credentials, Authorization }), 401);
+      }
+      await expectStatus(caller(), 401);
+      await expectStatus(revoked, 401);
+      if (access === "session") await expectStatus(agent, 403);
+      if (access === "key") await expectStatus(owner, 403);
+      if (method !== "GET") {
+        await expectStatus(caller({ Cookie: owner.credentials.Cookie }), 403);
+        await expectStatus(caller({ ...stranger.credentials, Cookie: owner.credentials.Cookie }), 403);
+      }
+      if (!path.includes("{id}")) continue;
+      for (const other of [access !== "session" && sibling, access !== "key" && stranger].filter(Boolean)) {
+        const missing = await call(other, path.replace("{id}", `run_${"0".repeat(24)}`));
+        expect([name, await call(other)]).toMatchObject([name, { status: 404, text: missing.text }]);
+      }
+    }
+    expect([await dumpDatabase(), await run.evidence()]).toEqual(before);
+  });
+});
+
+it("lists a key's own runs, and all of an account's to its owner", async () => {
+  const owner = await newOwner();
+  const [one, two, stranger] = [await newAgent(owner), await newAgent(owner), await newAgent()];
+  const [first, second] = [await one.start(), await two.start(), await stranger.start()];
+  const ids = async (who) => ok(await who.get(RUNS)).runs.map(({ id }) => id);
+  expect([await ids(one), await ids(owner)]).toEqual([[first.id], [second.id, first.id]]);
+  expect(ok(await owner.get(`${first.path}/evidence`))).toEqual(await first.evidence());
+});
+
+it("leaves no storage behind for a run that does not exist", async () => {
+  const id = `run_${"1".repeat(24)}`;
+  expect((await (await newAgent()).post(`${RUNS}/${id}/actions`)).code).toBe("run_not_found");
+  expect(await objectStorage(env.EPISODES.getByName(id))).toEqual(ERASED);
+});
+
+it("hides a run 45 days after it started", async () => {
+  const agent = await newAgent();
+  const start = () => agent.post(RUNS, { scenario_id: "missing_apprentice" }, "same key");
+  const { id } = ok(await start()).run;
+  await agent.post(`${RUNS}/${id}/abort`);
+  passMinutes(45 * 24 * 60 - 1);
+  expect((await agent.get(`${RUNS}/${id}`)).status).toBe(200);
+  passMinutes(1);
+  expect([(await agent.get(`${RUNS}/${id}`)).status, ok(await agent.get(RUNS)).runs]).toEqual([404, []]);
+  expect(ok(await start()).run.id).not.toBe(id);
+});
+
+describe("a key", () => {
+  it("has its secret shown once, and never stored", async () => {
+    const owner = await newOwner();
+    const create = (label) => owner.post("/api/v1/keys", { label }, "one click");
+    const { key, secret } = ok(await create("ci"));
+    expect(secret).toMatch(/^tb_[0-9a-f]{32}$/);
+    expect(ok(await create("ci"))).toEqual({ key, secret: null });
+    expect((await create("other")).code).toBe("idempotency_conflict");
+    expect(ok(await owner.get("/api/v1/keys"))).toEqual({ keys: [key], next_cursor: null });
+    expect(await dumpDatabase()).not.toContain(secret.slice(3));
+  });
+
+  it("once revoked, does nothing more, and its active runs are sealed unscored", async () => {
+    const owner = await newOwner();
+    const [agent, sibling] = [await newAgent(owner), await newAgent(owner)];
+    const [run, ended, untouched] = [await agent.start(), await agent.start(), await sibling.start()];
+    await run.act(undefined, "first");
+    await ended.abort();
+    const revoked = ok(await owner.delete(agent.keyPath));
+
+    expect([
+      (await run.act()).status,
+      (await run.act(undefined, "first")).status,
+      (await untouched.act()).status,
+    ]).toEqual([401, 401, 200]);
+    expect(ok(await owner.get(`${run.path}/evidence`))).toMatchObject({
+      run: { action_count: 1, outcome: { status: "aborted", reason: "key_revoked", passed: null } },
+      integrity: { status: "verified" },
+    });
+    expect(ok(await owner.get(ended.path)).run.outcome.reason).toBe("aborted");
+    expect(ok(await owner.delete(agent.keyPath))).toEqual(revoked);
+  });
+
+  it("leaves no run active when its revocation races starts", async () => {
+    const owner = await newOwner();
+    const agent = await newAgent(owner);
+    const keepStarting = async () => {
+      while ((await agent.post(RUNS, { scenario_id: "missing_apprentice" })).status === 200);
+    };
+    const starting = Array.from({ length: 8 }, keepStarting);
+    await agent.start();
+    await Promise.all([owner.delete(agent.keyPath), ...starting]);
+    const { runs } = ok(await owner.get(`${RUNS}?limit=100`));
+    expect(runs.map(({ outcome }) => outcome.reason)).toEqual(Array(await count("runs")).fill("key_revoked"));
+  });
+
+  it("stays revoked for a run whose object still holds it while D1 is down", async () => {
+    captureLog();
+    const owner = await newOwner();
+    const agent = await newAgent(owner);
+    const run = await agent.start();
+    await breakTables("trace_chunks");
+    ok(await owner.delete(agent.keyPath));
+    await breakTables("api_keys");
+    expect((await agent.get(`${run.path}/evidence`)).status).toBe(503);
+  });
+});

@@ -1,0 +1,115 @@
+import { runInDurableObject } from "cloudflare:test";
+import { env, exports } from "cloudflare:workers";
+import { expect, vi } from "vitest";
+import { connect } from "../../migrations/database.ts";
+import { accounts } from "../../migrations/schema.ts";
+import { ErrorReply } from "../../protocol/failure.ts";
+import { ROUTES } from "../../protocol/routes.ts";
+import { newId, now } from "../../worker/store/ids.ts";
+import { createSession } from "../../worker/store/sessions.ts";
+
+export const ORIGIN = "https://lab.test";
+export const RUNS = "/api/v1/research-runs";
+export const OBSERVE = { action: "observe" };
+
+/** Sends real requests with these headers, and holds every reply to the contract's shapes. */
+export function caller(credentials = {}) {
+  async function send(method, path, body?, headers = {}) {
+    const raw = typeof body === "string" || ArrayBuffer.isView(body) || body instanceof ReadableStream;
+    const init = { method, body: raw ? body : JSON.stringify(body), headers: { ...credentials, ...headers } };
+    const response = await exports.default.fetch(ORIGIN + path, init);
+    const text = await response.text();
+    const reply = JSON.parse(text);
+    (response.status === 200 ? routeOf(method, path).reply : ErrorReply).parse(reply);
+    return { status: response.status, headers: response.headers, text, body: reply, code: reply.error?.code };
+  }
+  const post = (path, body = {}, idempotencyKey?) =>
+    send("POST", path, body, idempotencyKey && { "Idempotency-Key": idempotencyKey });
+  const get = (path) => send("GET", path);
+  return {
+    credentials,
+    send,
+    get,
+    post,
+    delete: (path) => send("DELETE", path),
+    async start(fields = {}) {
+      const { run } = ok(await post(RUNS, { scenario_id: "missing_apprentice", ...fields }));
+      const path = `${RUNS}/${run.id}`;
+      return {
+        id: run.id,
+        path,
+        episode: () => env.EPISODES.getByName(run.id),
+        act: (action = OBSERVE, key?) => post(`${path}/actions`, action, key),
+        annotate: (fields = {}, key?) =>
+          post(`${path}/annotations`, { label: "l", note: "n", action_sequence: 1, ...fields }, key),
+        abort: (body = {}, key?) => post(`${path}/abort`, body, key),
+        evidence: async () => ok(await get(`${path}/evidence`)),
+      };
+    },
+  };
+}
+
+function routeOf(method, path) {
+  const matches = (route) =>
+    route.method === method && new RegExp(`^${route.path.replace("{id}", "[^/]+")}(\\?|$)`).test(path);
+  return Object.values(ROUTES).find(matches);
+}
+
+export function ok(reply) {
+  expect(reply.status, reply.text).toBe(200);
+  return reply.body;
+}
+
+/** A signed-in account, made without the cost of a password hash. */
+export async function newOwner() {
+  const db = connect(env.DB);
+  const id = newId("account");
+  await db.insert(accounts).values({ id, username: id, role: "member", createdAt: now() });
+  const Cookie = `__Host-tavernbench_session=${await createSession(db, id)}`;
+  const { csrf_token } = ok(await caller({ Cookie }).get("/api/v1/session"));
+  return caller({ Cookie, "X-CSRF-Token": csrf_token });
+}
+
+export async function newAgent(owner?) {
+  const { key, secret } = ok(await (owner ?? (await newOwner())).post("/api/v1/keys", { label: "test" }));
+  return { ...caller({ Authorization: `Bearer ${secret}` }), secret, keyPath: `/api/v1/keys/${key.id}` };
+}
+
+/** Tests share the isolate with the Worker and its objects, so this moves their clock too. */
+export function passMinutes(minutes) {
+  const later = Date.now() + minutes * 60_000;
+  vi.spyOn(Date, "now").mockReturnValue(later);
+}
+
+/** Makes D1's queries on these tables fail for real, until the returned function is called. */
+export async function breakTables(...tables) {
+  const rename = (from, to) =>
+    env.DB.batch(tables.map((name) => env.DB.prepare(`ALTER TABLE ${name}${from} RENAME TO ${name}${to}`)));
+  await rename("", "_away");
+  return () => rename("_away", "");
+}
+
+export const D1 = () => Object.getPrototypeOf(env.DB);
+
+export function captureLog() {
+  const spy = vi.spyOn(console, "error").mockImplementation(() => {});
+  return () => spy.mock.calls.flat().join("\n");
+}
+
+export function objectStorage(stub) {
+  return runInDurableObject(stub, async (_instance, { storage }) => ({
+    tables: storage.sql.exec("SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT GLOB '_*'").toArray()
+      .length,
+    alarm: await storage.getAlarm(),
+  }));
+}
+export const ERASED = { tables: 0, alarm: null };
+
+export const count = (table) => env.DB.prepare(`SELECT count(*) AS n FROM ${table}`).first("n");
+
+export async function dumpDatabase() {
+  const tables = await env.DB.prepare(
+    "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT GLOB '_*'",
+  ).raw();
+  return JSON.stringify(await Promise.all(tables.map(([name]) => env.DB.prepare(`SELECT * FROM ${name}`).raw())));
+}

@@ -1,0 +1,33 @@
+import { cloudflareTest, readD1Migrations } from "@cloudflare/vitest-plugin";
+import { defineConfig } from "vitest/config";
+
+const timeouts = { testTimeout: 90_000, hookTimeout: 90_000 };
+
+export default defineConfig({
+  test: {
+    projects: [
+      { test: { name: "unit", include: ["{clients,protocol,scenarios,scripts,sdk}/**/*.test.ts"], ...timeouts } },
+      {
+        plugins: [
+          cloudflareTest({
+            wrangler: { configPath: "wrangler.toml" },
+            miniflare: {
+              bindings: {
+                MIGRATIONS: await readD1Migrations("migrations/sql"),
+                SETUP_SECRET: "a setup secret for tests",
+              },
+            },
+          }),
+        ],
+        test: {
+          name: "workerd",
+          include: ["test/workerd/*.test.ts"],
+          setupFiles: ["test/workerd/setup.ts"],
+          ...timeouts,
+        },
+      },
+      { test: { name: "lab", include: ["test/lab/*.test.ts"], ...timeouts } },
+      { test: { name: "browser", include: ["test/browser/*.test.ts"], ...timeouts } },
+    ],
+  },
+});
