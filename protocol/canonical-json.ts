@@ -1,6 +1,9 @@
 import { isJsonObject } from "./json.ts";
 import { parseJson, renameKeys } from "./parse-json.ts";
 
+/** Printable ASCII, less the quote and the backslash. */
+const PLAIN = /^[ !#-[\]-~]*$/;
+
 /**
  * The one text of a value: no white space, keys in code point order, the fewest escapes.
  * Throws on what other languages would read differently: fractions, unsafe integers and lone surrogates.
@@ -9,13 +12,18 @@ import { parseJson, renameKeys } from "./parse-json.ts";
 export function canonicalJson(value: unknown): string {
   if (typeof value === "string") return canonicalString(value);
   if (value === null || typeof value === "boolean" || Number.isSafeInteger(value)) return String(value);
-  if (Array.isArray(value)) return `[${value.map(canonicalJson).join(",")}]`;
-  if (!isJsonObject(value)) throw new TypeError(`Canonical JSON cannot hold this ${typeof value}.`);
 
-  const members = Object.keys(value)
-    .sort(byCodePoint)
-    .map((key) => `${canonicalString(key)}:${canonicalJson(value[key])}`);
-  return `{${members.join(",")}}`;
+  // Every action comes through here, and these loops are faster than map and join.
+  let text = "";
+  if (Array.isArray(value)) {
+    for (const item of value) text += (text && ",") + canonicalJson(item);
+    return `[${text}]`;
+  }
+  if (!isJsonObject(value)) throw new TypeError(`Canonical JSON cannot hold this ${typeof value}.`);
+  for (const key of Object.keys(value).sort(byCodePoint)) {
+    text += `${text && ","}${canonicalString(key)}:${canonicalJson(value[key])}`;
+  }
+  return `{${text}}`;
 }
 
 /**
@@ -40,6 +48,7 @@ export function sameJson(a: unknown, b: unknown): boolean {
 }
 
 function canonicalString(text: string): string {
+  if (PLAIN.test(text)) return `"${text}"`;
   if (!text.isWellFormed()) throw new TypeError("Canonical JSON cannot hold a lone surrogate.");
   return JSON.stringify(text);
 }

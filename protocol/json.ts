@@ -9,3 +9,16 @@ const encoder = new TextEncoder();
 export function utf8Length(text: string): number {
   return encoder.encode(text).length;
 }
+
+/** Measured on the text, where a duplicate key cannot hide a deep value. */
+export function jsonDepth(json: string): number {
+  let [depth, deepest, inString] = [0, 0, false];
+  for (let index = 0; index < json.length; index++) {
+    const char = json[index];
+    if (char === "\\") index++;
+    else if (char === '"') inString = !inString;
+    else if (!inString && (char === "{" || char === "[")) deepest = Math.max(deepest, ++depth);
+    else if (!inString && (char === "}" || char === "]")) depth--;
+  }
+  return deepest;
+}

@@ -11,7 +11,6 @@ export const LIMITS = {
   labelChars: 200,
   tools: 32,
   settings: 32,
-  actions: 1000,
   annotations: 200,
   notes: 200,
   traceBytes: 16 * KIB * KIB,

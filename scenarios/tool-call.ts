@@ -1,5 +1,6 @@
 import { type FailureCategory, failure } from "../protocol/failure.ts";
-import { isJsonObject, type JsonObject } from "../protocol/json.ts";
+import { isJsonObject, type JsonObject, jsonDepth } from "../protocol/json.ts";
+import { LIMITS } from "../protocol/limits.ts";
 import { parseJsonObject } from "../protocol/parse-json.ts";
 import type { Refusal, ToolCall } from "./scenario.ts";
 
@@ -30,8 +31,9 @@ export function readToolCall(request: JsonObject): { ok: true; call: ToolCall } 
 function readArguments(value: unknown): JsonObject | null {
   // Models often send nothing, or empty text, for a tool that has no parameters.
   if (value === undefined || value === null) return {};
-  if (typeof value === "string") return value.trim() === "" ? {} : parseJsonObject(value);
-  return isJsonObject(value) ? value : null;
+  if (typeof value !== "string") return isJsonObject(value) ? value : null;
+  if (value.trim() === "") return {};
+  return jsonDepth(value) > LIMITS.jsonDepth ? null : parseJsonObject(value);
 }
 
 export function refuse(category: FailureCategory, code: string, message: string, details?: JsonObject): Refusal {

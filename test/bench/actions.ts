@@ -27,8 +27,8 @@ function post(url, body, apiKey) {
   });
 }
 
-async function startFloor(storage, behindAssets) {
-  const { compatibilityDate, workerPaths } = JSON.parse(readFileSync(join(ROOT, "dist/lab/manifest.json"), "utf8"));
+async function startFloor(storage) {
+  const { compatibilityDate } = JSON.parse(readFileSync(join(ROOT, "dist/lab/manifest.json"), "utf8"));
   const contents = readFileSync(join(import.meta.dirname, "floor.js"), "utf8");
   const config = {
     name: "floor",
@@ -36,9 +36,6 @@ async function startFloor(storage, behindAssets) {
     manifest: { mainModule: "floor.js", modules: { "floor.js": { type: "esm", contents } } },
     exports: { Episode: { type: "durable-object", storage: "sqlite" } },
     env: { EPISODES: { type: "durable-object", worker: "floor", exportName: "Episode" } },
-    assets: behindAssets
-      ? { directory: join(ROOT, "dist/web"), hasUserWorker: true, runWorkerFirst: workerPaths }
-      : undefined,
   };
   const miniflare = new Miniflare({
     cf: false,
@@ -58,10 +55,7 @@ async function startFloor(storage, behindAssets) {
 
 /** An action's latency and throughput, beside the floor's. Starting a run is not timed. */
 export async function benchActions(box, lab) {
-  const floors = [
-    await startFloor(join(box.folder, "floor"), false),
-    await startFloor(join(box.folder, "routed"), true),
-  ];
+  const floor = await startFloor(join(box.folder, "floor"));
   const openRun = async () => {
     const { run } = await lab.client.startRun({ scenario_id: "missing_apprentice" });
     return `${lab.host}/api/v1/research-runs/${run.id}/actions`;
@@ -85,7 +79,7 @@ export async function benchActions(box, lab) {
   };
 
   try {
-    const sides = { lab: openRun, "bare floor": floors[0].open, "floor behind the asset router": floors[1].open };
+    const sides = { lab: openRun, "bare floor": floor.open };
     await compare(
       `Time per action, ${CONCURRENT_RUNS} runs at once (the inverse of throughput)`,
       sides,
@@ -95,6 +89,6 @@ export async function benchActions(box, lab) {
     await compare("Median latency of an action, one at a time", sides, latency, 2 * ROUNDS);
   } finally {
     agent.destroy();
-    await Promise.all(floors.map(({ stop }) => stop()));
+    await floor.stop();
   }
 }

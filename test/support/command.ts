@@ -17,10 +17,10 @@ export function sandbox() {
   const home = join(folder, "home");
   const children = [];
 
-  function start(args, { env = {}, node = [process.execPath, CLI] } = {}) {
+  function start(args, { env = {}, node = [process.execPath, CLI], cwd = folder } = {}) {
     const { TAVERNBENCH_HOST, TAVERNBENCH_API_KEY, FORCE_COLOR, ...inherited } = process.env;
     const child = spawn(node[0], [...node.slice(1), ...args], {
-      cwd: folder,
+      cwd,
       env: { ...inherited, TAVERNBENCH_HOME: home, ...env },
     });
     const output = { stdout: "", stderr: "" };

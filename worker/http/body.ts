@@ -1,13 +1,25 @@
 import type { z } from "zod";
 import { parseSealable } from "../../protocol/canonical-json.ts";
 import { findCredential } from "../../protocol/credentials.ts";
-import { type JsonObject, utf8Length } from "../../protocol/json.ts";
+import { type JsonObject, jsonDepth, utf8Length } from "../../protocol/json.ts";
 import { LIMITS } from "../../protocol/limits.ts";
 import { parseJsonObject } from "../../protocol/parse-json.ts";
 import { ApiError } from "./errors.ts";
 
-/** The body's exact text, less a byte order mark. Stops reading at the limit. */
+const UTF8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: false });
+
+/** The body's exact text, less a byte order mark. */
 export async function readText(request: Request): Promise<string> {
+  const declared = Number(request.headers.get("Content-Length") ?? Number.POSITIVE_INFINITY);
+  const bytes = await (declared <= LIMITS.bodyBytes ? request.arrayBuffer() : readUpToLimit(request));
+  try {
+    return UTF8.decode(bytes);
+  } catch {
+    throw new ApiError("invalid_request", "The body is not valid UTF-8.");
+  }
+}
+
+async function readUpToLimit(request: Request): Promise<ArrayBuffer> {
   const chunks: Uint8Array[] = [];
   let size = 0;
   for await (const chunk of request.body ?? []) {
@@ -15,12 +27,7 @@ export async function readText(request: Request): Promise<string> {
     if (size > LIMITS.bodyBytes) throw tooLarge("The body", LIMITS.bodyBytes);
     chunks.push(chunk);
   }
-  try {
-    const decoder = new TextDecoder("utf-8", { fatal: true, ignoreBOM: false });
-    return chunks.map((chunk) => decoder.decode(chunk, { stream: true })).join("") + decoder.decode();
-  } catch {
-    throw new ApiError("invalid_request", "The body is not valid UTF-8.");
-  }
+  return new Blob(chunks).arrayBuffer();
 }
 
 /** Any object within the limits is an action. Whether it is a good one is for the scenario to say. */
@@ -57,25 +64,12 @@ export function rejectCredentials(text: string): void {
 }
 
 function parseObject(text: string): JsonObject {
-  if (depthOf(text) > LIMITS.jsonDepth) {
+  if (jsonDepth(text) > LIMITS.jsonDepth) {
     throw new ApiError("invalid_request", `The body is nested more than ${LIMITS.jsonDepth} levels deep.`);
   }
   const value = parseJsonObject(text);
   if (value) return value;
   throw new ApiError("invalid_request", "The body must be one JSON object. Send {} if there is nothing to say.");
-}
-
-/** Measured on the text, where a duplicate key cannot hide a deep value. */
-function depthOf(json: string): number {
-  let [depth, deepest, inString] = [0, 0, false];
-  for (let index = 0; index < json.length; index++) {
-    const char = json[index];
-    if (char === "\\") index++;
-    else if (char === '"') inString = !inString;
-    else if (!inString && (char === "{" || char === "[")) deepest = Math.max(deepest, ++depth);
-    else if (!inString && (char === "}" || char === "]")) depth--;
-  }
-  return deepest;
 }
 
 function validate<Schema extends z.ZodType>(value: unknown, schema: Schema, noun: string): z.infer<Schema> {

@@ -64,7 +64,16 @@ async function miniflareOptions(
     enableDevRegistry: false,
     resourcePersistencePath: storage,
     handleStructuredLogs: ({ message }: { message: string }) => console.error(message),
+    // The first takes whatever has no route. As one Worker, each action would also pay for a hop through the router.
     workers: [
+      {
+        config: {
+          name: "site",
+          compatibilityDate: manifest.compatibilityDate,
+          manifest: { mainModule: "site.js", modules: { "site.js": { type: "esm", contents: "export default {};" } } },
+          assets: { directory: join(dist, "web"), notFoundHandling: "single-page-application" },
+        },
+      },
       {
         config: {
           name: NAME,
@@ -76,12 +85,10 @@ async function miniflareOptions(
             EPISODES: { type: "durable-object", worker: NAME, exportName: "Episode" },
             CONTROL_SECRET: { type: "text", value: controlSecret },
           },
-          assets: {
-            directory: join(dist, "web"),
-            hasUserWorker: true,
-            notFoundHandling: "single-page-application",
-            runWorkerFirst: [...manifest.workerPaths, "/local/*"],
-          },
+          triggers: [...manifest.workerPaths, "/local/"].map((path) => ({
+            type: "fetch",
+            pattern: `*${path.replace("*", "")}*`,
+          })),
         },
       },
     ],
@@ -90,7 +97,7 @@ async function miniflareOptions(
 
 /** Each in one transaction, and recorded in the table that wrangler uses. */
 async function migrate(miniflare: Miniflare, { migrations }: LabManifest): Promise<void> {
-  const db = await miniflare.getD1Database("DB");
+  const db = await miniflare.getD1Database("DB", NAME);
   await db
     .prepare(`CREATE TABLE IF NOT EXISTS d1_migrations (
       id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT UNIQUE, applied_at TIMESTAMP DEFAULT CURRENT_TIMESTAMP NOT NULL)`)
