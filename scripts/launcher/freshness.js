@@ -37,7 +37,8 @@ export function sourceStamp() {
   const hash = createHash("sha256").update(attempt("git", ["rev-parse", "HEAD"]).output);
   for (const file of [...files, ...SOURCE_FILES].sort()) {
     const stats = statSync(join(ROOT, file), { throwIfNoEntry: false });
-    if (stats?.isFile() && !/\.(test|generated)\./.test(file)) hash.update(`${file} ${stats.size} ${stats.mtimeMs}\n`);
+    if (stats?.isFile() && !/\.(test\.|generated\.|tsbuildinfo$)/.test(file))
+      hash.update(`${file} ${stats.size} ${stats.mtimeMs}\n`);
   }
   return hash.digest("hex");
 }
