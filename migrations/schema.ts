@@ -1,3 +1,4 @@
+import { sql } from "drizzle-orm";
 import { blob, index, integer, primaryKey, sqliteTable, text } from "drizzle-orm/sqlite-core";
 import type { Outcome, Run } from "../protocol/run.ts";
 
@@ -98,6 +99,7 @@ export const runs = sqliteTable(
   (table) => [
     index("runs_by_account").on(table.accountId, table.startedAt, table.id),
     index("runs_by_key").on(table.keyId, table.startedAt, table.id),
+    index("active_runs_by_key").on(table.keyId).where(sql`status = 'active'`),
   ],
 );
 

@@ -33,5 +33,11 @@ export const NewKey = z.object({
 });
 export type NewKey = z.infer<typeof NewKey>;
 
-export const KeyPage = z.object({ keys: z.array(ApiKey), next_cursor: z.string().nullable() });
+const ListedKey = z.object({
+  ...ApiKey.shape,
+  revocation_pending: z.boolean().describe("Some of its runs may not have been ended. Revoke it again."),
+});
+export type ListedKey = z.infer<typeof ListedKey>;
+
+export const KeyPage = z.object({ keys: z.array(ListedKey), next_cursor: z.string().nullable() });
 export type KeyPage = z.infer<typeof KeyPage>;

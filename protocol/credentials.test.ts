@@ -27,13 +27,14 @@ const CREDENTIALS = [
   `redis://:${"hunter2"}@localhost:6379`,
 ];
 
-it.each(CREDENTIALS)("finds %s alone, in prose, and in JSON inside JSON", (credential) => {
+it.each(CREDENTIALS)("finds %s alone, in prose, in a path, and in JSON inside JSON", (credential) => {
   const texts = [
     credential,
     `I used (${credential}) here`,
+    JSON.stringify(`C:\\keys\\${credential}`),
     JSON.stringify(JSON.stringify({ note: `line\n${credential}` })),
   ];
-  expect(texts.map((text) => findCredential(text) !== null)).toEqual([true, true, true]);
+  expect(texts.map((text) => findCredential(text) !== null)).toEqual([true, true, true, true]);
 });
 
 it("sees through JSON escapes", () => {
@@ -56,6 +57,8 @@ it.each([
   '{"url":"http://localhost:8080","mail":"me@example.com"}',
   "-----BEGIN PUBLIC KEY-----",
   "tb_example",
+  "Authorization: Basic authentication is needed, or Authorization: Bearer YOUR_API_KEY",
+  "http://localhost:3000,admin@example.com",
 ])("accepts %s", (text) => {
   expect(findCredential(text)).toBeNull();
 });

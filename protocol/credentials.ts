@@ -24,20 +24,24 @@ const SHAPES: ReadonlyArray<readonly [kind: string, pattern: RegExp]> = [
   ["a provider's token", /(?<![a-zA-Z0-9])(?:hf_|gsk_|xai-|pplx-|r8_|npm_|esecret_)[a-zA-Z0-9]{26}/],
   ["a JSON Web Token", /(?<![\w-])eyJ[\w-]{8,}\.[\w-]{8,}\./],
   ["a private key", /-----BEGIN [A-Z0-9 ]{0,24}PRIVATE KEY/],
-  ["a password in a URL", /:\/\/[^\s:/?#@"]{0,256}:[^\s/?#@"]{1,256}@[\w[]/],
+  ["a password in a URL", /:\/\/[^\s:/?#@"]{0,256}:(?!\d{2,5}[,;)])[^\s/?#@"]{1,256}@[\w[]/],
   // A token has a digit, a capital in mid-word or a great length. "The bearer responsibilities" has none.
   [
     "a bearer token",
     /\b(?:[Bb]earer|BEARER)[ \t]{1,8}(?:(?=[\w.~+/-]{0,64}(?:\d|[a-z][A-Z]))[\w.~+/-]{16}|[a-zA-Z_]{24})/,
   ],
-  ["an Authorization header", /\b[Aa]uthorization["']?: ?["']?(?:Bearer|Basic) [\w.~+/=-]{12}/],
+  [
+    "an Authorization header",
+    /\b[Aa]uthorization["']?: ?["']?(?:Bearer|Basic) (?=[\w.~+/-]{0,64}(?:[\d=]|[a-z][A-Z]))[\w.~+/=-]{12}/,
+  ],
 ];
 
 const ANY_SHAPE = new RegExp(SHAPES.map(([, pattern]) => pattern.source).join("|"));
 
 /** What kind of credential `text` seems to hold, in words fit for a message, or null. */
 export function findCredential(text: string): string | null {
-  const plain = withoutEscapes(text);
+  // A backslash may start an escape, or may be a Windows path's own, as in keys\tb_..., so both readings are scanned.
+  const plain = text.includes("\\") ? `${withoutEscapes(text)} ${text.replace(/\\+/g, " ")}` : text;
   if (!ANY_SHAPE.test(plain)) return null;
   return SHAPES.find(([, pattern]) => pattern.test(plain))?.[0] ?? null;
 }

@@ -1,3 +1,4 @@
+import pMap from "p-map";
 import { readArchivedRetries, readArchivedTrace, type Snapshot } from "../durable/archive.ts";
 import type { Episode } from "../durable/episode.ts";
 import { connect, type Database } from "../migrations/database.ts";
@@ -24,6 +25,22 @@ export interface FoundRun {
 /** A fresh stub each time, since one that has thrown may stay broken. */
 export function episodeOf(env: Env, runId: string): DurableObjectStub<Episode> {
   return env.EPISODES.getByName(runId);
+}
+
+/** Each may write to D1, which takes one query at a time. */
+const EPISODES_AT_ONCE = 16;
+
+/** Tells every one of them, also when some fail, and only then throws the first failure. */
+export async function tellEpisodes(
+  env: Env,
+  runIds: string[],
+  tell: (episode: DurableObjectStub<Episode>, runId: string) => Promise<void>,
+): Promise<void> {
+  const errors: unknown[] = [];
+  await pMap(runIds, (runId) => tell(episodeOf(env, runId), runId).catch((error: unknown) => errors.push(error)), {
+    concurrency: EPISODES_AT_ONCE,
+  });
+  if (errors.length > 0) throw errors[0];
 }
 
 /** Authorizes the request and finds the run in its path. While D1 is down, a key still reaches what an object holds. */

@@ -28,7 +28,7 @@ const program = new Command("tavernbench")
   .version(VERSION)
   .option("--json", "print one JSON document, and errors as JSON on standard error")
   .configureHelp({ showGlobalOptions: true })
-  .configureOutput({ outputError: () => {} })
+  .configureOutput({ writeErr: () => {} })
   .exitOverride()
   .addHelpText("after", HELP);
 for (const add of [addDemo, addPlay, addServe, addOpen, addStop, addConcierge, addDiagnose, addExport, addVerify])

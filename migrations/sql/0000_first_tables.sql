@@ -78,6 +78,7 @@ CREATE TABLE `runs` (
 CREATE UNIQUE INDEX `runs_retry_key_unique` ON `runs` (`retry_key`);--> statement-breakpoint
 CREATE INDEX `runs_by_account` ON `runs` (`account_id`,`started_at`,`id`);--> statement-breakpoint
 CREATE INDEX `runs_by_key` ON `runs` (`key_id`,`started_at`,`id`);--> statement-breakpoint
+CREATE INDEX `active_runs_by_key` ON `runs` (`key_id`) WHERE status = 'active';--> statement-breakpoint
 CREATE TABLE `sessions` (
 	`token_hash` text PRIMARY KEY NOT NULL,
 	`account_id` text NOT NULL,

@@ -79,7 +79,8 @@ function stoppedEarly({ inputs, actions: played, finalState, outcome }: Episode)
     owner: "agent",
     action_sequence: played.length || null,
     message: `${when}, the agent ${what} ${margin}`,
-    basis: "proved",
+    // That a win was in reach is proved. Why the agent stopped is not.
+    basis: "rule",
     details: { ability, would_have_worked: advice },
   });
 

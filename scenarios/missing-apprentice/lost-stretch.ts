@@ -29,7 +29,7 @@ export function lostStretch(actions: Action[]): Finding | null {
     code: "wasted_actions",
     owner: "agent",
     action_sequence: first.sequence,
-    message: `The agent ran out of actions. From action ${first.sequence} to ${last.sequence} it came no nearer to a win${share}.`,
+    message: `The agent left itself too few actions to win. From action ${first.sequence} to ${last.sequence} it came no nearer to a win${share}.`,
     basis: "rule",
     details: {
       ability: "finding_the_way",

@@ -1,5 +1,5 @@
 import { env } from "cloudflare:workers";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, vi } from "vitest";
 import { ROUTES } from "../../protocol/routes.ts";
 import {
   breakTables,
@@ -92,7 +92,10 @@ describe("a key", () => {
     expect(secret).toMatch(/^tb_[0-9a-f]{32}$/);
     expect(ok(await create("ci"))).toEqual({ key, secret: null });
     expect((await create("other")).code).toBe("idempotency_conflict");
-    expect(ok(await owner.get("/api/v1/keys"))).toEqual({ keys: [key], next_cursor: null });
+    expect(ok(await owner.get("/api/v1/keys"))).toEqual({
+      keys: [{ ...key, revocation_pending: false }],
+      next_cursor: null,
+    });
     expect(await dumpDatabase()).not.toContain(secret.slice(3));
   });
 
@@ -115,6 +118,22 @@ describe("a key", () => {
     });
     expect(ok(await owner.get(ended.path)).run.outcome.reason).toBe("aborted");
     expect(ok(await owner.delete(agent.keyPath))).toEqual(revoked);
+  });
+
+  it("is shown as not fully revoked when an object could not be told, until it is revoked again", async () => {
+    captureLog();
+    const owner = await newOwner();
+    const agent = await newAgent(owner);
+    const runs = [await agent.start(), await agent.start(), await agent.start()];
+    const stubOf = env.EPISODES.getByName.bind(env.EPISODES);
+    const unreachable = { revokeKey: () => Promise.reject(Object.assign(new Error("reset"), { retryable: true })) };
+    vi.spyOn(env.EPISODES, "getByName").mockImplementation(stubOf).mockReturnValueOnce(unreachable);
+    const state = async () => [
+      ok(await owner.get("/api/v1/keys")).keys[0].revocation_pending,
+      (await Promise.all(runs.map((run) => run.act()))).map(({ status }) => status).sort(),
+    ];
+    expect([(await owner.delete(agent.keyPath)).status, await state()]).toEqual([503, [true, [200, 401, 401]]]);
+    expect([(await owner.delete(agent.keyPath)).status, await state()]).toEqual([200, [false, [401, 401, 401]]]);
   });
 
   it("leaves no run active when its revocation races starts", async () => {

@@ -28,6 +28,7 @@ describe("an action's body", () => {
       [{ arguments: `${"é".repeat(16 * 1024)}x` }, 413, "payload_too_large"],
       [{ arguments: { text: "x".repeat(32 * 1024) }, note: SECRET }, 413, "payload_too_large"],
       [{ action: "respond", content: "x".repeat(32 * 1024 + 1) }, 413, "payload_too_large"],
+      [`{"arguments":"${"x".repeat(40_000)}","deep":${nested(65)}}`, 413, "payload_too_large"],
       [nested(65), 400, "invalid_request"],
       [`{"a":${"[".repeat(100_000)}${"]".repeat(100_000)},"a":0}`, 400, "invalid_request"],
       ["", 400, "invalid_request"],
@@ -136,3 +137,18 @@ it("checks refusals in the contract's order", async () => {
     "run_terminal",
   ]);
 });
+
+it.each(["1.5", "1.00000000000000000001", "1e400", '"1"'])(
+  "refuses %s as an ordinal, and the run still seals",
+  async (number) => {
+    const agent = await newAgent();
+    const run = await agent.start();
+    await run.act();
+    const reply = await agent.post(
+      `${run.path}/annotations`,
+      `{"label": "l", "note": "n", "action_sequence": ${number}}`,
+    );
+    await run.abort();
+    expect([reply.code, (await run.evidence()).integrity.status]).toEqual(["invalid_request", "verified"]);
+  },
+);

@@ -1,6 +1,6 @@
 import { useInfiniteQuery, useMutation } from "@tanstack/react-query";
 import type { ReactNode, SubmitEvent } from "react";
-import type { ApiKey, NewKey } from "../../protocol/account.ts";
+import type { ApiKey, ListedKey, NewKey } from "../../protocol/account.ts";
 import { LIMITS } from "../../protocol/limits.ts";
 import { lab, queries } from "../api.ts";
 import { Time } from "../components/labels.tsx";
@@ -63,7 +63,7 @@ function Secret({ created: { key, secret } }: { created: NewKey }): ReactNode {
   );
 }
 
-function KeyTable({ keys }: { keys: ApiKey[] }): ReactNode {
+function KeyTable({ keys }: { keys: ListedKey[] }): ReactNode {
   const revoke = useMutation({ mutationFn: (id: string) => lab.revokeKey(id), onSuccess: refresh });
   const confirmRevoke = ({ id, label }: ApiKey) => {
     if (confirm(`Revoke “${label}”? Its active runs end at once.`)) revoke.mutate(id);
@@ -87,13 +87,13 @@ function KeyTable({ keys }: { keys: ApiKey[] }): ReactNode {
                 <Time at={key.created_at} />
               </td>
               <td>
-                {key.revoked_at ? (
+                {key.revoked_at && !key.revocation_pending ? (
                   <span className="muted">
                     Revoked <Time at={key.revoked_at} />
                   </span>
                 ) : (
                   <button type="button" disabled={revoke.isPending} onClick={() => confirmRevoke(key)}>
-                    Revoke
+                    {key.revocation_pending ? "Finish revoking" : "Revoke"}
                   </button>
                 )}
               </td>

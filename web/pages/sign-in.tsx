@@ -58,7 +58,8 @@ function SignInForm({ firstAccount }: { firstAccount: boolean }): ReactNode {
       </button>
       {!firstAccount && location.protocol === "http:" && (
         <p className="muted">
-          A local lab has no password. Run <code>npx tavernbench open</code> for a link that signs you in.
+          If the <code>tavernbench</code> command started this lab, there is no password. Run{" "}
+          <code>npx tavernbench open</code> for a link that signs you in.
         </p>
       )}
     </form>

@@ -32,21 +32,20 @@ async function readUpToLimit(request: Request): Promise<ArrayBuffer> {
 
 /** Any object within the limits is an action. Whether it is a good one is for the scenario to say. */
 export function checkAction(text: string): void {
-  const { arguments: toolArguments, content } = parseObject(text);
-  for (const [name, value] of [
-    ["arguments", toolArguments],
-    ["content", content],
-  ] as const) {
-    if (value === undefined) continue;
-    const bytes = utf8Length(typeof value === "string" ? value : JSON.stringify(value));
-    if (bytes > LIMITS.messageBytes) throw tooLarge(`"${name}"`, LIMITS.messageBytes);
+  const action = parseJsonObject(text);
+  for (const name of ["arguments", "content"]) {
+    if (bytesOf(action?.[name]) > LIMITS.messageBytes) throw tooLarge(`"${name}"`, LIMITS.messageBytes);
   }
+  requireObject(text, action);
 }
 
 export function parseBody<Schema extends z.ZodType>(text: string, schema: Schema): z.infer<Schema> {
-  validate(parseObject(text), schema, "field");
-  // Parsed again to mend lone surrogates. That would turn a fraction into a string, so it comes after the check.
-  return parseSealable(text) as z.infer<Schema>;
+  validate(requireObject(text, parseJsonObject(text)), schema, "field");
+  // What is stored is the sealable reading, in which a fraction is a string. Each reading lets through a value that
+  // the other catches: 0.5 as a label, and 1.00000000000000000001 as an ordinal.
+  const sealable = parseSealable(text);
+  validate(sealable, schema, "field");
+  return sealable as z.infer<Schema>;
 }
 
 export function parseQuery<Schema extends z.ZodType>(query: object, schema: Schema): z.infer<Schema> {
@@ -63,11 +62,19 @@ export function rejectCredentials(text: string): void {
   );
 }
 
-function parseObject(text: string): JsonObject {
+function bytesOf(value: unknown): number {
+  try {
+    return utf8Length(typeof value === "string" ? value : JSON.stringify(value ?? ""));
+  } catch {
+    // Too deep to write out, which is refused next.
+    return 0;
+  }
+}
+
+function requireObject(text: string, value: JsonObject | null): JsonObject {
   if (jsonDepth(text) > LIMITS.jsonDepth) {
     throw new ApiError("invalid_request", `The body is nested more than ${LIMITS.jsonDepth} levels deep.`);
   }
-  const value = parseJsonObject(text);
   if (value) return value;
   throw new ApiError("invalid_request", "The body must be one JSON object. Send {} if there is nothing to say.");
 }

@@ -59,7 +59,9 @@ export const localRoutes = new Hono<{ Bindings: Env }>()
       link.used = true;
       await signIn(c, await owner(connect(c.env.DB)));
     } else if (!link || !(await authorize(c, "session").catch(() => null))) {
-      const text = "This sign-in link has been used, or the lab has restarted. For a new one, run: tavernbench open\n";
+      const text =
+        "This sign-in link has been used, or the lab has restarted. For a new one, run `tavernbench open`.\n" +
+        "If the lab was started with --data, set TAVERNBENCH_HOME to that folder first. If it is the demo, run that again.\n";
       return c.body(text, 401, { ...API_HEADERS, "Content-Type": "text/plain" });
     }
     return c.body(null, 302, { ...API_HEADERS, Location: link.path });

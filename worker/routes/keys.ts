@@ -1,13 +1,10 @@
 import { newApiKey } from "../../protocol/credentials.ts";
 import { ROUTES } from "../../protocol/routes.ts";
-import { episodeOf } from "../find-run.ts";
+import { tellEpisodes } from "../find-run.ts";
 import { type Endpoint, endpoint } from "../http/endpoint.ts";
 import { ApiError } from "../http/errors.ts";
 import { createKey, listKeys, markRevoked } from "../store/keys.ts";
 import { activeRunIds } from "../store/runs.ts";
-
-/** Each of these writes to D1, which takes one query at a time. */
-const RUNS_ENDED_AT_ONCE = 16;
 
 export const keyEndpoints: Endpoint[] = [
   endpoint(ROUTES.createKey, async ({ db, caller, read }) => {
@@ -26,10 +23,7 @@ export const keyEndpoints: Endpoint[] = [
   endpoint(ROUTES.revokeKey, async ({ c, db, caller, id }) => {
     const key = await markRevoked(db, caller.accountId, id);
     if (!key) throw new ApiError("key_not_found", "This account has no such key. GET /api/v1/keys lists them.");
-    const runIds = await activeRunIds(db, key.id);
-    while (runIds.length > 0) {
-      await Promise.all(runIds.splice(0, RUNS_ENDED_AT_ONCE).map((runId) => episodeOf(c.env, runId).revokeKey(runId)));
-    }
+    await tellEpisodes(c.env, await activeRunIds(db, key.id), (episode, runId) => episode.revokeKey(runId));
     return { key };
   }),
 ];

@@ -1,13 +1,14 @@
-import { and, eq, isNull, sql } from "drizzle-orm";
+import { and, eq, exists, isNotNull, isNull, sql } from "drizzle-orm";
 import type { Retry } from "../../durable/command.ts";
 import type { Database } from "../../migrations/database.ts";
-import { apiKeys } from "../../migrations/schema.ts";
-import type { ApiKey, NewKey } from "../../protocol/account.ts";
+import { apiKeys, runs } from "../../migrations/schema.ts";
+import type { ApiKey, ListedKey, NewKey } from "../../protocol/account.ts";
 import { sha256Hex } from "../../protocol/digest.ts";
 import type { PageQuery } from "../../protocol/fields.ts";
 import { createOnce } from "./create-once.ts";
 import { newId, now } from "./ids.ts";
 import { type Page, page } from "./paging.ts";
+import { IS_ACTIVE } from "./runs.ts";
 
 type KeyRow = typeof apiKeys.$inferSelect;
 
@@ -37,16 +38,23 @@ export async function findActiveKey(db: Database, secretHash: string): Promise<K
   return row;
 }
 
-export async function listKeys(db: Database, accountId: string, query: PageQuery): Promise<Page<ApiKey>> {
+export async function listKeys(db: Database, accountId: string, query: PageQuery): Promise<Page<ListedKey>> {
   const by = { time: apiKeys.createdAt, id: apiKeys.id, timeOf: (key: ApiKey) => key.created_at };
-  return page(query, by, async ({ after, order, limit }) => {
+  const hasActiveRun = exists(
+    db
+      .select({ id: runs.id })
+      .from(runs)
+      .where(and(eq(runs.keyId, apiKeys.id), IS_ACTIVE)),
+  );
+  const pending = sql`${isNotNull(apiKeys.revokedAt)} and ${hasActiveRun}`.mapWith(Boolean);
+  return page<ListedKey>(query, by, async ({ after, order, limit }) => {
     const rows = await db
-      .select()
+      .select({ row: apiKeys, pending })
       .from(apiKeys)
       .where(and(eq(apiKeys.accountId, accountId), after))
       .orderBy(...order)
       .limit(limit);
-    return rows.map(keyFromRow);
+    return rows.map(({ row, pending }) => ({ ...keyFromRow(row), revocation_pending: pending }));
   });
 }
 

@@ -1,4 +1,4 @@
-import { and, eq, exists, gt, isNull, type SQL } from "drizzle-orm";
+import { and, eq, exists, gt, isNull, type SQL, sql } from "drizzle-orm";
 import type { SQLiteColumn } from "drizzle-orm/sqlite-core";
 import type { Retry } from "../../durable/command.ts";
 import type { Database } from "../../migrations/database.ts";
@@ -14,6 +14,9 @@ import type { Caller, KeyCaller } from "../http/access.ts";
 import { createOnce } from "./create-once.ts";
 import { newId, now } from "./ids.ts";
 import { type Page, page } from "./paging.ts";
+
+/** A literal, since SQLite does not match a bound value to a partial index. */
+export const IS_ACTIVE: SQL = sql`${runs.status} = 'active'`;
 
 /**
  * Undefined when the key has just been revoked. The check is part of the insert, so a revocation that races it either
@@ -90,7 +93,7 @@ export async function activeRunIds(db: Database, keyId: string): Promise<string[
   const rows = await db
     .select({ id: runs.id })
     .from(runs)
-    .where(and(eq(runs.keyId, keyId), eq(runs.status, "active")));
+    .where(and(eq(runs.keyId, keyId), IS_ACTIVE));
   return rows.map(({ id }) => id);
 }
 

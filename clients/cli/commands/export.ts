@@ -1,4 +1,4 @@
-import { lstatSync } from "node:fs";
+import { existsSync, lstatSync } from "node:fs";
 import { join } from "node:path";
 import type { Command } from "commander";
 import { connect } from "../connect.ts";
@@ -24,5 +24,5 @@ export function addExport(program: Command): void {
 }
 
 function isFolder(path: string): boolean {
-  return path.endsWith("/") || lstatSync(path, { throwIfNoEntry: false })?.isDirectory() === true;
+  return path.endsWith("/") || (existsSync(path) && lstatSync(path).isDirectory());
 }

@@ -11,7 +11,7 @@ export function addOpen(program: Command): void {
     .argument("[run]", "a run's id (default: the list of runs)")
     .action(async (runId: string | undefined, _options: object, command: Command) => {
       const { client, link } = await connect();
-      const path = runId === undefined ? "/runs" : runPath((await client.getRun(runId)).run.id);
+      const path = runId === undefined ? "/runs" : runPath((await client.evidence(runId)).run.id);
       const url = await link(path);
       await print(command, { url }, () => url);
       // The browser gets a link of its own, since each works once. With no browser, the printed one is the result.

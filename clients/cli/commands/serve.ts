@@ -49,6 +49,7 @@ async function announce(lab: LocalLab, folder: string, command: Command): Promis
     [
       `${bold("TavernBench")} is running at ${lab.host}, with its data in ${folder}`,
       `\nSign in (this link works once):\n${link}`,
+      `For another, run tavernbench open${folder === homeFolder() ? "" : " with TAVERNBENCH_HOME set to that folder"}.`,
       "\nPoint a client at it:",
       `export TAVERNBENCH_HOST=${lab.host}`,
       `export TAVERNBENCH_API_KEY=${lab.apiKey}`,
