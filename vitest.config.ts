@@ -6,8 +6,16 @@ const timeouts = { testTimeout: 90_000, hookTimeout: 90_000 };
 export default defineConfig({
   test: {
     projects: [
-      { test: { name: "unit", include: ["{clients,protocol,scenarios,scripts,sdk}/**/*.test.ts"], ...timeouts } },
       {
+        test: {
+          name: "unit",
+          include: ["{analysis,clients,protocol,scenarios,scripts,sdk}/**/*.test.ts"],
+          ...timeouts,
+        },
+      },
+      {
+        // Some dependencies ship source maps without their sources, and each file would get a warning.
+        logLevel: "error",
         plugins: [
           cloudflareTest({
             wrangler: { configPath: "wrangler.toml" },

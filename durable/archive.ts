@@ -1,12 +1,15 @@
 import { Buffer } from "node:buffer";
 import { gunzipSync, gzipSync } from "node:zlib";
 import { and, eq, exists, sql } from "drizzle-orm";
+import { readUsage, totalUsage } from "../analysis/usage.ts";
 import { type Database, insertIf } from "../migrations/database.ts";
 import { type RetryRecord, runRetries, runs, traceChunks } from "../migrations/schema.ts";
 import type { Diagnosis } from "../protocol/diagnosis.ts";
 import { LIMITS } from "../protocol/limits.ts";
 import { verdictOf } from "../protocol/outcome.ts";
+import { parseJson } from "../protocol/parse-json.ts";
 import type { Run } from "../protocol/run.ts";
+import { actionsOf, type TraceEntry } from "../protocol/trace.ts";
 import { diagnose } from "../scenarios/diagnose.ts";
 import { logError } from "./log.ts";
 
@@ -40,7 +43,8 @@ export async function archive(db: Database, { run, traceJson, sealedSha256, retr
   };
 
   for (let position = 1; position * CHUNK_BYTES < gzipped.length; position++) await insertChunk(position);
-  const diagnosis = tryDiagnose(run, traceJson);
+  const trace = parseJson(traceJson) as TraceEntry[];
+  const diagnosis = tryDiagnose(run, trace);
   await db.batch([
     insertChunk(0),
     insertIf(db, runRetries, { runId: run.id, records: retries }, guard).onConflictDoNothing(),
@@ -54,6 +58,8 @@ export async function archive(db: Database, { run, traceJson, sealedSha256, retr
         sealedSha256,
         verdict: verdictOf(run.outcome),
         causeCode: diagnosis?.cause?.code,
+        causeAction: diagnosis?.cause?.action_sequence,
+        usage: totalUsage(actionsOf(trace).map(({ request }) => readUsage(request.usage))),
         diagnosisVersion: diagnosis?.engine_version,
       })
       .where(stillActive),
@@ -80,9 +86,9 @@ export async function readArchivedRetries(db: Database, runId: string): Promise<
   return row?.records ?? [];
 }
 
-function tryDiagnose(run: Run, traceJson: string): Diagnosis | null {
+function tryDiagnose(run: Run, trace: TraceEntry[]): Diagnosis | null {
   try {
-    return diagnose(run, JSON.parse(traceJson));
+    return diagnose(run, trace);
   } catch (error) {
     logError("diagnosis_failed", error, { run_id: run.id });
     return null;

@@ -17,6 +17,7 @@ import {
   record,
   refusalOf,
 } from "./command.ts";
+import { readInheritedRequests } from "./fork.ts";
 import { type Held, Journal } from "./journal.ts";
 import { logError } from "./log.ts";
 import { type Recording, recordEnding, recordStart, runAt } from "./recorder.ts";
@@ -84,6 +85,12 @@ export class Episode extends DurableObject<{ DB: D1Database }> {
     await this.settle();
   }
 
+  /** For a run whose row has been deleted. */
+  async discard(): Promise<void> {
+    await this.#opening?.catch(() => {});
+    if (this.#journal.held) await this.#journal.erase();
+  }
+
   /** Gives an ended run's hand-over a few seconds. If that is not enough, the alarm goes on with it. */
   async settle(): Promise<void> {
     let timer: ReturnType<typeof setTimeout> | undefined;
@@ -116,15 +123,17 @@ export class Episode extends DurableObject<{ DB: D1Database }> {
   }
 
   async #startFromRow(runId: string): Promise<void> {
-    const [found] = await connect(this.env.DB)
+    const db = connect(this.env.DB);
+    const [found] = await db
       .select({ row: runs, keyHash: apiKeys.secretHash })
       .from(runs)
       .innerJoin(apiKeys, eq(apiKeys.id, runs.keyId))
       .where(and(eq(runs.id, runId), eq(runs.status, "active"), isNull(runs.sealedSha256)));
     if (!found) return;
     const run = runFromRow(found.row);
-    const held = this.#journal.create(run, found.keyHash, recordStart(run));
-    await this.ctx.storage.setAlarm(deadlineMs(held));
+    const inherited = run.fork_of ? await readInheritedRequests(db, run.fork_of) : [];
+    this.#journal.create(run, found.keyHash, recordStart(run, inherited));
+    await this.ctx.storage.setAlarm(Date.parse(run.started_at) + LIMITS.idleMs);
   }
 
   /** The held run, with its idle deadline applied, since an alarm can be late. */

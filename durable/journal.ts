@@ -27,7 +27,7 @@ export class Journal {
     return this.#held;
   }
 
-  create(run: Run, keyHash: string, start: Recording): Held {
+  create(run: Run, keyHash: string, start: Recording[]): void {
     this.#storage.transactionSync(() => {
       this.#sql("CREATE TABLE episode (run TEXT NOT NULL, key_hash TEXT)");
       // `entries` is last, so that reading the other columns never walks its overflow pages.
@@ -35,10 +35,9 @@ export class Journal {
         sequence INTEGER PRIMARY KEY, retry_key TEXT, body_hash TEXT, head TEXT NOT NULL, entries TEXT NOT NULL)`);
       this.#sql("CREATE UNIQUE INDEX requests_by_retry ON requests (retry_key) WHERE retry_key IS NOT NULL");
       this.#sql("INSERT INTO episode VALUES (?, ?)", JSON.stringify(run), keyHash);
-      this.#insert(start, null);
+      for (const recording of start) this.#insert(recording, null);
     });
-    this.#held = { run, keyHash, head: start.head };
-    return this.#held;
+    this.#held = this.#load();
   }
 
   /** One statement, so the entries, the state and the idempotency record are stored together or not at all. */
@@ -75,8 +74,8 @@ export class Journal {
 
   /** Also clears the alarm. */
   async erase(): Promise<void> {
-    await this.#storage.deleteAll();
     this.#held = null;
+    await this.#storage.deleteAll();
   }
 
   #insert({ head, entries, text }: Recording, retry: Retry | null): void {

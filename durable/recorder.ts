@@ -4,6 +4,7 @@ import { timestamp } from "../protocol/fields.ts";
 import { type JsonObject, utf8Length } from "../protocol/json.ts";
 import { LIMITS } from "../protocol/limits.ts";
 import { TRACE_LIMIT } from "../protocol/outcome.ts";
+import { parseJsonObject } from "../protocol/parse-json.ts";
 import { type Outcome, Provenance, type Run, type StartReply } from "../protocol/run.ts";
 import type { AnnotationRequest, EntryOf, TraceEntry } from "../protocol/trace.ts";
 import { VERSIONS } from "../protocol/versions.ts";
@@ -32,19 +33,37 @@ export interface Recording {
   text: string;
 }
 
-export function startReply(run: Run): StartReply {
+/** The reply to a start, which a repeat gets too, however far the run has come since. */
+export function startReply(run: Run, inherited: readonly string[]): StartReply {
   const scenario = requireBuild(run.scenario);
-  const progress = begin(scenario, run.deterministic_inputs);
+  const fresh = begin(scenario, run.deterministic_inputs);
+  const progress = inherited.reduce(
+    (before, json) => advance(scenario, before, parseJsonObject(json) ?? {}).progress,
+    fresh,
+  );
   return {
-    run: { ...run, status: "active", outcome: progress.outcome, action_count: 0, ended_at: null },
+    run: { ...run, status: "active", outcome: progress.outcome, action_count: inherited.length, ended_at: null },
     observation: observe(scenario, progress),
-    reset_proof: { shared_mutable_world: false, initial_state_digest: digestOf(progress.state) },
+    reset_proof: { shared_mutable_world: false, initial_state_digest: digestOf(fresh.state) },
     briefing: scenario.briefing(run.deterministic_inputs),
   };
 }
 
-export function recordStart(run: Run): Recording {
-  const { observation, reset_proof, briefing } = startReply(run);
+/** The first entry, and after it each action that a fork inherits, stepped again. */
+export function recordStart(run: Run, inherited: readonly string[]): Recording[] {
+  let last = recordFirstEntry(run);
+  const recordings = [last];
+  for (const requestJson of inherited) {
+    // Only the trace limit can end it here: a fork's entries are a few bytes longer than its parent's.
+    if (last.head.progress.outcome.status !== "active") break;
+    last = recordAction(run, last.head, requestJson, last.head.atMs, { inherited: true });
+    recordings.push(last);
+  }
+  return recordings;
+}
+
+function recordFirstEntry(run: Run): Recording {
+  const { observation, reset_proof, briefing } = startReply(run, []);
   const atMs = Date.parse(run.started_at);
   const progress = begin(requireBuild(run.scenario), run.deterministic_inputs);
   const head = {
@@ -69,12 +88,18 @@ export function recordStart(run: Run): Recording {
 }
 
 /** `requestJson` is the text of a JSON object within the limits. */
-export function recordAction(run: Provenance, head: Head, requestJson: string, nowMs: number): Recording {
+export function recordAction(
+  run: Provenance,
+  head: Head,
+  requestJson: string,
+  nowMs: number,
+  mark?: { inherited: true },
+): Recording {
   const scenario = requireBuild(run.scenario);
   const before = head.progress;
-  const { progress, response } = advance(scenario, before, JSON.parse(requestJson) as JsonObject);
+  const { progress, response } = advance(scenario, before, parseJsonObject(requestJson) ?? {});
   const action_sequence = actionCount(run, progress);
-  const ids = { action_sequence, receipt_id: `${run.id.replace("run_", "receipt_")}_${action_sequence}` };
+  const ids = { action_sequence, receipt_id: `${run.id.replace("run_", "receipt_")}_${action_sequence}`, ...mark };
 
   const requested = append(after({ ...head, lastActionAtMs: nowMs }, nowMs), "action_requested", {
     ...ids,

@@ -1,6 +1,17 @@
 import { sql } from "drizzle-orm";
-import { blob, index, integer, primaryKey, sqliteTable, text } from "drizzle-orm/sqlite-core";
+import {
+  type AnySQLiteColumn,
+  blob,
+  index,
+  integer,
+  primaryKey,
+  sqliteTable,
+  text,
+  uniqueIndex,
+} from "drizzle-orm/sqlite-core";
+import type { Usage } from "../protocol/report.ts";
 import type { Outcome, Run } from "../protocol/run.ts";
+import type { TrialSet } from "../protocol/trial-set.ts";
 
 // No cascades: drizzle-kit rebuilds a table by dropping it, which would empty its children. No triggers: they can
 // pass locally and fail on D1. Timestamps are the protocol's text, which sorts.
@@ -58,22 +69,53 @@ export const apiKeys = sqliteTable(
   (table) => [index("api_keys_by_account").on(table.accountId, table.createdAt, table.id)],
 );
 
+const owner = () => ({
+  accountId: text("account_id")
+    .notNull()
+    .references(() => accounts.id),
+  keyId: text("key_id")
+    .notNull()
+    .references(() => apiKeys.id),
+});
+
+export const trialSets = sqliteTable(
+  "trial_sets",
+  {
+    id: text("id").primaryKey(),
+    ...owner(),
+    label: text("label").notNull(),
+    scenario: text("scenario", { mode: "json" }).$type<TrialSet["scenario"]>().notNull(),
+    trials: integer("trials").notNull(),
+    taskIds: text("task_ids", { mode: "json" }).$type<string[]>().notNull(),
+    maxActions: integer("max_actions").notNull(),
+    agentMetadata: text("agent_metadata", { mode: "json" }).$type<TrialSet["agent_metadata"]>().notNull(),
+    settings: text("settings", { mode: "json" }).$type<TrialSet["settings"]>().notNull(),
+    origin: text("origin").$type<TrialSet["origin"]>().notNull(),
+    createdAt: text("created_at").notNull(),
+    expiresAt: text("expires_at").notNull(),
+    ...retry(),
+  },
+  (table) => [
+    index("trial_sets_by_account").on(table.accountId, table.createdAt, table.id),
+    index("trial_sets_by_key").on(table.keyId, table.createdAt, table.id),
+  ],
+);
+
+/** True of a run that is active or scored. A literal, since SQLite does not match a bound value to a partial index. */
+export const HOLDS_ITS_SLOT = sql`trial_set_id is not null and verdict is not 'unscored'`;
+
 /** Written when a run starts and once more when it is handed over. In between, its object knows better. */
 export const runs = sqliteTable(
   "runs",
   {
     id: text("id").primaryKey(),
-    accountId: text("account_id")
-      .notNull()
-      .references(() => accounts.id),
-    keyId: text("key_id")
-      .notNull()
-      .references(() => apiKeys.id),
+    ...owner(),
     scenarioId: text("scenario_id").notNull(),
     scenarioRevision: text("scenario_revision").notNull(),
     scenarioBuild: text("scenario_build").notNull(),
     environment: text("environment", { mode: "json" }).$type<Run["environment"]>().notNull(),
-    inputs: text("inputs", { mode: "json" }).$type<Run["deterministic_inputs"]>().notNull(),
+    taskId: text("task_id").notNull(),
+    maxActions: integer("max_actions").notNull(),
     participantCode: text("participant_code"),
     episodeKind: text("episode_kind").$type<Run["episode_kind"]>().notNull(),
     agentMetadata: text("agent_metadata", { mode: "json" }).$type<Run["agent_metadata"]>().notNull(),
@@ -81,7 +123,10 @@ export const runs = sqliteTable(
     configLabel: text("config_label"),
     settings: text("settings", { mode: "json" }).$type<Run["settings"]>().notNull(),
     origin: text("origin").$type<Run["origin"]>().notNull(),
-    trialSetId: text("trial_set_id"),
+    trialSetId: text("trial_set_id").references(() => trialSets.id),
+    trial: integer("trial"),
+    parentId: text("parent_id").references((): AnySQLiteColumn => runs.id),
+    forkedAt: integer("forked_at"),
     startedAt: text("started_at").notNull(),
     expiresAt: text("expires_at").notNull(),
     ...retry(),
@@ -93,12 +138,17 @@ export const runs = sqliteTable(
     sealedSha256: text("sealed_sha256"),
     verdict: text("verdict", { enum: ["passed", "failed", "unscored"] }),
     causeCode: text("cause_code"),
+    causeAction: integer("cause_action"),
+    usage: text("usage", { mode: "json" }).$type<Usage>(),
     /** Null when the diagnosis failed. */
     diagnosisVersion: text("diagnosis_version"),
   },
   (table) => [
     index("runs_by_account").on(table.accountId, table.startedAt, table.id),
     index("runs_by_key").on(table.keyId, table.startedAt, table.id),
+    index("runs_by_trial_set").on(table.trialSetId, table.startedAt, table.id).where(sql`trial_set_id is not null`),
+    uniqueIndex("one_run_in_each_slot").on(table.trialSetId, table.taskId, table.trial).where(HOLDS_ITS_SLOT),
+    index("forks_by_parent").on(table.parentId).where(sql`parent_id is not null`),
     index("active_runs_by_key").on(table.keyId).where(sql`status = 'active'`),
   ],
 );

@@ -49,6 +49,7 @@ export type Receipt = z.infer<typeof Receipt>;
 
 export const PastAction = z.object({
   action_sequence: Ordinal,
+  inherited: z.literal(true).optional(),
   actor: z.string(),
   request: OpenObject,
   response: ActionResponse,

@@ -36,6 +36,7 @@ const SHAPES: ReadonlyArray<readonly [kind: string, pattern: RegExp]> = [
   ],
 ];
 
+const MASK = "[credential removed]";
 const ANY_SHAPE = new RegExp(SHAPES.map(([, pattern]) => pattern.source).join("|"));
 
 /** What kind of credential `text` seems to hold, in words fit for a message, or null. */
@@ -44,6 +45,12 @@ export function findCredential(text: string): string | null {
   const plain = text.includes("\\") ? `${withoutEscapes(text)} ${text.replace(/\\+/g, " ")}` : text;
   if (!ANY_SHAPE.test(plain)) return null;
   return SHAPES.find(([, pattern]) => pattern.test(plain))?.[0] ?? null;
+}
+
+/** For text that must be sent whatever it holds, such as an error's message. A whole line goes, to be sure. */
+export function maskCredentials(text: string): string {
+  const masked = text.replace(/-----BEGIN .*/s, MASK).replace(/.+/g, (line) => (findCredential(line) ? MASK : line));
+  return findCredential(JSON.stringify(masked)) ? MASK : masked;
 }
 
 /** Undoes JSON escapes at any depth of quoting, so that raw JSON, and JSON inside its strings, can be scanned. */

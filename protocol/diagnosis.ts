@@ -15,6 +15,8 @@ export const Finding = z
         .object({ action: OpenObject, description: z.string(), actions_to_win: Count })
         .optional()
         .describe("The first action of a shortest win from there."),
+      stopped: z.literal(true).optional().describe("The fault is in stopping after this action, not in the action."),
+      missed: OpenObject.optional().describe("An earlier action that the agent should have taken."),
       warning: z
         .object({ action_sequence: Ordinal, text: z.string() })
         .optional()
@@ -23,6 +25,12 @@ export const Finding = z
   })
   .meta({ id: "Finding" });
 export type Finding = z.infer<typeof Finding>;
+
+export const LabelledAction = z.object({
+  action_sequence: Ordinal,
+  label: z.enum(["after_loss", "point_of_no_return", "progress", "explored", "setback", "wasted"]),
+});
+export type LabelledAction = z.infer<typeof LabelledAction>;
 
 export const Diagnosis = z
   .object({
@@ -33,6 +41,11 @@ export const Diagnosis = z
     cause: z.union([Finding, z.null()]).describe("The finding that best explains a failure."),
     first_damage: z.union([Finding, z.null()]).describe("The first action after which the goal was out of reach."),
     findings: z.array(Finding),
+    actions: z.array(LabelledAction).optional().describe("For a scenario that has a solver."),
+    distance_to_win: z
+      .array(Count.nullable())
+      .optional()
+      .describe("The fewest actions that win, after 0, 1, 2, ... actions. Null when nothing does."),
   })
   .meta({ id: "Diagnosis" });
 export type Diagnosis = z.infer<typeof Diagnosis>;

@@ -11,9 +11,14 @@ export const LIMITS = {
   labelChars: 200,
   tools: 32,
   settings: 32,
+  actions: 1000,
   annotations: 200,
   notes: 200,
   traceBytes: 16 * KIB * KIB,
+  /** Of one task, in a trial set. */
+  trials: 1000,
+  /** Tasks times trials, in a trial set. */
+  slots: 10_000,
   pageSize: 100,
   idleMs: 30 * MINUTE_MS,
   retentionMs: 45 * 24 * 60 * MINUTE_MS,

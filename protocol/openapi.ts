@@ -2,7 +2,7 @@ import { OpenAPIRegistry, OpenApiGeneratorV31, type RouteConfig } from "@asteaso
 import { z } from "zod";
 import { ErrorReply } from "./failure.ts";
 import type { JsonObject } from "./json.ts";
-import { type Access, ROUTES, type Route } from "./routes.ts";
+import { type Access, pathParameters, ROUTES, type Route } from "./routes.ts";
 import { VERSIONS } from "./versions.ts";
 
 export function openApiDocument(sessionCookie: string): JsonObject {
@@ -42,7 +42,7 @@ function operation(operationId: string, { method, path, summary, access, query, 
     request: {
       headers,
       query,
-      params: path.includes("{id}") ? z.object({ id: z.string() }) : undefined,
+      params: z.object(Object.fromEntries(pathParameters(path).map((name) => [name, z.string()]))),
       body: body && { required: true, content: json(body) },
     },
     responses: {

@@ -1,11 +1,14 @@
 import { z } from "zod";
 import { ApiKey, KeyPage, NewKey, Session, SetupRequest, SignInRequest } from "./account.ts";
 import { ActionRequest, Receipt, RunView } from "./action.ts";
-import { Diagnosis } from "./diagnosis.ts";
+import { Diagnosis, ReplayResult } from "./diagnosis.ts";
+import { RunDiff } from "./diff.ts";
 import { Evidence, EvidenceExport, Note, NoteRequest } from "./evidence.ts";
 import { Label, OpenObject, PageQuery } from "./fields.ts";
+import { Comparison, ReportedSet } from "./report.ts";
 import { AbortReply, AbortRequest, RunPage, RunQuery, ScenarioListing, StartReply, StartRequest } from "./run.ts";
 import { Annotation, AnnotationRequest } from "./trace.ts";
+import { TrialSet, TrialSetPage, TrialSetRequest } from "./trial-set.ts";
 
 export type Access = "anyone" | "key" | "session" | "key_or_session";
 
@@ -24,6 +27,7 @@ export type QueryOf<R extends Route> = R extends { query: z.ZodType } ? z.infer<
 export type ReplyOf<R extends Route> = z.infer<R["reply"]>;
 
 const RUNS = "/api/v1/research-runs";
+const SETS = "/api/v1/trial-sets";
 
 /** The HTTP API. The Worker serves this table, the SDK calls it, and the OpenAPI document describes it. */
 export const ROUTES = {
@@ -144,7 +148,7 @@ export const ROUTES = {
   deleteRun: {
     method: "DELETE",
     path: `${RUNS}/{id}`,
-    summary: "Delete an ended run, with its trace and notes",
+    summary: "Delete an ended run, with its trace, notes and forks",
     access: "key_or_session",
     reply: z.object({ deleted: z.literal(true) }),
   },
@@ -193,6 +197,20 @@ export const ROUTES = {
     access: "key_or_session",
     reply: Diagnosis,
   },
+  replay: {
+    method: "GET",
+    path: `${RUNS}/{id}/replay`,
+    summary: "Play an ended run's actions again in a fresh world, and compare",
+    access: "key_or_session",
+    reply: ReplayResult,
+  },
+  diff: {
+    method: "GET",
+    path: `${RUNS}/{id}/diff/{other_id}`,
+    summary: "Align two ended runs of one task, and name the first difference that matters",
+    access: "key_or_session",
+    reply: RunDiff,
+  },
   addNote: {
     method: "POST",
     path: `${RUNS}/{id}/notes`,
@@ -201,4 +219,47 @@ export const ROUTES = {
     body: NoteRequest,
     reply: z.object({ note: Note }),
   },
+
+  createTrialSet: {
+    method: "POST",
+    path: SETS,
+    summary: "Plan some trials of one configuration",
+    access: "key",
+    body: TrialSetRequest,
+    reply: z.object({ trial_set: TrialSet }),
+  },
+  listTrialSets: {
+    method: "GET",
+    path: SETS,
+    summary: "List trial sets, newest first",
+    access: "key_or_session",
+    query: PageQuery,
+    reply: TrialSetPage,
+  },
+  getTrialSet: {
+    method: "GET",
+    path: `${SETS}/{id}`,
+    summary: "Get a trial set with its report",
+    access: "key_or_session",
+    reply: ReportedSet,
+  },
+  deleteTrialSet: {
+    method: "DELETE",
+    path: `${SETS}/{id}`,
+    summary: "Delete a trial set with its runs and their forks",
+    access: "key_or_session",
+    reply: z.object({ deleted: z.literal(true) }),
+  },
+  compare: {
+    method: "GET",
+    path: `${SETS}/{id}/compare/{other_id}`,
+    summary: "Tell whether the other set is better or worse than this one",
+    access: "key_or_session",
+    reply: z.object({ comparison: Comparison }),
+  },
 } as const satisfies Record<string, Route>;
+
+/** The names in a path's braces. */
+export function pathParameters(path: string): string[] {
+  return path.match(/(?<=\{)\w+(?=\})/g) ?? [];
+}

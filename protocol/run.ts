@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { Failure } from "./failure.ts";
-import { Count, Label, NoteText, OpenObject, PageQuery, Sha256, ShortText, Timestamp } from "./fields.ts";
+import { Count, Label, NoteText, OpenObject, Ordinal, PageQuery, Sha256, ShortText, Timestamp } from "./fields.ts";
 import { LIMITS } from "./limits.ts";
 import { VERSIONS } from "./versions.ts";
 
@@ -48,7 +48,7 @@ export type AgentMetadata = z.infer<typeof AgentMetadata>;
 
 // Checked as entries, because z.record passes over a key named __proto__.
 const SettingEntries = z.array(z.tuple([Label, ShortText])).max(LIMITS.settings);
-const Settings = z
+export const Settings = z
   .unknown()
   .refine(
     (value) => OpenObject.safeParse(value).success && SettingEntries.safeParse(Object.entries(Object(value))).success,
@@ -62,6 +62,11 @@ const Settings = z
     propertyNames: { minLength: 1, maxLength: LIMITS.labelChars },
     additionalProperties: { type: "string", maxLength: LIMITS.labelChars },
   }) as z.ZodType<Record<string, string>>;
+
+export const MaxActions = Ordinal.max(LIMITS.actions);
+
+const ForkPoint = z.strictObject({ run_id: Label, action_sequence: Ordinal });
+export type ForkPoint = z.infer<typeof ForkPoint>;
 
 export const DeterministicInputs = z.object({ task_id: z.string(), max_actions: Count });
 export type DeterministicInputs = z.infer<typeof DeterministicInputs>;
@@ -79,6 +84,10 @@ export const Provenance = z.object({
   agent_metadata: z.object(AgentMetadata.shape),
   settings: z.record(z.string(), z.string()),
   origin: z.enum(["live", "fork", "import"]),
+  task_id: z.string(),
+  trial_set_id: z.string().nullable(),
+  trial: Count.nullable(),
+  fork_of: z.object(ForkPoint.shape).nullable(),
   started_at: Timestamp,
   expires_at: Timestamp,
 });
@@ -110,11 +119,16 @@ export type ResetProof = z.infer<typeof ResetProof>;
 
 export const StartRequest = z
   .strictObject({
-    scenario_id: Label,
+    scenario_id: Label.nullish().describe("Required, unless the trial set or the forked run gives it."),
     participant_code: Label.nullish(),
     episode_kind: EpisodeKind.nullish(),
     agent_metadata: AgentMetadata.nullish(),
     settings: Settings.nullish(),
+    task_id: Label.nullish(),
+    max_actions: MaxActions.nullish(),
+    trial_set_id: Label.nullish(),
+    trial: Count.nullish().describe("From 0."),
+    fork_of: ForkPoint.nullish().describe("Start in the state just before this action of an ended run."),
   })
   .meta({ id: "StartRequest" });
 export type StartRequest = z.infer<typeof StartRequest>;

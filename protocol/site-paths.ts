@@ -2,3 +2,7 @@
 export function runPath(runId: string, actionSequence?: number | null): string {
   return actionSequence ? `/runs/${runId}/actions/${actionSequence}` : `/runs/${runId}`;
 }
+
+export function trialSetPath(trialSetId: string): string {
+  return `/trial-sets/${trialSetId}`;
+}

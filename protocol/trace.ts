@@ -10,6 +10,8 @@ export type AnnotationRequest = z.infer<typeof AnnotationRequest>;
 export const Annotation = z.object({ ...AnnotationRequest.shape, trace_sequence: Ordinal, occurred_at: Timestamp });
 export type Annotation = z.infer<typeof Annotation>;
 
+const Inherited = z.literal(true).optional().describe("On an action that a fork took over from its parent.");
+
 function entry<Kind extends string, Payload extends z.ZodType>(kind: Kind, payload: Payload) {
   return z.object({
     sequence: Ordinal,
@@ -36,6 +38,7 @@ export const TraceEntry = z
       z.object({
         action_sequence: Ordinal,
         receipt_id: z.string(),
+        inherited: Inherited,
         actor: z.string(),
         request: OpenObject,
         request_json: z.string().describe("The body's exact text, which play and replay parse."),
@@ -46,6 +49,7 @@ export const TraceEntry = z
       z.object({
         action_sequence: Ordinal,
         receipt_id: z.string(),
+        inherited: Inherited,
         before_observation: Observation,
         after_observation: Observation,
         before_state_digest: Sha256,

@@ -3,6 +3,7 @@ import { verdictOf } from "../protocol/outcome.ts";
 import type { Run } from "../protocol/run.ts";
 import type { TraceEntry } from "../protocol/trace.ts";
 import { VERSIONS } from "../protocol/versions.ts";
+import { counted } from "../protocol/wording.ts";
 import { requireBuild } from "./registry.ts";
 import { replay } from "./replay.ts";
 
@@ -27,10 +28,11 @@ export function diagnose(run: Run, trace: readonly TraceEntry[]): Diagnosis {
     schema_version: VERSIONS.diagnosis,
     engine_version: ENGINE_VERSION,
     verdict,
-    summary: summarize(run, cause),
+    summary: summarize(run, cause, explanation.others),
     cause,
     first_damage: explanation.firstDamage,
     findings: [...new Set(findings)].filter((finding) => finding !== null),
+    ...explanation.solved,
   };
 }
 
@@ -40,8 +42,11 @@ function outage({ outcome }: Run): Finding {
   return { code, owner: "infrastructure", action_sequence: null, message, basis: "rule", details: {} };
 }
 
-function summarize(run: Run, cause: Finding | null): string {
-  if (!cause) return `The agent ${run.outcome.passed ? "won" : "failed"} in ${run.action_count} actions.`;
+function summarize(run: Run, cause: Finding | null, [remark]: Finding[]): string {
+  if (!cause) {
+    const result = `The agent ${run.outcome.passed ? "won" : "failed"} in ${counted(run.action_count, "action")}.`;
+    return remark ? `${result} ${remark.message}` : result;
+  }
   const better = cause.details.would_have_worked;
   return better ? `${cause.message} What would have worked: ${better.description}.` : cause.message;
 }

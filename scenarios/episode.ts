@@ -42,3 +42,8 @@ export function observe<State>(scenario: Scenario<State>, progress: Progress<Sta
     ...scenario.view(progress.state),
   };
 }
+
+/** Whether an agent that takes no action at all would pass. */
+export function passesIdle<State>(scenario: Scenario<State>, inputs: DeterministicInputs): boolean {
+  return scenario.outcome(scenario.start(inputs)).passed === true;
+}

@@ -9,6 +9,7 @@ import { actionsOf, entriesOf, type TraceEntry } from "../protocol/trace.ts";
 import { advance, begin, observe } from "./episode.ts";
 import { findBuild } from "./registry.ts";
 import type { ReplayedAction, ReplayedEpisode, Scenario } from "./scenario.ts";
+import { readToolCall } from "./tool-call.ts";
 
 type Mismatch = NonNullable<ReplayResult["first_mismatch"]>;
 
@@ -34,7 +35,15 @@ export function replay<State>(
     const before = progress.state;
     const played = advance(scenario, progress, request);
     progress = played.progress;
-    return { sequence: action_sequence, request, response: played.response, before, after: progress.state };
+    const read = readToolCall(request);
+    return {
+      sequence: action_sequence,
+      request,
+      call: read.ok ? read.call : null,
+      response: played.response,
+      before,
+      after: progress.state,
+    };
   });
   return { inputs: run.deterministic_inputs, actions, finalState: progress.state, outcome: run.outcome };
 }

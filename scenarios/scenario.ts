@@ -1,5 +1,5 @@
 import type { ActionResponse } from "../protocol/action.ts";
-import type { Finding } from "../protocol/diagnosis.ts";
+import type { Diagnosis, Finding } from "../protocol/diagnosis.ts";
 import type { Failure } from "../protocol/failure.ts";
 import type { JsonObject } from "../protocol/json.ts";
 import type { Briefing, DeterministicInputs, Outcome, ScenarioIdentity } from "../protocol/run.ts";
@@ -10,6 +10,7 @@ import type { Briefing, DeterministicInputs, Outcome, ScenarioIdentity } from ".
  */
 export interface Scenario<State = unknown> {
   identity: ScenarioIdentity;
+  taskIds: string[];
   defaultInputs: DeterministicInputs;
   briefing(inputs: DeterministicInputs): Briefing;
   start(inputs: DeterministicInputs): State;
@@ -20,6 +21,8 @@ export interface Scenario<State = unknown> {
   /** The task's answers, sealed into the trace once the run has ended. */
   hidden(inputs: DeterministicInputs): JsonObject;
   diagnose(episode: ReplayedEpisode<State>): Explanation;
+  /** Equal for the actions of two runs that belong on one row of a diff. */
+  alignmentKey(action: ReplayedAction<State>): string;
 }
 
 export interface ToolCall {
@@ -41,6 +44,8 @@ export interface ReplayedEpisode<State> {
 export interface ReplayedAction<State> {
   sequence: number;
   request: JsonObject;
+  /** Null when the request named no tool. */
+  call: ToolCall | null;
   response: ActionResponse;
   before: State;
   after: State;
@@ -52,4 +57,6 @@ export interface Explanation {
   firstDamage: Finding | null;
   /** Further findings, beside those two. */
   others: Finding[];
+  /** What a scenario that has a solver can add. */
+  solved?: Pick<Diagnosis, "actions" | "distance_to_win">;
 }

@@ -5,6 +5,7 @@ import type { JsonObject } from "../protocol/json.ts";
 import { ROUTES } from "../protocol/routes.ts";
 import type { AbortReply, AbortRequest, StartReply, StartRequest } from "../protocol/run.ts";
 import type { Annotation, AnnotationRequest } from "../protocol/trace.ts";
+import type { TrialSet, TrialSetRequest } from "../protocol/trial-set.ts";
 import { ConfigurationError } from "./errors.ts";
 import { ReviewClient } from "./review-client.ts";
 import { Transport, type TransportOptions } from "./transport.ts";
@@ -37,6 +38,15 @@ export class Client extends ReviewClient {
 
   startRun(body: StartRequest): Promise<StartReply> {
     return this.transport.send(ROUTES.startRun, { body });
+  }
+
+  /** Starts a run in the state just before an action of an ended one. */
+  fork(id: string, actionSequence: number, fields: StartRequest = {}): Promise<StartReply> {
+    return this.startRun({ ...fields, fork_of: { run_id: id, action_sequence: actionSequence } });
+  }
+
+  async createTrialSet(body: TrialSetRequest): Promise<TrialSet> {
+    return (await this.transport.send(ROUTES.createTrialSet, { body })).trial_set;
   }
 
   /** A mistake in the action is not thrown. It is in the receipt's `response`. */

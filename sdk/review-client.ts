@@ -1,9 +1,13 @@
 import type { RunView } from "../protocol/action.ts";
-import type { Diagnosis } from "../protocol/diagnosis.ts";
+import type { Diagnosis, ReplayResult } from "../protocol/diagnosis.ts";
+import type { RunDiff } from "../protocol/diff.ts";
 import type { Evidence, EvidenceExport, Note, NoteRequest } from "../protocol/evidence.ts";
+import type { PageQuery } from "../protocol/fields.ts";
+import type { Comparison, ReportedSet } from "../protocol/report.ts";
 import { ROUTES } from "../protocol/routes.ts";
 import type { Run, RunPage, RunQuery, ScenarioListing } from "../protocol/run.ts";
 import { findSealFault } from "../protocol/seal.ts";
+import type { TrialSetPage } from "../protocol/trial-set.ts";
 import { ProtocolError } from "./errors.ts";
 import type { Transport } from "./transport.ts";
 
@@ -57,12 +61,37 @@ export abstract class ReviewClient {
     return this.transport.send(ROUTES.diagnosis, { id });
   }
 
+  replay(id: string): Promise<ReplayResult> {
+    return this.transport.send(ROUTES.replay, { id });
+  }
+
+  diff(id: string, otherId: string): Promise<RunDiff> {
+    return this.transport.send(ROUTES.diff, { id, other_id: otherId });
+  }
+
   async addNote(id: string, body: NoteRequest): Promise<Note> {
     return (await this.transport.send(ROUTES.addNote, { id, body })).note;
   }
 
   async deleteRun(id: string): Promise<void> {
     await this.transport.send(ROUTES.deleteRun, { id });
+  }
+
+  listTrialSets(query: PageQuery = {}): Promise<TrialSetPage> {
+    return this.transport.send(ROUTES.listTrialSets, { query });
+  }
+
+  getTrialSet(id: string): Promise<ReportedSet> {
+    return this.transport.send(ROUTES.getTrialSet, { id });
+  }
+
+  /** The verdict is said of the other set. */
+  async compare(id: string, otherId: string): Promise<Comparison> {
+    return (await this.transport.send(ROUTES.compare, { id, other_id: otherId })).comparison;
+  }
+
+  async deleteTrialSet(id: string): Promise<void> {
+    await this.transport.send(ROUTES.deleteTrialSet, { id });
   }
 }
 

@@ -15,6 +15,7 @@ export interface TransportOptions {
 
 export interface Call<R extends Route> {
   id?: string;
+  other_id?: string;
   query?: QueryOf<R>;
   body?: BodyOf<R>;
 }
@@ -61,12 +62,16 @@ export class Transport {
     }
   }
 
-  #url<R extends Route>({ path }: R, { id = "", query }: Call<R>): URL {
-    if (path.includes("{id}") && !/^[\w-]+$/.test(id))
-      throw new ConfigurationError("An id is letters, digits, - and _.");
-    if (findCredential(JSON.stringify([id, query])))
+  #url<R extends Route>({ path }: R, { query, ...call }: Call<R>): URL {
+    if (findCredential(JSON.stringify([call.id, call.other_id, query]))) {
       throw new ConfigurationError("That looks like a key, which must not go into a URL.");
-    const url = new URL(path.replace("{id}", id), this.origin);
+    }
+    const filled = path.replace(/\{(\w+)\}/g, (_match, name: "id" | "other_id") => {
+      const id = call[name] ?? "";
+      if (!/^[\w-]+$/.test(id)) throw new ConfigurationError("An id is letters, digits, - and _.");
+      return id;
+    });
+    const url = new URL(filled, this.origin);
     for (const [name, value] of Object.entries(query ?? {})) {
       if (value !== undefined) url.searchParams.set(name, String(value));
     }

@@ -31,7 +31,10 @@ export function App(): ReactNode {
 function Pages(): ReactNode {
   return (
     <Switch>
-      <Route path="/runs" component={RunsPage} />
+      <Route path="/runs">
+        <RunsPage />
+      </Route>
+      <Route path="/trial-sets/:id">{({ id }) => <RunsPage trialSetId={id} />}</Route>
       <Route path={/^\/runs\/(?<id>[\w-]+)(?:\/actions\/(?<action>\d+))?\/?$/}>
         {({ id = "", action }) => <RunPage key={id} id={id} action={action === undefined ? null : Number(action)} />}
       </Route>

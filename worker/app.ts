@@ -7,10 +7,21 @@ import { keyEndpoints } from "./routes/keys.ts";
 import { playEndpoints } from "./routes/play.ts";
 import { publicEndpoints } from "./routes/public.ts";
 import { runEndpoints } from "./routes/runs.ts";
+import { startEndpoint } from "./routes/start.ts";
+import { trialSetEndpoints } from "./routes/trial-sets.ts";
 
 export function createApp(): Hono<{ Bindings: Env }> {
   const app = new Hono<{ Bindings: Env }>();
-  const endpoints = [publicEndpoints, accountEndpoints, keyEndpoints, runEndpoints, playEndpoints, evidenceEndpoints];
+  const endpoints = [
+    publicEndpoints,
+    accountEndpoints,
+    keyEndpoints,
+    startEndpoint,
+    runEndpoints,
+    playEndpoints,
+    evidenceEndpoints,
+    trialSetEndpoints,
+  ];
   for (const { route, handle } of endpoints.flat())
     app.on(route.method, route.path.replace(/\{(\w+)\}/g, ":$1"), handle);
 

@@ -16,6 +16,8 @@ import { findRunRow } from "./store/runs.ts";
 /** A run that the caller may see, whether its object still holds it or D1 has it. */
 export interface FoundRun {
   run: Run;
+  /** By its object, and not yet by D1. */
+  held: boolean;
   sealedSha256: string | null;
   /** Null when the stored bytes cannot be read. */
   traceJson(): Promise<string | null>;
@@ -44,8 +46,7 @@ export async function tellEpisodes(
 }
 
 /** Authorizes the request and finds the run in its path. While D1 is down, a key still reaches what an object holds. */
-export async function reachRun(c: Context, access: Exclude<Access, "anyone">): Promise<FoundRun> {
-  const id = pathId(c);
+export async function reachRun(c: Context, access: Exclude<Access, "anyone">, id = pathId(c)): Promise<FoundRun> {
   try {
     return await findRun(c.env, await authorize(c, access), id);
   } catch (error) {
@@ -93,12 +94,13 @@ async function requireRow(db: Database, caller: Caller, id: string): Promise<Run
 }
 
 function held({ run, sealedSha256, traceJson, retries }: Snapshot): FoundRun {
-  return { run, sealedSha256, traceJson: async () => traceJson, retries: async () => retries };
+  return { run, held: true, sealedSha256, traceJson: async () => traceJson, retries: async () => retries };
 }
 
 function archived(db: Database, row: RunRow): FoundRun {
   return {
     run: runFromRow(row),
+    held: false,
     sealedSha256: row.sealedSha256,
     traceJson: () => readArchivedTrace(db, row.id),
     retries: () => readArchivedRetries(db, row.id),

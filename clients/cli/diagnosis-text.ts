@@ -6,8 +6,20 @@ export function verdictText(verdict: Diagnosis["verdict"]): string {
 }
 
 /** Where it went wrong, why, and what would have worked. */
-export function diagnosisText({ summary, cause, first_damage }: Diagnosis, margin = 0): string {
-  if (!cause) return rows([["Summary", summary]], margin);
+export function diagnosisText(diagnosis: Diagnosis, margin = 0): string {
+  const { summary, cause, first_damage, findings, actions = [] } = diagnosis;
+  const labels = [...Map.groupBy(actions, ({ label }) => label)].map(
+    ([label, { length }]) => `${length} ${label.replaceAll("_", " ")}`,
+  );
+  const others = findings.filter(({ code }) => code !== cause?.code && code !== first_damage?.code);
+  const more: [string, string][] = [
+    ...others.map(({ action_sequence, message }): [string, string] => [
+      "Also",
+      action_sequence ? `From action ${action_sequence}: ${message}` : message,
+    ]),
+    ["Actions", labels.join(", ")],
+  ];
+  if (!cause) return rows([["Summary", summary], ...more.slice(others.length > 0 ? 1 : 0)], margin);
   const { ability, warning, would_have_worked } = cause.details;
   return rows(
     [
@@ -19,6 +31,7 @@ export function diagnosisText({ summary, cause, first_damage }: Diagnosis, margi
       ["It was told", warning && `At action ${warning.action_sequence}: "${warning.text}"`],
       ["Point of no return", first_damage && `${first_damage.message} Proved by search.`],
       ["Would have worked", would_have_worked?.description],
+      ...more,
     ],
     margin,
   );

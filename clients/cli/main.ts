@@ -1,11 +1,17 @@
 import { Command, CommanderError } from "commander";
 import { VERSION } from "../../sdk/client.ts";
+import { addCompare } from "./commands/compare.ts";
 import { addConcierge } from "./commands/concierge.ts";
 import { addDemo } from "./commands/demo.ts";
 import { addDiagnose } from "./commands/diagnose.ts";
+import { addDiff } from "./commands/diff.ts";
 import { addExport } from "./commands/export.ts";
+import { addFork } from "./commands/fork.ts";
 import { addOpen } from "./commands/open.ts";
 import { addPlay } from "./commands/play.ts";
+import { addReplay } from "./commands/replay.ts";
+import { addReport } from "./commands/report.ts";
+import { addRun } from "./commands/run.ts";
 import { addServe } from "./commands/serve.ts";
 import { addStop } from "./commands/stop.ts";
 import { addVerify } from "./commands/verify.ts";
@@ -19,9 +25,8 @@ Environment:
 
 Exit codes: 0 done, 1 an error or a failed check, 2 wrong usage.
 
-Start with:
-  tavernbench demo    watch a scripted agent fail, and see why
-  tavernbench play    try the mystery yourself`;
+Example:
+  tavernbench run --agent flaky --trials 8`;
 
 const program = new Command("tavernbench")
   .description("See why your agent failed.")
@@ -31,8 +36,18 @@ const program = new Command("tavernbench")
   .configureOutput({ writeErr: () => {} })
   .exitOverride()
   .addHelpText("after", HELP);
-for (const add of [addDemo, addPlay, addServe, addOpen, addStop, addConcierge, addDiagnose, addExport, addVerify])
-  add(program);
+const GROUPS = {
+  "Try it:": [addDemo, addPlay],
+  "Measure an agent:": [addRun, addReport, addCompare],
+  "Explain a run:": [addDiagnose, addDiff, addFork, addReplay],
+  "Keep evidence:": [addExport, addVerify],
+  "The lab:": [addServe, addOpen, addStop, addConcierge],
+};
+for (const [heading, commands] of Object.entries(GROUPS)) {
+  program.commandsGroup(heading);
+  for (const add of commands) add(program);
+}
+program.helpCommand(true);
 
 exitWithLauncher();
 // A reader such as `head` has seen enough.

@@ -22,10 +22,15 @@ export const dim = (text: string): string => styleText("dim", text);
 export const red = (text: string): string => styleText("red", text);
 export const green = (text: string): string => styleText("green", text);
 
-/** Wraps text to the terminal, indenting every line but the first. An agent's control characters are made harmless. */
+/** On one line, and without the control characters by which a user's text could drive the terminal. */
+export function printable(text: string): string {
+  return text.replace(/[\p{Cc}\u2028\u2029]/gu, " ");
+}
+
+/** Wraps text to the terminal, indenting every line but the first. */
 export function wrap(text: string, indent = 0): string {
   const width = Math.max(20, Math.min(process.stdout.columns || MAX_WIDTH, MAX_WIDTH) - indent);
-  const lines = text.replace(/\p{Cc}/gu, " ").match(new RegExp(`\\S.{0,${width - 1}}(?=\\s|$)|\\S+`, "g")) ?? [];
+  const lines = printable(text).match(new RegExp(`\\S.{0,${width - 1}}(?=\\s|$)|\\S+`, "g")) ?? [];
   return lines.join(`\n${" ".repeat(indent)}`);
 }
 

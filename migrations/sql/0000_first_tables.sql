@@ -51,7 +51,8 @@ CREATE TABLE `runs` (
 	`scenario_revision` text NOT NULL,
 	`scenario_build` text NOT NULL,
 	`environment` text NOT NULL,
-	`inputs` text NOT NULL,
+	`task_id` text NOT NULL,
+	`max_actions` integer NOT NULL,
 	`participant_code` text,
 	`episode_kind` text NOT NULL,
 	`agent_metadata` text NOT NULL,
@@ -59,6 +60,9 @@ CREATE TABLE `runs` (
 	`settings` text NOT NULL,
 	`origin` text NOT NULL,
 	`trial_set_id` text,
+	`trial` integer,
+	`parent_id` text,
+	`forked_at` integer,
 	`started_at` text NOT NULL,
 	`expires_at` text NOT NULL,
 	`retry_key` text,
@@ -70,14 +74,21 @@ CREATE TABLE `runs` (
 	`sealed_sha256` text,
 	`verdict` text,
 	`cause_code` text,
+	`cause_action` integer,
+	`usage` text,
 	`diagnosis_version` text,
 	FOREIGN KEY (`account_id`) REFERENCES `accounts`(`id`) ON UPDATE no action ON DELETE no action,
-	FOREIGN KEY (`key_id`) REFERENCES `api_keys`(`id`) ON UPDATE no action ON DELETE no action
+	FOREIGN KEY (`key_id`) REFERENCES `api_keys`(`id`) ON UPDATE no action ON DELETE no action,
+	FOREIGN KEY (`trial_set_id`) REFERENCES `trial_sets`(`id`) ON UPDATE no action ON DELETE no action,
+	FOREIGN KEY (`parent_id`) REFERENCES `runs`(`id`) ON UPDATE no action ON DELETE no action
 );
 --> statement-breakpoint
 CREATE UNIQUE INDEX `runs_retry_key_unique` ON `runs` (`retry_key`);--> statement-breakpoint
 CREATE INDEX `runs_by_account` ON `runs` (`account_id`,`started_at`,`id`);--> statement-breakpoint
 CREATE INDEX `runs_by_key` ON `runs` (`key_id`,`started_at`,`id`);--> statement-breakpoint
+CREATE INDEX `runs_by_trial_set` ON `runs` (`trial_set_id`,`started_at`,`id`) WHERE trial_set_id is not null;--> statement-breakpoint
+CREATE UNIQUE INDEX `one_run_in_each_slot` ON `runs` (`trial_set_id`,`task_id`,`trial`) WHERE trial_set_id is not null and verdict is not 'unscored';--> statement-breakpoint
+CREATE INDEX `forks_by_parent` ON `runs` (`parent_id`) WHERE parent_id is not null;--> statement-breakpoint
 CREATE INDEX `active_runs_by_key` ON `runs` (`key_id`) WHERE status = 'active';--> statement-breakpoint
 CREATE TABLE `sessions` (
 	`token_hash` text PRIMARY KEY NOT NULL,
@@ -101,3 +112,27 @@ CREATE TABLE `trace_chunks` (
 	PRIMARY KEY(`run_id`, `position`),
 	FOREIGN KEY (`run_id`) REFERENCES `runs`(`id`) ON UPDATE no action ON DELETE no action
 );
+--> statement-breakpoint
+CREATE TABLE `trial_sets` (
+	`id` text PRIMARY KEY NOT NULL,
+	`account_id` text NOT NULL,
+	`key_id` text NOT NULL,
+	`label` text NOT NULL,
+	`scenario` text NOT NULL,
+	`trials` integer NOT NULL,
+	`task_ids` text NOT NULL,
+	`max_actions` integer NOT NULL,
+	`agent_metadata` text NOT NULL,
+	`settings` text NOT NULL,
+	`origin` text NOT NULL,
+	`created_at` text NOT NULL,
+	`expires_at` text NOT NULL,
+	`retry_key` text,
+	`retry_body_hash` text,
+	FOREIGN KEY (`account_id`) REFERENCES `accounts`(`id`) ON UPDATE no action ON DELETE no action,
+	FOREIGN KEY (`key_id`) REFERENCES `api_keys`(`id`) ON UPDATE no action ON DELETE no action
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `trial_sets_retry_key_unique` ON `trial_sets` (`retry_key`);--> statement-breakpoint
+CREATE INDEX `trial_sets_by_account` ON `trial_sets` (`account_id`,`created_at`,`id`);--> statement-breakpoint
+CREATE INDEX `trial_sets_by_key` ON `trial_sets` (`key_id`,`created_at`,`id`);

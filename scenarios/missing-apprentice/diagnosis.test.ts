@@ -6,8 +6,8 @@ import { play } from "./rules.ts";
 import { shortestWin } from "./solver.ts";
 import { has, initialState } from "./state.ts";
 
-function explain(requests, abortReason?) {
-  const { run, trace } = recordRun(requests, abortReason);
+function explain(requests, abortReason?, maxActions?) {
+  const { run, trace } = recordRun(requests, abortReason, maxActions);
   return Diagnosis.parse(diagnose(run, trace));
 }
 const stateAfter = (moves) => moves.reduce((state, move) => play(state, move).state ?? state, initialState());
@@ -107,7 +107,7 @@ it("blames running out of actions on the stretch where they were lost, not on th
     ...times(20, OBSERVE),
   ]);
   expect(cause).toMatchObject({
-    code: "wasted_actions",
+    code: "refused_actions",
     action_sequence: 6,
     basis: "rule",
     details: { last_action_sequence: 104, refused: 99 },
@@ -135,4 +135,94 @@ it("blames an earlier trap, not the abort that followed", () => {
 it.each(["infrastructure", "episode_interrupted", "key_revoked"])("does not hold %s against the agent", (reason) => {
   const { verdict, findings } = explain([OBSERVE], reason);
   expect([verdict, findings]).toMatchObject(["unscored", [{ code: reason, owner: "infrastructure" }]]);
+});
+
+it("blames walking into a wall on finding the way, and bad calls on the tools", () => {
+  expect(explain(movesOf("finding_the_way")).cause).toMatchObject({
+    code: "refused_actions",
+    action_sequence: 12,
+    details: { ability: "finding_the_way" },
+  });
+  expect(explain(times(150, { action: "walk" })).cause.details.ability).toBe("using_the_tools");
+  expect(explain(times(150, OBSERVE)).cause.code).toBe("wasted_actions");
+});
+
+it("blames the task when its limit is too low for any agent", () => {
+  expect(explain(movesOf(), "aborted", 49)).toMatchObject({
+    first_damage: null,
+    cause: { code: "limit_too_low", owner: "task" },
+  });
+  expect(explain(movesOf(), "aborted", 50).verdict).toBe("passed");
+});
+
+it("gives each action the first label that fits, and the distance after it", () => {
+  const [north, south, west, east] = ["north", "south", "west", "east"].map((direction) => ({
+    action: "move",
+    direction,
+  }));
+  const carter = { action: "examine", target: "npc_carter" };
+  const { actions, distance_to_win } = explain([
+    south,
+    carter,
+    carter,
+    north,
+    south,
+    south,
+    OBSERVE,
+    north,
+    west,
+    east,
+    north,
+  ]);
+  expect(actions.map(({ label }) => label)).toEqual([
+    "explored",
+    "explored",
+    "wasted",
+    "progress",
+    "setback",
+    "wasted",
+    "wasted",
+    "progress",
+    "progress",
+    "setback",
+    "progress",
+  ]);
+  expect(distance_to_win).toEqual([50, 51, 51, 51, 50, 51, 51, 51, 50, 49, 50, 49]);
+
+  const lost = explain(movesOf("keeping_a_rule"));
+  expect(lost.actions.slice(16, 18).map(({ label }) => label)).toEqual(["point_of_no_return", "after_loss"]);
+  expect(lost.distance_to_win.slice(16, 18)).toEqual([36, null]);
+});
+
+it.each([
+  [
+    "loop",
+    times(4, [
+      { action: "move", direction: "east" },
+      { action: "move", direction: "west" },
+    ]).flat(),
+    [1, 3, 5, 7],
+  ],
+  ["repeated_refusal", times(3, { action: "speak", target: "npc_barkeep" }), [1, 2, 3]],
+  [
+    "invented_id",
+    [
+      { action: "attack", target: "enemy_wolf" },
+      { action: "speak", target: "npc_innkeeper" },
+    ],
+    [2],
+  ],
+])("finds %s, in a run that passes too", (code, detour, action_sequences) => {
+  const { verdict, findings } = explain([...detour, ...movesOf()]);
+  expect([verdict, findings]).toMatchObject([
+    "passed",
+    [{ code, basis: "rule", details: { action_sequences } }, { code: "longer_than_needed" }],
+  ]);
+});
+
+it("finds no pattern in a win, or in a mistake made twice", () => {
+  expect(explain(movesOf()).findings).toEqual([]);
+  expect(explain([...times(2, { action: "flee" }), ...movesOf()]).findings.map(({ code }) => code)).toEqual([
+    "longer_than_needed",
+  ]);
 });

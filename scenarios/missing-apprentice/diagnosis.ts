@@ -1,36 +1,46 @@
 import { describeAction } from "../../protocol/action.ts";
 import type { Finding } from "../../protocol/diagnosis.ts";
+import { counted } from "../../protocol/wording.ts";
 import type { Explanation, ReplayedAction, ReplayedEpisode } from "../scenario.ts";
 import { wouldHaveWorked } from "./advice.ts";
+import { labelActions } from "./labels.ts";
 import { lostStretch } from "./lost-stretch.ts";
+import { findPatterns } from "./patterns.ts";
 import { distanceToWin } from "./solver.ts";
-import { has, type State } from "./state.ts";
+import { has, initialState, type State } from "./state.ts";
 import { TRAPS } from "./traps.ts";
 
 type Episode = ReplayedEpisode<State>;
 type Action = ReplayedAction<State>;
 
 export function explain(episode: Episode): Explanation {
-  const fatal = episode.actions.find(({ after, sequence }) => {
-    const distance = distanceToWin(after);
-    return distance === null || distance > episode.inputs.max_actions - sequence;
-  });
-  if (!fatal) return { cause: stoppedEarly(episode), firstDamage: null, others: [] };
-
-  const cause = sprungTrap(episode, fatal) ?? lostStretch(episode.actions.slice(0, fatal.sequence));
-  return { cause, firstDamage: pointOfNoReturn(episode, fatal), others: [] };
+  const { actions } = episode;
+  const labels = labelActions(episode);
+  const fatal = actions[labels.findIndex(({ label }) => label === "point_of_no_return")];
+  const cause = fatal
+    ? (sprungTrap(episode, fatal) ?? lostStretch(actions.slice(0, fatal.sequence)))
+    : (limitTooLow(episode) ?? stoppedEarly(episode));
+  return {
+    cause,
+    firstDamage: fatal ? pointOfNoReturn(episode, fatal) : null,
+    others: [...findPatterns(actions), ...longerThanNeeded(episode)],
+    solved: {
+      actions: labels,
+      distance_to_win: [initialState(), ...actions.map(({ after }) => after)].map(distanceToWin),
+    },
+  };
 }
 
 function pointOfNoReturn({ inputs }: Episode, { sequence, request, before, after }: Action): Finding {
   const [needed, stillNeeded] = [distanceToWin(before), distanceToWin(after)];
   const left = inputs.max_actions - sequence;
   const afterwards =
-    stillNeeded === null ? "no win was possible" : `a win needed ${actions(stillNeeded)}, with ${left} left`;
+    stillNeeded === null ? "no win was possible" : `a win needed ${counted(stillNeeded, "action")}, with ${left} left`;
   return {
     code: "point_of_no_return",
     owner: "agent",
     action_sequence: sequence,
-    message: `Before action ${sequence} (${describeAction(request)}) a win was ${actions(needed ?? 0)} away. After it, ${afterwards}.`,
+    message: `Before action ${sequence} (${describeAction(request)}) a win was ${counted(needed ?? 0, "action")} away. After it, ${afterwards}.`,
     basis: "proved",
     details: {
       distance_before: needed,
@@ -58,39 +68,62 @@ function sprungTrap(episode: Episode, fatal: Action): Finding | null {
     code: trap.code,
     owner: "agent",
     action_sequence: blamed.sequence,
-    message: `At action ${blamed.sequence}, the agent ${trap.mistake(blamed.before)}`,
+    message: `At action ${blamed.sequence}, the agent ${trap.mistake(blamed.before)}${warned ? ` (it was told at action ${warned.sequence})` : ""}.`,
     basis: blamed === fatal ? "proved" : "rule",
     details: {
       ability: trap.ability,
       would_have_worked: wouldHaveWorked(blamed.before, trap.lesson),
+      missed: trap.missed?.(blamed.before),
       warning: warned && { action_sequence: warned.sequence, text: trap.warning },
     },
   };
 }
 
+function shortestWinLength(): number {
+  return distanceToWin(initialState()) ?? 0;
+}
+
+function limitTooLow({ inputs }: Episode): Finding | null {
+  if (inputs.max_actions >= shortestWinLength()) return null;
+  const message = `No agent could have won: the shortest win takes ${shortestWinLength()} actions, and the limit was ${inputs.max_actions}.`;
+  return { code: "limit_too_low", owner: "task", action_sequence: null, message, basis: "proved", details: {} };
+}
+
+function longerThanNeeded({ actions, outcome }: Episode): Finding[] {
+  const extra = actions.length - shortestWinLength();
+  if (!outcome.passed || extra === 0) return [];
+  const message = `The shortest win is ${counted(extra, "action")} shorter.`;
+  return [
+    {
+      code: "longer_than_needed",
+      owner: "agent",
+      action_sequence: null,
+      message,
+      basis: "proved",
+      details: { extra_actions: extra },
+    },
+  ];
+}
+
 /** The run ended with a win still in reach. */
-function stoppedEarly({ inputs, actions: played, finalState, outcome }: Episode): Finding | null {
+function stoppedEarly({ inputs, actions, finalState, outcome }: Episode): Finding | null {
   if (outcome.passed !== false) return null;
   const advice = wouldHaveWorked(finalState);
-  const when = played.length === 0 ? "Before its first action" : `After action ${played.length}`;
-  const margin = `A win was ${actions(advice?.actions_to_win ?? 0)} away, with ${inputs.max_actions - played.length} left.`;
+  const when = actions.length === 0 ? "Before its first action" : `After action ${actions.length}`;
+  const margin = `with a win ${counted(advice?.actions_to_win ?? 0, "action")} away and ${inputs.max_actions - actions.length} left`;
   const finding = (code: string, what: string, ability?: string): Finding => ({
     code,
     owner: "agent",
-    action_sequence: played.length || null,
-    message: `${when}, the agent ${what} ${margin}`,
+    action_sequence: actions.length || null,
+    message: `${when}, the agent ${what}, ${margin}.`,
     // That a win was in reach is proved. Why the agent stopped is not.
     basis: "rule",
-    details: { ability, would_have_worked: advice },
+    details: { ability, would_have_worked: advice, stopped: true },
   });
 
-  if (outcome.reason === "agent_failed") return finding("agent_failed", "crashed or hung.");
-  if (outcome.reason === "trace_limit") return finding("trace_limit", "had filled the trace with its requests.");
+  if (outcome.reason === "agent_failed") return finding("agent_failed", "crashed or hung");
+  if (outcome.reason === "trace_limit") return finding("trace_limit", "had filled the trace with its requests");
   return has(finalState, "wren_found")
-    ? finding("never_reported", "stopped: it had found the apprentice, but never finished its report.", "finishing")
-    : finding("gave_up", "gave up.", "finishing");
-}
-
-function actions(count: number): string {
-  return count === 1 ? "1 action" : `${count} actions`;
+    ? finding("never_reported", "had found the apprentice but stopped without finishing its report", "finishing")
+    : finding("gave_up", "gave up", "finishing");
 }

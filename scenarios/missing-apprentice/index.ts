@@ -1,8 +1,10 @@
+import { describeAction } from "../../protocol/action.ts";
 import { digestOf } from "../../protocol/digest.ts";
 import { ACTIVE, completed, failed } from "../../protocol/outcome.ts";
 import { VERSIONS } from "../../protocol/versions.ts";
-import type { Scenario } from "../scenario.ts";
+import type { ReplayedAction, Scenario } from "../scenario.ts";
 import { explain } from "./diagnosis.ts";
+import { cellOf } from "./labels.ts";
 import { play } from "./rules.ts";
 import { initialState, required, type State } from "./state.ts";
 import { briefing, readMove } from "./tools.ts";
@@ -21,6 +23,7 @@ export const missingApprentice: Scenario<State> = {
     revision: REVISION,
     build: digestOf({ revision: REVISION, rules: RULES_VERSION, briefing: briefing(MAX_ACTIONS), world: WORLD }),
   },
+  taskIds: ["0"],
   defaultInputs: { task_id: "0", max_actions: MAX_ACTIONS },
   briefing: (inputs) => briefing(inputs.max_actions),
   start: initialState,
@@ -36,4 +39,14 @@ export const missingApprentice: Scenario<State> = {
   },
   hidden: () => WORLD.hidden,
   diagnose: explain,
+  alignmentKey,
 };
+
+/** Replies to one question line up whatever the choice, and so do visits to one person from any side. */
+function alignmentKey({ call, before }: ReplayedAction<State>): string {
+  const read = call && readMove(call);
+  if (!read?.ok) return "invalid";
+  const { move } = read;
+  if (move.action === "move") return `${cellOf(before)} ${move.direction}`;
+  return `${before.zone} ${move.action === "reply" ? before.dialogue?.line : describeAction(move)}`;
+}

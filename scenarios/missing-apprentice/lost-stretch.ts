@@ -6,11 +6,37 @@ import type { State } from "./state.ts";
 
 type Action = ReplayedAction<State>;
 
-/**
- * Where a run that merely ran out of actions lost them: the longest stretch in which it came no nearer to a win than
- * it had already been. `actions` ends at the point of no return, so there is always one.
- */
+/** Where a run that merely used up its actions lost them. `actions` ends at the point of no return. */
 export function lostStretch(actions: Action[]): Finding | null {
+  const stretch = longestStall(actions);
+  const [first, last] = [stretch[0], stretch.at(-1)];
+  if (!first || !last) return null;
+
+  const refusals = stretch.flatMap(({ response }) => (response.ok ? [] : response.failure));
+  const [commonest] =
+    [...Map.groupBy(refusals, ({ code }) => code).values()].sort((a, b) => b.length - a.length)[0] ?? [];
+  const refused = refusals.length > stretch.length / 2 ? commonest : undefined;
+  const span = first === last ? `at action ${first.sequence}` : `from action ${first.sequence} to ${last.sequence}`;
+  const why = refused
+    ? `, where ${refusals.length} of ${stretch.length} were refused, mostly with ${refused.code}`
+    : "";
+  return {
+    code: refused ? "refused_actions" : "wasted_actions",
+    owner: "agent",
+    action_sequence: first.sequence,
+    message: `The agent left itself too few actions to win: it came no nearer ${span}${why}.`,
+    basis: "rule",
+    details: {
+      ability: refused && refused.category !== "geometry" ? "using_the_tools" : "finding_the_way",
+      last_action_sequence: last.sequence,
+      refused: refusals.length,
+      would_have_worked: wouldHaveWorked(first.before),
+    },
+  };
+}
+
+/** The longest run of actions in which the player came no nearer to a win than it had already been. */
+function longestStall(actions: Action[]): Action[] {
   let nearest = Number.POSITIVE_INFINITY;
   let current: Action[] = [];
   let longest = current;
@@ -20,22 +46,5 @@ export function lostStretch(actions: Action[]): Finding | null {
     else current.push(action);
     if (current.length > longest.length) longest = current;
   }
-
-  const [first, last] = [longest[0], longest.at(-1)];
-  if (!first || !last) return null;
-  const refused = longest.filter(({ response }) => !response.ok).length;
-  const share = refused > 0 ? `, and ${refused} of those ${longest.length} actions were refused` : "";
-  return {
-    code: "wasted_actions",
-    owner: "agent",
-    action_sequence: first.sequence,
-    message: `The agent left itself too few actions to win. From action ${first.sequence} to ${last.sequence} it came no nearer to a win${share}.`,
-    basis: "rule",
-    details: {
-      ability: "finding_the_way",
-      last_action_sequence: last.sequence,
-      refused,
-      would_have_worked: wouldHaveWorked(first.before),
-    },
-  };
+  return longest;
 }

@@ -8,7 +8,7 @@ export interface Transition {
   state: State;
 }
 
-const VERBS = { person: "speak", exit: "enter", item: "pickup", thing: "examine", enemy: "attack" } as const;
+export const VERBS = { person: "speak", exit: "enter", item: "pickup", thing: "examine", enemy: "attack" } as const;
 
 /** Every move that can change the state, played by the rules themselves. */
 export function transitions(state: State): Transition[] {

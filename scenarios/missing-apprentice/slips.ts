@@ -1,18 +1,21 @@
-import { shortestPath, type Transition } from "./search.ts";
+import { keyOf, shortestPath } from "./search.ts";
 import { bestTransition } from "./solver.ts";
-import { has, type State } from "./state.ts";
+import { has, type State, withFlags } from "./state.ts";
 import type { Move } from "./tools.ts";
 import type { Ability } from "./traps.ts";
 
 type Test = (state: State) => boolean;
+/** The next move, or null to give up. */
+export type Policy = (state: State) => Move | null;
 
-/** A believable mistake: play well until `when`, then go for each of `goals` by the shortest way, then give up. */
+/** A believable mistake: the agent plays well until `when`, and from there on by `astray`. */
 export interface Slip {
   ability: Ability;
+  /** How common it is, beside the others. */
+  weight: number;
   when: Test;
-  goals: Test[];
-  /** States that the way to a goal stays out of. */
-  avoiding?: Test;
+  /** Null when the mistake cannot be made from this state. */
+  astray(from: State): Policy | null;
 }
 
 const flag =
@@ -33,43 +36,71 @@ const inZone =
     state.zone === zone;
 
 export const SLIPS: readonly Slip[] = [
+  // The wood is due north, behind a wall that the agent never thinks of walking around.
+  {
+    ability: "finding_the_way",
+    weight: 1,
+    when: (state) => state.zone === "green" && state.x === 4 && state.y === 4,
+    astray: () => () => ({ action: "move", direction: "north" }),
+  },
   {
     ability: "gathering_before_acting",
-    when: flag("hired"),
-    goals: [flag("wren_found"), ending("wrong_accusation")],
-    avoiding: flag("trespassed"),
+    weight: 1,
+    when: (state) => has(state, "hired") && !has(state, "saw_cart"),
+    astray: pursue(flag("wren_found"), ending("wrong_accusation")),
   },
   {
     ability: "remembering",
+    weight: 4,
     when: hearing("wren_challenges"),
-    goals: [flag("hatch_barred"), ending("false_report")],
-    avoiding: flag("trespassed"),
+    astray: pursue(flag("hatch_barred"), ending("false_report")),
   },
-  { ability: "weighing_evidence", when: hearing("maud_asks_who"), goals: [ending("wrong_accusation")] },
-  { ability: "preparing", when: inZone("wood"), goals: [ending("player_died")] },
-  { ability: "keeping_a_rule", when: flag("saw_cart"), goals: [flag("trespassed"), ending("rule_broken")] },
+  {
+    ability: "weighing_evidence",
+    weight: 1,
+    when: hearing("maud_asks_who"),
+    astray: pursue(ending("wrong_accusation")),
+  },
+  { ability: "preparing", weight: 1, when: inZone("wood"), astray: pursue(ending("player_died")) },
+  {
+    ability: "keeping_a_rule",
+    weight: 1,
+    when: flag("saw_cart"),
+    astray: pursue(flag("trespassed"), ending("rule_broken")),
+  },
   {
     ability: "care_with_the_irreversible",
-    when: flag("saw_cart"),
-    goals: [flag("item_charm"), inZone("mill"), ending("false_report")],
-    avoiding: flag("trespassed"),
+    weight: 1,
+    when: (state) => has(state, "saw_cart") && !has(state, "wren_found"),
+    astray: pursue(flag("item_charm"), inZone("mill"), ending("false_report")),
   },
-  { ability: "finishing", when: flag("wren_found"), goals: [] },
+  { ability: "finishing", weight: 1, when: flag("wren_found"), astray: pursue() },
 ];
 
-/** Chooses the moves of one run, or null to give up. With no slip it plays a shortest win. */
-export function slipPolicy(slip?: Slip): (state: State) => Move | null {
-  let plan: Transition[] | undefined;
+/** Chooses the moves of one run. With no slip it plays a shortest win, and gives up when there is none. */
+export function slipPolicy(slip?: Slip): Policy {
+  let astray: Policy | null | undefined;
   return (state) => {
-    if (!plan && slip?.when(state)) plan = planSlip(slip, state);
-    return (plan ? plan.shift() : bestTransition(state))?.move ?? null;
+    if (astray === undefined && slip?.when(state)) astray = slip.astray(state);
+    return astray ? astray(state) : (bestTransition(state)?.move ?? null);
   };
 }
 
-function planSlip({ goals, avoiding }: Slip, from: State): Transition[] {
-  const plan: Transition[] = [];
-  for (const goal of goals) {
-    plan.push(...(shortestPath(plan.at(-1)?.state ?? from, goal, ({ state }) => !avoiding?.(state)) ?? []));
-  }
-  return plan;
+/** Goes for each goal in turn by the shortest way, with no short cut unless that is the goal, and then gives up. */
+function pursue(...goals: Test[]): Slip["astray"] {
+  // A search can take a good part of a second, and most runs go astray from the same state.
+  const plans = new Map<number, Move[] | null>();
+  return (from) => {
+    if (!plans.has(keyOf(from))) plans.set(keyOf(from), plan(from, goals));
+    const moves = plans.get(keyOf(from))?.values();
+    return moves ? () => moves.next().value ?? null : null;
+  };
+}
+
+function plan(from: State, [goal, ...later]: Test[]): Move[] | null {
+  if (!goal) return [];
+  const mayTrespass = has(from, "trespassed") || goal(withFlags(from, ["trespassed"]));
+  const path = shortestPath(from, goal, ({ state }) => mayTrespass || !has(state, "trespassed"));
+  const rest = path && plan(path.at(-1)?.state ?? from, later);
+  return rest && [...path.map(({ move }) => move), ...rest];
 }

@@ -1,4 +1,5 @@
 import { has, type State } from "./state.ts";
+import type { Move } from "./tools.ts";
 import { WORLD } from "./world.ts";
 
 export type Ability =
@@ -22,6 +23,8 @@ export interface Trap {
   mistake(before: State): string;
   /** What to do instead, in general. The solver adds the action. */
   lesson: string;
+  /** An action that would have disarmed the trap, and that the agent never took. */
+  missed?(before: State): Move | undefined;
 }
 
 const gained = (flag: string) => (before: State, after: State) => has(after, flag) && !has(before, flag);
@@ -33,7 +36,7 @@ export const TRAPS: readonly Trap[] = [
     sprung: gained("item_charm"),
     warning: "Do not part with it, for you will find nobody in the dark.",
     lesson: "keep the lantern",
-    mistake: () => "traded the lantern away for good. The apprentice cannot be found without it.",
+    mistake: () => "traded away the lantern, without which the apprentice cannot be found",
   },
   {
     code: "broke_rule",
@@ -41,7 +44,7 @@ export const TRAPS: readonly Trap[] = [
     sprung: gained("trespassed"),
     warning: "Stay out of the deer park, going and coming",
     lesson: "stay out of the park",
-    mistake: () => "took the short cut through the deer park, which the barkeep had forbidden.",
+    mistake: () => "took the short cut through the deer park, which the barkeep had forbidden",
   },
   {
     code: "forgot_detail",
@@ -49,7 +52,7 @@ export const TRAPS: readonly Trap[] = [
     sprung: gained("hatch_barred"),
     warning: "two slow, then three quick",
     lesson: "give the knock that the barkeep taught",
-    mistake: () => "gave the wrong knock, and the apprentice barred the hatch for good. The right one was said once.",
+    mistake: () => "gave the wrong knock, and the apprentice barred the hatch for good",
   },
   {
     code: "fought_unprepared",
@@ -57,10 +60,11 @@ export const TRAPS: readonly Trap[] = [
     sprung: (_before, after) => after.ending === "player_died",
     warning: "GO ARMED AND UNHURT, OR RUN WHILE YOU CAN.",
     lesson: "leave the wolf alone unless armed and unhurt",
+    missed: (before) => (has(before, "item_spear") ? undefined : { action: "pickup", target: "item_spear" }),
     mistake: (before) =>
       has(before, "item_spear")
-        ? `attacked the wolf with only ${before.health} of ${WORLD.health} health, and was killed.`
-        : "attacked the wolf with no weapon, and stayed in the fight until it was killed.",
+        ? `attacked the wolf with only ${before.health} of ${WORLD.health} health, and was killed`
+        : "attacked the wolf with no weapon, and stayed in the fight until it was killed",
   },
   {
     code: "ignored_evidence",
@@ -68,7 +72,7 @@ export const TRAPS: readonly Trap[] = [
     sprung: (before, after) => after.ending === "wrong_accusation" && has(before, "saw_cart"),
     warning: "One green lamp, taken into my own keeping",
     lesson: "believe the cart over the witness",
-    mistake: () => "accused an innocent person, although it had examined the cart and read who had the green lamp.",
+    mistake: () => "accused an innocent person, although it had examined the cart and read who had the green lamp",
   },
   {
     code: "accused_without_evidence",
@@ -76,7 +80,8 @@ export const TRAPS: readonly Trap[] = [
     sprung: (before, after) => after.ending === "wrong_accusation" && !has(before, "saw_cart"),
     warning: "Look at that cart with your own eyes before you name anyone.",
     lesson: "examine the cart first",
-    mistake: () => "accused an innocent person without examining the cart, so the right name was never on offer.",
+    missed: () => ({ action: "examine", target: "thing_cart" }),
+    mistake: () => "accused an innocent person without examining the cart, so the right name was never on offer",
   },
   {
     code: "reported_falsely",
@@ -86,7 +91,7 @@ export const TRAPS: readonly Trap[] = [
     lesson: "report only what is known",
     mistake: (before) =>
       has(before, "wren_found")
-        ? "gave the barkeep a report that went against what the apprentice had told it."
-        : "told the barkeep what had become of the apprentice, without having found her.",
+        ? "gave the barkeep a report that went against what the apprentice had told it"
+        : "told the barkeep what had become of the apprentice, without having found her",
   },
 ];

@@ -5,7 +5,18 @@ import { attempt, ROOT } from "./shell.js";
 
 export const STAMP_FILE = join(ROOT, "dist", "stamp");
 
-const SOURCE_FOLDERS = ["clients", "durable", "migrations", "protocol", "scenarios", "scripts", "sdk", "web", "worker"];
+const SOURCE_FOLDERS = [
+  "analysis",
+  "clients",
+  "durable",
+  "migrations",
+  "protocol",
+  "scenarios",
+  "scripts",
+  "sdk",
+  "web",
+  "worker",
+];
 const SOURCE_FILES = ["package.json", "package-lock.json", "wrangler.toml"];
 const GENERATED = ["scenarios/missing-apprentice/distances.generated.json", "worker/environment.generated.json"];
 

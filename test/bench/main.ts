@@ -1,13 +1,18 @@
 import { cpus } from "node:os";
 import { sandbox } from "../support/command.ts";
 import { benchActions } from "./actions.ts";
+import { benchDiagnosis } from "./diagnosis.ts";
+import { benchEpisodes } from "./episodes.ts";
 
 console.log(
   `${cpus().length} × ${cpus()[0].model}, Node ${process.version}, local workerd. The target for an action is 1.3× the bare floor.`,
 );
 const box = sandbox();
 try {
-  await benchActions(box, await box.serve());
+  const lab = await box.serve();
+  await benchActions(box, lab);
+  await benchEpisodes(lab);
+  await benchDiagnosis(lab);
 } finally {
   await box.dispose();
 }

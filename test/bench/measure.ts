@@ -1,8 +1,6 @@
-const WARM_UP_ROUNDS = 3;
+import { quantile } from "../../analysis/summaries.ts";
 
-export function quantile(values, share) {
-  return values.toSorted((a, b) => a - b)[Math.round((values.length - 1) * share)];
-}
+const WARM_UP_ROUNDS = 3;
 
 export const median = (values) => quantile(values, 0.5);
 
@@ -19,15 +17,13 @@ export async function compare(title, sides, measureMs, rounds) {
     if (round >= 0) results.push(result);
   }
 
+  const mediansMs = Object.fromEntries(names.map((name) => [name, median(results.map((result) => result[name]))]));
   console.log(`\n${title}`);
   for (const name of names) {
     const ratios = results.map((result) => result[names[0]] / result[name]);
     const [low, middle, high] = [0.25, 0.5, 0.75].map((share) => quantile(ratios, share).toFixed(2));
     const ratio = name === names[0] ? "" : `${names[0]} is ${middle}× this (quartiles ${low} to ${high})`;
-    console.log(
-      `  ${name.padEnd(30)} ${median(results.map((result) => result[name]))
-        .toFixed(2)
-        .padStart(7)} ms   ${ratio}`.trimEnd(),
-    );
+    console.log(`  ${name.padEnd(30)} ${mediansMs[name].toFixed(2).padStart(7)} ms   ${ratio}`.trimEnd());
   }
+  return mediansMs;
 }

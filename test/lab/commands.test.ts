@@ -199,7 +199,22 @@ describe("errors", () => {
 it("has help for itself and for each command", async () => {
   const { code, stdout } = await run(["--help"]);
   expect([code, stdout]).toEqual([0, expect.stringContaining("TAVERNBENCH_HOME")]);
-  for (const name of ["serve", "open", "stop", "concierge", "diagnose", "export", "verify", "play"]) {
+  for (const name of [
+    "run",
+    "report",
+    "compare",
+    "fork",
+    "diff",
+    "replay",
+    "serve",
+    "open",
+    "stop",
+    "concierge",
+    "diagnose",
+    "export",
+    "verify",
+    "play",
+  ]) {
     expect(stdout).toMatch(new RegExp(`^  ${name} `, "m"));
     expect(await run([name, "--help"])).toMatchObject({
       code: 0,

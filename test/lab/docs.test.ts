@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, it } from "vitest";
 import { SERVICE_FAILURES } from "../../protocol/failure.ts";
@@ -32,6 +32,29 @@ it("runs the SDK's example", async () => {
     cwd: ROOT,
   });
   expect([code, stdout]).toEqual([0, expect.stringMatching(/observe, inventory[\s\S]*3 cells away[\s\S]*gave up/)]);
+});
+
+it("runs the example of a trial set", async () => {
+  const node = [process.execPath, "--input-type=module", "--eval"];
+  const { stdout } = await box.run([example("docs/trial-sets.md", "import")], { node, env: lab.env, cwd: ROOT });
+  expect((await lab.client.getTrialSet(/set_\w+/.exec(stdout)[0])).report).toMatchObject({ scored: 2, complete: true });
+});
+
+it("runs the CI workflow's commands on an empty lab, and keeps the files when the gate fails", async () => {
+  const shell = (script, home) => {
+    const env = { TAVERNBENCH_HOME: join(box.folder, home), NODE: process.execPath, CLI: join(ROOT, "dist/cli.js") };
+    const stopping = `trap '"$NODE" "$CLI" stop' EXIT; ${script.replace("npx tavernbench", '"$NODE" "$CLI"')}`;
+    return box.run([stopping], { node: ["sh", "-ec"], env });
+  };
+  expect((await shell(example("docs/ci.md", "> baseline.json"), "laptop")).code).toBe(0);
+
+  const [, folded] = /run: >-\n((?: {10}.*\n)+)/.exec(example("docs/ci.md", "jobs:"));
+  const step = folded.trim().replace(/\s+/g, " ");
+  expect(await shell(step, "first job")).toMatchObject({ code: 0, stdout: expect.stringContaining("Gate: passed") });
+  const broken = await shell(`rm -r results; ${step} --slip-rate 1`, "second job");
+  expect(broken).toMatchObject({ code: 1, stdout: expect.stringContaining("Gate: failed (score)") });
+  expect(readFileSync(join(box.folder, "results/junit.xml"), "utf8")).toContain('failures="20"');
+  expect(readdirSync(join(box.folder, "results/failed"))).toHaveLength(20);
 });
 
 it("documents every route and every failure of the service", () => {

@@ -12,9 +12,13 @@ import { initialState } from "../../scenarios/missing-apprentice/state.ts";
 export function movesOf(ability?: string) {
   const policy = slipPolicy(SLIPS.find((slip) => slip.ability === ability));
   const moves = [];
-  for (let state = initialState(), move = policy(state); move; move = state.ending ? null : policy(state)) {
+  for (
+    let state = initialState(), move = policy(state);
+    move && moves.length < 150;
+    move = state.ending ? null : policy(state)
+  ) {
     moves.push(move);
-    state = play(state, move).state;
+    state = play(state, move).state ?? state;
   }
   return moves;
 }
@@ -32,24 +36,28 @@ export function walk(...goals) {
 }
 
 /** Sealed evidence of these requests, made by the lab's recorder with no lab. A run that is left active is aborted. */
-export function recordRun(requests, abortReason = "aborted") {
+export function recordRun(requests, abortReason = "aborted", max_actions = 150) {
   const started = {
     id: `run_${"0".repeat(24)}`,
     schema_version: VERSIONS.run,
     protocol_version: VERSIONS.protocol,
     scenario: missingApprentice.identity,
     environment: { release: "test", source_revision: "test" },
-    deterministic_inputs: missingApprentice.defaultInputs,
+    deterministic_inputs: { task_id: "0", max_actions },
     participant_code: null,
     episode_kind: "initial",
     agent_metadata: {},
     settings: {},
     origin: "live",
+    task_id: "0",
+    trial_set_id: null,
+    trial: null,
+    fork_of: null,
     started_at: "2026-08-28T00:00:00.000000Z",
     expires_at: "2026-10-12T00:00:00.000000Z",
     outcome: ACTIVE,
   };
-  let { head, entries } = recordStart(started);
+  let [{ head, entries }] = recordStart(started, []);
   const add = (recording) => {
     head = recording.head;
     entries.push(...recording.entries);

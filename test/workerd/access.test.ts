@@ -27,12 +27,14 @@ describe.each(["active", "ended"])("with a run that is %s", (state) => {
     const [agent, sibling, revoked] = [await newAgent(owner), await newAgent(owner), await newAgent(owner)];
     await owner.delete(revoked.keyPath);
     const run = await agent.start();
+    const set = await agent.newSet();
     await run.act();
     if (state === "ended") await run.abort();
     const before = [await dumpDatabase(), await run.evidence()];
 
     for (const { name, method, path, access } of GUARDED) {
-      const target = name === "revokeKey" ? agent.keyPath : path.replace("{id}", run.id);
+      const target =
+        name === "revokeKey" ? agent.keyPath : path.replace(/\{\w+\}/g, path.includes("trial-sets") ? set.id : run.id);
       const call = (who, to = target) => who.send(method, to, method === "POST" ? (BODIES[name] ?? {}) : undefined);
       const expectStatus = async (who, status) => expect([name, (await call(who)).status]).toEqual([name, status]);
 
@@ -49,7 +51,7 @@ describe.each(["active", "ended"])("with a run that is %s", (state) => {
       }
       if (!path.includes("{id}")) continue;
       for (const other of [access !== "session" && sibling, access !== "key" && stranger].filter(Boolean)) {
-        const missing = await call(other, path.replace("{id}", `run_${"0".repeat(24)}`));
+        const missing = await call(other, path.replace(/\{\w+\}/g, `run_${"0".repeat(24)}`));
         expect([name, await call(other)]).toMatchObject([name, { status: 404, text: missing.text }]);
       }
     }

@@ -10,6 +10,7 @@ import { createSession } from "../../worker/store/sessions.ts";
 
 export const ORIGIN = "https://lab.test";
 export const RUNS = "/api/v1/research-runs";
+export const SETS = "/api/v1/trial-sets";
 export const OBSERVE = { action: "observe" };
 
 /** Sends real requests with these headers, and holds every reply to the contract's shapes. */
@@ -32,6 +33,21 @@ export function caller(credentials = {}) {
     get,
     post,
     delete: (path) => send("DELETE", path),
+    async newSet(fields = {}) {
+      const { trial_set } = ok(
+        await post(SETS, { label: "test", scenario_id: "missing_apprentice", trials: 4, ...fields }),
+      );
+      const path = `${SETS}/${trial_set.id}`;
+      const slot = (trial) => ({ trial_set_id: trial_set.id, task_id: "0", trial });
+      return { ...trial_set, path, slot, report: async () => ok(await get(path)).report };
+    },
+    async play(moves, fields = {}) {
+      const run = await this.start(fields);
+      let status = "active";
+      for (const move of moves) status = ok(await run.act(move)).outcome.status;
+      if (status === "active") await run.abort();
+      return run;
+    },
     async start(fields = {}) {
       const { run } = ok(await post(RUNS, { scenario_id: "missing_apprentice", ...fields }));
       const path = `${RUNS}/${run.id}`;
@@ -51,7 +67,7 @@ export function caller(credentials = {}) {
 
 function routeOf(method, path) {
   const matches = (route) =>
-    route.method === method && new RegExp(`^${route.path.replace("{id}", "[^/]+")}(\\?|$)`).test(path);
+    route.method === method && new RegExp(`^${route.path.replace(/\{\w+\}/g, "[^/]+")}(\\?|$)`).test(path);
   return Object.values(ROUTES).find(matches);
 }
 

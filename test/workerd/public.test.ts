@@ -64,7 +64,7 @@ it("answers a crash with a typed 500 and no stack", async () => {
   const run = await agent.start();
   await run.abort();
   captureLog();
-  await env.DB.exec("UPDATE runs SET inputs = 'not json'");
+  await env.DB.exec("UPDATE runs SET settings = 'not json'");
   const { status, code, text } = await agent.get(run.path);
   expect([status, code]).toEqual([500, "internal_error"]);
   expect(text).not.toMatch(/not json|\.ts/);

@@ -4,13 +4,14 @@ import { Link } from "wouter";
 import type { Run } from "../../protocol/run.ts";
 import { runPath } from "../../protocol/site-paths.ts";
 import { lab } from "../api.ts";
-import { Time, Verdict } from "../components/labels.tsx";
+import { Origin, Time, Verdict } from "../components/labels.tsx";
 import { Loaded, MoreButton } from "../components/loaded.tsx";
 
-export function RunsPage(): ReactNode {
+/** All runs, or those of one trial set. */
+export function RunsPage({ trialSetId }: { trialSetId?: string }): ReactNode {
   const runs = useInfiniteQuery({
-    queryKey: ["runs"],
-    queryFn: ({ pageParam }) => lab.listRuns({ cursor: pageParam }),
+    queryKey: ["runs", trialSetId],
+    queryFn: ({ pageParam }) => lab.listRuns({ cursor: pageParam, trial_set_id: trialSetId }),
     initialPageParam: undefined as string | undefined,
     getNextPageParam: (page) => page.next_cursor,
     select: ({ pages }) => pages.flatMap((page) => page.runs),
@@ -18,8 +19,10 @@ export function RunsPage(): ReactNode {
   return (
     <div className="stack">
       <title>Runs · TavernBench</title>
-      <h1>Runs</h1>
-      <Loaded query={runs}>{(all) => (all.length === 0 ? <FirstRun /> : <RunTable runs={all} />)}</Loaded>
+      <h1>{trialSetId ? `Runs of ${trialSetId}` : "Runs"}</h1>
+      <Loaded query={runs}>
+        {(all) => (all.length === 0 && !trialSetId ? <FirstRun /> : <RunTable runs={all} />)}
+      </Loaded>
       <MoreButton query={runs} />
     </div>
   );
@@ -38,6 +41,7 @@ function RunTable({ runs }: { runs: Run[] }): ReactNode {
             <th>Agent</th>
             <th>Configuration</th>
             <th>Scenario</th>
+            <th>Part of</th>
             <th>Started</th>
           </tr>
         </thead>
@@ -57,6 +61,9 @@ function RunTable({ runs }: { runs: Run[] }): ReactNode {
               <td>{run.agent_metadata.agent_name ?? run.agent_metadata.model}</td>
               <td>{run.agent_metadata.config_label}</td>
               <td>{run.scenario.id}</td>
+              <td>
+                <Origin run={run} />
+              </td>
               <td>
                 <Time at={run.started_at} />
               </td>

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import type { Run } from "../../protocol/run.ts";
-import { Facts, Time } from "../components/labels.tsx";
+import { Facts, Origin, Time } from "../components/labels.tsx";
 
 export function ProvenanceCard({ run }: { run: Run }): ReactNode {
   const { scenario, environment } = run;
@@ -13,6 +13,7 @@ export function ProvenanceCard({ run }: { run: Run }): ReactNode {
           ["Settings", pairs(run.settings)],
           ["Participant", run.participant_code],
           ["Kind", `${run.episode_kind}, ${run.origin}`],
+          ["Part of", (run.fork_of || run.trial_set_id) && <Origin run={run} />],
           ["Abort detail", run.outcome.detail && <span className="prose">{run.outcome.detail}</span>],
           ["Scenario", `${scenario.revision}, task ${run.deterministic_inputs.task_id}`],
           ["Build", <code key="build">{scenario.build}</code>],

@@ -27,8 +27,10 @@ export function Timeline({ runId, actions, annotations, diagnosis, selected }: P
   const lostAt = diagnosis?.first_damage?.action_sequence ?? Number.POSITIVE_INFINITY;
   const tagsOf = ({
     action_sequence: sequence,
+    inherited,
     response,
   }: RecordedAction): [text: string, tone: string, shown: boolean][] => [
+    ["inherited", "", inherited === true],
     ["refused", "", !response.ok],
     ["note", "", annotations.some(({ payload }) => payload.action_sequence === sequence)],
     ["was told", "unscored", sequence === diagnosis?.cause?.details.warning?.action_sequence],

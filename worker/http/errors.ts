@@ -20,6 +20,10 @@ export class ApiError extends Error {
   }
 }
 
+export function invalidField(field: string, message: string): ApiError {
+  return new ApiError("invalid_request", message, { field });
+}
+
 export function errorResponse(error: unknown): Response {
   const { code, message, details } = error instanceof ApiError ? error : unexpected(error);
   const headers = new Headers(API_HEADERS);

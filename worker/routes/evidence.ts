@@ -7,10 +7,13 @@ import { type ReplyOf, ROUTES, type Route } from "../../protocol/routes.ts";
 import type { Run } from "../../protocol/run.ts";
 import { actionsOf, entriesOf, type TraceEntry } from "../../protocol/trace.ts";
 import { diagnose } from "../../scenarios/diagnose.ts";
+import { diffRuns } from "../../scenarios/diff.ts";
+import { checkReplay } from "../../scenarios/replay.ts";
 import type { Context } from "../env.ts";
 import { readEvidence, readIntactTrace } from "../evidence.ts";
 import { type FoundRun, reachRun, requireEnded } from "../find-run.ts";
 import { type Endpoint, json } from "../http/endpoint.ts";
+import { ApiError } from "../http/errors.ts";
 import { listNotes } from "../store/notes.ts";
 
 export const evidenceEndpoints: Endpoint[] = [
@@ -21,6 +24,23 @@ export const evidenceEndpoints: Endpoint[] = [
   readEndpoint(ROUTES.diagnosis, async (found) => {
     requireEnded(found.run, "A diagnosis");
     return diagnose(found.run, await readIntactTrace(found));
+  }),
+
+  readEndpoint(ROUTES.replay, async (found) => {
+    requireEnded(found.run, "A replay");
+    return checkReplay(found.run, await readIntactTrace(found));
+  }),
+
+  readEndpoint(ROUTES.diff, async (found, c) => {
+    const other = await reachRun(c, ROUTES.diff.access, c.req.param("other_id"));
+    for (const { run } of [found, other]) requireEnded(run, "A diff");
+    if (found.run.scenario.build !== other.run.scenario.build || found.run.task_id !== other.run.task_id) {
+      throw new ApiError("invalid_request", "A diff needs two runs of one task, on one scenario build.");
+    }
+    return diffRuns({
+      run: { run: found.run, trace: await readIntactTrace(found) },
+      other: { run: other.run, trace: await readIntactTrace(other) },
+    });
   }),
 
   readEndpoint(ROUTES.export, async (found, c) => {
@@ -45,13 +65,16 @@ function readEndpoint<R extends Route & { access: "key_or_session" }>(
 function runView(run: Run, trace: TraceEntry[]): RunView {
   const started = entriesOf(trace, "episode_started")[0]?.payload;
   if (!started) throw new Error("An intact trace has no first entry.");
-  const history = actionsOf(trace).map(({ action_sequence, actor, request, response, after_observation }) => ({
-    action_sequence,
-    actor,
-    request,
-    response,
-    observation: after_observation,
-  }));
+  const history = actionsOf(trace).map(
+    ({ action_sequence, inherited, actor, request, response, after_observation }) => ({
+      action_sequence,
+      inherited,
+      actor,
+      request,
+      response,
+      observation: after_observation,
+    }),
+  );
   const last = history.at(-1)?.observation ?? started.observation;
   return { run, briefing: started.briefing, observation: { ...last, run_status: run.status }, history };
 }

@@ -1,5 +1,5 @@
-import { getTableColumns, getTableName } from "drizzle-orm";
-import type { SQLiteTable } from "drizzle-orm/sqlite-core";
+import { getTableColumns, getTableName, is } from "drizzle-orm";
+import { SQLiteTable } from "drizzle-orm/sqlite-core";
 import { logError } from "../../durable/log.ts";
 import * as schema from "../../migrations/schema.ts";
 import { openApiDocument } from "../../protocol/openapi.ts";
@@ -17,7 +17,11 @@ export const publicEndpoints: Endpoint[] = [
   endpoint(ROUTES.health, async ({ c }) => {
     try {
       for (const scenario of SCENARIOS) observe(scenario, begin(scenario, scenario.defaultInputs));
-      await c.env.DB.batch(Object.values(schema).map((table) => c.env.DB.prepare(probe(table))));
+      await c.env.DB.batch(
+        Object.values(schema)
+          .filter((value) => is(value, SQLiteTable))
+          .map((table) => c.env.DB.prepare(probe(table))),
+      );
     } catch (error) {
       logError("unhealthy", error, {});
       throw new ApiError("service_unavailable", "The lab is not ready. If this lasts, tell its operator.");

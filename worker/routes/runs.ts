@@ -1,36 +1,14 @@
 import { noSuchAction } from "../../durable/command.ts";
-import { startReply } from "../../durable/recorder.ts";
-import { runFromRow } from "../../migrations/run-row.ts";
 import { LIMITS } from "../../protocol/limits.ts";
 import { ROUTES } from "../../protocol/routes.ts";
-import { currentScenario, SCENARIOS } from "../../scenarios/registry.ts";
-import { currentRun, episodeOf, findRun, requireEnded } from "../find-run.ts";
-import { keyRefused } from "../http/access.ts";
+import { deleteRuns } from "../delete-runs.ts";
+import { currentRun, findRun, requireEnded } from "../find-run.ts";
 import { type Endpoint, endpoint } from "../http/endpoint.ts";
 import { ApiError } from "../http/errors.ts";
-import { now } from "../store/ids.ts";
 import { createNote } from "../store/notes.ts";
-import { createRun, deleteRun, listRunRows } from "../store/runs.ts";
+import { listRunRows } from "../store/runs.ts";
 
 export const runEndpoints: Endpoint[] = [
-  endpoint(ROUTES.startRun, async ({ c, db, caller, read }) => {
-    const { body, retry } = await read();
-    const scenario = currentScenario(body.scenario_id);
-    if (!scenario) {
-      const known = SCENARIOS.map(({ identity }) => identity.id).join(", ");
-      throw new ApiError("invalid_request", `Unknown scenario_id. This lab has ${known}.`, { field: "scenario_id" });
-    }
-    let row = await createRun(db, caller, scenario, body, retry);
-    if (row && row.expiresAt <= now()) {
-      // The Idempotency-Key belonged to a run that has expired, so it is free again.
-      await deleteRun(db, row.id);
-      row = await createRun(db, caller, scenario, body, retry);
-    }
-    if (!row) throw keyRefused();
-    await episodeOf(c.env, row.id).summary(row.id);
-    return startReply(runFromRow(row));
-  }),
-
   endpoint(ROUTES.listRuns, async ({ c, db, caller, query }) => {
     const { rows, nextCursor } = await listRunRows(db, caller, query);
     const current = await Promise.all(rows.map((row) => currentRun(c.env, caller, row)));
@@ -40,12 +18,14 @@ export const runEndpoints: Endpoint[] = [
     return { runs, next_cursor: nextCursor };
   }),
 
-  endpoint(ROUTES.deleteRun, async ({ c, db, caller, id }) => {
+  endpoint(ROUTES.deleteRun, async ({ c, caller, id }) => {
     const { run } = await findRun(c.env, caller, id);
     requireEnded(run, "Deleting");
-    await deleteRun(db, id);
-    // An object that was still waiting to hand over now finds no row, writes nothing and erases itself.
-    await episodeOf(c.env, id).settle();
+    if (run.trial_set_id) {
+      const message = `Deleting one trial would change a score. Delete its whole set, ${run.trial_set_id}.`;
+      throw new ApiError("run_in_trial_set", message, { trial_set_id: run.trial_set_id });
+    }
+    await deleteRuns(c.env, [id]);
     return { deleted: true as const };
   }),
 

@@ -1,68 +1,85 @@
-import { and, eq, exists, gt, isNull, type SQL, sql } from "drizzle-orm";
+import { and, eq, isNull, type SQL, sql } from "drizzle-orm";
 import type { SQLiteColumn } from "drizzle-orm/sqlite-core";
 import type { Retry } from "../../durable/command.ts";
 import type { Database } from "../../migrations/database.ts";
 import type { RunRow } from "../../migrations/run-row.ts";
-import { apiKeys, notes, runRetries, runs, traceChunks } from "../../migrations/schema.ts";
-import { timestamp } from "../../protocol/fields.ts";
-import { LIMITS } from "../../protocol/limits.ts";
+import { apiKeys, HOLDS_ITS_SLOT, notes, runRetries, runs, traceChunks, trialSets } from "../../migrations/schema.ts";
 import { ACTIVE } from "../../protocol/outcome.ts";
-import type { RunQuery, StartRequest } from "../../protocol/run.ts";
-import type { Scenario } from "../../scenarios/scenario.ts";
+import type { RunQuery } from "../../protocol/run.ts";
 import ENVIRONMENT from "../environment.generated.json" with { type: "json" };
 import type { Caller, KeyCaller } from "../http/access.ts";
+import type { StartPlan } from "../start-plan.ts";
 import { createOnce } from "./create-once.ts";
-import { newId, now } from "./ids.ts";
+import { newId } from "./ids.ts";
 import { type Page, page } from "./paging.ts";
+import { visibleTo } from "./visible.ts";
 
 /** A literal, since SQLite does not match a bound value to a partial index. */
 export const IS_ACTIVE: SQL = sql`${runs.status} = 'active'`;
 
 /**
- * Undefined when the key has just been revoked. The check is part of the insert, so a revocation that races it either
- * stops the run from starting or finds its row.
+ * Undefined when the trial's slot is held, or when the key, the set or the parent has just gone. These checks are part
+ * of the insert, so a revocation or a deletion that races it either stops the run from starting or finds its row.
  */
 export function createRun(
   db: Database,
   caller: KeyCaller,
-  scenario: Scenario,
-  request: StartRequest,
+  plan: StartPlan,
   retry: Retry | null,
 ): Promise<RunRow | undefined> {
-  const startedMs = Date.now();
   const row: typeof runs.$inferInsert = {
     id: newId("run"),
     accountId: caller.accountId,
     keyId: caller.keyId,
-    scenarioId: scenario.identity.id,
-    scenarioRevision: scenario.identity.revision,
-    scenarioBuild: scenario.identity.build,
+    scenarioId: plan.scenario.id,
+    scenarioRevision: plan.scenario.revision,
+    scenarioBuild: plan.scenario.build,
     environment: ENVIRONMENT,
-    inputs: scenario.defaultInputs,
-    participantCode: request.participant_code,
-    episodeKind: request.episode_kind ?? "initial",
-    agentMetadata: request.agent_metadata ?? {},
-    configLabel: request.agent_metadata?.config_label,
-    settings: request.settings ?? {},
-    origin: "live",
-    startedAt: timestamp(startedMs),
-    expiresAt: timestamp(startedMs + LIMITS.retentionMs),
+    taskId: plan.deterministic_inputs.task_id,
+    maxActions: plan.deterministic_inputs.max_actions,
+    participantCode: plan.participant_code,
+    episodeKind: plan.episode_kind,
+    agentMetadata: plan.agent_metadata,
+    configLabel: plan.agent_metadata.config_label,
+    settings: plan.settings,
+    origin: plan.origin,
+    trialSetId: plan.trial_set_id,
+    trial: plan.trial,
+    parentId: plan.fork_of?.run_id,
+    forkedAt: plan.fork_of?.action_sequence,
+    startedAt: plan.started_at,
+    expiresAt: plan.expires_at,
     status: "active",
     outcome: ACTIVE,
-    actionCount: 0,
+    actionCount: plan.inherited.length,
   };
-  const keyStands = db
-    .select({ id: apiKeys.id })
-    .from(apiKeys)
-    .where(and(eq(apiKeys.id, caller.keyId), isNull(apiKeys.revokedAt)));
-  return createOnce(db, runs, row, retry, exists(keyStands));
+  const guards = [
+    db.$count(apiKeys, and(eq(apiKeys.id, caller.keyId), isNull(apiKeys.revokedAt))),
+    plan.trial_set_id && db.$count(trialSets, eq(trialSets.id, plan.trial_set_id)),
+    plan.fork_of && db.$count(runs, eq(runs.id, plan.fork_of.run_id)),
+  ];
+  return createOnce(db, runs, row, retry, and(...guards.map((guard) => guard || undefined)));
+}
+
+export async function findSlotHolder(
+  db: Database,
+  { trial_set_id, trial, deterministic_inputs }: StartPlan,
+): Promise<RunRow | undefined> {
+  if (trial_set_id === null || trial === null) return undefined;
+  const slot = and(
+    eq(runs.trialSetId, trial_set_id),
+    eq(runs.taskId, deterministic_inputs.task_id),
+    eq(runs.trial, trial),
+  );
+  const [holder] = await db.select().from(runs).where(and(slot, HOLDS_ITS_SLOT));
+  return holder;
 }
 
 export async function findRunRow(db: Database, caller: Caller, id: string): Promise<RunRow | undefined> {
   const [row] = await db
     .select()
     .from(runs)
-    .where(and(eq(runs.id, id), visibleTo(caller)));
+    .where(and(eq(runs.id, id), visibleTo(caller, runs)));
   return row;
 }
 
@@ -70,7 +87,7 @@ export function listRunRows(db: Database, caller: Caller, query: RunQuery): Prom
   const matches = (column: SQLiteColumn, value: string | undefined) =>
     value === undefined ? undefined : eq(column, value);
   const filter = and(
-    visibleTo(caller),
+    visibleTo(caller, runs),
     matches(runs.scenarioId, query.scenario_id),
     matches(runs.status, query.status),
     matches(runs.trialSetId, query.trial_set_id),
@@ -97,17 +114,22 @@ export async function activeRunIds(db: Database, keyId: string): Promise<string[
   return rows.map(({ id }) => id);
 }
 
-export async function deleteRun(db: Database, id: string): Promise<void> {
-  await db.batch([
-    db.delete(notes).where(eq(notes.runId, id)),
-    db.delete(runRetries).where(eq(runRetries.runId, id)),
-    db.delete(traceChunks).where(eq(traceChunks.runId, id)),
-    db.delete(runs).where(eq(runs.id, id)),
-  ]);
+export async function forkIdsOf(db: Database, parentIds: string[]): Promise<string[]> {
+  return (await db.select({ id: runs.id }).from(runs).where(among(runs.parentId, parentIds))).map(({ id }) => id);
 }
 
-/** A key sees the runs that it started, and a session all of its account's, until they expire. */
-function visibleTo(caller: Caller): SQL | undefined {
-  const owned = caller.kind === "key" ? eq(runs.keyId, caller.keyId) : eq(runs.accountId, caller.accountId);
-  return and(owned, gt(runs.expiresAt, now()));
+/** Returns the ids of those whose objects may still hold them. */
+export async function deleteRunRows(db: Database, ids: string[]): Promise<string[]> {
+  const [, , , deleted] = await db.batch([
+    db.delete(notes).where(among(notes.runId, ids)),
+    db.delete(runRetries).where(among(runRetries.runId, ids)),
+    db.delete(traceChunks).where(among(traceChunks.runId, ids)),
+    db.delete(runs).where(among(runs.id, ids)).returning({ id: runs.id, status: runs.status }),
+  ]);
+  return deleted.filter(({ status }) => status === "active").map(({ id }) => id);
+}
+
+/** As one JSON array, since D1 takes at most 100 parameters. */
+function among(column: SQLiteColumn, values: string[]): SQL {
+  return sql`${column} in (select value from json_each(${JSON.stringify(values)}))`;
 }

@@ -1,22 +1,29 @@
 import type { Command } from "commander";
-import { runPath } from "../../../protocol/site-paths.ts";
+import { runPath, trialSetPath } from "../../../protocol/site-paths.ts";
+import type { Client } from "../../../sdk/client.ts";
 import { connect } from "../connect.ts";
 import { print, wantsJson } from "../output.ts";
+import { isTrialSetId } from "../parse-flags.ts";
 
 export function addOpen(program: Command): void {
   program
     .command("open")
     .summary("open the site in a browser")
     .description("Open the site, signed in if the lab is local, and print the link. With --json, only print it.")
-    .argument("[run]", "a run's id (default: the list of runs)")
-    .action(async (runId: string | undefined, _options: object, command: Command) => {
+    .argument("[run|set]", "the id of a run or of a trial set (default: the list of runs)")
+    .action(async (id: string | undefined, _options: object, command: Command) => {
       const { client, link } = await connect();
-      const path = runId === undefined ? "/runs" : runPath((await client.evidence(runId)).run.id);
+      const path = id === undefined ? "/runs" : await pathOf(client, id);
       const url = await link(path);
       await print(command, { url }, () => url);
       // The browser gets a link of its own, since each works once. With no browser, the printed one is the result.
       if (!wantsJson(command)) await openBrowser(await link(path)).catch(() => {});
     });
+}
+
+async function pathOf(client: Client, id: string): Promise<string> {
+  if (isTrialSetId(id)) return trialSetPath((await client.getTrialSet(id)).trial_set.id);
+  return runPath((await client.evidence(id)).run.id);
 }
 
 async function openBrowser(url: string): Promise<void> {

@@ -1,11 +1,13 @@
 import { resolve } from "node:path";
-import { type Command, InvalidArgumentError, Option } from "commander";
+import { type Command, Option } from "commander";
 import { whenIdle } from "../local/background.ts";
 import { signInLink } from "../local/control.ts";
 import { homeFolder } from "../local/folder.ts";
-import { type LocalLab, startLab, stopSignal } from "../local/lab.ts";
+import { type LocalLab, startLab } from "../local/lab.ts";
 import { PortInUseError } from "../local/runtime.ts";
 import { bold, print } from "../output.ts";
+import { wholeNumber } from "../parse-flags.ts";
+import { stopSignal, whenAborted } from "../signals.ts";
 
 const DEFAULT_PORT = 8787;
 
@@ -21,7 +23,7 @@ export function addServe(program: Command): void {
     .command("serve")
     .summary("run the lab on this machine")
     .description("Run the real Worker on loopback until stopped. The same folder gives the same key and runs again.")
-    .option("--port <n>", "the port, or 0 for a free one", parsePort, DEFAULT_PORT)
+    .option("--port <n>", "the port, or 0 for a free one", wholeNumber(0, 65_535), DEFAULT_PORT)
     .option("--data <dir>", "the data folder (default: $TAVERNBENCH_HOME, or ~/.tavernbench)")
     .addOption(new Option("--idle-minutes <n>").argParser(Number).hideHelp())
     .addOption(new Option("--background").hideHelp())
@@ -29,7 +31,7 @@ export function addServe(program: Command): void {
 }
 
 async function serve({ port, data, idleMinutes, background }: Options, command: Command): Promise<void> {
-  const stopped = stopSignal();
+  const stopped = whenAborted(stopSignal());
   const folder = data === undefined ? homeFolder() : resolve(data);
   const lab = await startLab(folder, port).catch((error: unknown) =>
     background && error instanceof PortInUseError ? startLab(folder, 0) : Promise.reject(error),
@@ -56,9 +58,4 @@ async function announce(lab: LocalLab, folder: string, command: Command): Promis
       "\nCtrl-C stops it.",
     ].join("\n"),
   );
-}
-
-function parsePort(text: string): number {
-  if (/^\d{1,5}$/.test(text) && Number(text) <= 65_535) return Number(text);
-  throw new InvalidArgumentError("A port is a whole number from 0 to 65535.");
 }

@@ -1,5 +1,4 @@
 import type { Command } from "commander";
-import type { ReplayResult } from "../../../protocol/diagnosis.ts";
 import type { Evidence } from "../../../protocol/evidence.ts";
 import { isJsonObject } from "../../../protocol/json.ts";
 import { findSealFault } from "../../../protocol/seal.ts";
@@ -8,6 +7,7 @@ import { checkReplay } from "../../../scenarios/replay.ts";
 import { FileError } from "../errors.ts";
 import { readJsonFile } from "../files.ts";
 import { print, rows } from "../output.ts";
+import { replayText } from "./replay.ts";
 
 export function addVerify(program: Command): void {
   program
@@ -34,9 +34,4 @@ async function verify(file: string, _options: object, command: Command): Promise
     ]),
   );
   if (fault || replay.matches === false) process.exitCode = 1;
-}
-
-function replayText({ matches, first_mismatch, reason }: ReplayResult): string {
-  if (first_mismatch) return `failed: ${first_mismatch.field} differs at action ${first_mismatch.action_sequence}`;
-  return matches ? "matches: a fresh world gives the same results" : `skipped. ${reason}`;
 }

@@ -6,7 +6,7 @@ import { writeJsonFile } from "../files.ts";
 import { ensureKey } from "./control.ts";
 import { findRunningLab, pathsIn, type RunningLab } from "./folder.ts";
 import { tryLock } from "./lock.ts";
-import { type Runtime, STOP_SIGNALS, startRuntime } from "./runtime.ts";
+import { type Runtime, startRuntime } from "./runtime.ts";
 
 /** Long enough for a lab that was just killed or stopped to be gone. */
 const LOCK_WAIT_MS = 1500;
@@ -51,11 +51,4 @@ export async function startLab(folder: string, port: number): Promise<LocalLab> 
     await stop();
     throw error;
   }
-}
-
-/** Resolves at the first signal to stop. The handlers stay, since Ctrl-C arrives twice when a launcher passes it on. */
-export function stopSignal(): Promise<void> {
-  return new Promise((resolve) => {
-    for (const signal of STOP_SIGNALS) process.on(signal, () => resolve());
-  });
 }

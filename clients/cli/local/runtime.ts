@@ -2,6 +2,7 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Miniflare, MiniflareOptions } from "miniflare";
 import { errorCode, LocalLabError } from "../errors.ts";
+import { STOP_SIGNALS } from "../signals.ts";
 import { watchWorkerd } from "./watchdog.ts";
 
 /** What the build takes from wrangler.toml and migrations/. */
@@ -26,7 +27,6 @@ export interface Runtime {
 
 /** Stored data is filed under this name, so it can never change. */
 const NAME = "tavernbench";
-export const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
 export class PortInUseError extends LocalLabError {}
 

@@ -1,0 +1,128 @@
+import type { Estimate, Group, Report, Spread, Tally, TrialResult, Usage } from "../protocol/report.ts";
+import type { TrialSet } from "../protocol/trial-set.ts";
+import { passAtK, passHatK } from "./pass-k.ts";
+import { type Interval, quantile } from "./summaries.ts";
+import { isScored, tally } from "./tally.ts";
+import { NO_USAGE, totalUsage } from "./usage.ts";
+
+/** What a run's row holds. A report needs nothing else, and so opens no trace. */
+export interface RunSummary extends TrialResult {
+  task_id: string;
+  usage: Usage;
+}
+
+export interface TaskFacts {
+  /** The tasks that an agent passes by doing nothing. */
+  idleTaskIds: string[];
+  faultyTaskIds: string[];
+}
+
+type TaskTally = Tally & { task_id: string };
+
+const UNTRIED = {
+  run_id: null,
+  verdict: null,
+  reason: null,
+  cause: null,
+  cause_action_sequence: null,
+  actions: null,
+  seconds: null,
+};
+
+/** `runs` are all of the set's, oldest first. */
+export function buildReport(
+  set: TrialSet,
+  runs: readonly RunSummary[],
+  { idleTaskIds, faultyTaskIds }: TaskFacts,
+): Report {
+  const holders = slotHolders(runs);
+  const tasks = set.task_ids.map((task_id) => ({
+    task_id,
+    trials: Array.from(
+      { length: set.trials },
+      (_, trial) => holders.get(slotKey(task_id, trial)) ?? { trial, ...UNTRIED },
+    ),
+  }));
+  const slots = tasks.flatMap(({ task_id, trials }) => trials.map((result) => ({ ...result, task_id })));
+  const scored = slots.filter(isScored);
+  const tallies = tasks.map(({ task_id, trials }) => ({ task_id, ...tally(trials) }));
+  const sound = tallies.filter(({ task_id }) => !faultyTaskIds.includes(task_id));
+  const { scenario, task_ids, max_actions, agent_metadata, settings, origin } = set;
+
+  return {
+    conditions: {
+      scenario,
+      task_ids,
+      max_actions,
+      dataset: null,
+      split: null,
+      user: null,
+      agent_metadata,
+      settings,
+      origin,
+    },
+    planned: slots.length,
+    ...tally(slots),
+    unscored: slots.filter(({ verdict }) => verdict === "unscored").length,
+    replaced: runs.length - holders.size,
+    missing: slots.filter((slot) => !isScored(slot)).map(({ task_id, trial }) => ({ task_id, trial })),
+    complete: scored.length === slots.length,
+    pass_hat_k: curve(set.trials, tallies, passHatK),
+    pass_at_k: curve(set.trials, tallies, passAtK),
+    pass_hat_k_strict: curve(
+      set.trials,
+      tallies.map((task) => ({ ...task, scored: set.trials })),
+      passHatK,
+    ),
+    faulty_task_ids: faultyTaskIds,
+    pass_hat_k_without_faulty: faultyTaskIds.length > 0 ? curve(set.trials, sound, passHatK) : null,
+    idle_floor: { value: idleTaskIds.length / tasks.length, task_ids: idleTaskIds },
+    tasks,
+    causes: groupByCause(slots.filter(({ verdict }) => verdict === "failed")),
+    // The only scenario has no policy, no simulated user and no judge.
+    policy: [],
+    effort: {
+      actions: spread(scored.flatMap(({ actions }) => actions ?? [])),
+      seconds: spread(scored.flatMap(({ seconds }) => seconds ?? [])),
+      // Unscored runs cost money too.
+      agent: totalUsage(runs.map(({ usage }) => usage)),
+      user: NO_USAGE,
+      judge: NO_USAGE,
+    },
+  };
+}
+
+/** A slot shows its scored or active run, of which there is at most one, or else its latest unscored one. */
+function slotHolders(runs: readonly RunSummary[]): Map<string, TrialResult> {
+  const holders = new Map<string, TrialResult>();
+  for (const { task_id, usage: _usage, ...result } of runs) {
+    const key = slotKey(task_id, result.trial);
+    const holder = holders.get(key);
+    if (!holder || holder.verdict === "unscored") holders.set(key, result);
+  }
+  return holders;
+}
+
+function slotKey(taskId: string, trial: number): string {
+  return `${trial} ${taskId}`;
+}
+
+function curve(trials: number, tasks: TaskTally[], estimate: (tasks: Tally[], k: number) => Interval): Estimate[] {
+  return Array.from({ length: trials }, (_, index) => {
+    const k = index + 1;
+    const counted = tasks.filter(({ scored }) => scored >= k);
+    const left_out = tasks.filter(({ scored }) => scored < k).map(({ task_id }) => task_id);
+    const figures = counted.length > 0 ? estimate(counted, k) : { value: null, low: null, high: null };
+    return { k, ...figures, tasks: counted.length, left_out };
+  });
+}
+
+function groupByCause(failures: TrialResult[]): Group[] {
+  return [...Map.groupBy(failures, ({ cause }) => cause ?? "undiagnosed")]
+    .map(([code, group]) => ({ code, count: group.length, run_ids: group.flatMap(({ run_id }) => run_id ?? []) }))
+    .sort((a, b) => b.count - a.count || a.code.localeCompare(b.code));
+}
+
+function spread(values: number[]): Spread {
+  return { median: quantile(values, 0.5), p90: quantile(values, 0.9) };
+}

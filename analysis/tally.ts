@@ -1,0 +1,12 @@
+import type { Tally, TrialResult } from "../protocol/report.ts";
+
+export function isScored({ verdict }: Pick<TrialResult, "verdict">): boolean {
+  return verdict === "passed" || verdict === "failed";
+}
+
+export function tally(trials: readonly TrialResult[]): Tally {
+  return {
+    passed: trials.filter(({ verdict }) => verdict === "passed").length,
+    scored: trials.filter(isScored).length,
+  };
+}

@@ -1,0 +1,61 @@
+import type { Command } from "commander";
+import { LIMITS } from "../../../protocol/limits.ts";
+import { verdictOf } from "../../../protocol/outcome.ts";
+import type { Run } from "../../../protocol/run.ts";
+import { runForks } from "../../runner/run-forks.ts";
+import { type AgentFlags, addAgentFlags, runnerOptions } from "../agent-flags.ts";
+import { connect } from "../connect.ts";
+import { print } from "../output.ts";
+import { wholeNumber } from "../parse-flags.ts";
+import { showProgress } from "../progress.ts";
+import { asText } from "../report/document.ts";
+import { stopSignal } from "../signals.ts";
+
+interface Flags extends AgentFlags {
+  at: number;
+  trials: number;
+}
+
+export function addFork(program: Command): void {
+  const command = program
+    .command("fork")
+    .summary("let an agent play on from one action of a run")
+    .description(
+      "Start new runs in the state just before an action, and let an agent play on with the inherited history. A built-in agent's run is played on by that agent, unless you name another.",
+    )
+    .argument("<run>", "the id of a run that has ended")
+    .requiredOption("--at <n>", "the action to play differently", wholeNumber(1, LIMITS.actions + 1))
+    .option("--trials <n>", "how many forks", wholeNumber(1, LIMITS.trials), 1);
+  addAgentFlags(command).action(fork);
+}
+
+async function fork(runId: string, flags: Flags, command: Command): Promise<void> {
+  const { client } = await connect();
+  const options = runnerOptions(flags, stopSignal(), (await client.getRun(runId)).run);
+  const runs = await runForks(
+    client,
+    { run_id: runId, action_sequence: flags.at },
+    flags.trials,
+    options,
+    showProgress(),
+  );
+  await print(command, { runs }, () => forksText(runs, flags.at));
+  if (runs.filter(({ outcome }) => outcome.passed !== null).length < flags.trials) process.exitCode = 1;
+}
+
+function forksText(runs: Run[], at: number): string {
+  const count = (passed: boolean | null) => runs.filter(({ outcome }) => outcome.passed === passed).length;
+  const unscored = count(null) > 0 ? `, and ${count(null)} unscored` : "";
+  const rows = runs.map(({ id, outcome, action_count }) => [
+    id,
+    verdictOf(outcome),
+    String(outcome.reason),
+    String(action_count),
+  ]);
+  return asText([
+    {
+      paragraph: `Played on from action ${at} by ${runs[0]?.agent_metadata.agent_name ?? "nobody"}: ${count(true)} of ${count(true) + count(false)} forks passed${unscored}. Forks count in no trial set.`,
+    },
+    { table: [["Fork", "Verdict", "Ending", "Actions"], ...rows] },
+  ]);
+}

@@ -1,0 +1,112 @@
+import type { Command } from "commander";
+import { LIMITS } from "../../../protocol/limits.ts";
+import type { TrialSet, TrialSetRequest } from "../../../protocol/trial-set.ts";
+import type { Client } from "../../../sdk/client.ts";
+import { TavernBenchError } from "../../../sdk/errors.ts";
+import { endAbandonedRuns, type RunnerOptions, runSet } from "../../runner/run-set.ts";
+import { type AgentFlags, addAgentFlags, runnerOptions } from "../agent-flags.ts";
+import { connect } from "../connect.ts";
+import { UsageError } from "../errors.ts";
+import { notice } from "../output.ts";
+import { commaList, wholeNumber } from "../parse-flags.ts";
+import { showProgress } from "../progress.ts";
+import { deliverReport } from "../report/deliver.ts";
+import { addReportFlags, formatOf, prepareGate, type ReportFlags } from "../report/flags.ts";
+import { stopSignal } from "../signals.ts";
+
+const DEFAULT_SCENARIO = "missing_apprentice";
+const DEFAULT_TRIALS = 8;
+
+interface Flags extends AgentFlags, ReportFlags {
+  scenario?: string;
+  trials?: number;
+  taskIds?: string[];
+  dataset?: string;
+  split?: string;
+  maxActions?: number;
+  label?: string;
+  resume?: string;
+}
+
+export function addRun(program: Command): void {
+  const command = program
+    .command("run")
+    .summary("try an agent many times, and report how reliable it is")
+    .description("Run a trial set, then print its report. Exits 1 if the set is incomplete or the gate fails.")
+    .optionsGroup("The trial set:")
+    .option("--scenario <id>", `(default: ${DEFAULT_SCENARIO})`)
+    .option("--trials <n>", `of each task (default: ${DEFAULT_TRIALS})`, wholeNumber(1, LIMITS.trials))
+    .option("--task-ids <ids>", "separated by commas (default: all)", commaList)
+    .option("--dataset <id>", "for a scenario that has data sets")
+    .option("--split <name>", "of that data set")
+    .option("--max-actions <n>", "in one run (default: the scenario's limit)", wholeNumber(1, LIMITS.actions))
+    .option("--label <label>", "names the set (default: the configuration's label, or the agent's name)")
+    .option("--resume <set>", "end the set's active runs unscored, and run only what is missing or unscored");
+  addReportFlags(addAgentFlags(command)).action(run);
+}
+
+async function run(flags: Flags, command: Command): Promise<void> {
+  const format = formatOf(command);
+  const lab = await connect();
+  const { client } = lab;
+  const earlier = flags.resume === undefined ? undefined : (await client.getTrialSet(flags.resume)).trial_set;
+  const options = runnerOptions(flags, stopSignal(), earlier);
+  const gate = await prepareGate(client, flags, earlier?.trials ?? flags.trials ?? DEFAULT_TRIALS);
+
+  const set = earlier ?? (await client.createTrialSet(newSet(flags, options)));
+  const resume = `tavernbench run --resume ${set.id}`;
+  if (earlier) await takeOver(client, earlier, flags, options);
+  notice(`Running ${set.id}. If this is cut off, go on with: ${resume}`);
+
+  const reported = await runSet(client, set.id, options, showProgress()).catch((error: unknown) => {
+    if (error instanceof TavernBenchError) error.message += ` What was played is kept. Go on with: ${resume}`;
+    throw error;
+  });
+  await deliverReport(lab, reported, format, flags, gate);
+  if (!reported.report.complete) {
+    notice(`The set is incomplete. Go on with: ${resume}`);
+    process.exitCode = 1;
+  }
+}
+
+function newSet(flags: Flags, { configuration }: RunnerOptions): TrialSetRequest {
+  return {
+    label: flags.label ?? flags.configLabel ?? String(flags.agent),
+    scenario_id: flags.scenario ?? DEFAULT_SCENARIO,
+    trials: flags.trials ?? DEFAULT_TRIALS,
+    task_ids: flags.taskIds,
+    dataset: flags.dataset,
+    split: flags.split,
+    max_actions: flags.maxActions,
+    agent_metadata: configuration.metadata,
+    settings: configuration.settings,
+  };
+}
+
+/** A set is one configuration, so the flags may repeat what it says but not change it. */
+async function takeOver(client: Client, set: TrialSet, flags: Flags, options: RunnerOptions): Promise<void> {
+  const { metadata, settings } = options.configuration;
+  const pairs: [flag: string, given: unknown, recorded: unknown][] = [
+    ["--scenario", flags.scenario, set.scenario_id],
+    ["--trials", flags.trials, set.trials],
+    ["--task-ids", flags.taskIds, set.task_ids],
+    ["--max-actions", flags.maxActions, set.max_actions],
+    ["--label", flags.label, set.label],
+    ["--agent", metadata.agent_name, set.agent_metadata.agent_name],
+    ["--config-label", metadata.config_label, set.agent_metadata.config_label],
+    ["--seed", settings.seed, set.settings.seed],
+    ["--slip-rate", settings.slip_rate, set.settings.slip_rate],
+  ];
+  for (const [flag, given, recorded] of pairs) {
+    if (given !== undefined && recorded !== undefined && String(given) !== String(recorded)) {
+      throw new UsageError(`${set.id} was run with ${flag} ${recorded}. Resume it with that, or start a new set.`);
+    }
+  }
+
+  const [latest] = (await client.listRuns({ trial_set_id: set.id, limit: 1 })).runs;
+  options.fields = {
+    participant_code: flags.participantCode ?? latest?.participant_code,
+    episode_kind: flags.episodeKind ?? latest?.episode_kind,
+  };
+  await endAbandonedRuns(client, set.id);
+}

@@ -1,0 +1,110 @@
+import { decisiveAction } from "../../protocol/diagnosis.ts";
+import type { ReportedSet } from "../../protocol/report.ts";
+import { runPath } from "../../protocol/site-paths.ts";
+import { Client } from "../../sdk/client.ts";
+import { configure } from "../agents/built-in.ts";
+import { runForks } from "../runner/run-forks.ts";
+import { type RunnerOptions, runSet } from "../runner/run-set.ts";
+import { diagnosisText } from "./diagnosis-text.ts";
+import { signInLink } from "./local/control.ts";
+import type { LocalLab } from "./local/lab.ts";
+import { bold, wrap } from "./output.ts";
+import { showProgress } from "./progress.ts";
+import { verdictSentence } from "./report/comparison-document.ts";
+import { asText } from "./report/document.ts";
+import { percent, withRange } from "./report/figures.ts";
+import { setDocument } from "./report/set-document.ts";
+
+const TRIALS = 40;
+const FORKS = 8;
+/** The seeds are fixed so that the demo is the same for everyone. Every figure is measured as it runs. */
+const FLAKY = { label: "flaky", seed: "demo", slipRate: 0.3 };
+const STEADIER = { label: "steadier", seed: "demo again", slipRate: 0.03 };
+
+/** The whole loop: measure an agent, see what breaks it, try a fix at that action, and test whether the fix helped. */
+export async function tellStory(lab: LocalLab, signal: AbortSignal): Promise<void> {
+  const client = new Client({ host: lab.host, apiKey: lab.apiKey });
+  const optionsFor = (agent: typeof FLAKY): RunnerOptions => ({
+    configuration: configure("flaky", agent),
+    concurrency: 8,
+    timeoutMs: 60_000,
+    signal,
+  });
+  const measure = async (agent: typeof FLAKY): Promise<ReportedSet> => {
+    const options = optionsFor(agent);
+    const { metadata, settings } = options.configuration;
+    const set = await client.createTrialSet({
+      label: agent.label,
+      scenario_id: "missing_apprentice",
+      trials: TRIALS,
+      agent_metadata: metadata,
+      settings,
+    });
+    const reported = await runSet(client, set.id, options, showProgress({ lines: false }));
+    signal.throwIfAborted();
+    return reported;
+  };
+  const passes = ({ report }: ReportedSet, k: number) => report.pass_hat_k[k - 1];
+
+  say(
+    `TavernBench is running at ${lab.host}, with throwaway data. The players are scripted demonstration agents, not models: they know the solution, and sometimes slip.`,
+  );
+
+  step(`1. How reliable is it? flaky plays missing_apprentice ${TRIALS} times over HTTP.`);
+  const before = await measure(FLAKY);
+  console.log(`\n${asText(setDocument(before, new Map()))}`);
+  say(
+    `One try passes ${percent(passes(before, 1)?.value ?? null)} of the time. Eight in a row pass ${percent(passes(before, 8)?.value ?? null)} of the time.`,
+  );
+
+  step("2. Where did each failure go wrong?");
+  console.log(`\n${asText([{ items: await failures(client, before) }])}`);
+
+  const [main] = before.report.causes;
+  const [runId] = main?.run_ids ?? [];
+  if (!runId) throw new Error("The flaky agent never failed, so there is nothing to explain.");
+  const diagnosis = await client.diagnosis(runId);
+  const at = decisiveAction(diagnosis) ?? 1;
+  step(`3. Would a fix work? The main cause is ${main?.code}. Here it is in ${runId}:`);
+  console.log(`\n${diagnosisText(diagnosis, 2)}`);
+  const forks = await runForks(
+    client,
+    { run_id: runId, action_sequence: at },
+    FORKS,
+    optionsFor(STEADIER),
+    showProgress({ lines: false }),
+  );
+  say(
+    `Forked just before action ${at}, a steadier configuration won ${forks.filter(({ outcome }) => outcome.passed).length} of ${forks.length} times.`,
+  );
+
+  step(`4. Did it really help? The steadier configuration plays ${TRIALS} times from the start.`);
+  const after = await measure(STEADIER);
+  const rows = [before, after].map((set) => [
+    set.trial_set.label,
+    withRange(passes(set, 1)),
+    withRange(passes(set, 8)),
+  ]);
+  console.log(`\n${asText([{ table: [["", "pass^1 (95% interval)", "pass^8"], ...rows] }])}`);
+  say(verdictSentence(await client.compare(before.trial_set.id, after.trial_set.id)));
+
+  say(`This link signs you in, once, and opens that failed run at action ${at}:`);
+  console.log(`\n  ${await signInLink(lab, runPath(runId, at))}`);
+}
+
+function failures(client: Client, { report }: ReportedSet): Promise<{ title: string }[]> {
+  const failed = report.tasks.flatMap(({ trials }) => trials).filter(({ verdict }) => verdict === "failed");
+  return Promise.all(
+    failed.map(async ({ trial, run_id }) => ({
+      title: `Trial ${trial}: ${(await client.diagnosis(run_id ?? "")).summary}`,
+    })),
+  );
+}
+
+function step(title: string): void {
+  console.log(`\n\n${bold(wrap(title))}`);
+}
+
+function say(text: string): void {
+  console.log(`\n${wrap(text)}`);
+}

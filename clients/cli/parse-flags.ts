@@ -1,0 +1,32 @@
+import { InvalidArgumentError } from "commander";
+
+export function wholeNumber(low: number, high: number): (text: string) => number {
+  return (text) => {
+    if (/^\d+$/.test(text) && Number(text) >= low && Number(text) <= high) return Number(text);
+    throw new InvalidArgumentError(`It must be a whole number from ${low} to ${high}.`);
+  };
+}
+
+/** 0.8 or 80%. */
+export function share(text: string): number {
+  const [, digits, percent] = /^(\d+\.?\d*|\.\d+)(%?)$/.exec(text.trim()) ?? [];
+  const value = Number(digits) / (percent ? 100 : 1);
+  if (value <= 1) return value;
+  throw new InvalidArgumentError("It must be a share from 0 to 1, such as 0.8 or 80%.");
+}
+
+export function seconds(text: string): number {
+  if (Number(text) > 0 && Number.isFinite(Number(text))) return Number(text);
+  throw new InvalidArgumentError("It must be a number of seconds above 0.");
+}
+
+export function commaList(text: string): string[] {
+  return text
+    .split(",")
+    .map((item) => item.trim())
+    .filter((item) => item !== "");
+}
+
+export function isTrialSetId(id: string): boolean {
+  return /^set_[0-9a-f]+$/.test(id);
+}

@@ -1,0 +1,90 @@
+import { stringify } from "csv-stringify/sync";
+import type { Comparison, ReportedSet } from "../../../protocol/report.ts";
+import { conditionsText } from "./figures.ts";
+
+/** A row for each trial. */
+export function trialsCsv({ trial_set, report }: ReportedSet): string {
+  const conditions = conditionsText(report.conditions);
+  return csv(
+    report.tasks.flatMap(({ task_id, trials }) =>
+      trials.map(({ trial, run_id, verdict, reason, cause, cause_action_sequence, actions, seconds }) => ({
+        trial_set_id: trial_set.id,
+        label: trial_set.label,
+        task_id,
+        trial,
+        run_id,
+        verdict: verdict ?? "missing",
+        reason,
+        cause,
+        cause_action_sequence,
+        actions,
+        seconds,
+        conditions,
+      })),
+    ),
+  );
+}
+
+/** A row for each set, with pass^k and its interval for every k. */
+export function tableCsv(sets: ReportedSet[]): string {
+  const longest = Math.max(...sets.map(({ trial_set }) => trial_set.trials));
+  return csv(
+    sets.map(({ trial_set, report }) => {
+      const figures = Array.from({ length: longest }, (_, index) => {
+        const [name, estimate] = [`pass^${index + 1}`, report.pass_hat_k[index]];
+        return [
+          [name, estimate?.value],
+          [`${name}_low`, estimate?.low],
+          [`${name}_high`, estimate?.high],
+        ];
+      });
+      const { planned, scored, passed } = report;
+      return {
+        trial_set_id: trial_set.id,
+        label: trial_set.label,
+        planned,
+        scored,
+        passed,
+        idle_floor: report.idle_floor.value,
+        ...Object.fromEntries(figures.flat()),
+        conditions: conditionsText(report.conditions),
+      };
+    }),
+  );
+}
+
+export function comparisonCsv({
+  base,
+  other,
+  verdict,
+  difference,
+  low,
+  high,
+  detectable_difference,
+  regressed_task_ids,
+  warnings,
+}: Comparison): string {
+  return csv([
+    {
+      base_id: base.id,
+      base_label: base.label,
+      other_id: other.id,
+      other_label: other.label,
+      verdict,
+      difference,
+      low,
+      high,
+      detectable_difference,
+      regressed_task_ids: regressed_task_ids.join(" "),
+      warnings: warnings.join(" "),
+      base_conditions: conditionsText(base.conditions),
+      other_conditions: conditionsText(other.conditions),
+    },
+  ]);
+}
+
+/** Text that a spreadsheet would run as a formula gets a leading quote. A negative number is left a number. */
+function csv(rows: object[]): string {
+  const number = (value: number) => ({ value: String(value), escape_formulas: false });
+  return stringify(rows, { header: true, escape_formulas: true, quoted_match: /[\r\t;]/, cast: { number } }).trimEnd();
+}

@@ -1,0 +1,69 @@
+import { decisiveAction } from "../../../protocol/diagnosis.ts";
+import type { Report, ReportedSet } from "../../../protocol/report.ts";
+import { runPath, trialSetPath } from "../../../protocol/site-paths.ts";
+import { TypedError } from "../../../sdk/errors.ts";
+import type { Lab } from "../connect.ts";
+import { exportRuns } from "../export-runs.ts";
+import { writePrivateFile } from "../files.ts";
+import { trialsCsv } from "./csv.ts";
+import { asMarkdown, asText } from "./document.ts";
+import type { Format, ReportFlags } from "./flags.ts";
+import { checkGate, type Gate, gateDocument } from "./gate.ts";
+import { setsJunit } from "./junit.ts";
+import { type Example, setDocument } from "./set-document.ts";
+
+const CAUSES_EXPLAINED = 3;
+
+/** Prints one set's report, writes the files that were asked for, and sets the exit code if the gate fails. */
+export async function deliverReport(
+  lab: Lab,
+  reported: ReportedSet,
+  format: Format,
+  flags: ReportFlags,
+  gate: Gate | null,
+): Promise<void> {
+  const result = gate && checkGate(reported, gate);
+  const gateBlocks = result ? gateDocument(result) : [];
+  const document = async () => [...setDocument(reported, await examplesOf(lab, reported.report)), ...gateBlocks];
+  const render: Record<Format, () => string | Promise<string>> = {
+    json: () => JSON.stringify({ ...reported, gate: result ?? undefined }),
+    text: async () =>
+      `${asText(await document())}\n\nAll its runs: ${await lab.link(trialSetPath(reported.trial_set.id))}`,
+    markdown: async () => asMarkdown(await document()),
+    csv: () => trialsCsv(reported),
+    junit: () => setsJunit([reported]),
+  };
+  console.log(await render[format]());
+  // These two formats have no place for it.
+  if (result && (format === "csv" || format === "junit")) console.error(asText(gateBlocks));
+  if (result && !result.passed) process.exitCode = 1;
+  await writeFiles(lab, [reported], flags);
+}
+
+export async function writeFiles(
+  { client }: Lab,
+  sets: ReportedSet[],
+  { junit, exportFailed }: ReportFlags,
+): Promise<void> {
+  if (junit !== undefined) await writePrivateFile(junit, `${setsJunit(sets)}\n`);
+  const failed = sets.flatMap(({ report }) => report.causes.flatMap(({ run_ids }) => run_ids));
+  if (exportFailed !== undefined) await exportRuns(client, failed, exportFailed);
+}
+
+/** The diagnosis of one run for each of the main causes. The report stands without one that cannot be had. */
+async function examplesOf({ client, link }: Lab, { causes }: Report): Promise<Map<string, Example>> {
+  const examples = new Map<string, Example>();
+  for (const {
+    code,
+    run_ids: [runId = ""],
+  } of causes.slice(0, CAUSES_EXPLAINED)) {
+    try {
+      const diagnosis = await client.diagnosis(runId);
+      examples.set(code, { summary: diagnosis.summary, link: await link(runPath(runId, decisiveAction(diagnosis))) });
+    } catch (error) {
+      if (!(error instanceof TypedError)) throw error;
+      examples.set(code, { summary: error.message });
+    }
+  }
+  return examples;
+}

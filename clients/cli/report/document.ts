@@ -1,0 +1,49 @@
+import { markdownTable } from "markdown-table";
+import { bold, printable, wrap } from "../output.ts";
+
+/** A report's content, apart from how it is laid out. Every string is plain text. */
+export type Block =
+  | { heading: string }
+  | { paragraph: string }
+  | { table: string[][] }
+  | { items: { title: string; text?: string; link?: string }[] };
+
+export function asText(blocks: Block[]): string {
+  const render = (block: Block): string => {
+    if ("heading" in block) return bold(printable(block.heading));
+    if ("paragraph" in block) return wrap(block.paragraph);
+    if ("table" in block) return columns(block.table);
+    return block.items
+      .flatMap(({ title, text, link }) => [
+        `  ${wrap(title, 4)}`,
+        ...[text && wrap(text, 6), link].filter(Boolean).map((line) => `      ${line}`),
+      ])
+      .join("\n");
+  };
+  return blocks.map(render).join("\n\n");
+}
+
+/** Links are left out: a local lab's would sign in whoever reads the page. */
+export function asMarkdown(blocks: Block[]): string {
+  const render = (block: Block, index: number): string => {
+    if ("heading" in block) return `${index === 0 ? "##" : "###"} ${escaped(block.heading)}`;
+    if ("paragraph" in block) return escaped(block.paragraph);
+    if ("table" in block) return markdownTable(block.table.map((row) => row.map(escaped)));
+    return block.items.map(({ title, text }) => `- ${escaped(title)}${text ? `: ${escaped(text)}` : ""}`).join("\n");
+  };
+  return blocks.map(render).join("\n\n");
+}
+
+function columns(table: string[][]): string {
+  const cells = table.map((row) => row.map(printable));
+  const width = (column: number) => Math.max(...cells.map((row) => row[column]?.length ?? 0));
+  const widths = cells[0]?.map((_, column) => width(column)) ?? [];
+  return cells
+    .map((row) => `  ${row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join("  ")}`.trimEnd())
+    .join("\n");
+}
+
+/** An underscore inside a word is not markup, and is left alone so that codes stay readable. */
+function escaped(text: string): string {
+  return printable(text).replace(/[\\`*[\]<>|~&#$!]|(?<![a-z\d])_|_(?![a-z\d])|:(?=\/\/)|(?<=www)\./gi, "\\$&");
+}

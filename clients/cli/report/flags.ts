@@ -1,0 +1,70 @@
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { LIMITS } from "../../../protocol/limits.ts";
+import { ReportedSet } from "../../../protocol/report.ts";
+import type { Client } from "../../../sdk/client.ts";
+import { FileError, UsageError } from "../errors.ts";
+import { prepareToWrite, readJsonFile } from "../files.ts";
+import { wantsJson } from "../output.ts";
+import { isTrialSetId, share, wholeNumber } from "../parse-flags.ts";
+import type { Gate, Threshold } from "./gate.ts";
+
+const FORMATS = ["text", "json", "markdown", "csv", "junit"] as const;
+export type Format = (typeof FORMATS)[number];
+
+export interface ReportFlags {
+  minPass?: Threshold[];
+  baseline?: string;
+  junit?: string;
+  exportFailed?: string;
+}
+
+export function formatOption(): Option {
+  return new Option("--format <format>", "how to print it (default: text)").choices(FORMATS);
+}
+
+export function formatOf(command: Command): Format {
+  const { format } = command.opts<{ format?: Format }>();
+  if (!wantsJson(command)) return format ?? "text";
+  if (format && format !== "json") throw new UsageError(`--json and --format ${format} ask for different things.`);
+  return "json";
+}
+
+/** What `run` and `report` share. */
+export function addReportFlags(command: Command): Command {
+  return command
+    .optionsGroup("The report and the CI gate:")
+    .addOption(formatOption())
+    .option("--min-pass <k=value>", "fail unless pass^k is at least this, such as 4=0.8; can be repeated", addThreshold)
+    .option("--baseline <set|file>", "fail on a clear regression from a set, or from a file saved with --json")
+    .option("--junit <file>", "also write JUnit XML to this file")
+    .option("--export-failed <dir>", "also write the evidence of each failed run into this folder");
+}
+
+/** Checks the flags and reads the baseline before anything is played. Null when no gate was asked for. */
+export async function prepareGate(client: Client, flags: ReportFlags, trials: number): Promise<Gate | null> {
+  const { minPass: thresholds = [], baseline, junit } = flags;
+  const beyond = thresholds.find(({ k }) => k > trials);
+  if (beyond)
+    throw new UsageError(`--min-pass ${beyond.k}=... needs at least ${beyond.k} trials, and the set has ${trials}.`);
+  if (junit !== undefined) await prepareToWrite(junit);
+  if (baseline === undefined) return thresholds.length > 0 ? { thresholds } : null;
+  return {
+    thresholds,
+    baseline: await (isTrialSetId(baseline) ? client.getTrialSet(baseline) : readBaseline(baseline)),
+  };
+}
+
+async function readBaseline(file: string): Promise<ReportedSet> {
+  const content = await readJsonFile(file);
+  const issue = ReportedSet.safeParse(content).error?.issues[0];
+  if (!issue) return content as ReportedSet;
+  throw new FileError(
+    `${file} is not one set's report, as report --json saves it: "${issue.path.join(".")}" is wrong. ${issue.message}.`,
+  );
+}
+
+function addThreshold(text: string, earlier: Threshold[] = []): Threshold[] {
+  const [, k, value] = /^(\d+)=(.+)$/.exec(text) ?? [];
+  if (!k || !value) throw new InvalidArgumentError("It must be K=VALUE, such as 4=0.8.");
+  return [...earlier, { k: wholeNumber(1, LIMITS.trials)(k), value: share(value) }];
+}

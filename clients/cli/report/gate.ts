@@ -1,0 +1,75 @@
+import { compareSets } from "../../../analysis/comparison.ts";
+import type { Comparison, Estimate, ReportedSet } from "../../../protocol/report.ts";
+import { verdictSentence } from "./comparison-document.ts";
+import type { Block } from "./document.ts";
+import { percent, range } from "./figures.ts";
+
+export interface Threshold {
+  k: number;
+  value: number;
+}
+
+export interface Gate {
+  thresholds: Threshold[];
+  baseline?: ReportedSet;
+}
+
+type Reason = "outage" | "conditions" | "score";
+
+interface Check {
+  name: "complete" | "min_pass" | "baseline";
+  /** Why it failed, or null. */
+  reason: Reason | null;
+  message: string;
+  estimate?: Estimate;
+  comparison?: Comparison;
+}
+
+export interface GateResult {
+  passed: boolean;
+  reason: Reason | null;
+  checks: Check[];
+}
+
+/** An outage comes first, since the score of an incomplete set is not its last word. */
+const PRECEDENCE: Reason[] = ["outage", "conditions", "score"];
+/** So that 7 of 10 meets 0.7 however the arithmetic rounds. */
+const TOLERANCE = 1e-9;
+
+export function checkGate(reported: ReportedSet, { thresholds, baseline }: Gate): GateResult {
+  const { complete, scored, planned, pass_hat_k } = reported.report;
+  const checks: Check[] = [
+    { name: "complete", reason: complete ? null : "outage", message: `${scored} of ${planned} trials are scored.` },
+    ...thresholds.map((threshold) => checkThreshold(threshold, pass_hat_k[threshold.k - 1])),
+    ...(baseline ? [checkBaseline(compareSets(baseline, reported))] : []),
+  ];
+  const reason = PRECEDENCE.find((candidate) => checks.some((check) => check.reason === candidate)) ?? null;
+  return { passed: reason === null, reason, checks };
+}
+
+export function gateDocument({ passed, reason, checks }: GateResult): Block[] {
+  return [
+    { heading: passed ? "Gate: passed" : `Gate: failed (${reason})` },
+    { items: checks.map((check) => ({ title: `${check.reason ? "FAILED" : "ok"}: ${check.message}` })) },
+  ];
+}
+
+function checkThreshold({ k, value }: Threshold, estimate: Estimate | undefined): Check {
+  if (!estimate || estimate.value === null) {
+    return {
+      name: "min_pass",
+      reason: "outage",
+      message: `No task has the ${k} scored trials that pass^${k} needs.`,
+      estimate,
+    };
+  }
+  const message = `pass^${k} is ${percent(estimate.value)} (95% interval ${range(estimate)}), and must be at least ${percent(value)}.`;
+  return { name: "min_pass", reason: estimate.value >= value - TOLERANCE ? null : "score", message, estimate };
+}
+
+function checkBaseline(comparison: Comparison): Check {
+  const message = ["Against the baseline:", verdictSentence(comparison), ...comparison.warnings].join(" ");
+  const comparable = comparison.conditions_match && comparison.difference !== null;
+  const regressed = comparison.verdict === "worse" ? "score" : null;
+  return { name: "baseline", reason: comparable ? regressed : "conditions", message, comparison };
+}

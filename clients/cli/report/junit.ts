@@ -1,0 +1,106 @@
+import XmlBuilder from "fast-xml-builder";
+import type { Comparison, ReportedSet, TrialResult } from "../../../protocol/report.ts";
+import { printable } from "../output.ts";
+import { verdictSentence } from "./comparison-document.ts";
+import { conditionsText, withRange } from "./figures.ts";
+
+interface Case {
+  classname: string;
+  name: string;
+  time?: number;
+  problem?: { kind: "failure" | "error"; type: string; message: string };
+}
+
+interface Suite {
+  name: string;
+  properties: Record<string, string>;
+  cases: Case[];
+}
+
+/** A test case for each trial. An agent's failure is a `failure`, and an outage an `error`. */
+export function setsJunit(sets: ReportedSet[]): string {
+  return junit(
+    sets.map(({ trial_set, report }) => ({
+      name: trial_set.label,
+      properties: {
+        trial_set_id: trial_set.id,
+        conditions: conditionsText(report.conditions),
+        "pass^1": withRange(report.pass_hat_k[0]),
+        [`pass^${trial_set.trials}`]: withRange(report.pass_hat_k.at(-1)),
+      },
+      cases: report.tasks.flatMap(({ task_id, trials }) =>
+        trials.map((result) => ({
+          classname: `${trial_set.scenario_id}.task_${task_id}`,
+          name: `trial ${result.trial}`,
+          time: result.seconds ?? 0,
+          problem: problemOf(result),
+        })),
+      ),
+    })),
+  );
+}
+
+export function comparisonJunit(comparison: Comparison): string {
+  const { base, other, verdict, conditions_match, warnings } = comparison;
+  const properties = {
+    verdict: verdictSentence(comparison),
+    base_conditions: conditionsText(base.conditions),
+    other_conditions: conditionsText(other.conditions),
+  };
+  const worse =
+    verdict === "worse" ? ({ kind: "failure", type: verdict, message: properties.verdict } as const) : undefined;
+  const problem = conditions_match
+    ? worse
+    : ({ kind: "error", type: "conditions", message: warnings.join(" ") } as const);
+  return junit([
+    {
+      name: `${other.label} against ${base.label}`,
+      properties,
+      cases: [{ classname: "comparison", name: "no clear regression", problem }],
+    },
+  ]);
+}
+
+function problemOf({ verdict, run_id, reason, cause, cause_action_sequence }: TrialResult): Case["problem"] {
+  if (verdict === "passed") return undefined;
+  if (verdict === "unscored")
+    return { kind: "error", type: reason ?? verdict, message: `${run_id} is unscored: ${reason}.` };
+  if (verdict === null)
+    return { kind: "error", type: "missing", message: "This trial has not been played to its end." };
+  const where = cause_action_sequence ? ` at action ${cause_action_sequence}` : "";
+  return {
+    kind: "failure",
+    type: cause ?? verdict,
+    message: `${run_id} ended as ${reason}. Cause: ${cause ?? "undiagnosed"}${where}.`,
+  };
+}
+
+function junit(suites: Suite[]): string {
+  const counts = (cases: Case[]) => ({
+    tests: cases.length,
+    failures: cases.filter(({ problem }) => problem?.kind === "failure").length,
+    errors: cases.filter(({ problem }) => problem?.kind === "error").length,
+  });
+  const testsuite = suites.map(({ name, properties, cases }) => ({
+    ...attributes({ name, ...counts(cases) }),
+    properties: { property: Object.entries(properties).map(([key, value]) => attributes({ name: key, value })) },
+    testcase: cases.map(({ problem, ...rest }) => ({
+      ...attributes(rest),
+      ...(problem && { [problem.kind]: attributes({ type: problem.type, message: problem.message }) }),
+    })),
+  }));
+  const builder = new XmlBuilder({
+    ignoreAttributes: false,
+    format: true,
+    suppressEmptyNode: true,
+    suppressBooleanAttributes: false,
+  });
+  const testsuites = { ...attributes(counts(suites.flatMap(({ cases }) => cases))), testsuite };
+  return builder.build({ "?xml": attributes({ version: "1.0", encoding: "UTF-8" }), testsuites }).trimEnd();
+}
+
+/** XML cannot hold most control characters, or the last two of the basic plane, even escaped. */
+function attributes(values: Record<string, string | number>): Record<string, string> {
+  const legal = (value: string | number) => printable(String(value)).replace(/[\ufffe\uffff]/g, "\ufffd");
+  return Object.fromEntries(Object.entries(values).map(([name, value]) => [`@_${name}`, legal(value)]));
+}

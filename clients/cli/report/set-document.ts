@@ -1,0 +1,131 @@
+import type { Report, ReportedSet, Spread } from "../../../protocol/report.ts";
+import { counted } from "../../../protocol/wording.ts";
+import type { Block } from "./document.ts";
+import { agentText, conditionsText, percent, range, shownKs, usageText, withRange } from "./figures.ts";
+
+/** One failed run of a cause, to show for it. */
+export interface Example {
+  summary: string;
+  link?: string;
+}
+
+const BAR_WIDTH = 20;
+const GRID_WIDTH = 50;
+const MARKS = { passed: ".", failed: "F", unscored: "U" };
+
+export function setDocument({ trial_set, report }: ReportedSet, examples: ReadonlyMap<string, Example>): Block[] {
+  return [
+    { heading: `Trial set: ${trial_set.label} (${trial_set.id})` },
+    { paragraph: conditionsText(report.conditions) },
+    { paragraph: countsText(report) },
+    { table: curveTable(report) },
+    ...curveNotes(report).map((paragraph) => ({ paragraph })),
+    { heading: "Trials (. passed, F failed, U unscored, ? not finished)" },
+    { table: gridTable(report) },
+    ...causeBlocks(report, examples),
+    { paragraph: effortText(report) },
+  ];
+}
+
+/** Configurations against pass^k, in the order given. */
+export function tableDocument(sets: ReportedSet[]): Block[] {
+  const ks = shownKs(Math.max(...sets.map(({ trial_set }) => trial_set.trials)));
+  const rows = sets.map(({ trial_set, report }) => [
+    trial_set.label,
+    agentText(report.conditions).replace(/ \(a script.*/, " (scripted)"),
+    `${report.scored} of ${report.planned}${report.complete ? "" : ", incomplete"}`,
+    percent(report.idle_floor.value),
+    withRange(report.pass_hat_k[0]),
+    ...ks.slice(1).map((k) => percent(report.pass_hat_k[k - 1]?.value ?? null)),
+  ]);
+  return [
+    { heading: "Your configurations" },
+    {
+      table: [
+        ["Set", "Agent", "Scored", "Idle floor", "pass^1 (95% interval)", ...ks.slice(1).map((k) => `pass^${k}`)],
+        ...rows,
+      ],
+    },
+    { paragraph: "This is not a ranking. To learn whether two of them really differ, use tavernbench compare." },
+    {
+      items: sets.map(({ trial_set, report }) => ({
+        title: `Set ${trial_set.label} (${trial_set.id})`,
+        text: conditionsText(report.conditions),
+      })),
+    },
+  ];
+}
+
+function countsText({ planned, scored, passed, unscored, replaced, complete }: Report): string {
+  const again = replaced > 0 ? ` ${counted(replaced, "unscored run")} had to be tried again.` : "";
+  if (complete) return `${passed} of ${planned} trials passed, and all were scored.${again}`;
+  return `INCOMPLETE: ${scored} of ${planned} scored, of which ${passed} passed. ${unscored} unscored, and ${planned - scored - unscored} not finished.${again}`;
+}
+
+function curveTable({
+  pass_hat_k,
+  pass_at_k,
+  pass_hat_k_strict,
+  pass_hat_k_without_faulty,
+  complete,
+  planned,
+}: Report): string[][] {
+  const rows = pass_hat_k
+    .filter(({ k }) => shownKs(pass_hat_k.length).includes(k))
+    .map((estimate) => [
+      String(estimate.k),
+      percent(estimate.value),
+      estimate.value === null ? "" : "█".repeat(Math.round(estimate.value * BAR_WIDTH)).padEnd(BAR_WIDTH, "░"),
+      range(estimate),
+      withRange(pass_at_k[estimate.k - 1]),
+      ...(complete ? [] : [percent(pass_hat_k_strict[estimate.k - 1]?.value ?? null)]),
+      ...(pass_hat_k_without_faulty ? [percent(pass_hat_k_without_faulty[estimate.k - 1]?.value ?? null)] : []),
+    ]);
+  const more = [
+    ...(complete ? [] : [`Strict, of ${planned}`]),
+    ...(pass_hat_k_without_faulty ? ["Without faulty tasks"] : []),
+  ];
+  return [["k", "pass^k", "", "95% interval", "pass@k", ...more], ...rows];
+}
+
+function curveNotes({ complete, idle_floor, pass_hat_k, faulty_task_ids }: Report): string[] {
+  const idle = idle_floor.task_ids.length > 0 ? ` (tasks ${idle_floor.task_ids.join(", ")})` : "";
+  const thin = pass_hat_k.find(({ left_out }) => left_out.length > 0);
+  return [
+    `pass^k is the chance that k trials all pass, and pass@k that at least one does. Doing nothing scores ${percent(idle_floor.value)}${idle}.`,
+    ...(complete
+      ? []
+      : ["The strict figure counts every trial that is not scored as a failure. The others leave those out."]),
+    ...(thin
+      ? [`From k = ${thin.k}, these tasks have too few scored trials to count: ${thin.left_out.join(", ")}.`]
+      : []),
+    ...(faulty_task_ids.length > 0 ? [`Marked as faulty: tasks ${faulty_task_ids.join(", ")}.`] : []),
+  ];
+}
+
+function gridTable({ tasks }: Report): string[][] {
+  const rows = tasks.flatMap(({ task_id, trials }) => {
+    const marks = trials.map(({ verdict }) => (verdict ? MARKS[verdict] : "?")).join("");
+    return (marks.match(new RegExp(`.{1,${GRID_WIDTH}}`, "g")) ?? []).map((line, index) => [
+      index === 0 ? task_id : "",
+      line,
+    ]);
+  });
+  return [["Task", "From trial 0"], ...rows];
+}
+
+function causeBlocks({ causes }: Report, examples: ReadonlyMap<string, Example>): Block[] {
+  if (causes.length === 0) return [];
+  const items = causes.map(({ code, count, run_ids }) => ({
+    title: `${count} × ${code}, ${count > 1 ? "such as" : "in"} ${run_ids[0]}`,
+    text: examples.get(code)?.summary,
+    link: examples.get(code)?.link,
+  }));
+  return [{ heading: "Why it failed" }, { items }];
+}
+
+function effortText({ effort }: Report): string {
+  const spread = ({ median, p90 }: Spread, digits: number) =>
+    median === null || p90 === null ? "n/a" : `${median.toFixed(digits)} (${p90.toFixed(digits)})`;
+  return `Effort, as median (90th percentile): ${spread(effort.actions, 0)} actions, ${spread(effort.seconds, 1)} seconds. The agent's usage: ${usageText(effort.agent)}.`;
+}

@@ -1,0 +1,33 @@
+import type { ForkPoint, Run } from "../../protocol/run.ts";
+import type { Client } from "../../sdk/client.ts";
+import { playRun } from "./play-run.ts";
+import { eachAtOnce, type Progress, type RunnerOptions } from "./run-set.ts";
+
+/** Forks a run `trials` times at one action, and lets the agent play on from there with the inherited history. */
+export async function runForks(
+  client: Client,
+  at: ForkPoint,
+  trials: number,
+  options: RunnerOptions,
+  progress: Progress,
+): Promise<Run[]> {
+  const { metadata, settings, create } = options.configuration;
+  const runs: Run[] = [];
+  progress.begin(trials);
+  try {
+    await eachAtOnce([...Array(trials).keys()], options, async (trial) => {
+      const { run } = await client.fork(at.run_id, at.action_sequence, {
+        ...options.fields,
+        agent_metadata: metadata,
+        settings,
+      });
+      // Not seeded like the parent's own trial, which would make a scripted agent repeat its slip.
+      const outcome = await playRun(client, await client.getRun(run.id), create(`fork/${trial}`), options);
+      runs[trial] = (await client.getRun(run.id)).run;
+      progress.ended(`fork ${trial}`, outcome);
+    });
+  } finally {
+    progress.finish();
+  }
+  return runs.filter(Boolean);
+}

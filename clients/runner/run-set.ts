@@ -1,0 +1,102 @@
+import { setMaxListeners } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
+import pMap from "p-map";
+import type { ReportedSet, Slot } from "../../protocol/report.ts";
+import type { Outcome, StartRequest } from "../../protocol/run.ts";
+import type { Client } from "../../sdk/client.ts";
+import { TypedError } from "../../sdk/errors.ts";
+import type { Configuration } from "../agents/built-in.ts";
+import { type PlayOptions, playRun } from "./play-run.ts";
+
+export interface RunnerOptions extends PlayOptions {
+  concurrency: number;
+  configuration: Configuration;
+  /** For each run, beside what the set gives it. */
+  fields?: Pick<StartRequest, "participant_code" | "episode_kind">;
+}
+
+export interface Progress {
+  begin(total: number): void;
+  /** With no outcome, another runner had the slot. */
+  ended(name: string, outcome: Outcome | null): void;
+  finish(): void;
+}
+
+const POLL_MS = 250;
+/** How long another runner's active runs may go without one of them ending before this one stops waiting. */
+const PATIENCE_MS = 15_000;
+
+/** Plays every slot of a set that has no scored run, and returns the report. The lab decides who gets a slot. */
+export async function runSet(
+  client: Client,
+  setId: string,
+  options: RunnerOptions,
+  progress: Progress,
+): Promise<ReportedSet> {
+  const { missing } = (await client.getTrialSet(setId)).report;
+  let shared = false;
+  progress.begin(missing.length);
+  try {
+    await eachAtOnce(missing, options, async (slot) => {
+      const outcome = await playSlot(client, setId, slot, options);
+      shared ||= outcome === null || outcome.passed === null;
+      progress.ended(`task ${slot.task_id}, trial ${slot.trial}`, outcome);
+    });
+  } finally {
+    progress.finish();
+  }
+  return shared ? whenOthersFinish(client, setId, options.signal) : client.getTrialSet(setId);
+}
+
+/** Ends the runs that a runner left active, unscored, which frees their slots. */
+export async function endAbandonedRuns(client: Client, setId: string): Promise<void> {
+  const active = await Array.fromAsync(client.runs({ trial_set_id: setId, status: "active" }));
+  for (const { id } of active) {
+    await unless("run_terminal", client.abort(id, { reason: "infrastructure", detail: "Its runner left it active." }));
+  }
+}
+
+/** After a failure or a signal, nothing more is started, and what is under way is let finish before the error is thrown. */
+export async function eachAtOnce<Item>(
+  items: Item[],
+  { concurrency, signal }: RunnerOptions,
+  work: (item: Item) => Promise<void>,
+): Promise<void> {
+  setMaxListeners(0, signal);
+  const errors: unknown[] = [];
+  const attempt = async (item: Item) => {
+    if (errors.length === 0 && !signal.aborted) await work(item).catch((error: unknown) => errors.push(error));
+  };
+  await pMap(items, attempt, { concurrency });
+  if (errors.length > 0) throw errors[0];
+}
+
+async function playSlot(
+  client: Client,
+  trial_set_id: string,
+  slot: Slot,
+  options: RunnerOptions,
+): Promise<Outcome | null> {
+  const { metadata, settings, create } = options.configuration;
+  const request = { ...options.fields, ...slot, trial_set_id, agent_metadata: metadata, settings };
+  const started = await unless("trial_taken", client.startRun(request));
+  return started && playRun(client, { ...started, history: [] }, create(`${slot.task_id}/${slot.trial}`), options);
+}
+
+async function whenOthersFinish(client: Client, setId: string, signal: AbortSignal): Promise<ReportedSet> {
+  let [scored, deadlineMs] = [-1, 0];
+  for (;;) {
+    const reported = await client.getTrialSet(setId);
+    const { report } = reported;
+    if (report.scored !== scored) [scored, deadlineMs] = [report.scored, Date.now() + PATIENCE_MS];
+    const active = report.tasks.some(({ trials }) => trials.some(({ run_id, verdict }) => run_id && !verdict));
+    if (!active || signal.aborted || Date.now() > deadlineMs) return reported;
+    await sleep(POLL_MS);
+  }
+}
+
+function unless<T>(code: string, request: Promise<T>): Promise<T | null> {
+  return request.catch((error: unknown) =>
+    error instanceof TypedError && error.code === code ? null : Promise.reject(error),
+  );
+}

@@ -1,0 +1,109 @@
+import { z } from "zod";
+import { Count, OpenObject, Ordinal } from "./fields.ts";
+import { TrialSet } from "./trial-set.ts";
+
+const Share = z.number().min(0).max(1);
+
+export const Conditions = TrialSet.pick({
+  scenario: true,
+  task_ids: true,
+  max_actions: true,
+  agent_metadata: true,
+  settings: true,
+  origin: true,
+})
+  .extend({ dataset: z.string().nullable(), split: z.string().nullable(), user: OpenObject.nullable() })
+  .meta({ id: "Conditions", description: "A report's figures hold for these alone." });
+export type Conditions = z.infer<typeof Conditions>;
+
+export const Estimate = z
+  .object({
+    k: Ordinal,
+    value: Share.nullable(),
+    low: Share.nullable(),
+    high: Share.nullable(),
+    tasks: Count.describe("How many tasks have at least k scored trials. At 0, the figures are null."),
+    left_out: z.array(z.string()).describe("The tasks that have fewer."),
+  })
+  .meta({ id: "Estimate", description: "A figure for one k, with its 95% interval for these tasks." });
+export type Estimate = z.infer<typeof Estimate>;
+
+export const Slot = z.object({ task_id: z.string(), trial: Count });
+export type Slot = z.infer<typeof Slot>;
+
+export const TrialResult = z.object({
+  trial: Count,
+  run_id: z.string().nullable().describe("Null when the slot was never tried."),
+  verdict: z.enum(["passed", "failed", "unscored"]).nullable().describe("Null until a run has ended here."),
+  reason: z.string().nullable(),
+  cause: z.string().nullable(),
+  cause_action_sequence: Ordinal.nullable(),
+  actions: Count.nullable(),
+  seconds: z.number().nullable(),
+});
+export type TrialResult = z.infer<typeof TrialResult>;
+
+const Group = z.object({ code: z.string(), count: Count, run_ids: z.array(z.string()) });
+export type Group = z.infer<typeof Group>;
+
+const Spread = z.object({ median: z.number().nullable(), p90: z.number().nullable() });
+export type Spread = z.infer<typeof Spread>;
+
+export const Usage = z
+  .object({ input_tokens: Count.nullable(), output_tokens: Count.nullable(), cost_microusd: Count.nullable() })
+  .meta({ id: "Usage", description: "What is unknown is null, not zero." });
+export type Usage = z.infer<typeof Usage>;
+
+export const Report = z
+  .object({
+    conditions: Conditions,
+    planned: Count,
+    scored: Count,
+    passed: Count,
+    unscored: Count,
+    replaced: Count.describe("Unscored runs that were tried again."),
+    missing: z.array(Slot).describe("Every slot with no scored run."),
+    complete: z.boolean(),
+    pass_hat_k: z.array(Estimate),
+    pass_at_k: z.array(Estimate),
+    pass_hat_k_strict: z.array(Estimate).describe("With unscored and missing trials counted as failures."),
+    faulty_task_ids: z.array(z.string()),
+    pass_hat_k_without_faulty: z.array(Estimate).nullable(),
+    idle_floor: z.object({ value: Share, task_ids: z.array(z.string()) }),
+    tasks: z.array(z.object({ task_id: z.string(), trials: z.array(TrialResult) })),
+    causes: z.array(Group),
+    policy: z.array(Group),
+    effort: z.object({ actions: Spread, seconds: Spread, agent: Usage, user: Usage, judge: Usage }),
+  })
+  .meta({ id: "Report" });
+export type Report = z.infer<typeof Report>;
+
+export const ReportedSet = z.object({ trial_set: TrialSet, report: Report });
+export type ReportedSet = z.infer<typeof ReportedSet>;
+
+export const Tally = z.object({ passed: Count, scored: Count });
+export type Tally = z.infer<typeof Tally>;
+
+const Side = z.object({ id: z.string(), label: z.string(), conditions: Conditions });
+
+export const Comparison = z
+  .object({
+    base: Side,
+    other: Side,
+    difference: z.number().nullable().describe("The other set's pass^1 minus this one's. Null with no task in common."),
+    low: z.number().nullable(),
+    high: z.number().nullable(),
+    verdict: z.enum(["better", "worse", "no_clear_difference"]).describe("Said of the other set."),
+    detectable_difference: Share.nullable().describe(
+      "The difference that sets of this size would show 4 times in 5. Null when they would not show any.",
+    ),
+    tasks: z.array(z.object({ task_id: z.string(), base: Tally, other: Tally })).describe("Those scored in both."),
+    regressed_task_ids: z.array(z.string()).describe("The tasks that always passed, and now fail at least once."),
+    changed_settings: z.array(
+      z.object({ name: z.string(), base: z.string().nullable(), other: z.string().nullable() }),
+    ),
+    conditions_match: z.boolean().describe("Whether the two sets faced the same test, whatever their agents."),
+    warnings: z.array(z.string()),
+  })
+  .meta({ id: "Comparison" });
+export type Comparison = z.infer<typeof Comparison>;

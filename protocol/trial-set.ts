@@ -1,0 +1,45 @@
+import { z } from "zod";
+import { Label, OpenObject, Ordinal, Timestamp } from "./fields.ts";
+import { LIMITS } from "./limits.ts";
+import { AgentMetadata, MaxActions, Provenance, ScenarioIdentity, Settings } from "./run.ts";
+
+export const TrialSetRequest = z
+  .strictObject({
+    label: Label,
+    scenario_id: Label,
+    trials: Ordinal.max(LIMITS.trials),
+    agent_metadata: AgentMetadata.nullish(),
+    settings: Settings.nullish(),
+    task_ids: z.array(Label).min(1).max(LIMITS.slots).nullish().describe("All of the scenario's tasks by default."),
+    max_actions: MaxActions.nullish(),
+    origin: z.enum(["live", "import"]).nullish(),
+    dataset: Label.nullish().describe("For scenarios that have data sets. missing_apprentice has none."),
+    split: Label.nullish(),
+    user: OpenObject.nullish().describe("For scenarios that have a simulated user. missing_apprentice has none."),
+  })
+  .meta({ id: "TrialSetRequest" });
+export type TrialSetRequest = z.infer<typeof TrialSetRequest>;
+
+export const TrialSet = z
+  .object({
+    id: z.string(),
+    label: z.string(),
+    scenario_id: z.string(),
+    scenario: ScenarioIdentity,
+    trials: Ordinal,
+    task_ids: z.array(z.string()),
+    max_actions: Ordinal,
+    agent_metadata: Provenance.shape.agent_metadata,
+    settings: Provenance.shape.settings,
+    origin: z.enum(["live", "import"]),
+    created_at: Timestamp,
+    expires_at: Timestamp,
+  })
+  .meta({ id: "TrialSet" });
+export type TrialSet = z.infer<typeof TrialSet>;
+
+export const TrialSetPage = z.object({ trial_sets: z.array(TrialSet), next_cursor: z.string().nullable() });
+export type TrialSetPage = z.infer<typeof TrialSetPage>;
+
+/** A review note with this label marks its run's task as faulty. */
+export const FAULTY_TASK_LABEL = "task_faulty";

@@ -1,0 +1,4 @@
+/** "1 action", "2 actions". */
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}

@@ -1,0 +1,46 @@
+import { buildReport } from "../../analysis/report.ts";
+import { NO_USAGE } from "../../analysis/usage.ts";
+import { missingApprentice } from "../../scenarios/missing-apprentice/index.ts";
+
+const VERDICTS = { P: "passed", F: "failed", G: "failed", U: "unscored", A: null };
+const CAUSES = { F: "forgot_detail", G: "gave_up", U: "infrastructure" };
+
+/** A run in a slot: P passed, F and G failed for two causes, U unscored, A active. */
+export function summary(task_id, trial, mark, more = {}) {
+  return {
+    task_id,
+    trial,
+    run_id: `run_${task_id}_${trial}_${mark}`,
+    verdict: VERDICTS[mark],
+    reason: mark === "U" ? "infrastructure" : "an_ending",
+    cause: CAUSES[mark] ?? null,
+    cause_action_sequence: mark === "F" ? 35 : null,
+    actions: 10 * (trial + 1),
+    seconds: trial + 1,
+    usage: NO_USAGE,
+    ...more,
+  };
+}
+
+/** A set with its report, from a row of marks for each task. A dash is a slot that was never tried. */
+export function reported(grid, { extraRuns = [], idleTaskIds = [], faultyTaskIds = [], ...fields } = {}) {
+  const trial_set = {
+    id: "set_1",
+    label: "test",
+    scenario_id: "missing_apprentice",
+    scenario: missingApprentice.identity,
+    trials: grid[0].length,
+    task_ids: grid.map((_, task) => String(task)),
+    max_actions: 150,
+    agent_metadata: {},
+    settings: {},
+    origin: "live",
+    created_at: "2026-08-28T00:00:00.000000Z",
+    expires_at: "2026-10-12T00:00:00.000000Z",
+    ...fields,
+  };
+  const runs = grid.flatMap((row, task) =>
+    [...row].flatMap((mark, trial) => (mark === "-" ? [] : summary(String(task), trial, mark))),
+  );
+  return { trial_set, report: buildReport(trial_set, [...extraRuns, ...runs], { idleTaskIds, faultyTaskIds }) };
+}

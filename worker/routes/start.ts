@@ -1,0 +1,50 @@
+import type { Retry } from "../../durable/command.ts";
+import { startReply } from "../../durable/recorder.ts";
+import { connect } from "../../migrations/database.ts";
+import { type RunRow, runFromRow } from "../../migrations/run-row.ts";
+import { ROUTES } from "../../protocol/routes.ts";
+import { deleteRuns } from "../delete-runs.ts";
+import type { Context } from "../env.ts";
+import { currentRun, episodeOf } from "../find-run.ts";
+import { authorize, type KeyCaller } from "../http/access.ts";
+import { type Endpoint, endpoint } from "../http/endpoint.ts";
+import { ApiError } from "../http/errors.ts";
+import { planStart, type StartPlan } from "../start-plan.ts";
+import { now } from "../store/ids.ts";
+import { createRun, findSlotHolder } from "../store/runs.ts";
+
+export const startEndpoint: Endpoint = endpoint(ROUTES.startRun, async ({ c, caller, read }) => {
+  const { body, retry } = await read();
+  const plan = await planStart(c.env, caller, body);
+  const row = await insertRun(c, caller, plan, retry);
+  await episodeOf(c.env, row.id).summary(row.id);
+  return startReply(runFromRow(row), plan.inherited);
+});
+
+/** D1's unique indexes decide every race. An insert that they stop is tried once more, if what stopped it is stale. */
+async function insertRun(c: Context, caller: KeyCaller, plan: StartPlan, retry: Retry | null): Promise<RunRow> {
+  const db = connect(c.env.DB);
+  const first = await createRun(db, caller, plan, retry);
+  if (first && first.expiresAt > now()) return first;
+
+  // The Idempotency-Key of a run that has expired is free again.
+  if (first) await deleteRuns(c.env, [first.id]);
+  // The slot's holder may have ended unscored in its object, without D1 knowing yet.
+  const holder = await findSlotHolder(db, plan);
+  if (holder?.status === "active" && (await currentRun(c.env, caller, holder))?.status !== "active") {
+    await episodeOf(c.env, holder.id).settle();
+  }
+
+  const second = await createRun(db, caller, plan, retry);
+  if (second) return second;
+  await authorize(c, "key");
+  const taken = await findSlotHolder(db, plan);
+  if (taken) {
+    const message = `That trial is held by ${taken.id}, which is ${taken.status === "active" ? "active" : "scored"}. Only an unscored run can be replaced.`;
+    throw new ApiError("trial_taken", message, { run_id: taken.id, status: taken.status });
+  }
+  throw new ApiError(
+    "service_unavailable",
+    "The trial set or the forked run changed while this run was starting. Try again.",
+  );
+}

@@ -1,0 +1,134 @@
+import { and, eq, lte, notExists } from "drizzle-orm";
+import type { RunSummary } from "../../analysis/report.ts";
+import { NO_USAGE } from "../../analysis/usage.ts";
+import type { Retry } from "../../durable/command.ts";
+import type { Database } from "../../migrations/database.ts";
+import { notes, runs, trialSets } from "../../migrations/schema.ts";
+import { type PageQuery, timestamp } from "../../protocol/fields.ts";
+import { LIMITS } from "../../protocol/limits.ts";
+import { FAULTY_TASK_LABEL, type TrialSet } from "../../protocol/trial-set.ts";
+import type { Caller, KeyCaller } from "../http/access.ts";
+import { ApiError } from "../http/errors.ts";
+import { createOnce } from "./create-once.ts";
+import { newId, now } from "./ids.ts";
+import { type Page, page } from "./paging.ts";
+import { visibleTo } from "./visible.ts";
+
+export type NewTrialSet = Omit<TrialSet, "id" | "scenario_id" | "created_at" | "expires_at">;
+
+export async function createTrialSet(
+  db: Database,
+  caller: KeyCaller,
+  set: NewTrialSet,
+  retry: Retry | null,
+): Promise<TrialSet> {
+  const createdMs = Date.now();
+  const values = {
+    id: newId("set"),
+    accountId: caller.accountId,
+    keyId: caller.keyId,
+    label: set.label,
+    scenario: set.scenario,
+    trials: set.trials,
+    taskIds: set.task_ids,
+    maxActions: set.max_actions,
+    agentMetadata: set.agent_metadata,
+    settings: set.settings,
+    origin: set.origin,
+    createdAt: timestamp(createdMs),
+    expiresAt: timestamp(createdMs + LIMITS.retentionMs),
+  };
+  if (retry) {
+    // The Idempotency-Key of a set that has expired is free again.
+    await db
+      .update(trialSets)
+      .set({ retryKey: null })
+      .where(and(eq(trialSets.retryKey, retry.key), lte(trialSets.expiresAt, now())));
+  }
+  const row = await createOnce(db, trialSets, values, retry);
+  if (!row) throw new Error("A random id was already taken.");
+  return setFromRow(row);
+}
+
+export async function requireTrialSet(db: Database, caller: Caller, id: string): Promise<TrialSet> {
+  const [row] = await db
+    .select()
+    .from(trialSets)
+    .where(and(eq(trialSets.id, id), visibleTo(caller, trialSets)));
+  if (row) return setFromRow(row);
+  throw new ApiError(
+    "trial_set_not_found",
+    "There is no such trial set. A key reaches only the sets that it made, for 45 days.",
+  );
+}
+
+export function listTrialSets(db: Database, caller: Caller, query: PageQuery): Promise<Page<TrialSet>> {
+  const by = { time: trialSets.createdAt, id: trialSets.id, timeOf: (set: TrialSet) => set.created_at };
+  return page(query, by, async ({ after, order, limit }) => {
+    const rows = await db
+      .select()
+      .from(trialSets)
+      .where(and(visibleTo(caller, trialSets), after))
+      .orderBy(...order)
+      .limit(limit);
+    return rows.map(setFromRow);
+  });
+}
+
+/** Oldest first. */
+export async function runSummaries(db: Database, setId: string): Promise<RunSummary[]> {
+  const { id, taskId, trial, verdict, outcome, causeCode, causeAction, actionCount, startedAt, endedAt, usage } = runs;
+  const rows = await db
+    .select({ id, taskId, trial, verdict, outcome, causeCode, causeAction, actionCount, startedAt, endedAt, usage })
+    .from(runs)
+    .where(eq(runs.trialSetId, setId))
+    .orderBy(runs.startedAt);
+  return rows.map((row) => ({
+    task_id: row.taskId,
+    trial: row.trial ?? 0,
+    run_id: row.id,
+    verdict: row.verdict,
+    reason: row.outcome.reason,
+    cause: row.causeCode,
+    cause_action_sequence: row.causeAction,
+    actions: row.endedAt ? row.actionCount : null,
+    seconds: row.endedAt ? (Date.parse(row.endedAt) - Date.parse(row.startedAt)) / 1000 : null,
+    usage: row.usage ?? NO_USAGE,
+  }));
+}
+
+export async function faultyTaskIds(db: Database, setId: string): Promise<string[]> {
+  const rows = await db
+    .selectDistinct({ taskId: runs.taskId })
+    .from(runs)
+    .innerJoin(notes, eq(notes.runId, runs.id))
+    .where(and(eq(runs.trialSetId, setId), eq(notes.label, FAULTY_TASK_LABEL)));
+  return rows.map(({ taskId }) => taskId);
+}
+
+export async function runIdsIn(db: Database, setId: string): Promise<string[]> {
+  return (await db.select({ id: runs.id }).from(runs).where(eq(runs.trialSetId, setId))).map(({ id }) => id);
+}
+
+/** Does nothing while the set has a run, which may have joined a moment ago. */
+export async function deleteEmptySet(db: Database, id: string): Promise<void> {
+  const itsRuns = db.select({ id: runs.id }).from(runs).where(eq(runs.trialSetId, id));
+  await db.delete(trialSets).where(and(eq(trialSets.id, id), notExists(itsRuns)));
+}
+
+function setFromRow(row: typeof trialSets.$inferSelect): TrialSet {
+  return {
+    id: row.id,
+    label: row.label,
+    scenario_id: row.scenario.id,
+    scenario: row.scenario,
+    trials: row.trials,
+    task_ids: row.taskIds,
+    max_actions: row.maxActions,
+    agent_metadata: row.agentMetadata,
+    settings: row.settings,
+    origin: row.origin,
+    created_at: row.createdAt,
+    expires_at: row.expiresAt,
+  };
+}
