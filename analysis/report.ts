@@ -8,6 +8,7 @@ import { NO_USAGE, totalUsage } from "./usage.ts";
 /** What a run's row holds. A report needs nothing else, and so opens no trace. */
 export interface RunSummary extends TrialResult {
   task_id: string;
+  agent_name: string | null;
   usage: Usage;
 }
 
@@ -60,6 +61,7 @@ export function buildReport(
       agent_metadata,
       settings,
       origin,
+      played_by: [...new Set(runs.flatMap(({ agent_name }) => agent_name ?? []))].sort(),
     },
     planned: slots.length,
     ...tally(slots),
@@ -95,7 +97,7 @@ export function buildReport(
 /** A slot shows its scored or active run, of which there is at most one, or else its latest unscored one. */
 function slotHolders(runs: readonly RunSummary[]): Map<string, TrialResult> {
   const holders = new Map<string, TrialResult>();
-  for (const { task_id, usage: _usage, ...result } of runs) {
+  for (const { task_id, agent_name: _name, usage: _usage, ...result } of runs) {
     const key = slotKey(task_id, result.trial);
     const holder = holders.get(key);
     if (!holder || holder.verdict === "unscored") holders.set(key, result);

@@ -17,7 +17,7 @@ export const RunDiff = z
         message: z.string(),
       })
       .nullable()
-      .describe("Null when both runs passed, or both failed for the same cause."),
+      .describe("Null when the two runs have the same verdict and cause."),
   })
   .meta({ id: "RunDiff" });
 export type RunDiff = z.infer<typeof RunDiff>;

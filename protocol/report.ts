@@ -12,7 +12,12 @@ export const Conditions = TrialSet.pick({
   settings: true,
   origin: true,
 })
-  .extend({ dataset: z.string().nullable(), split: z.string().nullable(), user: OpenObject.nullable() })
+  .extend({
+    dataset: z.string().nullable(),
+    split: z.string().nullable(),
+    user: OpenObject.nullable(),
+    played_by: z.array(z.string()).describe("The agent names that its runs gave, which a set need not fix."),
+  })
   .meta({ id: "Conditions", description: "A report's figures hold for these alone." });
 export type Conditions = z.infer<typeof Conditions>;
 

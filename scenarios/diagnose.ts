@@ -19,7 +19,8 @@ const UNSCORED: Record<string, string> = {
 /** Explains a run that has ended. It is a function of the trace alone, so a better engine improves old runs. */
 export function diagnose(run: Run, trace: readonly TraceEntry[]): Diagnosis {
   const scenario = requireBuild(run.scenario);
-  const explanation = scenario.diagnose(replay(scenario, run, trace));
+  const found = scenario.diagnose(replay(scenario, run, trace));
+  const explanation = { ...found, cause: found.cause && markInherited(run, found.cause) };
   const verdict = verdictOf(run.outcome);
   const cause = { passed: null, failed: explanation.cause, unscored: outage(run) }[verdict];
   const findings = [cause, explanation.cause, explanation.firstDamage, ...explanation.others];
@@ -34,6 +35,14 @@ export function diagnose(run: Run, trace: readonly TraceEntry[]): Diagnosis {
     findings: [...new Set(findings)].filter((finding) => finding !== null),
     ...explanation.solved,
   };
+}
+
+/** A fork's own agent is not to blame for what was played before it took over. */
+function markInherited({ fork_of }: Run, cause: Finding): Finding {
+  const { action_sequence, details } = cause;
+  if (!fork_of || !action_sequence || action_sequence >= fork_of.action_sequence || details.stopped) return cause;
+  const message = `${cause.message} This fork inherited action ${action_sequence} from its parent.`;
+  return { ...cause, message, details: { ...details, inherited: true } };
 }
 
 function outage({ outcome }: Run): Finding {

@@ -1,15 +1,13 @@
-import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import pMap from "p-map";
 import type { Client } from "../../sdk/client.ts";
-import { withFile } from "./errors.ts";
-import { writeJsonFile } from "./files.ts";
+import { makeFolder, writeJsonFile } from "./files.ts";
 
 const EXPORTS_AT_ONCE = 4;
 
 /** Writes each run's verified evidence into a folder, and returns the files. */
 export async function exportRuns(client: Client, runIds: string[], folder: string): Promise<string[]> {
-  await withFile(`make the folder ${folder}`, () => mkdir(folder, { recursive: true }));
+  await makeFolder(folder);
   const exportRun = async (id: string) => {
     const evidence = await client.export(id);
     const file = join(folder, `${id}.json`);

@@ -7,6 +7,10 @@ import { errorCode, FileError, withFile } from "./errors.ts";
 /** Well above the largest export, even indented and in UTF-16. */
 const MAX_READ_MIB = 256;
 
+export async function makeFolder(path: string): Promise<void> {
+  await withFile(`make the folder ${path}`, () => mkdir(path, { recursive: true }));
+}
+
 /** Makes the folder, and refuses a path that holds a symbolic link or anything else but a plain file. */
 export function prepareToWrite(path: string): Promise<void> {
   return withFile(`write ${path}`, async () => {

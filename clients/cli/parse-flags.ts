@@ -1,4 +1,6 @@
 import { InvalidArgumentError } from "commander";
+import { Label } from "../../protocol/fields.ts";
+import { LIMITS } from "../../protocol/limits.ts";
 
 export function wholeNumber(low: number, high: number): (text: string) => number {
   return (text) => {
@@ -18,6 +20,11 @@ export function share(text: string): number {
 export function seconds(text: string): number {
   if (Number(text) > 0 && Number.isFinite(Number(text))) return Number(text);
   throw new InvalidArgumentError("It must be a number of seconds above 0.");
+}
+
+export function label(text: string): string {
+  if (Label.safeParse(text).success) return text;
+  throw new InvalidArgumentError(`It must have 1 to ${LIMITS.labelChars} characters.`);
 }
 
 export function commaList(text: string): string[] {

@@ -226,3 +226,11 @@ it("finds no pattern in a win, or in a mistake made twice", () => {
     "longer_than_needed",
   ]);
 });
+
+it("says so when the actions were lost a few at a time", () => {
+  const { summary, cause } = explain(movesOf().flatMap((move) => [...times(10, OBSERVE), move]));
+  expect([cause.details.lost_actions, summary]).toEqual([
+    101,
+    expect.stringMatching(/101 of its first 111.*spend fewer actions throughout/),
+  ]);
+});

@@ -20,19 +20,30 @@ export function lostStretch(actions: Action[]): Finding | null {
   const why = refused
     ? `, where ${refusals.length} of ${stretch.length} were refused, mostly with ${refused.code}`
     : "";
+  // Mending one stall helps only if it was most of the loss.
+  const lost = actions.length - ((distanceToWin(actions[0]?.before ?? first.before) ?? 0) - nearestIn(actions));
+  const decisive = stretch.length > lost / 2;
+  const where = decisive
+    ? "it came no nearer"
+    : `${lost} of its first ${actions.length} brought it no nearer, in many stalls, the longest`;
   return {
     code: refused ? "refused_actions" : "wasted_actions",
     owner: "agent",
     action_sequence: first.sequence,
-    message: `The agent left itself too few actions to win: it came no nearer ${span}${why}.`,
+    message: `The agent left itself too few actions to win: ${where} ${span}${why}.`,
     basis: "rule",
     details: {
       ability: refused && refused.category !== "geometry" ? "using_the_tools" : "finding_the_way",
       last_action_sequence: last.sequence,
       refused: refusals.length,
-      would_have_worked: wouldHaveWorked(first.before),
+      lost_actions: lost,
+      would_have_worked: wouldHaveWorked(first.before, decisive ? undefined : "spend fewer actions throughout"),
     },
   };
+}
+
+function nearestIn(actions: Action[]): number {
+  return Math.min(...actions.map(({ before }) => distanceToWin(before) ?? Number.POSITIVE_INFINITY));
 }
 
 /** The longest run of actions in which the player came no nearer to a win than it had already been. */

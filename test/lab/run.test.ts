@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { readdirSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { sandbox } from "../support/command.ts";
@@ -86,6 +86,7 @@ describe("a flaky set", () => {
       { runs: [fork(false), fork(false)] },
     ]);
     expect((await run(`fork ${lost.run_id} --at 17 --slip-rate 0`)).stdout).toContain("by flaky: 1 of 1 forks passed");
+    expect((await run(`fork ${lost.run_id} --at 18`)).stderr).toContain("already lost at action 17");
     expect(await json(`fork ${lost.run_id} --at 99`)).toMatchObject({
       status: "error",
       message: expect.stringContaining("from 1 to"),
@@ -128,6 +129,8 @@ it.each([
   ["--agent oracle --slip-rate 0.5", 2, "flaky alone"],
   ["--agent flaky --min-pass 9=0.5", 2, "9 trials"],
   ["--agent flaky --min-pass 1=80", 2, "0.8 or 80%"],
+  ["--agent flaky --export-failed baseline.json", 1, "folder"],
+  [`--agent flaky --participant-code ${"x".repeat(201)}`, 2, "200 characters"],
   ["--agent flaky --baseline absent.json", 1, "no such file"],
 ])("refuses run %s before anything starts", async (flags, exitCode, cause) => {
   const before = await lab.client.listTrialSets();
@@ -136,10 +139,31 @@ it.each([
   expect(await lab.client.listTrialSets()).toEqual(before);
 });
 
+it("does not let a script fill a model's set, or change a set's timeout", async () => {
+  const fields = { label: "mine", scenario_id: "missing_apprentice", trials: 1 };
+  const model = await lab.client.createTrialSet({ ...fields, agent_metadata: { model: "my-model" } });
+  expect(await json(`run --resume ${model.id} --agent oracle`)).toMatchObject({
+    code: 2,
+    message: expect.stringContaining("my-model"),
+  });
+
+  const { trial_set } = await json("run --agent idle --trials 1 --episode-timeout 30");
+  expect([trial_set.settings, (await json(`run --resume ${trial_set.id}`)).code]).toEqual([
+    { episode_timeout_seconds: "30" },
+    0,
+  ]);
+  expect(await json(`run --resume ${trial_set.id} --episode-timeout 60`)).toMatchObject({
+    code: 2,
+    message: expect.stringContaining("--episode-timeout 30"),
+  });
+});
+
 it("lets two runners race on one set, and fills no slot twice", async () => {
   const set = await lab.client.createTrialSet({ label: "race", scenario_id: "missing_apprentice", trials: 16 });
   const results = await Promise.all([1, 2].map(() => json(`run --resume ${set.id} --agent oracle --concurrency 4`)));
-  expect(results).toMatchObject(Array(2).fill({ code: 0, report: { scored: 16, passed: 16 } }));
+  expect(results).toMatchObject(
+    Array(2).fill({ code: 0, report: { scored: 16, passed: 16, conditions: { played_by: ["oracle"] } } }),
+  );
   expect((await runsOf(set.id)).filter(({ outcome }) => outcome.passed !== null)).toHaveLength(16);
 });
 
@@ -150,14 +174,23 @@ it.each([
     "a lost connection",
     async ({ exited }) => {
       lab.child.kill("SIGKILL");
-      expect(await exited).toMatchObject({ code: 1, stderr: expect.stringMatching(/Could not reach.*--resume set_/) });
+      const { code, stdout, stderr } = await exited;
+      expect([code, stderr, JSON.parse(stdout).gate.reason]).toEqual([
+        1,
+        expect.stringMatching(/Could not reach.*--resume set_/),
+        "outage",
+      ]);
+      expect(readFileSync(join(box.folder, "cut.xml"), "utf8")).toContain('<error type="outage"');
       lab = await box.serve(lab.port);
     },
   ],
 ])("loses nothing to %s, and resumes only what is missing", async (_name, interrupt) => {
-  const running = box.start(words("run --agent oracle --trials 24 --concurrency 3 --participant-code P2"), {
-    env: lab.env,
-  });
+  const running = box.start(
+    words("run --agent oracle --trials 24 --concurrency 3 --participant-code P2 --min-pass 1=1 --junit cut.xml --json"),
+    {
+      env: lab.env,
+    },
+  );
   let log = "";
   while (!log.includes("[4/24]")) log += (await once(running.child.stderr, "data"))[0];
   await interrupt(running);

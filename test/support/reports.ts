@@ -17,6 +17,7 @@ export function summary(task_id, trial, mark, more = {}) {
     cause_action_sequence: mark === "F" ? 35 : null,
     actions: 10 * (trial + 1),
     seconds: trial + 1,
+    agent_name: null,
     usage: NO_USAGE,
     ...more,
   };

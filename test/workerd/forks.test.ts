@@ -84,6 +84,15 @@ it("lets the oracle win from just before the first damage, and not from just aft
   }
 });
 
+it("says when a fork's cause is an action that it inherited", async () => {
+  const agent = await newAgent();
+  const parent = await agent.play(movesOf("remembering"));
+  const causeFrom = async (at) =>
+    ok(await agent.get(`${(await agent.play([], forkOf(parent, at))).path}/diagnosis`)).cause;
+  expect(await causeFrom(36)).toMatchObject({ code: "forgot_detail", details: { inherited: true } });
+  expect(await causeFrom(35)).toMatchObject({ code: "gave_up", message: expect.not.stringContaining("inherited") });
+});
+
 it("wakes a fork as it does any run, and deletes forks of forks with their root", async () => {
   const agent = await newAgent();
   const root = await agent.play(movesOf().slice(0, 3));

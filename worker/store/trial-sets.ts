@@ -1,4 +1,4 @@
-import { and, eq, lte, notExists } from "drizzle-orm";
+import { and, eq, lte, notExists, sql } from "drizzle-orm";
 import type { RunSummary } from "../../analysis/report.ts";
 import { NO_USAGE } from "../../analysis/usage.ts";
 import type { Retry } from "../../durable/command.ts";
@@ -79,7 +79,20 @@ export function listTrialSets(db: Database, caller: Caller, query: PageQuery): P
 export async function runSummaries(db: Database, setId: string): Promise<RunSummary[]> {
   const { id, taskId, trial, verdict, outcome, causeCode, causeAction, actionCount, startedAt, endedAt, usage } = runs;
   const rows = await db
-    .select({ id, taskId, trial, verdict, outcome, causeCode, causeAction, actionCount, startedAt, endedAt, usage })
+    .select({
+      agentName: sql<string | null>`${runs.agentMetadata} ->> 'agent_name'`,
+      id,
+      taskId,
+      trial,
+      verdict,
+      outcome,
+      causeCode,
+      causeAction,
+      actionCount,
+      startedAt,
+      endedAt,
+      usage,
+    })
     .from(runs)
     .where(eq(runs.trialSetId, setId))
     .orderBy(runs.startedAt);
@@ -93,6 +106,7 @@ export async function runSummaries(db: Database, setId: string): Promise<RunSumm
     cause_action_sequence: row.causeAction,
     actions: row.endedAt ? row.actionCount : null,
     seconds: row.endedAt ? (Date.parse(row.endedAt) - Date.parse(row.startedAt)) / 1000 : null,
+    agent_name: row.agentName,
     usage: row.usage ?? NO_USAGE,
   }));
 }

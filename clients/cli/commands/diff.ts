@@ -20,7 +20,7 @@ export function addDiff(program: Command): void {
       const diff = await (await connect()).client.diff(id, otherId);
       const paragraph =
         diff.first_difference?.message ??
-        "No difference bears on the result: both passed, or both failed for the same cause.";
+        "No difference bears on the result: the two runs have the same verdict and cause.";
       await print(command, diff, () => asText([{ table: [["", id, otherId], ...table(diff)] }, { paragraph }]));
     });
 }

@@ -5,7 +5,7 @@ import type { Run } from "../../../protocol/run.ts";
 import { runForks } from "../../runner/run-forks.ts";
 import { type AgentFlags, addAgentFlags, runnerOptions } from "../agent-flags.ts";
 import { connect } from "../connect.ts";
-import { print } from "../output.ts";
+import { notice, print } from "../output.ts";
 import { wholeNumber } from "../parse-flags.ts";
 import { showProgress } from "../progress.ts";
 import { asText } from "../report/document.ts";
@@ -32,6 +32,7 @@ export function addFork(program: Command): void {
 async function fork(runId: string, flags: Flags, command: Command): Promise<void> {
   const { client } = await connect();
   const options = runnerOptions(flags, stopSignal(), (await client.getRun(runId)).run);
+  const lostAt = (await client.diagnosis(runId)).first_damage?.action_sequence;
   const runs = await runForks(
     client,
     { run_id: runId, action_sequence: flags.at },
@@ -39,6 +40,8 @@ async function fork(runId: string, flags: Flags, command: Command): Promise<void
     options,
     showProgress(),
   );
+  if (lostAt && flags.at > lostAt)
+    notice(`The run was already lost at action ${lostAt}, so no agent can win from ${flags.at}.`);
   await print(command, { runs }, () => forksText(runs, flags.at));
   if (runs.filter(({ outcome }) => outcome.passed !== null).length < flags.trials) process.exitCode = 1;
 }

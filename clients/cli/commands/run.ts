@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { LIMITS } from "../../../protocol/limits.ts";
-import type { TrialSet, TrialSetRequest } from "../../../protocol/trial-set.ts";
+import type { ReportedSet } from "../../../protocol/report.ts";
+import type { TrialSetRequest } from "../../../protocol/trial-set.ts";
 import type { Client } from "../../../sdk/client.ts";
 import { TavernBenchError } from "../../../sdk/errors.ts";
 import { endAbandonedRuns, type RunnerOptions, runSet } from "../../runner/run-set.ts";
@@ -10,7 +11,7 @@ import { UsageError } from "../errors.ts";
 import { notice } from "../output.ts";
 import { commaList, wholeNumber } from "../parse-flags.ts";
 import { showProgress } from "../progress.ts";
-import { deliverReport } from "../report/deliver.ts";
+import { deliverOutage, deliverReport } from "../report/deliver.ts";
 import { addReportFlags, formatOf, prepareGate, type ReportFlags } from "../report/flags.ts";
 import { stopSignal } from "../signals.ts";
 
@@ -49,17 +50,19 @@ async function run(flags: Flags, command: Command): Promise<void> {
   const format = formatOf(command);
   const lab = await connect();
   const { client } = lab;
-  const earlier = flags.resume === undefined ? undefined : (await client.getTrialSet(flags.resume)).trial_set;
-  const options = runnerOptions(flags, stopSignal(), earlier);
-  const gate = await prepareGate(client, flags, earlier?.trials ?? flags.trials ?? DEFAULT_TRIALS);
+  const earlier = flags.resume === undefined ? undefined : await client.getTrialSet(flags.resume);
+  const options = runnerOptions(flags, stopSignal(), earlier?.trial_set);
+  const gate = await prepareGate(client, flags, earlier?.trial_set.trials ?? flags.trials ?? DEFAULT_TRIALS);
 
-  const set = earlier ?? (await client.createTrialSet(newSet(flags, options)));
+  const set = earlier?.trial_set ?? (await client.createTrialSet(newSet(flags, options)));
   const resume = `tavernbench run --resume ${set.id}`;
   if (earlier) await takeOver(client, earlier, flags, options);
   notice(`Running ${set.id}. If this is cut off, go on with: ${resume}`);
 
-  const reported = await runSet(client, set.id, options, showProgress()).catch((error: unknown) => {
-    if (error instanceof TavernBenchError) error.message += ` What was played is kept. Go on with: ${resume}`;
+  const reported = await runSet(client, set.id, options, showProgress()).catch(async (error: unknown) => {
+    if (!(error instanceof TavernBenchError)) throw error;
+    error.message += ` What was played is kept. Go on with: ${resume}`;
+    await deliverOutage(set, error.message, format, flags, gate);
     throw error;
   });
   await deliverReport(lab, reported, format, flags, gate);
@@ -84,7 +87,12 @@ function newSet(flags: Flags, { configuration }: RunnerOptions): TrialSetRequest
 }
 
 /** A set is one configuration, so the flags may repeat what it says but not change it. */
-async function takeOver(client: Client, set: TrialSet, flags: Flags, options: RunnerOptions): Promise<void> {
+async function takeOver(
+  client: Client,
+  { trial_set: set, report }: ReportedSet,
+  flags: Flags,
+  options: RunnerOptions,
+): Promise<void> {
   const { metadata, settings } = options.configuration;
   const pairs: [flag: string, given: unknown, recorded: unknown][] = [
     ["--scenario", flags.scenario, set.scenario_id],
@@ -92,14 +100,23 @@ async function takeOver(client: Client, set: TrialSet, flags: Flags, options: Ru
     ["--task-ids", flags.taskIds, set.task_ids],
     ["--max-actions", flags.maxActions, set.max_actions],
     ["--label", flags.label, set.label],
-    ["--agent", metadata.agent_name, set.agent_metadata.agent_name],
+    ["--dataset", flags.dataset, report.conditions.dataset ?? "(none)"],
+    ["--split", flags.split, report.conditions.split ?? "(none)"],
+    [
+      "--agent",
+      metadata.agent_name,
+      set.agent_metadata.agent_name ?? set.agent_metadata.model ?? report.conditions.played_by[0],
+    ],
+    ["--episode-timeout", settings.episode_timeout_seconds, set.settings.episode_timeout_seconds],
     ["--config-label", metadata.config_label, set.agent_metadata.config_label],
     ["--seed", settings.seed, set.settings.seed],
     ["--slip-rate", settings.slip_rate, set.settings.slip_rate],
   ];
   for (const [flag, given, recorded] of pairs) {
     if (given !== undefined && recorded !== undefined && String(given) !== String(recorded)) {
-      throw new UsageError(`${set.id} was run with ${flag} ${recorded}. Resume it with that, or start a new set.`);
+      throw new UsageError(
+        `${set.id} has ${flag} ${recorded}. A set is one configuration, so start a new one to change that.`,
+      );
     }
   }
 

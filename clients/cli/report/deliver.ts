@@ -1,6 +1,7 @@
 import { decisiveAction } from "../../../protocol/diagnosis.ts";
 import type { Report, ReportedSet } from "../../../protocol/report.ts";
 import { runPath, trialSetPath } from "../../../protocol/site-paths.ts";
+import type { TrialSet } from "../../../protocol/trial-set.ts";
 import { TypedError } from "../../../sdk/errors.ts";
 import type { Lab } from "../connect.ts";
 import { exportRuns } from "../export-runs.ts";
@@ -8,7 +9,7 @@ import { writePrivateFile } from "../files.ts";
 import { trialsCsv } from "./csv.ts";
 import { asMarkdown, asText } from "./document.ts";
 import type { Format, ReportFlags } from "./flags.ts";
-import { checkGate, type Gate, gateDocument } from "./gate.ts";
+import { checkGate, type Gate, type GateResult, gateDocument, outageResult } from "./gate.ts";
 import { setsJunit } from "./junit.ts";
 import { type Example, setDocument } from "./set-document.ts";
 
@@ -31,21 +32,35 @@ export async function deliverReport(
       `${asText(await document())}\n\nAll its runs: ${await lab.link(trialSetPath(reported.trial_set.id))}`,
     markdown: async () => asMarkdown(await document()),
     csv: () => trialsCsv(reported),
-    junit: () => setsJunit([reported]),
+    junit: () => setsJunit([reported], result),
   };
   console.log(await render[format]());
-  // These two formats have no place for it.
-  if (result && (format === "csv" || format === "junit")) console.error(asText(gateBlocks));
+  if (result && format === "csv") console.error(asText(gateBlocks));
   if (result && !result.passed) process.exitCode = 1;
-  await writeFiles(lab, [reported], flags);
+  await writeFiles(lab, [reported], flags, result);
+}
+
+/** When the lab is lost there is no report, and CI still needs to be told why. */
+export async function deliverOutage(
+  trial_set: TrialSet,
+  message: string,
+  format: Format,
+  { junit }: ReportFlags,
+  gate: Gate | null,
+): Promise<void> {
+  const result = outageResult(message);
+  if (gate && format === "json") console.log(JSON.stringify({ trial_set, report: null, gate: result }));
+  if (format === "junit") console.log(setsJunit([], result));
+  if (junit !== undefined) await writePrivateFile(junit, `${setsJunit([], result)}\n`);
 }
 
 export async function writeFiles(
   { client }: Lab,
   sets: ReportedSet[],
   { junit, exportFailed }: ReportFlags,
+  gate?: GateResult | null,
 ): Promise<void> {
-  if (junit !== undefined) await writePrivateFile(junit, `${setsJunit(sets)}\n`);
+  if (junit !== undefined) await writePrivateFile(junit, `${setsJunit(sets, gate)}\n`);
   const failed = sets.flatMap(({ report }) => report.causes.flatMap(({ run_ids }) => run_ids));
   if (exportFailed !== undefined) await exportRuns(client, failed, exportFailed);
 }

@@ -4,8 +4,8 @@ import { BUILT_IN_AGENTS, builtInName } from "../../agents/built-in.ts";
 /** Never rounds to 0% or 100% what is not. */
 export function percent(share: number | null): string {
   if (share === null) return "n/a";
-  if (share > 1e-12 && share < 0.0005) return "<0.1%";
-  if (share < 1 - 1e-12 && share >= 0.9995) return ">99.9%";
+  if (share > 0 && share < 0.0005) return "<0.1%";
+  if (share < 1 && share >= 0.9995) return ">99.9%";
   return `${(100 * share).toFixed(1)}%`;
 }
 
@@ -34,11 +34,10 @@ export function usageText({ input_tokens, output_tokens, cost_microusd }: Usage)
   return `${input_tokens ?? "unknown"} tokens in, ${output_tokens ?? "unknown"} out, ${cost}`;
 }
 
-export function agentText({ agent_metadata }: Conditions): string {
+export function agentText({ agent_metadata, played_by }: Conditions): string {
   const name = builtInName(agent_metadata);
-  return name
-    ? `${name} (a script that ${BUILT_IN_AGENTS[name].about})`
-    : (agent_metadata.agent_name ?? agent_metadata.model ?? "unnamed");
+  if (name) return `${name} (a script that ${BUILT_IN_AGENTS[name].about})`;
+  return agent_metadata.agent_name ?? (played_by.join(" and ") || agent_metadata.model || "unnamed");
 }
 
 /** One sentence, for every format. */

@@ -3,7 +3,7 @@ import { LIMITS } from "../../../protocol/limits.ts";
 import { ReportedSet } from "../../../protocol/report.ts";
 import type { Client } from "../../../sdk/client.ts";
 import { FileError, UsageError } from "../errors.ts";
-import { prepareToWrite, readJsonFile } from "../files.ts";
+import { makeFolder, prepareToWrite, readJsonFile } from "../files.ts";
 import { wantsJson } from "../output.ts";
 import { isTrialSetId, share, wholeNumber } from "../parse-flags.ts";
 import type { Gate, Threshold } from "./gate.ts";
@@ -42,11 +42,12 @@ export function addReportFlags(command: Command): Command {
 
 /** Checks the flags and reads the baseline before anything is played. Null when no gate was asked for. */
 export async function prepareGate(client: Client, flags: ReportFlags, trials: number): Promise<Gate | null> {
-  const { minPass: thresholds = [], baseline, junit } = flags;
+  const { minPass: thresholds = [], baseline, junit, exportFailed } = flags;
   const beyond = thresholds.find(({ k }) => k > trials);
   if (beyond)
     throw new UsageError(`--min-pass ${beyond.k}=... needs at least ${beyond.k} trials, and the set has ${trials}.`);
   if (junit !== undefined) await prepareToWrite(junit);
+  if (exportFailed !== undefined) await makeFolder(exportFailed);
   if (baseline === undefined) return thresholds.length > 0 ? { thresholds } : null;
   return {
     thresholds,

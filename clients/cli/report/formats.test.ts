@@ -87,11 +87,19 @@ it("writes JUnit XML with failures as failure and outages as error", () => {
 });
 
 it("never rounds a figure to all or nothing", () => {
-  expect([0, 0.0001, 0.9999, 1].map(percent)).toEqual(["0.0%", "<0.1%", ">99.9%", "100.0%"]);
+  expect([0, Number.EPSILON, 1 - Number.EPSILON, 1].map(percent)).toEqual(["0.0%", "<0.1%", ">99.9%", "100.0%"]);
 });
 
 describe("the gate", () => {
   const strong = reported(["PPPPPPPPPP"]);
+
+  it("shows in JUnit XML when it fails though every trial passed", () => {
+    const set = reported(["PP", "PP"]);
+    expect(setsJunit([set], checkGate(set, { thresholds: [], baseline: strong }))).toContain(
+      '<testsuites tests="6" failures="0" errors="1">',
+    );
+  });
+
   it.each([
     ["meets its threshold exactly", ["PPPPPPPFFF"], { thresholds: [{ k: 1, value: 0.7 }] }, null],
     [
@@ -110,6 +118,7 @@ describe("the gate", () => {
     ["is a little below its baseline", ["PPPPPPPPFF"], { baseline: strong }, null],
     ["is clearly below it", ["PPFFFFFFFF"], { baseline: strong }, "score"],
     ["has other tasks than it", ["PP", "PP"], { baseline: strong }, "conditions"],
+    ["has a baseline that was cut short", ["FFFF"], { baseline: reported(["P---"]) }, "conditions"],
     ["has a baseline with no scores", ["PP"], { baseline: reported(["UU"]) }, "conditions"],
   ])("judges a set that %s", (_name, grid, gate, reason) => {
     expect(checkGate(reported(grid), { thresholds: [], ...gate })).toMatchObject({ passed: reason === null, reason });

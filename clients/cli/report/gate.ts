@@ -41,10 +41,15 @@ export function checkGate(reported: ReportedSet, { thresholds, baseline }: Gate)
   const checks: Check[] = [
     { name: "complete", reason: complete ? null : "outage", message: `${scored} of ${planned} trials are scored.` },
     ...thresholds.map((threshold) => checkThreshold(threshold, pass_hat_k[threshold.k - 1])),
-    ...(baseline ? [checkBaseline(compareSets(baseline, reported))] : []),
+    ...(baseline ? [checkBaseline(baseline, reported)] : []),
   ];
   const reason = PRECEDENCE.find((candidate) => checks.some((check) => check.reason === candidate)) ?? null;
   return { passed: reason === null, reason, checks };
+}
+
+/** For when there is not even a report to judge. */
+export function outageResult(message: string): GateResult {
+  return { passed: false, reason: "outage", checks: [{ name: "complete", reason: "outage", message }] };
 }
 
 export function gateDocument({ passed, reason, checks }: GateResult): Block[] {
@@ -67,9 +72,11 @@ function checkThreshold({ k, value }: Threshold, estimate: Estimate | undefined)
   return { name: "min_pass", reason: estimate.value >= value - TOLERANCE ? null : "score", message, estimate };
 }
 
-function checkBaseline(comparison: Comparison): Check {
+function checkBaseline(baseline: ReportedSet, reported: ReportedSet): Check {
+  const comparison = compareSets(baseline, reported);
   const message = ["Against the baseline:", verdictSentence(comparison), ...comparison.warnings].join(" ");
-  const comparable = comparison.conditions_match && comparison.difference !== null;
+  // Against a baseline that was cut short, hardly any regression would be clear.
+  const comparable = comparison.conditions_match && baseline.report.complete && comparison.difference !== null;
   const regressed = comparison.verdict === "worse" ? "score" : null;
   return { name: "baseline", reason: comparable ? regressed : "conditions", message, comparison };
 }

@@ -3,6 +3,7 @@ import type { Comparison, ReportedSet, TrialResult } from "../../../protocol/rep
 import { printable } from "../output.ts";
 import { verdictSentence } from "./comparison-document.ts";
 import { conditionsText, withRange } from "./figures.ts";
+import type { GateResult } from "./gate.ts";
 
 interface Case {
   classname: string;
@@ -18,26 +19,37 @@ interface Suite {
 }
 
 /** A test case for each trial. An agent's failure is a `failure`, and an outage an `error`. */
-export function setsJunit(sets: ReportedSet[]): string {
-  return junit(
-    sets.map(({ trial_set, report }) => ({
-      name: trial_set.label,
-      properties: {
-        trial_set_id: trial_set.id,
-        conditions: conditionsText(report.conditions),
-        "pass^1": withRange(report.pass_hat_k[0]),
-        [`pass^${trial_set.trials}`]: withRange(report.pass_hat_k.at(-1)),
-      },
-      cases: report.tasks.flatMap(({ task_id, trials }) =>
-        trials.map((result) => ({
-          classname: `${trial_set.scenario_id}.task_${task_id}`,
-          name: `trial ${result.trial}`,
-          time: result.seconds ?? 0,
-          problem: problemOf(result),
-        })),
-      ),
-    })),
+export function setsJunit(sets: ReportedSet[], gate?: GateResult | null): string {
+  const suites = sets.map(({ trial_set, report }) => ({
+    name: trial_set.label,
+    properties: {
+      trial_set_id: trial_set.id,
+      conditions: conditionsText(report.conditions),
+      "pass^1": withRange(report.pass_hat_k[0]),
+      [`pass^${trial_set.trials}`]: withRange(report.pass_hat_k.at(-1)),
+    },
+    cases: report.tasks.flatMap(({ task_id, trials }) =>
+      trials.map((result) => ({
+        classname: `${trial_set.scenario_id}.task_${task_id}`,
+        name: `trial ${result.trial}`,
+        time: result.seconds ?? 0,
+        problem: problemOf(result),
+      })),
+    ),
+  }));
+  return junit(gate ? [...suites, gateSuite(gate)] : suites);
+}
+
+/** Without it, a gate that failed on its conditions would leave a file in which everything passed. */
+function gateSuite({ checks }: GateResult): Suite {
+  const cases = checks.map(
+    ({ name, reason, message, estimate }): Case => ({
+      classname: "gate",
+      name: estimate ? `${name} ${estimate.k}` : name,
+      problem: reason ? { kind: reason === "score" ? "failure" : "error", type: reason, message } : undefined,
+    }),
   );
+  return { name: "gate", properties: {}, cases };
 }
 
 export function comparisonJunit(comparison: Comparison): string {
