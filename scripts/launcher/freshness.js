@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { attempt, ROOT } from "./shell.js";
+import { ROOT } from "./shell.js";
 
 export const STAMP_FILE = join(ROOT, "dist", "stamp");
 
@@ -17,7 +17,7 @@ const SOURCE_FOLDERS = [
   "web",
   "worker",
 ];
-const SOURCE_FILES = ["package.json", "package-lock.json", "wrangler.toml"];
+const SOURCE_FILES = ["package.json", "package-lock.json", "wrangler.toml", ".git/logs/HEAD"];
 const GENERATED = ["scenarios/missing-apprentice/distances.generated.json", "worker/environment.generated.json"];
 
 /**
@@ -45,9 +45,9 @@ export function sourceStamp() {
   const files = SOURCE_FOLDERS.flatMap((folder) =>
     readdirSync(join(ROOT, folder), { recursive: true, encoding: "utf8" }).map((file) => join(folder, file)),
   );
-  const hash = createHash("sha256").update(attempt("git", ["rev-parse", "HEAD"]).output);
+  const hash = createHash("sha256");
   for (const file of [...files, ...SOURCE_FILES].sort()) {
-    const stats = statSync(join(ROOT, file), { throwIfNoEntry: false });
+    const stats = existsSync(join(ROOT, file)) ? statSync(join(ROOT, file)) : null;
     if (stats?.isFile() && !/\.(test\.|generated\.|tsbuildinfo$)/.test(file))
       hash.update(`${file} ${stats.size} ${stats.mtimeMs}\n`);
   }

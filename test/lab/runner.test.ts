@@ -25,7 +25,7 @@ it.each([
   ["crashes", () => Promise.reject(new Error(`Bad call\nwith tb_${"a".repeat(32)}`)), "Bad call\n[credential removed]"],
   ["sends too much", () => ({ action: "observe", arguments: "x".repeat(40_000) }), "over the limit"],
 ])("scores an agent that %s", async (_name, act, detail) => {
-  expect(await play(act, { timeoutMs: 200 })).toMatchObject({
+  expect(await play(act, { timeoutMs: 1000 })).toMatchObject({
     reason: "agent_failed",
     passed: false,
     detail: expect.stringContaining(detail),
@@ -34,13 +34,13 @@ it.each([
 
 it("does not charge an agent for a slow lab", async () => {
   const slowly = async (...request) => {
-    await new Promise((resolve) => setTimeout(resolve, 400));
+    await new Promise((resolve) => setTimeout(resolve, 600));
     return fetch(...request);
   };
   const client = Client.fromEnv(lab.env, { fetch: slowly });
   const outcome = await play(({ history }) => (history.length < 3 ? { action: "observe" } : null), {
     client,
-    timeoutMs: 500,
+    timeoutMs: 1000,
   });
   expect(outcome.reason).toBe("aborted");
 });

@@ -27,7 +27,7 @@ export async function startLab(folder: string, port: number): Promise<LocalLab> 
     const other = await findRunningLab(folder);
     const where = other ? `the lab at ${other.host} (process ${other.pid})` : "another lab";
     throw new LocalLabError(
-      `The data folder ${folder} is already in use by ${where}. Stop that one, or choose another with --data.`,
+      `The data folder ${folder} is already in use by ${where}. Stop that one with tavernbench stop, or choose another folder with --data.`,
     );
   }
 
