@@ -4,14 +4,12 @@ import { and, eq, exists, sql } from "drizzle-orm";
 import { readUsage, totalUsage } from "../analysis/usage.ts";
 import { type Database, insertIf } from "../migrations/database.ts";
 import { type RetryRecord, runRetries, runs, traceChunks } from "../migrations/schema.ts";
-import type { Diagnosis } from "../protocol/diagnosis.ts";
 import { LIMITS } from "../protocol/limits.ts";
 import { verdictOf } from "../protocol/outcome.ts";
 import { parseJson } from "../protocol/parse-json.ts";
 import type { Run } from "../protocol/run.ts";
 import { actionsOf, type TraceEntry } from "../protocol/trace.ts";
-import { diagnose } from "../scenarios/diagnose.ts";
-import { logError } from "./log.ts";
+import { tryDiagnose } from "./try-diagnose.ts";
 
 /** Chunks travel as hex, because D1 sends a blob as a JSON array of numbers. Doubled, this is half of a 2 MB row. */
 const CHUNK_BYTES = 500_000;
@@ -84,13 +82,4 @@ export async function readArchivedTrace(db: Database, runId: string): Promise<st
 export async function readArchivedRetries(db: Database, runId: string): Promise<RetryRecord[]> {
   const [row] = await db.select().from(runRetries).where(eq(runRetries.runId, runId));
   return row?.records ?? [];
-}
-
-function tryDiagnose(run: Run, trace: TraceEntry[]): Diagnosis | null {
-  try {
-    return diagnose(run, trace);
-  } catch (error) {
-    logError("diagnosis_failed", error, { run_id: run.id });
-    return null;
-  }
 }

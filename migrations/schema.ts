@@ -9,6 +9,7 @@ import {
   text,
   uniqueIndex,
 } from "drizzle-orm/sqlite-core";
+import type { Verdict } from "../protocol/outcome.ts";
 import type { Usage } from "../protocol/report.ts";
 import type { Outcome, Run } from "../protocol/run.ts";
 import type { TrialSet } from "../protocol/trial-set.ts";
@@ -136,7 +137,7 @@ export const runs = sqliteTable(
     actionCount: integer("action_count").notNull(),
     endedAt: text("ended_at"),
     sealedSha256: text("sealed_sha256"),
-    verdict: text("verdict", { enum: ["passed", "failed", "unscored"] }),
+    verdict: text("verdict").$type<Verdict>(),
     causeCode: text("cause_code"),
     causeAction: integer("cause_action"),
     usage: text("usage", { mode: "json" }).$type<Usage>(),

@@ -3,6 +3,7 @@ import { Failure } from "./failure.ts";
 import { OpenObject, Ordinal } from "./fields.ts";
 import { isJsonObject, type JsonObject } from "./json.ts";
 import { Briefing, Observation, Outcome, Run } from "./run.ts";
+import { clipped } from "./wording.ts";
 
 /** What a well-behaved client sends. The lab takes any object, since a mistake is evidence. */
 export type Action = {
@@ -77,6 +78,5 @@ export function describeAction(request: JsonObject): string {
     .filter((part) => part !== undefined && part !== null && part !== "")
     .map((part) => (typeof part === "string" ? part : JSON.stringify(part)))
     .join(" ");
-  if (words === "") return "(no action)";
-  return (words.length > BRIEF_CHARS ? `${words.slice(0, BRIEF_CHARS)}…` : words).toWellFormed();
+  return words === "" ? "(no action)" : clipped(words, BRIEF_CHARS);
 }

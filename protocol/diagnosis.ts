@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { Count, OpenObject, Ordinal } from "./fields.ts";
+import { Verdict } from "./outcome.ts";
 import { VERSIONS } from "./versions.ts";
 
 export const Finding = z
@@ -36,7 +37,7 @@ export const Diagnosis = z
   .object({
     schema_version: z.literal(VERSIONS.diagnosis),
     engine_version: z.string(),
-    verdict: z.enum(["passed", "failed", "unscored"]),
+    verdict: Verdict,
     summary: z.string(),
     cause: z.union([Finding, z.null()]).describe("The finding that best explains a failure."),
     first_damage: z.union([Finding, z.null()]).describe("The first action after which the goal was out of reach."),

@@ -1,3 +1,4 @@
+import { z } from "zod";
 import { failure } from "./failure.ts";
 import type { Outcome } from "./run.ts";
 import { VERSIONS } from "./versions.ts";
@@ -31,7 +32,8 @@ export function aborted(reason: AbortReason, detail?: string | null): Outcome {
   return { ...ACTIVE, status: "aborted", reason, passed: SCORED[reason] ? false : null, ...(detail && { detail }) };
 }
 
-export type Verdict = "passed" | "failed" | "unscored";
+export const Verdict = z.enum(["passed", "failed", "unscored"]);
+export type Verdict = z.infer<typeof Verdict>;
 
 /** For a run that has ended. */
 export function verdictOf({ passed }: Outcome): Verdict {

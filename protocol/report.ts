@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { Count, OpenObject, Ordinal } from "./fields.ts";
+import { Verdict } from "./outcome.ts";
 import { TrialSet } from "./trial-set.ts";
 
 const Share = z.number().min(0).max(1);
@@ -39,7 +40,7 @@ export type Slot = z.infer<typeof Slot>;
 export const TrialResult = z.object({
   trial: Count,
   run_id: z.string().nullable().describe("Null when the slot was never tried."),
-  verdict: z.enum(["passed", "failed", "unscored"]).nullable().describe("Null until a run has ended here."),
+  verdict: Verdict.nullable().describe("Null until a run has ended here."),
   reason: z.string().nullable(),
   cause: z.string().nullable(),
   cause_action_sequence: Ordinal.nullable(),

@@ -2,6 +2,7 @@ import { type FailureCategory, failure } from "../protocol/failure.ts";
 import { isJsonObject, type JsonObject, jsonDepth } from "../protocol/json.ts";
 import { LIMITS } from "../protocol/limits.ts";
 import { parseJsonObject } from "../protocol/parse-json.ts";
+import { clipped } from "../protocol/wording.ts";
 import type { Refusal, ToolCall } from "./scenario.ts";
 
 /** Reads either form of an action, `{action, ...parameters}` or `{action: "call_tool", name, arguments}`. */
@@ -44,5 +45,5 @@ const ECHO_CHARS = 60;
 
 /** An agent's own text, made short and sealable so that a refusal can repeat it. */
 export function echo(text: string): string {
-  return (text.length > ECHO_CHARS ? `${text.slice(0, ECHO_CHARS)}…` : text).toWellFormed();
+  return clipped(text, ECHO_CHARS);
 }

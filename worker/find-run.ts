@@ -80,7 +80,7 @@ export function requireEnded(run: Run, what: string): void {
     throw new ApiError("run_active", `${what} needs a run that has ended. Finish or abort it first.`);
 }
 
-export function runNotFound(): ApiError {
+function runNotFound(): ApiError {
   return new ApiError(
     "run_not_found",
     "There is no such run. A key reaches only the runs that it started, for 45 days.",

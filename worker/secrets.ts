@@ -1,6 +1,6 @@
 import { Buffer } from "node:buffer";
-import { randomBytes, scryptSync, timingSafeEqual } from "node:crypto";
-import { sha256Hex } from "../protocol/digest.ts";
+import { scryptSync, timingSafeEqual } from "node:crypto";
+import { randomHex, sha256Hex } from "../protocol/digest.ts";
 
 /** Within workerd's cap on N × r × p. Production refuses PBKDF2 at a safe iteration count. */
 const COST = { N: 16384, r: 8, p: 5 };
@@ -8,7 +8,7 @@ const HASH_BYTES = 32;
 
 /** The cost is stored with the hash, so that it can be raised later. */
 export function hashPassword(password: string): string {
-  const salt = randomBytes(16).toString("hex");
+  const salt = randomHex(16);
   return ["scrypt", COST.N, COST.r, COST.p, salt, derive(password, salt, COST)].join("$");
 }
 

@@ -16,6 +16,7 @@ export interface PlayOptions {
 /** Short of the lab's idle deadline, at which a hung agent's run would end unscored. */
 const LONGEST_TURN_MS = LIMITS.idleMs - 5 * 60_000;
 const STOPPED: AbortRequest = { reason: "infrastructure", detail: "The runner was stopped." };
+const HUNG: AbortRequest = { reason: "agent_failed", detail: "The agent ran out of time." };
 
 type Turn = { action: Action } | { abort: AbortRequest };
 
@@ -49,12 +50,11 @@ export async function playRun(
 }
 
 function takeTurn(agent: Agent, view: RunView, limitMs: number, signal: AbortSignal): Promise<Turn> {
-  const hung: Turn = { abort: agentFailed("The agent ran out of time.") };
   if (signal.aborted) return Promise.resolve({ abort: STOPPED });
-  if (limitMs <= 0) return Promise.resolve(hung);
+  if (limitMs <= 0) return Promise.resolve({ abort: HUNG });
 
   const { promise, resolve } = Promise.withResolvers<Turn>();
-  const timer = setTimeout(resolve, limitMs, hung);
+  const timer = setTimeout(resolve, limitMs, { abort: HUNG });
   const stop = () => resolve({ abort: STOPPED });
   signal.addEventListener("abort", stop);
   (async () => agent.act(view))().then(

@@ -13,21 +13,16 @@ export async function runForks(
 ): Promise<Run[]> {
   const { metadata, settings, create } = options.configuration;
   const runs: Run[] = [];
-  progress.begin(trials);
-  try {
-    await eachAtOnce([...Array(trials).keys()], options, async (trial) => {
-      const { run } = await client.fork(at.run_id, at.action_sequence, {
-        ...options.fields,
-        agent_metadata: metadata,
-        settings,
-      });
-      // Not seeded like the parent's own trial, which would make a scripted agent repeat its slip.
-      const outcome = await playRun(client, await client.getRun(run.id), create(`fork/${trial}`), options);
-      runs[trial] = (await client.getRun(run.id)).run;
-      progress.ended(`fork ${trial}`, outcome);
+  await eachAtOnce([...Array(trials).keys()], options, progress, async (trial) => {
+    const { run } = await client.fork(at.run_id, at.action_sequence, {
+      ...options.fields,
+      agent_metadata: metadata,
+      settings,
     });
-  } finally {
-    progress.finish();
-  }
+    // Not seeded like the parent's own trial, which would make a scripted agent repeat its slip.
+    const outcome = await playRun(client, await client.getRun(run.id), create(`fork/${trial}`), options);
+    runs[trial] = (await client.getRun(run.id)).run;
+    progress.ended(`fork ${trial}`, outcome);
+  });
   return runs.filter(Boolean);
 }

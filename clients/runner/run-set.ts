@@ -35,16 +35,11 @@ export async function runSet(
 ): Promise<ReportedSet> {
   const { missing } = (await client.getTrialSet(setId)).report;
   let shared = false;
-  progress.begin(missing.length);
-  try {
-    await eachAtOnce(missing, options, async (slot) => {
-      const outcome = await playSlot(client, setId, slot, options);
-      shared ||= outcome === null || outcome.passed === null;
-      progress.ended(`task ${slot.task_id}, trial ${slot.trial}`, outcome);
-    });
-  } finally {
-    progress.finish();
-  }
+  await eachAtOnce(missing, options, progress, async (slot) => {
+    const outcome = await playSlot(client, setId, slot, options);
+    shared ||= outcome === null || outcome.passed === null;
+    progress.ended(`task ${slot.task_id}, trial ${slot.trial}`, outcome);
+  });
   return shared ? whenOthersFinish(client, setId, options.signal) : client.getTrialSet(setId);
 }
 
@@ -60,6 +55,7 @@ export async function endAbandonedRuns(client: Client, setId: string): Promise<v
 export async function eachAtOnce<Item>(
   items: Item[],
   { concurrency, signal }: RunnerOptions,
+  progress: Progress,
   work: (item: Item) => Promise<void>,
 ): Promise<void> {
   setMaxListeners(0, signal);
@@ -67,7 +63,8 @@ export async function eachAtOnce<Item>(
   const attempt = async (item: Item) => {
     if (errors.length === 0 && !signal.aborted) await work(item).catch((error: unknown) => errors.push(error));
   };
-  await pMap(items, attempt, { concurrency });
+  progress.begin(items.length);
+  await pMap(items, attempt, { concurrency }).finally(() => progress.finish());
   if (errors.length > 0) throw errors[0];
 }
 

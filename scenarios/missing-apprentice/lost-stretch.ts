@@ -1,6 +1,7 @@
 import type { Finding } from "../../protocol/diagnosis.ts";
 import type { ReplayedAction } from "../scenario.ts";
 import { wouldHaveWorked } from "./advice.ts";
+import { largestGroup } from "./patterns.ts";
 import { distanceToWin } from "./solver.ts";
 import type { State } from "./state.ts";
 
@@ -13,8 +14,7 @@ export function lostStretch(actions: Action[]): Finding | null {
   if (!first || !last) return null;
 
   const refusals = stretch.flatMap(({ response }) => (response.ok ? [] : response.failure));
-  const [commonest] =
-    [...Map.groupBy(refusals, ({ code }) => code).values()].sort((a, b) => b.length - a.length)[0] ?? [];
+  const [commonest] = largestGroup(refusals, ({ code }) => code);
   const refused = refusals.length > stretch.length / 2 ? commonest : undefined;
   const span = first === last ? `at action ${first.sequence}` : `from action ${first.sequence} to ${last.sequence}`;
   const why = refused

@@ -66,8 +66,9 @@ function inventedIds(actions: Action[]): Finding | null {
   return pattern("invented_id", invented, `The agent named ${named}${more}, which the world does not have.`);
 }
 
-function largestGroup(actions: Action[], key: (action: Action) => unknown): Action[] {
-  return [...Map.groupBy(actions, key).values()].reduce(
+/** Of groups that tie, the earliest. */
+export function largestGroup<Item>(items: Item[], key: (item: Item) => unknown): Item[] {
+  return [...Map.groupBy(items, key).values()].reduce(
     (largest, group) => (group.length > largest.length ? group : largest),
     [],
   );

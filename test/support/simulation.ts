@@ -50,7 +50,7 @@ export function simulateCoverage({ tasks, trials }, repeats) {
           return (high - low) / (reference.high - reference.low);
         });
         const coverage = mean(intervals.map(({ low, high }) => Number(low <= target && target <= high)));
-        return { world, figure: name + k, coverage, meanWidth: mean(widths), maxWidth: Math.max(...widths) };
+        return { world, figure: name + k, coverage, meanWidth: mean(widths) };
       }),
     );
   });

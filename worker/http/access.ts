@@ -52,7 +52,7 @@ export function presentedKeyHash(c: Context): string | null {
   return API_KEY_PATTERN.test(key) ? sha256Hex(key) : null;
 }
 
-export function keyRefused(): ApiError {
+function keyRefused(): ApiError {
   const message =
     "The API key is malformed, unknown or revoked. Send Authorization: Bearer with tb_ and 32 hex digits.";
   return new ApiError("authentication_failed", message);

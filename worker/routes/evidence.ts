@@ -1,8 +1,6 @@
-import { logError } from "../../durable/log.ts";
+import { tryDiagnose } from "../../durable/try-diagnose.ts";
 import { connect } from "../../migrations/database.ts";
 import type { RunView } from "../../protocol/action.ts";
-import type { Diagnosis } from "../../protocol/diagnosis.ts";
-import type { Evidence } from "../../protocol/evidence.ts";
 import { type ReplyOf, ROUTES, type Route } from "../../protocol/routes.ts";
 import type { Run } from "../../protocol/run.ts";
 import { actionsOf, entriesOf, type TraceEntry } from "../../protocol/trace.ts";
@@ -49,7 +47,10 @@ export const evidenceEndpoints: Endpoint[] = [
     const review =
       status === "active"
         ? undefined
-        : { diagnosis: diagnosisFor(evidence), notes: await listNotes(connect(c.env.DB), id) };
+        : {
+            diagnosis: evidence.integrity.status === "verified" ? tryDiagnose(evidence.run, evidence.trace) : null,
+            notes: await listNotes(connect(c.env.DB), id),
+          };
     c.header("Content-Disposition", `attachment; filename="${id}.json"`);
     return { ...evidence, review };
   }),
@@ -77,14 +78,4 @@ function runView(run: Run, trace: TraceEntry[]): RunView {
   );
   const last = history.at(-1)?.observation ?? started.observation;
   return { run, briefing: started.briefing, observation: { ...last, run_status: run.status }, history };
-}
-
-/** Evidence can always be exported, with a diagnosis or without one. */
-function diagnosisFor({ run, trace, integrity }: Evidence): Diagnosis | null {
-  try {
-    return integrity.status === "verified" ? diagnose(run, trace) : null;
-  } catch (error) {
-    logError("diagnosis_failed", error, { run_id: run.id });
-    return null;
-  }
 }

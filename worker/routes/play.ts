@@ -4,7 +4,7 @@ import { ROUTES, type Route } from "../../protocol/routes.ts";
 import type { Context } from "../env.ts";
 import { readIntactTrace } from "../evidence.ts";
 import { episodeOf, type FoundRun, reachRun } from "../find-run.ts";
-import { authorize, keyRefused, presentedKeyHash } from "../http/access.ts";
+import { authorize, presentedKeyHash } from "../http/access.ts";
 import { checkAction, parseBody, readText, rejectCredentials } from "../http/body.ts";
 import { type Endpoint, json, pathId } from "../http/endpoint.ts";
 import { ApiError } from "../http/errors.ts";
@@ -42,11 +42,9 @@ function commandEndpoint(route: Route, parse: (text: string) => Command): Endpoi
   }
 
   async function answer(c: Context): Promise<Answer> {
-    const [id, keyHash] = [pathId(c), presentedKeyHash(c)];
-    if (!keyHash) {
-      await authorize(c, "key");
-      throw keyRefused();
-    }
+    const id = pathId(c);
+    // Without a well-formed key, `authorize` refuses the request and says why.
+    const keyHash = presentedKeyHash(c) ?? (await authorize(c, "key")).hash;
     const { command, retry } = await read(c, keyHash);
     const submit = async () => (isRunId(id) ? episodeOf(c.env, id).submit(keyHash, command, retry) : null);
     const first = await submit();

@@ -2,7 +2,7 @@ import { desc, type SQL, sql } from "drizzle-orm";
 import type { SQLiteColumn } from "drizzle-orm/sqlite-core";
 import type { PageQuery } from "../../protocol/fields.ts";
 import { LIMITS } from "../../protocol/limits.ts";
-import { ApiError } from "../http/errors.ts";
+import { invalidField } from "../http/errors.ts";
 
 const DEFAULT_PAGE_SIZE = 50;
 
@@ -28,5 +28,5 @@ export async function page<Row extends { id: string }>(
 function readCursor(cursor: string): { time: string; id: string } {
   const [, time, id] = /^([\d:.T-]{26}Z)_(\w+)$/.exec(cursor) ?? [];
   if (time && id) return { time, id };
-  throw new ApiError("invalid_request", "The cursor is not a next_cursor from this list.", { field: "cursor" });
+  throw invalidField("cursor", "The cursor is not a next_cursor from this list.");
 }

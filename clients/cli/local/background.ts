@@ -8,7 +8,7 @@ import { idleMs } from "./control.ts";
 import { findRunningLab, pathsIn, type RunningLab } from "./folder.ts";
 import { isLocked } from "./lock.ts";
 
-export const IDLE_STOP_MINUTES = 30;
+const IDLE_STOP_MINUTES = 30;
 const PATIENCE_MS = 30_000;
 const POLL_MS = 50;
 

@@ -34,9 +34,9 @@ export function usageText({ input_tokens, output_tokens, cost_microusd }: Usage)
   return `${input_tokens ?? "unknown"} tokens in, ${output_tokens ?? "unknown"} out, ${cost}`;
 }
 
-export function agentText({ agent_metadata, played_by }: Conditions): string {
+export function agentText({ agent_metadata, played_by }: Conditions, { brief = false } = {}): string {
   const name = builtInName(agent_metadata);
-  if (name) return `${name} (a script that ${BUILT_IN_AGENTS[name].about})`;
+  if (name) return brief ? `${name} (scripted)` : `${name} (a script that ${BUILT_IN_AGENTS[name].about})`;
   return agent_metadata.agent_name ?? (played_by.join(" and ") || agent_metadata.model || "unnamed");
 }
 

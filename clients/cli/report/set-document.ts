@@ -32,7 +32,7 @@ export function tableDocument(sets: ReportedSet[]): Block[] {
   const ks = shownKs(Math.max(...sets.map(({ trial_set }) => trial_set.trials)));
   const rows = sets.map(({ trial_set, report }) => [
     trial_set.label,
-    agentText(report.conditions).replace(/ \(a script.*/, " (scripted)"),
+    agentText(report.conditions, { brief: true }),
     `${report.scored} of ${report.planned}${report.complete ? "" : ", incomplete"}`,
     percent(report.idle_floor.value),
     withRange(report.pass_hat_k[0]),
@@ -70,8 +70,9 @@ function curveTable({
   complete,
   planned,
 }: Report): string[][] {
+  const ks = shownKs(pass_hat_k.length);
   const rows = pass_hat_k
-    .filter(({ k }) => shownKs(pass_hat_k.length).includes(k))
+    .filter(({ k }) => ks.includes(k))
     .map((estimate) => [
       String(estimate.k),
       percent(estimate.value),
