@@ -6,6 +6,7 @@ import { apiKeys, runs } from "../migrations/schema.ts";
 import { sha256Hex } from "../protocol/digest.ts";
 import { LIMITS } from "../protocol/limits.ts";
 import { type AbortReason, aborted } from "../protocol/outcome.ts";
+import { type Access, takes } from "../protocol/routes.ts";
 import type { Run } from "../protocol/run.ts";
 import { archive, type Snapshot } from "./archive.ts";
 import {
@@ -27,6 +28,12 @@ const HAND_OVER_WAIT_MS = 5000;
 const MIN_RETRY_MS = 2000;
 const MAX_RETRY_MS = 5 * 60_000;
 
+/** The hash of a request's key or token, and which of the two its route takes. */
+interface Bearer {
+  hash: string;
+  access: Access;
+}
+
 /**
  * The only owner of a run, from its start until D1 has its sealed trace.
  *
@@ -39,9 +46,8 @@ export class Episode extends DurableObject<{ DB: D1Database }> {
   #handingOver: Promise<void> | null = null;
 
   /** The path of every action. It asks D1 nothing unless it ends the run. */
-  async submit(keyHash: string, command: Command, retry: Retry | null): Promise<Answer | null> {
-    if (this.#journal.held?.keyHash !== keyHash) return null;
-    const held = this.#current();
+  async submit(bearer: Bearer, command: Command, retry: Retry | null): Promise<Answer | null> {
+    const held = this.#currentFor(bearer);
     if (!held || hasEnded(held)) return null;
 
     const earlier = retry && this.#journal.findRetry(retry.key);
@@ -73,9 +79,14 @@ export class Episode extends DurableObject<{ DB: D1Database }> {
   }
 
   /** For when D1 is down. A revocation reaches every object that holds a run, so the key can be checked here. */
-  snapshotFor(keyHash: string): Snapshot | null {
-    const held = this.#journal.held?.keyHash === keyHash ? this.#current() : null;
+  snapshotFor(bearer: Bearer): Snapshot | null {
+    const held = this.#currentFor(bearer);
     return held && this.#snapshot(held);
+  }
+
+  admitToken(tokenHash: string): void {
+    const { held } = this.#journal;
+    if (held) this.#journal.keepToken(held, tokenHash);
   }
 
   async revokeKey(runId: string): Promise<void> {
@@ -141,6 +152,12 @@ export class Episode extends DurableObject<{ DB: D1Database }> {
     const { held } = this.#journal;
     if (!held || hasEnded(held) || Date.now() < deadlineMs(held)) return held;
     return this.#end(held, "episode_interrupted");
+  }
+
+  #currentFor({ hash, access }: Bearer): Held | null {
+    const { keyHash, tokenHash } = this.#journal.held ?? {};
+    const admitted = keyHash && (hash === keyHash || (hash === tokenHash && takes(access, "token")));
+    return admitted ? this.#current() : null;
   }
 
   #end(held: Held, reason: AbortReason): Held {

@@ -9,8 +9,11 @@ export interface Held {
   run: Run;
   /** Null once the key is revoked. */
   keyHash: string | null;
+  tokenHash: string | undefined;
   head: Head;
 }
+
+const TOKEN_HASH = "token_hash";
 
 /** An object's own SQLite: one row for the run, and one for each request that it accepted. */
 export class Journal {
@@ -45,6 +48,11 @@ export class Journal {
     this.#insert(recording, retry);
     this.#held = { ...held, head: recording.head };
     return this.#held;
+  }
+
+  keepToken(held: Held, tokenHash: string): void {
+    this.#storage.kv.put(TOKEN_HASH, tokenHash);
+    this.#held = { ...held, tokenHash };
   }
 
   forgetKey(held: Held): void {
@@ -88,7 +96,9 @@ export class Journal {
     const [row] = this.#sql<{ run: string; key_hash: string | null; head: string }>(
       "SELECT run, key_hash, (SELECT head FROM requests ORDER BY sequence DESC LIMIT 1) AS head FROM episode",
     );
-    return row ? { run: JSON.parse(row.run), keyHash: row.key_hash, head: JSON.parse(row.head) } : null;
+    if (!row) return null;
+    const tokenHash = this.#storage.kv.get<string>(TOKEN_HASH);
+    return { run: JSON.parse(row.run), keyHash: row.key_hash, tokenHash, head: JSON.parse(row.head) };
   }
 
   #sql<Row extends Record<string, SqlStorageValue>>(query: string, ...values: unknown[]): Row[] {

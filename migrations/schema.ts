@@ -131,6 +131,8 @@ export const runs = sqliteTable(
     startedAt: text("started_at").notNull(),
     expiresAt: text("expires_at").notNull(),
     ...retry(),
+    /** Null until the run's key asks for a token. */
+    tokenHash: text("token_hash"),
 
     status: text("status").$type<Run["status"]>().notNull(),
     outcome: text("outcome", { mode: "json" }).$type<Outcome>().notNull(),
@@ -150,6 +152,7 @@ export const runs = sqliteTable(
     index("runs_by_trial_set").on(table.trialSetId, table.startedAt, table.id).where(sql`trial_set_id is not null`),
     uniqueIndex("one_run_in_each_slot").on(table.trialSetId, table.taskId, table.trial).where(HOLDS_ITS_SLOT),
     index("forks_by_parent").on(table.parentId).where(sql`parent_id is not null`),
+    uniqueIndex("runs_by_token").on(table.tokenHash).where(sql`token_hash is not null`),
     index("active_runs_by_key").on(table.keyId).where(sql`status = 'active'`),
   ],
 );

@@ -61,6 +61,7 @@ export type PastAction = z.infer<typeof PastAction>;
 export const RunView = z.object({
   run: Run,
   briefing: Briefing,
+  first_observation: Observation.describe("From before the first action of the history."),
   observation: Observation,
   history: z.array(PastAction),
 });

@@ -1,5 +1,6 @@
 import { randomHex } from "./digest.ts";
 
+/** A run's token has this shape too, so every client takes one in place of a key. */
 export const API_KEY_PATTERN = /^tb_[0-9a-f]{32}$/;
 
 export function newApiKey(): string {

@@ -2,25 +2,19 @@ import { OpenAPIRegistry, OpenApiGeneratorV31, type RouteConfig } from "@asteaso
 import { z } from "zod";
 import { ErrorReply } from "./failure.ts";
 import type { JsonObject } from "./json.ts";
-import { type Access, pathParameters, ROUTES, type Route } from "./routes.ts";
+import { CREDENTIALS, pathParameters, ROUTES, type Route, takes } from "./routes.ts";
 import { VERSIONS } from "./versions.ts";
 
 export function openApiDocument(sessionCookie: string): JsonObject {
   const registry = new OpenAPIRegistry();
-  registry.registerComponent("securitySchemes", "key", { type: "http", scheme: "bearer" });
+  for (const name of ["key", "token"])
+    registry.registerComponent("securitySchemes", name, { type: "http", scheme: "bearer" });
   registry.registerComponent("securitySchemes", "session", { type: "apiKey", in: "cookie", name: sessionCookie });
   for (const [name, route] of Object.entries(ROUTES)) registry.registerPath(operation(name, route));
 
   const info = { title: "TavernBench", version: VERSIONS.protocol, license: { name: "MIT", identifier: "MIT" } };
   return { ...new OpenApiGeneratorV31(registry.definitions).generateDocument({ openapi: "3.1.0", info }) };
 }
-
-const SECURITY: Record<Access, Record<string, string[]>[]> = {
-  anyone: [],
-  key: [{ key: [] }],
-  session: [{ session: [] }],
-  key_or_session: [{ key: [] }, { session: [] }],
-};
 
 function operation(operationId: string, { method, path, summary, access, query, body, reply }: Route): RouteConfig {
   const json = (schema: z.ZodType) => ({ "application/json": { schema } });
@@ -29,7 +23,7 @@ function operation(operationId: string, { method, path, summary, access, query, 
       "Idempotency-Key": z.string().optional().describe("A repeat with the same body returns the first success."),
     }),
     ...(method !== "GET" &&
-      access.endsWith("session") && {
+      takes(access, "session") && {
         "X-CSRF-Token": z.string().optional().describe("Required with a session cookie."),
       }),
   });
@@ -38,7 +32,7 @@ function operation(operationId: string, { method, path, summary, access, query, 
     method: method.toLowerCase() as Lowercase<typeof method>,
     path,
     summary,
-    security: SECURITY[access],
+    security: CREDENTIALS[access].map((kind) => ({ [kind]: [] })),
     request: {
       headers,
       query,

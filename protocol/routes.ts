@@ -10,7 +10,21 @@ import { AbortReply, AbortRequest, RunPage, RunQuery, ScenarioListing, StartRepl
 import { Annotation, AnnotationRequest } from "./trace.ts";
 import { TrialSet, TrialSetPage, TrialSetRequest } from "./trial-set.ts";
 
-export type Access = "anyone" | "key" | "session" | "key_or_session";
+/** The credentials that each kind of route takes. A token stands in for a key on one run. */
+export const CREDENTIALS = {
+  anyone: [],
+  key: ["key"],
+  session: ["session"],
+  key_or_session: ["key", "session"],
+  key_or_token: ["key", "token"],
+  key_token_or_session: ["key", "token", "session"],
+} as const;
+export type Access = keyof typeof CREDENTIALS;
+export type CredentialKind = "key" | "token" | "session";
+
+export function takes(access: Access, kind: CredentialKind): boolean {
+  return (CREDENTIALS[access] as readonly CredentialKind[]).includes(kind);
+}
 
 export interface Route {
   method: "GET" | "POST" | "DELETE";
@@ -142,8 +156,16 @@ export const ROUTES = {
     method: "GET",
     path: `${RUNS}/{id}`,
     summary: "Get all that an agent needs to take a run over",
-    access: "key_or_session",
+    access: "key_token_or_session",
     reply: RunView,
+  },
+  createToken: {
+    method: "POST",
+    path: `${RUNS}/{id}/token`,
+    summary: "Get a token that can play this run, and do nothing else",
+    access: "key",
+    body: z.strictObject({}),
+    reply: z.object({ token: z.string() }),
   },
   deleteRun: {
     method: "DELETE",
@@ -156,7 +178,7 @@ export const ROUTES = {
     method: "POST",
     path: `${RUNS}/{id}/actions`,
     summary: "Take one action",
-    access: "key",
+    access: "key_or_token",
     body: ActionRequest,
     reply: Receipt,
   },
@@ -164,15 +186,15 @@ export const ROUTES = {
     method: "POST",
     path: `${RUNS}/{id}/annotations`,
     summary: "Annotate an action of an active run, inside the trace",
-    access: "key",
+    access: "key_or_token",
     body: AnnotationRequest,
     reply: z.object({ annotation: Annotation }),
   },
   abort: {
     method: "POST",
     path: `${RUNS}/{id}/abort`,
-    summary: "End a run early",
-    access: "key",
+    summary: "End a run early. A token cannot give a reason.",
+    access: "key_or_token",
     body: AbortRequest,
     reply: AbortReply,
   },

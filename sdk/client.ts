@@ -45,6 +45,11 @@ export class Client extends ReviewClient {
     return this.startRun({ ...fields, fork_of: { run_id: id, action_sequence: actionSequence } });
   }
 
+  /** Stands in for the key, on this run alone: reading it, acting, annotating and a plain abort. */
+  async createToken(id: string): Promise<string> {
+    return (await this.transport.send(ROUTES.createToken, { id, body: {} })).token;
+  }
+
   async createTrialSet(body: TrialSetRequest): Promise<TrialSet> {
     return (await this.transport.send(ROUTES.createTrialSet, { body })).trial_set;
   }

@@ -7,7 +7,7 @@ import type { RetryRecord } from "../migrations/schema.ts";
 import type { Access } from "../protocol/routes.ts";
 import type { Run } from "../protocol/run.ts";
 import type { Context, Env } from "./env.ts";
-import { authorize, type Caller, presentedKeyHash } from "./http/access.ts";
+import { authorize, type Caller, presentedHash } from "./http/access.ts";
 import { pathId } from "./http/endpoint.ts";
 import { ApiError, isOutage } from "./http/errors.ts";
 import { isRunId } from "./store/ids.ts";
@@ -50,8 +50,8 @@ export async function reachRun(c: Context, access: Exclude<Access, "anyone">, id
   try {
     return await findRun(c.env, await authorize(c, access), id);
   } catch (error) {
-    const keyHash = isOutage(error) && isRunId(id) ? presentedKeyHash(c) : null;
-    const snapshot = keyHash && (await episodeOf(c.env, id).snapshotFor(keyHash));
+    const hash = isOutage(error) && isRunId(id) ? presentedHash(c) : null;
+    const snapshot = hash && (await episodeOf(c.env, id).snapshotFor({ hash, access }));
     if (!snapshot) throw error;
     return held(snapshot);
   }

@@ -1,5 +1,5 @@
 import { Buffer } from "node:buffer";
-import { scryptSync, timingSafeEqual } from "node:crypto";
+import { createHmac, scryptSync, timingSafeEqual } from "node:crypto";
 import { randomHex, sha256Hex } from "../protocol/digest.ts";
 
 /** Within workerd's cap on N × r × p. Production refuses PBKDF2 at a safe iteration count. */
@@ -20,6 +20,11 @@ export function checkPassword(password: string, stored: string | null | undefine
 
 export function sameSecret(a: string, b: string): boolean {
   return timingSafeEqual(Buffer.from(sha256Hex(a)), Buffer.from(sha256Hex(b)));
+}
+
+/** Derived from the key itself, which is never stored. So asking again gives the same token, and only its hash is kept. */
+export function runToken(apiKey: string, runId: string): string {
+  return `tb_${createHmac("sha256", apiKey).update(runId).digest("hex").slice(0, 32)}`;
 }
 
 function derive(password: string, salt: string, cost: typeof COST): string {

@@ -77,7 +77,15 @@ async function playSlot(
   const { metadata, settings, create } = options.configuration;
   const request = { ...options.fields, ...slot, trial_set_id, agent_metadata: metadata, settings };
   const started = await unless("trial_taken", client.startRun(request));
-  return started && playRun(client, { ...started, history: [] }, create(`${slot.task_id}/${slot.trial}`), options);
+  return (
+    started &&
+    playRun(
+      client,
+      { ...started, first_observation: started.observation, history: [] },
+      create(`${slot.task_id}/${slot.trial}`),
+      options,
+    )
+  );
 }
 
 async function whenOthersFinish(client: Client, setId: string, signal: AbortSignal): Promise<ReportedSet> {

@@ -1,6 +1,6 @@
 import { env } from "cloudflare:workers";
 import { describe, expect, it, vi } from "vitest";
-import { ROUTES } from "../../protocol/routes.ts";
+import { CREDENTIALS, ROUTES, takes } from "../../protocol/routes.ts";
 import {
   breakTables,
   caller,
@@ -28,6 +28,9 @@ describe.each(["active", "ended"])("with a run that is %s", (state) => {
     await owner.delete(revoked.keyPath);
     const run = await agent.start();
     const set = await agent.newSet();
+    const tokenOf = async ({ path }) =>
+      caller({ Authorization: `Bearer ${ok(await agent.post(`${path}/token`)).token}` });
+    const [token, otherToken] = [await tokenOf(run), await tokenOf(await agent.start())];
     await run.act();
     if (state === "ended") await run.abort();
     const before = [await dumpDatabase(), await run.evidence()];
@@ -43,14 +46,14 @@ describe.each(["active", "ended"])("with a run that is %s", (state) => {
       }
       await expectStatus(caller(), 401);
       await expectStatus(revoked, 401);
-      if (access === "session") await expectStatus(agent, 403);
-      if (access === "key") await expectStatus(owner, 403);
+      const kinds = { key: [agent, sibling], token: [token, otherToken], session: [owner, stranger] };
+      for (const [kind, [own]] of Object.entries(kinds)) if (!takes(access, kind)) await expectStatus(own, 403);
       if (method !== "GET") {
         await expectStatus(caller({ Cookie: owner.credentials.Cookie }), 403);
         await expectStatus(caller({ ...stranger.credentials, Cookie: owner.credentials.Cookie }), 403);
       }
       if (!path.includes("{id}")) continue;
-      for (const other of [access !== "session" && sibling, access !== "key" && stranger].filter(Boolean)) {
+      for (const other of CREDENTIALS[access].map((kind) => kinds[kind][1])) {
         const missing = await call(other, path.replace(/\{\w+\}/g, `run_${"0".repeat(24)}`));
         expect([name, await call(other)]).toMatchObject([name, { status: 404, text: missing.text }]);
       }

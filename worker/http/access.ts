@@ -2,39 +2,39 @@ import { connect } from "../../migrations/database.ts";
 import type { Session } from "../../protocol/account.ts";
 import { API_KEY_PATTERN } from "../../protocol/credentials.ts";
 import { sha256Hex } from "../../protocol/digest.ts";
-import type { Access } from "../../protocol/routes.ts";
+import { type Access, type CREDENTIALS, type CredentialKind, takes } from "../../protocol/routes.ts";
 import type { Context } from "../env.ts";
 import { sameSecret } from "../secrets.ts";
 import { findActiveKey } from "../store/keys.ts";
 import { findSession } from "../store/sessions.ts";
+import { findActiveToken } from "../store/tokens.ts";
 import { ApiError } from "./errors.ts";
 import { csrfToken, sessionToken } from "./session-cookie.ts";
 
 interface Credential {
   accountId: string;
-  /** Of the key or the cookie. It scopes an Idempotency-Key. */
+  /** Of the key, the token or the cookie. It scopes an Idempotency-Key. */
   hash: string;
 }
 export type KeyCaller = Credential & { kind: "key"; keyId: string };
-export type SessionCaller = Credential & { kind: "session"; session: Session };
-export type Caller = KeyCaller | SessionCaller;
-export type CallerFor<A extends Access> = {
-  anyone: null;
-  key: KeyCaller;
-  session: SessionCaller;
-  key_or_session: Caller;
-}[A];
+type TokenCaller = Credential & { kind: "token"; runId: string };
+type SessionCaller = Credential & { kind: "session"; session: Session };
+export type Caller = KeyCaller | TokenCaller | SessionCaller;
+export type CallerFor<A extends Access> = A extends "anyone"
+  ? null
+  : Extract<Caller, { kind: (typeof CREDENTIALS)[A][number] }>;
+
+const WRONG_KIND: Record<CredentialKind, string> = {
+  key: "An API key cannot do this. Sign in to the site.",
+  token: "A run's token can only read that run, act, annotate, and abort with no reason.",
+  session: "A browser session cannot play. Send an API key as Authorization: Bearer.",
+};
 
 /** Asks D1 every time, so a revocation holds from the next request on. */
 export async function authorize<A extends Access>(c: Context, access: A): Promise<CallerFor<A>> {
   if (access === "anyone") return null as CallerFor<A>;
-  const caller = c.req.header("Authorization") === undefined ? await bySession(c) : await byKey(c);
-  if (caller.kind === "key" && access === "session") {
-    throw new ApiError("forbidden", "An API key cannot do this. Sign in to the site.");
-  }
-  if (caller.kind === "session" && access === "key") {
-    throw new ApiError("forbidden", "A browser session cannot play. Send an API key as Authorization: Bearer.");
-  }
+  const caller = c.req.header("Authorization") === undefined ? await bySession(c) : await byBearer(c);
+  if (!takes(access, caller.kind)) throw new ApiError("forbidden", WRONG_KIND[caller.kind]);
   const writes = !["GET", "HEAD"].includes(c.req.method);
   if (
     caller.kind === "session" &&
@@ -46,10 +46,15 @@ export async function authorize<A extends Access>(c: Context, access: A): Promis
   return caller as CallerFor<A>;
 }
 
-/** The hash of a well-formed bearer key. It says nothing of whether the key exists. */
-export function presentedKeyHash(c: Context): string | null {
-  const [, key = ""] = /^Bearer +(\S+)$/i.exec(c.req.header("Authorization") ?? "") ?? [];
-  return API_KEY_PATTERN.test(key) ? sha256Hex(key) : null;
+/** The request's bearer key or token, if it is well-formed. Whether it exists is not checked. */
+export function presentedSecret(c: Context): string | null {
+  const [, secret = ""] = /^Bearer +(\S+)$/i.exec(c.req.header("Authorization") ?? "") ?? [];
+  return API_KEY_PATTERN.test(secret) ? secret : null;
+}
+
+export function presentedHash(c: Context): string | null {
+  const secret = presentedSecret(c);
+  return secret && sha256Hex(secret);
 }
 
 function keyRefused(): ApiError {
@@ -58,11 +63,15 @@ function keyRefused(): ApiError {
   return new ApiError("authentication_failed", message);
 }
 
-async function byKey(c: Context): Promise<KeyCaller> {
-  const hash = presentedKeyHash(c);
-  const key = hash && (await findActiveKey(connect(c.env.DB), hash));
-  if (!key) throw keyRefused();
-  return { kind: "key", accountId: key.accountId, keyId: key.id, hash };
+async function byBearer(c: Context): Promise<KeyCaller | TokenCaller> {
+  const hash = presentedHash(c);
+  if (!hash) throw keyRefused();
+  const db = connect(c.env.DB);
+  const key = await findActiveKey(db, hash);
+  if (key) return { kind: "key", accountId: key.accountId, keyId: key.id, hash };
+  const token = await findActiveToken(db, hash);
+  if (token) return { kind: "token", ...token, hash };
+  throw keyRefused();
 }
 
 async function bySession(c: Context): Promise<SessionCaller> {

@@ -56,7 +56,7 @@ export const evidenceEndpoints: Endpoint[] = [
   }),
 ];
 
-function readEndpoint<R extends Route & { access: "key_or_session" }>(
+function readEndpoint<R extends Route & { access: "key_or_session" | "key_token_or_session" }>(
   route: R,
   reply: (found: FoundRun, c: Context) => Promise<ReplyOf<R>>,
 ): Endpoint {
@@ -77,5 +77,11 @@ function runView(run: Run, trace: TraceEntry[]): RunView {
     }),
   );
   const last = history.at(-1)?.observation ?? started.observation;
-  return { run, briefing: started.briefing, observation: { ...last, run_status: run.status }, history };
+  return {
+    run,
+    briefing: started.briefing,
+    first_observation: started.observation,
+    observation: { ...last, run_status: run.status },
+    history,
+  };
 }

@@ -4,7 +4,7 @@ import { ROUTES, type Route } from "../../protocol/routes.ts";
 import type { Context } from "../env.ts";
 import { readIntactTrace } from "../evidence.ts";
 import { episodeOf, type FoundRun, reachRun } from "../find-run.ts";
-import { authorize, presentedKeyHash } from "../http/access.ts";
+import { authorize, presentedHash } from "../http/access.ts";
 import { checkAction, parseBody, readText, rejectCredentials } from "../http/body.ts";
 import { type Endpoint, json, pathId } from "../http/endpoint.ts";
 import { ApiError } from "../http/errors.ts";
@@ -27,16 +27,16 @@ export const playEndpoints: Endpoint[] = [
  * A write to a run. A sound request goes straight to the object, which knows its own key, so play costs no D1 query.
  * D1 is asked only to explain why the object did not take it.
  */
-function commandEndpoint(route: Route, parse: (text: string) => Command): Endpoint {
-  async function read(c: Context, keyHash: string): Promise<{ command: Command; retry: Retry | null }> {
+function commandEndpoint(route: Route & { access: "key_or_token" }, parse: (text: string) => Command): Endpoint {
+  async function read(c: Context, hash: string): Promise<{ command: Command; retry: Retry | null }> {
     try {
       const text = await readText(c.req.raw);
       const command = parse(text);
       rejectCredentials(text);
-      return { command, retry: retryOf(c, keyHash, text) };
+      return { command, retry: retryOf(c, hash, text) };
     } catch (error) {
       // A wrong key and a missing run come first.
-      await reachRun(c, "key");
+      await reachRun(c, route.access);
       throw error;
     }
   }
@@ -44,16 +44,18 @@ function commandEndpoint(route: Route, parse: (text: string) => Command): Endpoi
   async function answer(c: Context): Promise<Answer> {
     const id = pathId(c);
     // Without a well-formed key, `authorize` refuses the request and says why.
-    const keyHash = presentedKeyHash(c) ?? (await authorize(c, "key")).hash;
-    const { command, retry } = await read(c, keyHash);
-    const submit = async () => (isRunId(id) ? episodeOf(c.env, id).submit(keyHash, command, retry) : null);
+    const hash = presentedHash(c) ?? (await authorize(c, route.access)).hash;
+    const { command, retry } = await read(c, hash);
+    // With a reason, the agent under test could have its own run left unscored.
+    const access = command.kind === "abort" && command.request.reason ? "key" : route.access;
+    const submit = async () => (isRunId(id) ? episodeOf(c.env, id).submit({ hash, access }, command, retry) : null);
     const first = await submit();
     if (first) return first;
 
-    const found = await reachRun(c, "key");
+    const found = await reachRun(c, access);
     if (found.run.status !== "active") return answerAfterEnd(found, retry);
     // The start was cut off before it reached the object. Finding the run has now started it.
-    return (await submit()) ?? answerAfterEnd(await reachRun(c, "key"), retry);
+    return (await submit()) ?? answerAfterEnd(await reachRun(c, access), retry);
   }
 
   return {

@@ -1,12 +1,16 @@
 import { noSuchAction } from "../../durable/command.ts";
+import { sha256Hex } from "../../protocol/digest.ts";
 import { LIMITS } from "../../protocol/limits.ts";
 import { ROUTES } from "../../protocol/routes.ts";
 import { deleteRuns } from "../delete-runs.ts";
-import { currentRun, findRun, requireEnded } from "../find-run.ts";
+import { currentRun, episodeOf, findRun, requireEnded } from "../find-run.ts";
+import { presentedSecret } from "../http/access.ts";
 import { type Endpoint, endpoint } from "../http/endpoint.ts";
 import { ApiError } from "../http/errors.ts";
+import { runToken } from "../secrets.ts";
 import { createNote } from "../store/notes.ts";
 import { listRunRows } from "../store/runs.ts";
+import { storeToken } from "../store/tokens.ts";
 
 export const runEndpoints: Endpoint[] = [
   endpoint(ROUTES.listRuns, async ({ c, db, caller, query }) => {
@@ -16,6 +20,16 @@ export const runEndpoints: Endpoint[] = [
       .filter((run) => run !== undefined)
       .filter((run) => run.status === (query.status ?? run.status));
     return { runs, next_cursor: nextCursor };
+  }),
+
+  endpoint(ROUTES.createToken, async ({ c, db, caller, id, read }) => {
+    await findRun(c.env, caller, id);
+    await read();
+    const token = runToken(String(presentedSecret(c)), id);
+    // The object first, so that D1 never knows a token that an active run would turn away.
+    await episodeOf(c.env, id).admitToken(sha256Hex(token));
+    await storeToken(db, id, sha256Hex(token));
+    return { token };
   }),
 
   endpoint(ROUTES.deleteRun, async ({ c, caller, id }) => {

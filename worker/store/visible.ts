@@ -3,8 +3,20 @@ import type { runs, trialSets } from "../../migrations/schema.ts";
 import type { Caller } from "../http/access.ts";
 import { now } from "./ids.ts";
 
-/** A key sees what it made, and a session all of its account's, until it expires. */
-export function visibleTo(caller: Caller, table: typeof runs | typeof trialSets): SQL | undefined {
-  const owned = caller.kind === "key" ? eq(table.keyId, caller.keyId) : eq(table.accountId, caller.accountId);
-  return and(owned, gt(table.expiresAt, now()));
+type Owned = typeof runs | typeof trialSets;
+
+/** A key sees what it made, a token its one run, and a session all of its account's, until it expires. */
+export function visibleTo(caller: Caller, table: Owned): SQL | undefined {
+  return and(ownedBy(caller, table), gt(table.expiresAt, now()));
+}
+
+function ownedBy(caller: Caller, table: Owned): SQL {
+  switch (caller.kind) {
+    case "key":
+      return eq(table.keyId, caller.keyId);
+    case "token":
+      return eq(table.id, caller.runId);
+    case "session":
+      return eq(table.accountId, caller.accountId);
+  }
 }
