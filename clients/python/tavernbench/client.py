@@ -1,0 +1,213 @@
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlencode
+
+from . import _shapes as shapes
+from ._files import write_private_json
+from ._transport import Transport
+from .errors import ConfigurationError, ProtocolError
+from .run import Run
+from .seal import find_seal_fault
+
+_RUNS = "/api/v1/research-runs"
+_SETS = "/api/v1/trial-sets"
+_DEFAULT_SCENARIO = "missing_apprentice"
+
+
+class Client:
+    """Plays and reviews runs with an API key, or plays one run with its token. Threads can share it.
+
+    Unless it says otherwise, a method returns the lab's reply. Keywords that it does not name are sent as fields.
+    """
+
+    def __init__(self, host: str, api_key: str, *, timeout: float = 15.0, retries: int = 4) -> None:
+        self._transport = Transport(host, api_key, timeout, retries)
+
+    @classmethod
+    def from_env(cls, *, timeout: float = 15.0, retries: int = 4) -> Client:
+        """Reads TAVERNBENCH_HOST and TAVERNBENCH_API_KEY."""
+        host, api_key = os.environ.get("TAVERNBENCH_HOST"), os.environ.get("TAVERNBENCH_API_KEY")
+        if not host or not api_key:
+            raise ConfigurationError("Set both TAVERNBENCH_HOST and TAVERNBENCH_API_KEY.")
+        return cls(host, api_key, timeout=timeout, retries=retries)
+
+    @property
+    def host(self) -> str:
+        return self._transport.origin
+
+    def close(self) -> None:
+        self._transport.closed = True
+
+    def __enter__(self) -> Client:
+        return self
+
+    def __exit__(self, *_exception: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"Client({self.host!r})"
+
+    # Playing
+
+    def list_scenarios(self) -> list[dict[str, Any]]:
+        return list(self._get("/api/v1/scenarios", {"scenarios": list})["scenarios"])
+
+    def start_run(
+        self,
+        *,
+        participant_code: str | None = None,
+        episode_kind: str = "initial",
+        agent_metadata: Mapping[str, Any] | None = None,
+        **fields: Any,
+    ) -> Run:
+        """The scenario is missing_apprentice, unless `scenario_id`, `trial_set_id` or `fork_of` gives another."""
+        if not any(fields.get(name) for name in ("scenario_id", "trial_set_id", "fork_of")):
+            fields["scenario_id"] = _DEFAULT_SCENARIO
+        metadata = None if agent_metadata is None else dict(agent_metadata)
+        fields.update(participant_code=participant_code, episode_kind=episode_kind, agent_metadata=metadata)
+        return Run.from_reply(self._post(_RUNS, shapes.STARTED, **fields))
+
+    def attach(self, run_id: str | None = None) -> Run:
+        """Takes over the run named here or in TAVERNBENCH_RUN_ID. It costs no action."""
+        run_id = run_id or os.environ.get("TAVERNBENCH_RUN_ID")
+        if not run_id:
+            raise ConfigurationError("Name a run, or set TAVERNBENCH_RUN_ID, as tavernbench run --agent-command does.")
+        return Run.from_reply(self._get(_run(run_id), shapes.ATTACHED))
+
+    def fork(self, run_id: str, action_sequence: int, **fields: Any) -> Run:
+        """Starts a run in the state just before an action of an ended one, with the inherited history."""
+        return self.attach(self.start_run(fork_of={"run_id": run_id, "action_sequence": action_sequence}, **fields).id)
+
+    def act(
+        self,
+        run_id: str,
+        *,
+        action: str,
+        direction: str | None = None,
+        target: str | None = None,
+        choice: int | None = None,
+        **fields: Any,
+    ) -> dict[str, Any]:
+        """A mistake in the action is not raised. It is in the receipt's `response`."""
+        named = {"action": action, "direction": direction, "target": target, "choice": choice}
+        return self._post(f"{_run(run_id)}/actions", shapes.RECEIPT, **named, **fields)
+
+    def call_tool(
+        self, run_id: str, name: str, arguments: Mapping[str, Any] | str | None = None, **fields: Any
+    ) -> dict[str, Any]:
+        """`arguments` may be JSON text, exactly as a model produced it."""
+        given = dict(arguments) if isinstance(arguments, Mapping) else arguments
+        return self.act(run_id, action="call_tool", name=name, arguments=given, **fields)
+
+    def respond(self, run_id: str, content: str, **fields: Any) -> dict[str, Any]:
+        """Writes to the user, in a scenario that has one."""
+        return self.act(run_id, action="respond", content=content, **fields)
+
+    def annotate(self, run_id: str, *, label: str, note: str, action_sequence: int) -> dict[str, Any]:
+        path = f"{_run(run_id)}/annotations"
+        return self._post(path, {"annotation": dict}, label=label, note=note, action_sequence=action_sequence)
+
+    def abort(self, run_id: str, *, reason: str | None = None, detail: str | None = None) -> dict[str, Any]:
+        shape = {"run": shapes.RUN, "outcome": shapes.OUTCOME}
+        return self._post(f"{_run(run_id)}/abort", shape, reason=reason, detail=detail)
+
+    def create_token(self, run_id: str) -> str:
+        """Stands in for the key, on this run alone."""
+        return str(self._post(f"{_run(run_id)}/token", {"token": str})["token"])
+
+    # Reviewing
+
+    def list_runs(self, **filters: str) -> list[dict[str, Any]]:
+        """Every page, newest first."""
+        return self._pages(_RUNS, "runs", filters)
+
+    def evidence(self, run_id: str) -> dict[str, Any]:
+        """Evidence in any state. A status of `verified` has been checked here too."""
+        evidence = self._get(f"{_run(run_id)}/evidence", shapes.EVIDENCE)
+        return _sealed(run_id, evidence) if evidence["integrity"]["status"] == "verified" else evidence
+
+    def export(self, run_id: str, path: str | os.PathLike[str]) -> dict[str, Any]:
+        """Writes sealed evidence with its review, with mode 0600. Raises ProtocolError unless the seal holds."""
+        evidence = _sealed(run_id, self._get(f"{_run(run_id)}/export", shapes.EVIDENCE))
+        write_private_json(Path(path), evidence)
+        return evidence
+
+    def diagnosis(self, run_id: str) -> dict[str, Any]:
+        return self._get(f"{_run(run_id)}/diagnosis", {"verdict": str, "summary": str, "findings": list})
+
+    def replay(self, run_id: str) -> dict[str, Any]:
+        return self._get(f"{_run(run_id)}/replay", {"matches": object})
+
+    def diff(self, run_id: str, other_id: str) -> dict[str, Any]:
+        return self._get(f"{_run(run_id)}/diff/{_checked(other_id)}", {"rows": list})
+
+    def add_note(self, run_id: str, *, label: str, note: str, action_sequence: int | None = None) -> dict[str, Any]:
+        path = f"{_run(run_id)}/notes"
+        return self._post(path, {"note": dict}, label=label, note=note, action_sequence=action_sequence)
+
+    def delete_run(self, run_id: str) -> dict[str, Any]:
+        return self._transport.send("DELETE", _run(run_id), {"deleted": bool})
+
+    # Trial sets
+
+    def create_trial_set(
+        self, *, label: str, trials: int, scenario_id: str = _DEFAULT_SCENARIO, **fields: Any
+    ) -> dict[str, Any]:
+        shape = {"trial_set": {"id": str}}
+        return self._post(_SETS, shape, label=label, trials=trials, scenario_id=scenario_id, **fields)
+
+    def get_trial_set(self, trial_set_id: str) -> dict[str, Any]:
+        return self._get(_set(trial_set_id), {"trial_set": dict, "report": {"missing": list}})
+
+    def list_trial_sets(self) -> list[dict[str, Any]]:
+        """Every page, newest first."""
+        return self._pages(_SETS, "trial_sets", {})
+
+    def compare(self, trial_set_id: str, other_id: str) -> dict[str, Any]:
+        """The verdict is said of the other set."""
+        return self._get(f"{_set(trial_set_id)}/compare/{_checked(other_id)}", {"comparison": {"verdict": str}})
+
+    def delete_trial_set(self, trial_set_id: str) -> dict[str, Any]:
+        return self._transport.send("DELETE", _set(trial_set_id), {"deleted": bool})
+
+    def _get(self, path: str, shape: shapes.Shape) -> dict[str, Any]:
+        return self._transport.send("GET", path, shape)
+
+    def _post(self, path: str, shape: shapes.Shape, /, **body: Any) -> dict[str, Any]:
+        return self._transport.send("POST", path, shape, body)
+
+    def _pages(self, path: str, name: str, filters: Mapping[str, str]) -> list[dict[str, Any]]:
+        items: list[dict[str, Any]] = []
+        query = {"limit": "100", **{field: value for field, value in filters.items() if value is not None}}
+        while True:
+            page = self._get(f"{path}?{urlencode(query)}", {name: list})
+            items += page[name]
+            if not page.get("next_cursor"):
+                return items
+            query["cursor"] = page["next_cursor"]
+
+
+def _checked(identifier: str) -> str:
+    if isinstance(identifier, str) and re.fullmatch(r"[\w-]+", identifier, re.ASCII):
+        return identifier
+    raise ConfigurationError("An id is a string of letters, digits, - and _, such as run.id.")
+
+
+def _run(run_id: str) -> str:
+    return f"{_RUNS}/{_checked(run_id)}"
+
+
+def _set(trial_set_id: str) -> str:
+    return f"{_SETS}/{_checked(trial_set_id)}"
+
+
+def _sealed(run_id: str, evidence: dict[str, Any]) -> dict[str, Any]:
+    fault = find_seal_fault(evidence) if evidence["run"]["id"] == run_id else "it is another run's"
+    if fault:
+        raise ProtocolError(f"The evidence of {run_id} is not verified: {fault}.")
+    return evidence

@@ -1,0 +1,30 @@
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Run:
+    """A run as it stood when it was started or attached to. Each receipt has the newer observation."""
+
+    id: str
+    status: str
+    observation: dict[str, Any] = field(repr=False)
+    reset_proof: dict[str, Any] = field(repr=False)
+    briefing: dict[str, Any] = field(repr=False)
+    history: list[dict[str, Any]] = field(repr=False)
+    raw: dict[str, Any] = field(repr=False)
+    """The lab's whole reply."""
+
+    @classmethod
+    def from_reply(cls, reply: dict[str, Any]) -> Run:
+        return cls(
+            id=reply["run"]["id"],
+            status=reply["run"]["status"],
+            observation=reply["observation"],
+            reset_proof=reply["reset_proof"],
+            briefing=reply.get("briefing", {}),
+            history=reply.get("history", []),
+            raw=reply,
+        )
