@@ -12,7 +12,7 @@ export default defineConfig({
       {
         test: {
           name: "unit",
-          include: ["{analysis,clients,protocol,scenarios,scripts,sdk}/**/*.test.ts"],
+          include: ["{analysis,clients,models,protocol,scenarios,scripts,sdk}/**/*.test.ts"],
           ...timeouts,
         },
       },
@@ -38,6 +38,7 @@ export default defineConfig({
         },
       },
       { test: { name: "lab", include: ["test/lab/*.test.ts"], ...timeouts } },
+      { test: { name: "package", include: ["test/package/*.test.ts"], ...timeouts, testTimeout: 400_000 } },
       { test: { name: "browser", include: ["test/browser/*.test.ts"], ...timeouts } },
     ],
   },

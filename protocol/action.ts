@@ -2,7 +2,7 @@ import { z } from "zod";
 import { Failure } from "./failure.ts";
 import { OpenObject, Ordinal } from "./fields.ts";
 import { isJsonObject, type JsonObject } from "./json.ts";
-import { Briefing, Observation, Outcome, Run } from "./run.ts";
+import { Briefing, Observation, Outcome, ResetProof, Run } from "./run.ts";
 import { clipped } from "./wording.ts";
 
 /** What a well-behaved client sends. The lab takes any object, since a mistake is evidence. */
@@ -13,6 +13,11 @@ export type Action = {
   choice?: number;
   name?: string;
   arguments?: JsonObject | string;
+  content?: string;
+  /** Marks a further call from the same model message. */
+  same_message?: true;
+  /** Marks a model message that stopped at the model's output limit. */
+  cut_off?: true;
   reasoning?: string;
   usage?: { input_tokens?: number; output_tokens?: number; cost_microusd?: number };
 };
@@ -61,6 +66,7 @@ export type PastAction = z.infer<typeof PastAction>;
 export const RunView = z.object({
   run: Run,
   briefing: Briefing,
+  reset_proof: ResetProof,
   first_observation: Observation.describe("From before the first action of the history."),
   observation: Observation,
   history: z.array(PastAction),
@@ -74,7 +80,7 @@ export function describeAction(request: JsonObject): string {
   const parts =
     request.action === "call_tool"
       ? [request.name, ...(isJsonObject(request.arguments) ? Object.values(request.arguments) : [request.arguments])]
-      : [request.action, request.direction, request.target, request.choice];
+      : [request.action, request.direction, request.target, request.choice, request.content];
   const words = parts
     .filter((part) => part !== undefined && part !== null && part !== "")
     .map((part) => (typeof part === "string" ? part : JSON.stringify(part)))

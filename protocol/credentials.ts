@@ -38,6 +38,8 @@ const SHAPES: ReadonlyArray<readonly [kind: string, pattern: RegExp]> = [
 ];
 
 const MASK = "[credential removed]";
+/** A shorter one is a placeholder, such as "EMPTY", and may be an ordinary word. */
+const MIN_SECRET_CHARS = 8;
 const ANY_SHAPE = new RegExp(SHAPES.map(([, pattern]) => pattern.source).join("|"));
 
 /** What kind of credential `text` seems to hold, in words fit for a message, or null. */
@@ -48,9 +50,16 @@ export function findCredential(text: string): string | null {
   return SHAPES.find(([, pattern]) => pattern.test(plain))?.[0] ?? null;
 }
 
-/** For text that must be sent whatever it holds, such as an error's message. A whole line goes, to be sure. */
-export function maskCredentials(text: string): string {
-  const masked = text.replace(/-----BEGIN .*/s, MASK).replace(/.+/g, (line) => (findCredential(line) ? MASK : line));
+/**
+ * For text that must be sent whatever it holds, such as an error's message. `known` secrets go whatever their
+ * shape. For any other, its whole line goes, to be sure.
+ */
+export function maskCredentials(text: string, known: readonly string[] = []): string {
+  const masked = known
+    .filter((secret) => secret.length >= MIN_SECRET_CHARS)
+    .reduce((rest, secret) => rest.replaceAll(secret, MASK), text)
+    .replace(/-----BEGIN .*/s, MASK)
+    .replace(/.+/g, (line) => (findCredential(line) ? MASK : line));
   return findCredential(JSON.stringify(masked)) ? MASK : masked;
 }
 

@@ -3,12 +3,14 @@ import { verdictOf } from "../protocol/outcome.ts";
 import type { Run } from "../protocol/run.ts";
 import type { TraceEntry } from "../protocol/trace.ts";
 import { VERSIONS } from "../protocol/versions.ts";
-import { counted } from "../protocol/wording.ts";
+import { counted, gist } from "../protocol/wording.ts";
 import { requireBuild } from "./registry.ts";
 import { replay } from "./replay.ts";
+import { reviewReplies } from "./replies.ts";
+import type { Explanation, ReplayedEpisode } from "./scenario.ts";
 
 /** Goes up when the same trace would get another diagnosis. */
-const ENGINE_VERSION = "1";
+const ENGINE_VERSION = "2";
 
 const UNSCORED: Record<string, string> = {
   infrastructure: "The caller reported an outage.",
@@ -19,7 +21,8 @@ const UNSCORED: Record<string, string> = {
 /** Explains a run that has ended. It is a function of the trace alone, so a better engine improves old runs. */
 export function diagnose(run: Run, trace: readonly TraceEntry[]): Diagnosis {
   const scenario = requireBuild(run.scenario);
-  const found = scenario.diagnose(replay(scenario, run, trace));
+  const episode = replay(scenario, run, trace);
+  const found = withReplies(scenario.diagnose(episode), episode);
   const explanation = { ...found, cause: found.cause && markInherited(run, found.cause) };
   const verdict = verdictOf(run.outcome);
   const cause = { passed: null, failed: explanation.cause, unscored: outage(run) }[verdict];
@@ -37,6 +40,20 @@ export function diagnose(run: Run, trace: readonly TraceEntry[]): Diagnosis {
   };
 }
 
+/** When most of a model's replies could not be played, that explains more than whatever ended the run. */
+function withReplies(explanation: Explanation, { actions }: ReplayedEpisode<unknown>): Explanation {
+  const { findings, unusable } = reviewReplies(actions);
+  const { cause } = explanation;
+  // To the scenario, such replies are one refusal over and over.
+  const others = explanation.others.filter(
+    ({ code, action_sequence }) => code !== "repeated_refusal" || !unusable.includes(Number(action_sequence)),
+  );
+  const [commonest] = findings;
+  return cause && commonest && cause.basis !== "proved" && unusable.length > actions.length / 2
+    ? { ...explanation, cause: commonest, others: [cause, ...findings, ...others] }
+    : { ...explanation, others: [...others, ...findings] };
+}
+
 /** A fork's own agent is not to blame for what was played before it took over. */
 function markInherited({ fork_of }: Run, cause: Finding): Finding {
   const { action_sequence, details } = cause;
@@ -47,7 +64,8 @@ function markInherited({ fork_of }: Run, cause: Finding): Finding {
 
 function outage({ outcome }: Run): Finding {
   const code = outcome.reason ?? "infrastructure";
-  const message = `${UNSCORED[code] ?? "The run was cut short."} The run is unscored, and does not count against the agent.`;
+  const what = outcome.detail ? gist(outcome.detail) : (UNSCORED[code] ?? "The run was cut short.");
+  const message = `${what} The run is unscored, and does not count against the agent.`;
   return { code, owner: "infrastructure", action_sequence: null, message, basis: "rule", details: {} };
 }
 

@@ -1,5 +1,6 @@
-import { spawnSync } from "node:child_process";
+import { execFile, spawnSync } from "node:child_process";
 import { mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
+import { promisify } from "node:util";
 import { build as bundle } from "esbuild";
 import { parse as parseToml } from "smol-toml";
 import { build as buildSite } from "vite";
@@ -10,10 +11,10 @@ import { exploreWorld } from "../scenarios/missing-apprentice/search.ts";
 import { WORLD } from "../scenarios/missing-apprentice/world.ts";
 import { findWorldFaults } from "../scenarios/missing-apprentice/world-check.ts";
 
-await mkdir("dist", { recursive: true });
-await rm("dist/stamp", { force: true });
+await rm("dist", { recursive: true, force: true });
+await mkdir("dist");
 await Promise.all([solveWorld(), recordEnvironment()]);
-await Promise.all([bundleLocalLab(), bundleClients(), buildSite({ root: "web", logLevel: "warn" })]);
+await Promise.all([bundleLocalLab(), bundleClients(), declareSdk(), buildSite({ root: "web", logLevel: "warn" })]);
 
 async function solveWorld(): Promise<void> {
   const faults = findWorldFaults(WORLD);
@@ -57,13 +58,22 @@ async function bundleLocalLab(): Promise<void> {
 
 async function bundleClients(): Promise<void> {
   await bundle({
-    entryPoints: { cli: "clients/cli/main.ts", sdk: "sdk/index.ts" },
+    entryPoints: {
+      cli: "clients/cli/main.ts",
+      sdk: "sdk/index.ts",
+      "module-host": "clients/agents/own/module-host.ts",
+    },
     outdir: "dist",
+    splitting: true,
     bundle: true,
     format: "esm",
     platform: "node",
     packages: "external",
   });
+}
+
+async function declareSdk(): Promise<void> {
+  await promisify(execFile)("tsc", ["--project", "sdk/tsconfig.types.json", "--noCheck"]);
 }
 
 async function writeJson(path: string, value: unknown): Promise<void> {

@@ -8,5 +8,6 @@ export type { Briefing, Observation, Outcome, Run, StartReply, StartRequest } fr
 export { findSealFault, sealOf, verifyEvidence } from "../protocol/seal.ts";
 export type { TraceEntry } from "../protocol/trace.ts";
 export type { TrialSet, TrialSetRequest } from "../protocol/trial-set.ts";
+export type { Agent } from "./agent.ts";
 export { Client, type ClientOptions } from "./client.ts";
 export { ConfigurationError, ProtocolError, TavernBenchError, TransportError, TypedError } from "./errors.ts";

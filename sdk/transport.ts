@@ -96,7 +96,7 @@ export class Transport {
 }
 
 function interpret({ status, type, headers }: Response, text: string): Attempt {
-  if (type === "opaqueredirect" || (status >= 300 && status < 400)) {
+  if (String(type) === "opaqueredirect" || (status >= 300 && status < 400)) {
     const error = new ProtocolError(
       "The host answered with a redirect, which is never followed. Use the lab's own origin.",
     );

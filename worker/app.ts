@@ -24,6 +24,11 @@ export function createApp(): Hono<{ Bindings: Env }> {
   ];
   for (const { route, handle } of endpoints.flat())
     app.on(route.method, route.path.replace(/\{(\w+)\}/g, ":$1"), handle);
+  app.all("/mcp", async (c) => {
+    // Only here, so that an episode's object does not build MCP's schemas each time it wakes in a new isolate.
+    const { serveMcp } = await import("./routes/mcp.ts");
+    return serveMcp(c, (request) => app.fetch(request, c.env));
+  });
 
   app.onError((error) => errorResponse(error));
   app.notFound(() =>

@@ -1,5 +1,7 @@
 import type { AgentMetadata } from "../../protocol/run.ts";
-import type { Agent } from "./agent.ts";
+import type { Agent } from "../../sdk/agent.ts";
+import type { Configuration } from "../runner/configuration.ts";
+import { playRun } from "../runner/play-run.ts";
 import { randomAgent } from "./random.ts";
 import { type Random, seededRandom } from "./random-source.ts";
 import { flaky, oracle } from "./scripted.ts";
@@ -10,14 +12,6 @@ const BUILT_IN_PROVIDER = "built-in";
 export interface AgentOptions {
   seed: string;
   slipRate: number;
-}
-
-/** An agent with its settings: what a trial set tries. */
-export interface Configuration {
-  metadata: AgentMetadata;
-  settings: Record<string, string>;
-  /** A fresh player. The same `trial` gives the same play. */
-  create(trial: string): Agent;
 }
 
 interface BuiltIn {
@@ -38,15 +32,19 @@ export const BUILT_IN_AGENTS = {
 } satisfies Record<string, BuiltIn>;
 export type AgentName = keyof typeof BUILT_IN_AGENTS;
 
-export function configure(name: AgentName, options: AgentOptions): Configuration {
-  const { settings, create }: BuiltIn = BUILT_IN_AGENTS[name];
-  return {
-    metadata: { agent_name: name, provider: BUILT_IN_PROVIDER },
-    settings: settings(options),
-    create: (trial) => create(seededRandom(`${options.seed}/${trial}`), options),
-  };
+/** The same `trial` gives the same play. */
+export function builtInAgent(name: AgentName, options: AgentOptions, trial: string): Agent {
+  const { create }: BuiltIn = BUILT_IN_AGENTS[name];
+  return create(seededRandom(`${options.seed}/${trial}`), options);
 }
 
+export function configure(name: AgentName, options: AgentOptions): Configuration {
+  return {
+    metadata: { agent_name: name, provider: BUILT_IN_PROVIDER },
+    settings: BUILT_IN_AGENTS[name].settings(options),
+    play: (episode) => playRun(builtInAgent(name, options, episode.trial), episode),
+  };
+}
 /** The built-in agent that this metadata names, if it names one. */
 export function builtInName({ agent_name = "", provider }: AgentMetadata): AgentName | undefined {
   return provider === BUILT_IN_PROVIDER && Object.hasOwn(BUILT_IN_AGENTS, agent_name)

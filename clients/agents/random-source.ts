@@ -13,6 +13,12 @@ export function seededRandom(seed: string): Random {
   return () => uniformFloat64(generator);
 }
 
+/** Without replacement. */
+export function sample<T>(random: Random, options: readonly T[], count: number): T[] {
+  const left = [...options];
+  return options.slice(0, count).flatMap(() => left.splice(Math.floor(random() * left.length), 1));
+}
+
 export function pick<T>(random: Random, options: readonly T[]): T | undefined {
   return options[Math.floor(random() * options.length)];
 }

@@ -3,7 +3,7 @@ import type { Observation } from "../../protocol/run.ts";
 import { VERBS } from "../../scenarios/missing-apprentice/search.ts";
 import { DIRECTION_NAMES } from "../../scenarios/missing-apprentice/state.ts";
 import type { TavernView } from "../../scenarios/missing-apprentice/view.ts";
-import type { Agent } from "./agent.ts";
+import type { Agent } from "../../sdk/agent.ts";
 import { pick, type Random } from "./random-source.ts";
 
 /** Picks evenly among the actions that the observation suggests. It knows nothing else, and walks into walls. */

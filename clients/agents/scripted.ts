@@ -2,7 +2,7 @@ import { advance, begin, type Progress } from "../../scenarios/episode.ts";
 import { missingApprentice } from "../../scenarios/missing-apprentice/index.ts";
 import { type Policy, SLIPS, slipPolicy } from "../../scenarios/missing-apprentice/slips.ts";
 import type { State } from "../../scenarios/missing-apprentice/state.ts";
-import type { Agent } from "./agent.ts";
+import type { Agent } from "../../sdk/agent.ts";
 import { pick, type Random } from "./random-source.ts";
 
 /** Plays a shortest win from wherever it is put, and gives up where there is none. */

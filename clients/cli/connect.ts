@@ -12,28 +12,32 @@ export interface Lab {
 
 /** The lab that the environment names, or else the local one, which is started if need be. */
 export async function connect(): Promise<Lab> {
-  const { TAVERNBENCH_HOST: host, TAVERNBENCH_API_KEY: apiKey } = process.env;
-  if (!host && !apiKey) {
-    const folder = homeFolder();
-    const lab = await ensureRunning(folder);
+  const client = namedClient();
+  if (client) {
     return {
-      client: new Client({ host: lab.host, apiKey: await ensureKey(lab, folder) }),
-      link: (path) => signInLink(lab, path),
+      client,
+      async link(path) {
+        const local = await findRunningLab(homeFolder());
+        return local?.host === client.host ? signInLink(local, path) : client.host + path;
+      },
     };
   }
-  if (!host || !apiKey) {
-    const missing = host ? "TAVERNBENCH_API_KEY" : "TAVERNBENCH_HOST";
-    throw new UsageError(
-      `${missing} is not set. Set both TAVERNBENCH_HOST and TAVERNBENCH_API_KEY, or neither for the local lab.`,
-    );
-  }
 
-  const client = new Client({ host, apiKey });
+  const folder = homeFolder();
+  const lab = await ensureRunning(folder);
   return {
-    client,
-    async link(path) {
-      const local = await findRunningLab(homeFolder());
-      return local?.host === client.host ? signInLink(local, path) : client.host + path;
-    },
+    client: new Client({ host: lab.host, apiKey: await ensureKey(lab, folder) }),
+    link: (path) => signInLink(lab, path),
   };
+}
+
+/** Null when the environment names no lab. */
+export function namedClient(): Client | null {
+  const { TAVERNBENCH_HOST: host, TAVERNBENCH_API_KEY: apiKey } = process.env;
+  if (host && apiKey) return new Client({ host, apiKey });
+  if (!host && !apiKey) return null;
+  const missing = host ? "TAVERNBENCH_API_KEY" : "TAVERNBENCH_HOST";
+  throw new UsageError(
+    `${missing} is not set. Set both TAVERNBENCH_HOST and TAVERNBENCH_API_KEY, or neither for the local lab.`,
+  );
 }

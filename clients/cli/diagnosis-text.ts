@@ -13,9 +13,9 @@ export function diagnosisText(diagnosis: Diagnosis, margin = 0): string {
   );
   const others = findings.filter(({ code }) => code !== cause?.code && code !== first_damage?.code);
   const more: [string, string][] = [
-    ...others.map(({ action_sequence, message }): [string, string] => [
+    ...others.map(({ action_sequence, message, details }): [string, string] => [
       "Also",
-      action_sequence ? `From action ${action_sequence}: ${message}` : message,
+      details.action_sequences ? `From action ${action_sequence}: ${message}` : message,
     ]),
     ["Actions", labels.join(", ")],
   ];

@@ -1,4 +1,5 @@
 import { ConfigurationError, TavernBenchError, TypedError } from "../../sdk/errors.ts";
+import { printable } from "./output.ts";
 
 /** Exit code 2. */
 export class UsageError extends TavernBenchError {
@@ -15,13 +16,18 @@ export class LocalLabError extends TavernBenchError {
   override readonly name = "LocalLabError";
 }
 
+/** The agent cannot be used, or has stopped its set. */
+export class AgentError extends TavernBenchError {
+  override readonly name = "AgentError";
+}
+
 /** Prints the error, and returns the exit code. */
 export function reportError(error: unknown, asJson: boolean): number {
   const { name: type, message: raw } = error instanceof Error ? error : new Error(String(error));
   // A key typed in the wrong place would come back in a usage message.
   const message = raw.replace(/tb_[0-9a-f]{32}/gi, "tb_…");
   const code = error instanceof TypedError ? error.code : undefined;
-  const plain = `tavernbench: ${message}${code ? ` (${code})` : ""}`;
+  const plain = `tavernbench: ${message.split("\n").map(printable).join("\n")}${code ? ` (${code})` : ""}`;
   console.error(asJson ? JSON.stringify({ status: "error", type, message, code }) : plain);
   return error instanceof UsageError || error instanceof ConfigurationError ? 2 : 1;
 }

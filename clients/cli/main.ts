@@ -7,6 +7,7 @@ import { addDiagnose } from "./commands/diagnose.ts";
 import { addDiff } from "./commands/diff.ts";
 import { addExport } from "./commands/export.ts";
 import { addFork } from "./commands/fork.ts";
+import { addMcp } from "./commands/mcp.ts";
 import { addOpen } from "./commands/open.ts";
 import { addPlay } from "./commands/play.ts";
 import { addReplay } from "./commands/replay.ts";
@@ -25,8 +26,10 @@ Environment:
 
 Exit codes: 0 done, 1 an error or a failed check, 2 wrong usage.
 
-Example:
-  tavernbench run --agent flaky --trials 8`;
+Examples:
+  tavernbench run --agent flaky --trials 8
+  tavernbench run --agent tool-calling --model openai/gpt-4o
+  tavernbench run --agent-command "python agent.py"`;
 
 const program = new Command("tavernbench")
   .description("See why your agent failed.")
@@ -41,7 +44,7 @@ const GROUPS = {
   "Measure an agent:": [addRun, addReport, addCompare],
   "Explain a run:": [addDiagnose, addDiff, addFork, addReplay],
   "Keep evidence:": [addExport, addVerify],
-  "The lab:": [addServe, addOpen, addStop, addConcierge],
+  "The lab:": [addServe, addMcp, addOpen, addStop, addConcierge],
 };
 for (const [heading, commands] of Object.entries(GROUPS)) {
   program.commandsGroup(heading);

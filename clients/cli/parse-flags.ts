@@ -22,6 +22,13 @@ export function seconds(text: string): number {
   throw new InvalidArgumentError("It must be a number of seconds above 0.");
 }
 
+/** 2.5 or $2.50. */
+export function amount(text: string): number {
+  const [, digits] = /^\$?(\d+\.?\d*|\.\d+)$/.exec(text.trim()) ?? [];
+  if (digits !== undefined) return Number(digits);
+  throw new InvalidArgumentError("It must be a number, 0 or more, such as 0.5.");
+}
+
 export function label(text: string): string {
   if (Label.safeParse(text).success) return text;
   throw new InvalidArgumentError(`It must have 1 to ${LIMITS.labelChars} characters.`);

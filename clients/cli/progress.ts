@@ -1,6 +1,8 @@
 import cliProgress from "cli-progress";
 import { verdictOf } from "../../protocol/outcome.ts";
+import { gist } from "../../protocol/wording.ts";
 import type { Progress } from "../runner/run-set.ts";
+import { notice, printable } from "./output.ts";
 
 /** On standard error: a bar in a terminal, and elsewhere a line for each run, unless that is turned off. */
 export function showProgress({ lines = true } = {}): Progress {
@@ -10,6 +12,7 @@ export function showProgress({ lines = true } = {}): Progress {
     process.stderr.isTTY &&
     new cliProgress.SingleBar({ format, barsize: 30, clearOnComplete: true }, cliProgress.Presets.shades_classic);
   let [done, total] = [0, 0];
+  let firstOutage: string | undefined;
   return {
     begin(count) {
       total = count;
@@ -18,12 +21,17 @@ export function showProgress({ lines = true } = {}): Progress {
     ended(name, outcome) {
       done++;
       if (outcome) counts[verdictOf(outcome)]++;
-      const result = outcome ? `${verdictOf(outcome)} (${outcome.reason})` : "taken by another runner";
+      const detail = outcome?.detail ? ` ${printable(gist(outcome.detail))}` : "";
+      const result = outcome ? `${verdictOf(outcome)} (${outcome.reason})${detail}` : "taken by another runner";
+      if (outcome?.passed === null) firstOutage ??= `${name}: ${result}`;
       if (bar) bar.update(done, counts);
       else if (lines) console.error(`[${done}/${total}] ${name}: ${result}`);
     },
     finish() {
-      if (bar) bar.stop();
+      if (!bar) return;
+      bar.stop();
+      // The report only counts these.
+      if (firstOutage) notice(firstOutage);
     },
   };
 }

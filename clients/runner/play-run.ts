@@ -1,52 +1,32 @@
 import type { Action, Receipt, RunView } from "../../protocol/action.ts";
-import { maskCredentials } from "../../protocol/credentials.ts";
-import { LIMITS } from "../../protocol/limits.ts";
 import type { AbortRequest, Outcome } from "../../protocol/run.ts";
-import type { Client } from "../../sdk/client.ts";
+import type { Agent } from "../../sdk/agent.ts";
 import { TypedError } from "../../sdk/errors.ts";
-import type { Agent } from "../agents/agent.ts";
+import type { Episode } from "./configuration.ts";
+import { abortRun, endingFor, LONGEST_TURN_MS, OUT_OF_TIME, STOPPED } from "./endings.ts";
 
-export interface PlayOptions {
-  /** The agent's own time in one run. Waiting for the lab is not counted, so a slow lab never fails an agent. */
-  timeoutMs: number;
-  /** Ends the run unscored. */
-  signal: AbortSignal;
-}
-
-/** Short of the lab's idle deadline, at which a hung agent's run would end unscored. */
-const LONGEST_TURN_MS = LIMITS.idleMs - 5 * 60_000;
-const STOPPED: AbortRequest = { reason: "infrastructure", detail: "The runner was stopped." };
-const HUNG: AbortRequest = { reason: "agent_failed", detail: "The agent ran out of time." };
+const HUNG = endingFor(OUT_OF_TIME);
 
 type Turn = { action: Action } | { abort: AbortRequest };
 
-/** Lets an agent play a run to its end. It throws only when the lab fails, and then the run is left active. */
-export async function playRun(
-  client: Client,
-  start: RunView,
-  agent: Agent,
-  { timeoutMs, signal }: PlayOptions,
-): Promise<Outcome> {
-  const { id } = start.run;
-  let view = start;
+/** Lets an agent play a run to its end. Waiting for the lab is not its time, so a slow lab never fails an agent. */
+export async function playRun(agent: Agent, { client, view, timeoutMs, signal }: Episode): Promise<Outcome> {
+  const { id } = view.run;
   let leftMs = timeoutMs;
-  try {
-    while (view.run.status === "active") {
-      const beganMs = performance.now();
-      const turn = await takeTurn(agent, view, Math.min(leftMs, LONGEST_TURN_MS), signal);
-      leftMs -= performance.now() - beganMs;
-      if ("abort" in turn) return (await client.abort(id, turn.abort)).outcome;
+  while (view.run.status === "active") {
+    const beganMs = performance.now();
+    const turn = await takeTurn(agent, view, Math.min(leftMs, LONGEST_TURN_MS), signal);
+    leftMs -= performance.now() - beganMs;
+    if ("abort" in turn) return abortRun(client, id, turn.abort);
+    try {
       view = withReceipt(view, turn.action, await client.act(id, turn.action));
+    } catch (error) {
+      // The lab would not take what the agent sent, or the run has been ended from elsewhere.
+      if (!(error instanceof TypedError && [400, 409, 413].includes(error.status))) throw error;
+      return abortRun(client, id, endingFor(error));
     }
-    return view.run.outcome;
-  } catch (error) {
-    if (!(error instanceof TypedError)) throw error;
-    // The lab ended it, or another runner did.
-    if (error.code === "run_terminal") return (await client.getRun(id)).run.outcome;
-    // The lab would not take what the agent sent.
-    if (error.status === 400 || error.status === 413) return (await client.abort(id, agentFailed(error))).outcome;
-    throw error;
   }
+  return view.run.outcome;
 }
 
 function takeTurn(agent: Agent, view: RunView, limitMs: number, signal: AbortSignal): Promise<Turn> {
@@ -59,17 +39,12 @@ function takeTurn(agent: Agent, view: RunView, limitMs: number, signal: AbortSig
   signal.addEventListener("abort", stop);
   (async () => agent.act(view))().then(
     (action) => resolve(action ? { action } : { abort: {} }),
-    (error: unknown) => resolve({ abort: agentFailed(error) }),
+    (error: unknown) => resolve({ abort: endingFor(error) }),
   );
   return promise.finally(() => {
     clearTimeout(timer);
     signal.removeEventListener("abort", stop);
   });
-}
-
-function agentFailed(why: unknown): AbortRequest {
-  const detail = maskCredentials(why instanceof Error ? why.message : String(why));
-  return { reason: "agent_failed", detail: detail.slice(0, LIMITS.noteChars) };
 }
 
 function withReceipt(

@@ -1,6 +1,5 @@
 import type { ForkPoint, Run } from "../../protocol/run.ts";
 import type { Client } from "../../sdk/client.ts";
-import { playRun } from "./play-run.ts";
 import { eachAtOnce, type Progress, type RunnerOptions } from "./run-set.ts";
 
 /** Forks a run `trials` times at one action, and lets the agent play on from there with the inherited history. */
@@ -11,7 +10,7 @@ export async function runForks(
   options: RunnerOptions,
   progress: Progress,
 ): Promise<Run[]> {
-  const { metadata, settings, create } = options.configuration;
+  const { metadata, settings, play } = options.configuration;
   const runs: Run[] = [];
   await eachAtOnce([...Array(trials).keys()], options, progress, async (trial) => {
     const { run } = await client.fork(at.run_id, at.action_sequence, {
@@ -20,7 +19,7 @@ export async function runForks(
       settings,
     });
     // Not seeded like the parent's own trial, which would make a scripted agent repeat its slip.
-    const outcome = await playRun(client, await client.getRun(run.id), create(`fork/${trial}`), options);
+    const outcome = await play({ ...options, client, view: await client.getRun(run.id), trial: `fork/${trial}` });
     runs[trial] = (await client.getRun(run.id)).run;
     progress.ended(`fork ${trial}`, outcome);
   });

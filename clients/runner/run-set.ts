@@ -5,10 +5,10 @@ import type { ReportedSet, Slot } from "../../protocol/report.ts";
 import type { Outcome, StartRequest } from "../../protocol/run.ts";
 import type { Client } from "../../sdk/client.ts";
 import { TypedError } from "../../sdk/errors.ts";
-import type { Configuration } from "../agents/built-in.ts";
-import { type PlayOptions, playRun } from "./play-run.ts";
+import type { Configuration, Episode } from "./configuration.ts";
+import { abortRun } from "./endings.ts";
 
-export interface RunnerOptions extends PlayOptions {
+export interface RunnerOptions extends Pick<Episode, "timeoutMs" | "signal"> {
   concurrency: number;
   configuration: Configuration;
   /** For each run, beside what the set gives it. */
@@ -47,21 +47,23 @@ export async function runSet(
 export async function endAbandonedRuns(client: Client, setId: string): Promise<void> {
   const active = await Array.fromAsync(client.runs({ trial_set_id: setId, status: "active" }));
   for (const { id } of active) {
-    await unless("run_terminal", client.abort(id, { reason: "infrastructure", detail: "Its runner left it active." }));
+    await abortRun(client, id, { reason: "infrastructure", detail: "Its runner left it active." });
   }
 }
 
-/** After a failure or a signal, nothing more is started, and what is under way is let finish before the error is thrown. */
+/** After a failure, a signal or the brake, nothing more is started. What is under way is let finish first. */
 export async function eachAtOnce<Item>(
   items: Item[],
-  { concurrency, signal }: RunnerOptions,
+  { concurrency, signal, configuration: { brake } }: RunnerOptions,
   progress: Progress,
   work: (item: Item) => Promise<void>,
 ): Promise<void> {
   setMaxListeners(0, signal);
   const errors: unknown[] = [];
   const attempt = async (item: Item) => {
-    if (errors.length === 0 && !signal.aborted) await work(item).catch((error: unknown) => errors.push(error));
+    const braked = brake && !(await brake.mayStart());
+    if (braked || errors.length > 0 || signal.aborted) return;
+    await work(item).catch((error: unknown) => errors.push(error));
   };
   progress.begin(items.length);
   await pMap(items, attempt, { concurrency }).finally(() => progress.finish());
@@ -74,18 +76,14 @@ async function playSlot(
   slot: Slot,
   options: RunnerOptions,
 ): Promise<Outcome | null> {
-  const { metadata, settings, create } = options.configuration;
+  const { metadata, settings, play } = options.configuration;
   const request = { ...options.fields, ...slot, trial_set_id, agent_metadata: metadata, settings };
-  const started = await unless("trial_taken", client.startRun(request));
-  return (
-    started &&
-    playRun(
-      client,
-      { ...started, first_observation: started.observation, history: [] },
-      create(`${slot.task_id}/${slot.trial}`),
-      options,
-    )
-  );
+  const started = await client.startRun(request).catch((error: unknown) => {
+    if (!(error instanceof TypedError && error.code === "trial_taken")) throw error;
+  });
+  if (!started) return null;
+  const view = { ...started, first_observation: started.observation, history: [] };
+  return play({ ...options, client, view, trial: `${slot.task_id}/${slot.trial}` });
 }
 
 async function whenOthersFinish(client: Client, setId: string, signal: AbortSignal): Promise<ReportedSet> {
@@ -98,10 +96,4 @@ async function whenOthersFinish(client: Client, setId: string, signal: AbortSign
     if (!active || signal.aborted || Date.now() > deadlineMs) return reported;
     await sleep(POLL_MS);
   }
-}
-
-function unless<T>(code: string, request: Promise<T>): Promise<T | null> {
-  return request.catch((error: unknown) =>
-    error instanceof TypedError && error.code === code ? null : Promise.reject(error),
-  );
 }

@@ -1,6 +1,7 @@
 import { describeAction } from "../../protocol/action.ts";
 import type { Finding } from "../../protocol/diagnosis.ts";
 import { counted } from "../../protocol/wording.ts";
+import { readCrash } from "../crash.ts";
 import type { Explanation, ReplayedAction, ReplayedEpisode } from "../scenario.ts";
 import { wouldHaveWorked } from "./advice.ts";
 import { labelActions } from "./labels.ts";
@@ -121,7 +122,11 @@ function stoppedEarly({ inputs, actions, finalState, outcome }: Episode): Findin
     details: { ability, would_have_worked: advice, stopped: true },
   });
 
-  if (outcome.reason === "agent_failed") return finding("agent_failed", "crashed or hung");
+  if (outcome.reason === "agent_failed") {
+    const { code, what, said } = readCrash(outcome.detail);
+    const crash = finding(code, what);
+    return { ...crash, message: `${crash.message} ${said}`.trim() };
+  }
   if (outcome.reason === "trace_limit") return finding("trace_limit", "had filled the trace with its requests");
   return has(finalState, "wren_found")
     ? finding("never_reported", "had found the apprentice but stopped without finishing its report", "finishing")

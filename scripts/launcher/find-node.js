@@ -1,9 +1,9 @@
 import { existsSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { attempt, ROOT, say } from "./shell.js";
+import { attempt, say, WORKSPACE } from "./shell.js";
 
 const FETCHED_MAJOR = 24;
-const TOOLCHAIN = join(ROOT, ".toolchain");
+const TOOLCHAIN = join(WORKSPACE, ".toolchain");
 
 /** Where to get a Node, in order of preference. */
 const SOURCES = [
@@ -51,7 +51,7 @@ export function findNode() {
 export function fetchNode() {
   const failures = [];
   for (const { name, tool, node, args } of SOURCES.filter(({ tool }) => attempt(tool, ["--version"]).ok)) {
-    say(`Node ${process.version} is too old, so fetching Node ${FETCHED_MAJOR} from ${name} into .toolchain/`);
+    say(`Node ${process.version} is too old, so fetching Node ${FETCHED_MAJOR} from ${name} into ${TOOLCHAIN}`);
     rmSync(TOOLCHAIN, { recursive: true, force: true });
     const { ok, output } = attempt(tool, args);
     if (ok && attempt(node, ["--version"]).ok) {

@@ -4,7 +4,7 @@ import { constants } from "node:os";
 import { fetchNode, findNode } from "./find-node.js";
 import { isBuilt, isInstalled, STAMP_FILE, sourceStamp } from "./freshness.js";
 import { withSetupLock } from "./setup-lock.js";
-import { attempt, environmentFor, say } from "./shell.js";
+import { attempt, environmentFor, IS_CHECKOUT, say } from "./shell.js";
 
 /**
  * Fetches, installs and builds whatever is missing, and returns the path of a Node that can run the project.
@@ -13,7 +13,7 @@ import { attempt, environmentFor, say } from "./shell.js";
 export async function prepare() {
   try {
     const node = findNode();
-    return node && isInstalled() && isBuilt() ? node : await withSetupLock(setUp);
+    return node && (!IS_CHECKOUT || (isInstalled() && isBuilt())) ? node : await withSetupLock(setUp);
   } catch (error) {
     say(error instanceof Error ? error.message : String(error));
     process.exit(1);
@@ -45,7 +45,10 @@ export function run(node, command, args, { tether = false } = {}) {
 /** @returns {string} */
 function setUp() {
   const node = findNode() ?? fetchNode();
-  if (!isInstalled()) step("Installing dependencies", node, "npm", ["ci", "--include=dev", "--no-audit", "--no-fund"]);
+  if (!IS_CHECKOUT) return node;
+  // No dependency needs its install script, and the project's own would start this launcher again.
+  const install = ["ci", "--include=dev", "--ignore-scripts", "--no-audit", "--no-fund"];
+  if (!isInstalled()) step("Installing dependencies", node, "npm", install);
   if (!isBuilt()) {
     const stamp = sourceStamp();
     step("Building the solver's table, the Worker, the site and the command", node, node, ["scripts/build.ts"]);

@@ -1,9 +1,9 @@
-import { readlinkSync, rmSync, symlinkSync } from "node:fs";
+import { mkdirSync, readlinkSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { ROOT, say } from "./shell.js";
+import { say, WORKSPACE } from "./shell.js";
 
-const LOCK = join(ROOT, ".setup-lock");
+const LOCK = join(WORKSPACE, ".setup-lock");
 
 /**
  * Lets one launcher at a time install and build. The lock is a symbolic link to its holder's process id, which is
@@ -13,6 +13,7 @@ const LOCK = join(ROOT, ".setup-lock");
  * @returns {Promise<T>}
  */
 export async function withSetupLock(work) {
+  mkdirSync(WORKSPACE, { recursive: true });
   for (let waited = false; !tryLock(); waited = true) {
     if (!waited) say("Waiting for another set-up in this folder");
     await sleep(250);

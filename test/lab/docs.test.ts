@@ -1,9 +1,11 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, it } from "vitest";
 import { SERVICE_FAILURES } from "../../protocol/failure.ts";
 import { ROUTES } from "../../protocol/routes.ts";
 import { ROOT, sandbox } from "../support/command.ts";
+import { MODEL_KEY, provider } from "../support/provider.ts";
+import { WIRES } from "../support/provider-wires.ts";
 
 const box = sandbox();
 let lab;
@@ -32,6 +34,46 @@ it("runs the SDK's example", async () => {
     cwd: ROOT,
   });
   expect([code, stdout]).toEqual([0, expect.stringMatching(/observe, inventory[\s\S]*3 cells away[\s\S]*gave up/)]);
+});
+
+/** Runs a page's commands where `tavernbench` is the built command, after saving each example that starts with its name. */
+function follow(name, script, env = {}) {
+  for (const [, text, file] of page(name).matchAll(/^```\w+\n((?:#|\/\/) (\w[\w-]*\.\w+)\n.*?)^```/gms)) {
+    writeFileSync(join(box.folder, file), text);
+  }
+  const paths = { NODE: process.execPath, CLI: join(ROOT, "dist/cli.js"), PYTHONPATH: join(ROOT, "clients/python") };
+  return box.run([`tavernbench() { "$NODE" "$CLI" "$@"; }\n${script}`], {
+    node: ["sh", "-ec"],
+    env: { ...lab.env, ...paths, no_proxy: "127.0.0.1", ...env },
+  });
+}
+
+it.each([
+  ["docs/own-code.md", "--agent ./my-agent.ts", "2 × gave_up"],
+  ["docs/own-code.md", "--agent-command", "2 × gave_up"],
+  ["docs/python.md", "--agent-command", "2 × refused_actions"],
+])("runs the example in %s of %s", async (name, marker, cause) => {
+  expect(await follow(name, example(name, marker))).toMatchObject({ code: 0, stdout: expect.stringContaining(cause) });
+});
+
+it("runs the Python example of a trial set", async () => {
+  const { stdout } = await follow("docs/python.md", "python3 trials.py; tavernbench verify evidence.json --json");
+  expect(stdout).toMatch(/gave up.*\n.*gave up.*\n\{"seal":"verified"/);
+});
+
+it("runs the examples of a hosted and a local model", async () => {
+  const script = ({ results }) => (results < 2 ? { text: "Hello." } : WIRES.chat.errors.overflow);
+  using server = await provider(WIRES.chat, script);
+  const commands = example("docs/models.md", "--model").replace("http://localhost:11434", server.url);
+  const env = { OPENAI_BASE_URL: `${server.url}/v1`, OPENAI_API_KEY: MODEL_KEY, TAVERNBENCH_MODEL_API_KEY: MODEL_KEY };
+  const { stdout } = await follow("docs/models.md", commands, env);
+  expect(stdout).toMatch(/4 × no_tool_call.*\$0\.0280.*2 × no_tool_call.*unknown\s+cost/s);
+});
+
+it("runs the MCP example", async () => {
+  const node = [process.execPath, "--input-type=module", "--eval"];
+  const { stdout } = await box.run([example("docs/mcp.md", "import")], { node, env: lab.env, cwd: ROOT });
+  expect(stdout).toContain("After action 1, the agent gave up");
 });
 
 it("runs the example of a trial set", async () => {

@@ -17,7 +17,7 @@ const QUIET = { begin() {}, ended() {}, finish() {} };
 
 async function play(act, { client = lab.client, ...options } = {}) {
   const started = await client.startRun({ scenario_id: "missing_apprentice" });
-  return playRun(client, { ...started, history: [] }, { act }, { timeoutMs: 60_000, signal: never, ...options });
+  return playRun({ act }, { client, view: { ...started, history: [] }, timeoutMs: 60_000, signal: never, ...options });
 }
 
 it.each([

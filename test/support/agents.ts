@@ -1,10 +1,10 @@
-import { configure } from "../../clients/agents/built-in.ts";
+import { builtInAgent } from "../../clients/agents/built-in.ts";
 import { advance, begin, observe } from "../../scenarios/episode.ts";
 import { missingApprentice } from "../../scenarios/missing-apprentice/index.ts";
 
 /** Lets a built-in agent play with no lab, after some inherited requests. */
 export function playAlone(name, trial, { inherited = [], slipRate = 1 } = {}) {
-  const agent = configure(name, { seed: "test", slipRate }).create(String(trial));
+  const agent = builtInAgent(name, { seed: "test", slipRate }, String(trial));
   const run = { deterministic_inputs: missingApprentice.defaultInputs };
   let progress = begin(missingApprentice, run.deterministic_inputs);
   const requests = [];

@@ -76,12 +76,7 @@ function runView(run: Run, trace: TraceEntry[]): RunView {
       observation: after_observation,
     }),
   );
-  const last = history.at(-1)?.observation ?? started.observation;
-  return {
-    run,
-    briefing: started.briefing,
-    first_observation: started.observation,
-    observation: { ...last, run_status: run.status },
-    history,
-  };
+  const { briefing, reset_proof, observation: first_observation } = started;
+  const observation = { ...(history.at(-1)?.observation ?? first_observation), run_status: run.status };
+  return { run, briefing, reset_proof, first_observation, observation, history };
 }

@@ -3,8 +3,10 @@ import { LIMITS } from "../../../protocol/limits.ts";
 import { verdictOf } from "../../../protocol/outcome.ts";
 import type { Run } from "../../../protocol/run.ts";
 import { runForks } from "../../runner/run-forks.ts";
-import { type AgentFlags, addAgentFlags, runnerOptions } from "../agent-flags.ts";
+import { chooseAgent } from "../agent/choose.ts";
+import { type AgentFlags, addAgentFlags } from "../agent/flags.ts";
 import { connect } from "../connect.ts";
+import { AgentError } from "../errors.ts";
 import { notice, print } from "../output.ts";
 import { wholeNumber } from "../parse-flags.ts";
 import { showProgress } from "../progress.ts";
@@ -21,7 +23,7 @@ export function addFork(program: Command): void {
     .command("fork")
     .summary("let an agent play on from one action of a run")
     .description(
-      "Start new runs in the state just before an action, and let an agent play on with the inherited history. A built-in agent's run is played on by that agent, unless you name another.",
+      "Start new runs in the state just before an action, and let an agent play on with the inherited history. A script's or a model's run is played on by that agent, unless you name another.",
     )
     .argument("<run>", "the id of a run that has ended")
     .requiredOption("--at <n>", "the action to play differently", wholeNumber(1, LIMITS.actions + 1))
@@ -31,8 +33,8 @@ export function addFork(program: Command): void {
 
 async function fork(runId: string, flags: Flags, command: Command): Promise<void> {
   const { client } = await connect();
-  const options = runnerOptions(flags, stopSignal(), (await client.getRun(runId)).run);
   const lostAt = (await client.diagnosis(runId)).first_damage?.action_sequence;
+  const options = await chooseAgent(flags, stopSignal(), (await client.getRun(runId)).run);
   const runs = await runForks(
     client,
     { run_id: runId, action_sequence: flags.at },
@@ -43,6 +45,8 @@ async function fork(runId: string, flags: Flags, command: Command): Promise<void
   if (lostAt && flags.at > lostAt)
     notice(`The run was already lost at action ${lostAt}, so no agent can win from ${flags.at}.`);
   await print(command, { runs }, () => forksText(runs, flags.at));
+  const stopped = options.configuration.brake?.reason();
+  if (stopped) throw new AgentError(stopped);
   if (runs.filter(({ outcome }) => outcome.passed !== null).length < flags.trials) process.exitCode = 1;
 }
 

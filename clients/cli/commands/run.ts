@@ -5,9 +5,10 @@ import type { TrialSetRequest } from "../../../protocol/trial-set.ts";
 import type { Client } from "../../../sdk/client.ts";
 import { TavernBenchError } from "../../../sdk/errors.ts";
 import { endAbandonedRuns, type RunnerOptions, runSet } from "../../runner/run-set.ts";
-import { type AgentFlags, addAgentFlags, runnerOptions } from "../agent-flags.ts";
+import { chooseAgent, flagsToRepeat } from "../agent/choose.ts";
+import { type AgentFlags, addAgentFlags } from "../agent/flags.ts";
 import { connect } from "../connect.ts";
-import { UsageError } from "../errors.ts";
+import { AgentError, UsageError } from "../errors.ts";
 import { notice } from "../output.ts";
 import { commaList, wholeNumber } from "../parse-flags.ts";
 import { showProgress } from "../progress.ts";
@@ -41,7 +42,7 @@ export function addRun(program: Command): void {
     .option("--dataset <id>", "for a scenario that has data sets")
     .option("--split <name>", "of that data set")
     .option("--max-actions <n>", "in one run (default: the scenario's limit)", wholeNumber(1, LIMITS.actions))
-    .option("--label <label>", "names the set (default: the configuration's label, or the agent's name)")
+    .option("--label <label>", "names the set (default: the configuration's label, or the model's or agent's name)")
     .option("--resume <set>", "end the set's active runs unscored, and run only what is missing or unscored");
   addReportFlags(addAgentFlags(command)).action(run);
 }
@@ -51,11 +52,12 @@ async function run(flags: Flags, command: Command): Promise<void> {
   const lab = await connect();
   const { client } = lab;
   const earlier = flags.resume === undefined ? undefined : await client.getTrialSet(flags.resume);
-  const options = runnerOptions(flags, stopSignal(), earlier?.trial_set);
   const gate = await prepareGate(client, flags, earlier?.trial_set.trials ?? flags.trials ?? DEFAULT_TRIALS);
+  const spentMicrousd = earlier?.report.effort.agent.cost_microusd ?? 0;
+  const options = await chooseAgent(flags, stopSignal(), earlier && { ...earlier.trial_set, spentMicrousd });
 
   const set = earlier?.trial_set ?? (await client.createTrialSet(newSet(flags, options)));
-  const resume = `tavernbench run --resume ${set.id}`;
+  const resume = `tavernbench run --resume ${set.id}${flagsToRepeat(flags)}`;
   if (earlier) await takeOver(client, earlier, flags, options);
   notice(`Running ${set.id}. If this is cut off, go on with: ${resume}`);
 
@@ -66,25 +68,31 @@ async function run(flags: Flags, command: Command): Promise<void> {
     throw error;
   });
   await deliverReport(lab, reported, format, flags, gate);
+  const stopped = options.configuration.brake?.reason();
+  const unfinished = `The set is incomplete. Go on with: ${resume}`;
+  if (stopped) throw new AgentError(reported.report.complete ? stopped : `${stopped}\n${unfinished}`);
   if (!reported.report.complete) {
-    notice(`The set is incomplete. Go on with: ${resume}`);
+    notice(unfinished);
     process.exitCode = 1;
   }
 }
 
 function newSet(flags: Flags, { configuration }: RunnerOptions): TrialSetRequest {
+  const { metadata, settings } = configuration;
   return {
-    label: flags.label ?? flags.configLabel ?? String(flags.agent),
+    label: flags.label ?? flags.configLabel ?? metadata.model ?? settings.agent_command ?? String(metadata.agent_name),
     scenario_id: flags.scenario ?? DEFAULT_SCENARIO,
     trials: flags.trials ?? DEFAULT_TRIALS,
     task_ids: flags.taskIds,
     dataset: flags.dataset,
     split: flags.split,
     max_actions: flags.maxActions,
-    agent_metadata: configuration.metadata,
-    settings: configuration.settings,
+    agent_metadata: metadata,
+    settings,
   };
 }
+
+type Pair = [flag: string, given: unknown, recorded: unknown];
 
 /** A set is one configuration, so the flags may repeat what it says but not change it. */
 async function takeOver(
@@ -94,7 +102,7 @@ async function takeOver(
   options: RunnerOptions,
 ): Promise<void> {
   const { metadata, settings } = options.configuration;
-  const pairs: [flag: string, given: unknown, recorded: unknown][] = [
+  const pairs: Pair[] = [
     ["--scenario", flags.scenario, set.scenario_id],
     ["--trials", flags.trials, set.trials],
     ["--task-ids", flags.taskIds, set.task_ids],
@@ -107,10 +115,12 @@ async function takeOver(
       metadata.agent_name,
       set.agent_metadata.agent_name ?? set.agent_metadata.model ?? report.conditions.played_by[0],
     ],
-    ["--episode-timeout", settings.episode_timeout_seconds, set.settings.episode_timeout_seconds],
+    ["--model", metadata.model, set.agent_metadata.model],
     ["--config-label", metadata.config_label, set.agent_metadata.config_label],
-    ["--seed", settings.seed, set.settings.seed],
-    ["--slip-rate", settings.slip_rate, set.settings.slip_rate],
+    // A setting is named after its flag.
+    ...Object.entries(settings).map(
+      ([name, given]): Pair => [`--${name.replace(/_seconds$/, "").replaceAll("_", "-")}`, given, set.settings[name]],
+    ),
   ];
   for (const [flag, given, recorded] of pairs) {
     if (given !== undefined && recorded !== undefined && String(given) !== String(recorded)) {

@@ -1,5 +1,6 @@
 import { spawn } from "node:child_process";
 import { mkdir, open } from "node:fs/promises";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { LocalLabError, withFile } from "../errors.ts";
 import { readTextFile } from "../files.ts";
@@ -23,7 +24,7 @@ export async function ensureRunning(folder: string): Promise<RunningLab> {
     return open(log, "w", 0o600);
   });
   const args = [
-    import.meta.filename,
+    join(import.meta.dirname, "cli.js"),
     "serve",
     "--data",
     folder,

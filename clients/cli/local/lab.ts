@@ -41,7 +41,7 @@ export async function startLab(folder: string, port: number): Promise<LocalLab> 
   try {
     forget();
     const controlSecret = randomHex(32);
-    // This file is bundled into dist/cli.js.
+    // This file is bundled into dist/.
     runtime = await startRuntime({ dist: import.meta.dirname, storage: paths.storage, port, controlSecret });
     const running: RunningLab = { pid: process.pid, host: runtime.host, controlSecret };
     const apiKey = await ensureKey(running, folder);

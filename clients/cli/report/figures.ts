@@ -37,7 +37,9 @@ export function usageText({ input_tokens, output_tokens, cost_microusd }: Usage)
 export function agentText({ agent_metadata, played_by }: Conditions, { brief = false } = {}): string {
   const name = builtInName(agent_metadata);
   if (name) return brief ? `${name} (scripted)` : `${name} (a script that ${BUILT_IN_AGENTS[name].about})`;
-  return agent_metadata.agent_name ?? (played_by.join(" and ") || agent_metadata.model || "unnamed");
+  const { agent_name, model } = agent_metadata;
+  if (brief && agent_name && model) return `${agent_name}, ${model}`;
+  return agent_name ?? (played_by.join(" and ") || model || "unnamed");
 }
 
 /** One sentence, for every format. */

@@ -1,0 +1,73 @@
+import type { Question, Reply } from "../../../models/ask.ts";
+import type { Action, RunView } from "../../../protocol/action.ts";
+import { maskCredentials } from "../../../protocol/credentials.ts";
+import { LIMITS } from "../../../protocol/limits.ts";
+import type { Agent } from "../../../sdk/agent.ts";
+import { Conversation } from "./conversation.ts";
+import type { Move, Strategy } from "./strategy.ts";
+
+export interface Habits {
+  strategy: Strategy;
+  /** Whether to play every tool call of a message, or as τ-bench does, only its first. */
+  toolCalls: "all" | "first";
+  /** Whether a model gets its earlier reasoning back. */
+  reasoningHistory: "keep" | "drop";
+  examples: string[];
+}
+
+/** Plays any scenario from its briefing. It holds one conversation, so each run needs a new one. */
+export function modelAgent(habits: Habits, start: RunView, ask: (question: Question) => Promise<Reply>): Agent {
+  const { strategy, examples } = habits;
+  const conversation = new Conversation(strategy, start);
+  const { instructions, tools } = strategy.brief(start.briefing);
+  const numbered = examples.map((example, index) => `# Example ${index + 1}\n\n${example}`);
+  const question = { instructions: [instructions, ...numbered].join("\n\n"), tools };
+
+  let waiting: Move[] = [];
+  let played: Move | undefined;
+  return {
+    async act({ history }) {
+      const last = history.at(-1);
+      if (played && last) conversation.addResult(played, last);
+      played = waiting.shift();
+      if (played) return { ...actionOf(played), same_message: true };
+
+      const reply = await ask({ ...question, messages: conversation.messages });
+      const { moves, thought } = strategy.read(reply);
+      [played = { say: "" }, ...waiting] = habits.toolCalls === "all" ? moves : moves.slice(0, 1);
+      conversation.addReply(keptParts(reply, habits));
+      return {
+        ...(reply.unparsed ? unparsedCall(reply.unparsed) : actionOf(played)),
+        reasoning: sendable([reply.reasoning, thought].filter(Boolean).join("\n\n")) || undefined,
+        usage: reply.usage,
+        cut_off: reply.cutOff || undefined,
+      };
+    },
+  };
+}
+
+function keptParts({ parts }: Reply, { toolCalls, reasoningHistory }: Habits): Reply["parts"] {
+  const firstCall = parts.find(({ type }) => type === "tool-call");
+  return parts.filter((part) => {
+    if (part.type === "reasoning") return reasoningHistory === "keep";
+    return part.type !== "tool-call" || toolCalls === "all" || part === firstCall;
+  });
+}
+
+function actionOf(move: Move): Action {
+  if ("say" in move) return { action: "respond", content: sendable(move.say) };
+  return { action: "call_tool", name: sendable(move.call.name), arguments: sendable(move.call.arguments) };
+}
+
+/** The server's complaint is all that is left of the call. As arguments, it costs an action like any broken JSON. */
+function unparsedCall(complaint: string): Action {
+  return { action: "call_tool", name: "", arguments: complaint };
+}
+
+/** A model may ramble or make up a key. The lab would refuse either, and the run should go on. */
+function sendable(text: string): string {
+  const { read } = new TextEncoder().encodeInto(text, new Uint8Array(LIMITS.messageBytes - MASKING_ROOM_BYTES));
+  return maskCredentials(text.slice(0, read));
+}
+
+const MASKING_ROOM_BYTES = 1024;

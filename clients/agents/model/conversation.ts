@@ -1,0 +1,62 @@
+import type { ModelMessage } from "ai";
+import type { Reply } from "../../../models/ask.ts";
+import type { PastAction, RunView } from "../../../protocol/action.ts";
+import type { Failure } from "../../../protocol/failure.ts";
+import { isJsonObject } from "../../../protocol/json.ts";
+import type { Observation } from "../../../protocol/run.ts";
+import type { Move, Strategy } from "./strategy.ts";
+
+/** One run as its model sees it. */
+export class Conversation {
+  readonly messages: ModelMessage[];
+  readonly #strategy: Strategy;
+
+  /** In a fork, the inherited actions read as the model's own. */
+  constructor(strategy: Strategy, { first_observation, history }: RunView) {
+    this.#strategy = strategy;
+    this.messages = [{ role: "user", content: JSON.stringify({ observation: shown(first_observation) }) }];
+    for (const past of history) {
+      const move = moveOf(past);
+      this.addReply(strategy.write(move));
+      this.addResult(move, past);
+    }
+  }
+
+  /** Servers refuse a history with an empty message or broken arguments, also when their own model wrote it. */
+  addReply(parts: Reply["parts"]): void {
+    const content = parts
+      .filter((part) => part.type !== "text" || part.text.trim() !== "")
+      .map((part) => (part.type === "tool-call" && !isJsonObject(part.input) ? { ...part, input: {} } : part));
+    if (content.every(({ type }) => type === "reasoning")) content.push({ type: "text", text: "(no reply)" });
+    this.messages.push({ role: "assistant", content });
+  }
+
+  addResult(move: Move, { response, observation }: PastAction): void {
+    const outcome = response.ok ? { result: response.result } : { error: errorFor(move, response.failure) };
+    this.messages.push(this.#strategy.answer(move, JSON.stringify({ ...outcome, observation: shown(observation) })));
+  }
+}
+
+/** The lab's own message would name an action, respond, that the model never wrote. */
+function errorFor(move: Move, { code, message }: Failure): object {
+  const spokeToNobody = "say" in move && code === "unknown_action";
+  return { code, message: spokeToNobody ? "There is no user to write to. Each reply must call a tool." : message };
+}
+
+function shown({ schema_version, run_status, ...rest }: Observation): object {
+  return rest;
+}
+
+function moveOf({ action_sequence, request }: PastAction): Move {
+  const { action, reasoning, usage, same_message, cut_off, ...parameters } = request;
+  if (action === "respond") return { say: String(request.content ?? "") };
+  const [name, given = {}] = action === "call_tool" ? [request.name, request.arguments] : [action, parameters];
+  return {
+    call: {
+      // Mistral takes only ids of nine letters and digits.
+      id: `c${String(action_sequence).padStart(8, "0")}`,
+      name: typeof name === "string" && /^[\w-]{1,64}$/.test(name) ? name : "unknown",
+      arguments: typeof given === "string" ? given : JSON.stringify(given),
+    },
+  };
+}

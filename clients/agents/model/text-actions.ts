@@ -1,0 +1,64 @@
+import { isJsonObject } from "../../../protocol/json.ts";
+import { parseJson } from "../../../protocol/parse-json.ts";
+import type { Move, Strategy } from "./strategy.ts";
+
+const ACTION = `Action:
+{"name": "<a tool's name>", "arguments": {<its arguments>}}`;
+const MARKER = /\**Action\**:\**/g;
+
+/** No native tools: the model writes each action as JSON. */
+export const act: Strategy = inText(ACTION);
+
+/** As `act`, after a line of reasoning. */
+export const react: Strategy = inText(`Thought:\n<one line of reasoning>\n${ACTION}`);
+
+function inText(form: string): Strategy {
+  return {
+    brief: ({ instructions, tools }) => ({
+      instructions: [
+        instructions,
+        `# Tools\n\n${tools.map((tool) => JSON.stringify(tool)).join("\n")}`,
+        `# Your replies\n\nEach reply takes one action, in exactly this form, with nothing after it:\n\n${form}`,
+        'If the task has you write to a user, use the name "respond" and the arguments {"content": "<your message>"}.',
+      ].join("\n\n"),
+    }),
+
+    read({ text }) {
+      const marker = [...text.matchAll(MARKER)].at(-1);
+      const action = marker ? text.slice(marker.index + marker[0].length) : text;
+      const thought = text.slice(0, marker?.index ?? 0).replace(/^\s*\**Thought\**:\**/, "");
+      return { moves: [readMove(action.trim())], thought: thought.trim() };
+    },
+
+    write(move) {
+      const { name, arguments: json } =
+        "say" in move ? { name: "respond", arguments: JSON.stringify({ content: move.say }) } : move.call;
+      return [{ type: "text", text: `Action:\n{"name": ${JSON.stringify(name)}, "arguments": ${json}}` }];
+    },
+
+    answer: (move, result) => ({ role: "user", content: "say" in move ? result : `API output: ${result}` }),
+  };
+}
+
+/** Prose is said aloud. What was meant as JSON goes to the lab as a call however broken, and its error comes back. */
+function readMove(text: string): Move {
+  const json = /^```(?:json)?(.*)```$/is.exec(text)?.[1]?.trim() ?? text;
+  if (!json.startsWith("{")) return { say: text };
+
+  const { name, arguments: given = {} } = parseKeepingNumbers(json) ?? {};
+  if (typeof name !== "string") {
+    return { call: { id: "", name: /"name"\s*:\s*"([\w.-]+)"/.exec(json)?.[1] ?? "", arguments: json } };
+  }
+  if (name === "respond" && isJsonObject(given) && typeof given.content === "string") return { say: given.content };
+  return { call: { id: "", name, arguments: typeof given === "string" ? given : JSON.stringify(given) } };
+}
+
+/** A grader may tell 10 from 10.0, so each number is written out again as it came. */
+function parseKeepingNumbers(json: string): Record<string, unknown> | null {
+  const { rawJSON } = JSON as JSON & { rawJSON(text: string): unknown };
+  try {
+    return Object(parseJson(json, (value, source = "") => (typeof value === "number" ? rawJSON(source) : value)));
+  } catch {
+    return null;
+  }
+}

@@ -1,0 +1,67 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { AbortRequest, Outcome } from "../../../protocol/run.ts";
+import type { Configuration, Episode } from "../../runner/configuration.ts";
+import { abortRun, endingFor, LONGEST_TURN_MS, OUT_OF_TIME, STOPPED } from "../../runner/endings.ts";
+import { CrashBrake } from "./crash-brake.ts";
+import { Program, type ProgramOptions } from "./program.ts";
+import { secretsInCommand } from "./secrets.ts";
+
+/** How often the run is looked at. A program that outlives its run is stopped at the second look. */
+const LOOK_MS = 10_000;
+
+export type Echo = (runId: string) => ProgramOptions["echo"];
+
+/** Starts a shell command for each run. The program talks to the lab itself, with a token for that run alone. */
+export function commandPlayer(command: string, echo?: Echo): Pick<Configuration, "play" | "brake"> {
+  const brake = new CrashBrake();
+
+  async function play(episode: Episode, crashed: (detail: string) => void): Promise<Outcome> {
+    const { client, view } = episode;
+    const { id } = view.run;
+    const env = {
+      ...process.env,
+      TAVERNBENCH_HOST: client.host,
+      TAVERNBENCH_RUN_ID: id,
+      TAVERNBENCH_API_KEY: await client.createToken(id),
+    };
+    const program = new Program("/bin/sh", ["-c", command], {
+      env,
+      secrets: secretsInCommand(command),
+      echo: echo?.(id),
+    });
+    const cutShort = await supervise(program, episode).finally(() => program.stop());
+    if (cutShort) return abortRun(client, id, cutShort());
+
+    const { run } = await client.getRun(id);
+    if (run.status !== "active") return run.outcome;
+    const ending = endingFor(program.failure());
+    const playedAndLeft = program.child.exitCode === 0 && run.action_count > view.run.action_count;
+    if (ending.reason === "agent_failed" && !playedAndLeft) crashed(String(ending.detail));
+    return abortRun(client, id, ending);
+  }
+
+  return { brake, play: (episode) => brake.watch((crashed) => play(episode, crashed)) };
+}
+
+/** Waits for the program to exit, or else for a reason to stop it. The reason is read once it has had its last word. */
+async function supervise(program: Program, episode: Episode): Promise<(() => AbortRequest) | null> {
+  const { client, view, timeoutMs, signal } = episode;
+  const exited = new AbortController();
+  void program.ended.then(() => exited.abort());
+  const hung = () => endingFor(program.withStderr(OUT_OF_TIME));
+
+  const deadlineMs = Date.now() + timeoutMs;
+  let [seen, seenAtMs] = [view.run, Date.now()];
+  for (;;) {
+    const waitMs = Math.min(LOOK_MS, deadlineMs - Date.now());
+    await sleep(Math.max(waitMs, 0), null, { signal: AbortSignal.any([signal, exited.signal]) }).catch(() => {});
+    if (signal.aborted) return () => STOPPED;
+    if (exited.signal.aborted || seen.status !== "active") return null;
+    if (waitMs < LOOK_MS) return hung;
+
+    const { run } = await client.getRun(view.run.id);
+    if (run.action_count > seen.action_count) seenAtMs = Date.now();
+    if (Date.now() - seenAtMs > LONGEST_TURN_MS) return hung;
+    seen = run;
+  }
+}

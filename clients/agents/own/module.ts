@@ -1,0 +1,74 @@
+import { join } from "node:path";
+import type { Action, RunView } from "../../../protocol/action.ts";
+import type { Agent } from "../../../sdk/agent.ts";
+import type { Configuration } from "../../runner/configuration.ts";
+import { OUT_OF_TIME, Outage } from "../../runner/endings.ts";
+import { playRun } from "../../runner/play-run.ts";
+import type { Echo } from "./command.ts";
+import { CrashBrake } from "./crash-brake.ts";
+import { Program, type ProgramOptions } from "./program.ts";
+
+/** What module-host.ts is sent: the view, with only the part of the history that it has not seen. */
+export type ToHost = RunView;
+export type FromHost = { tavernbench: "loaded" } | { tavernbench: "action"; action: Action | null };
+
+/** Runs a builder's module in a new process for each run, where not even an endless loop can hold up the set. */
+export function modulePlayer(path: string, echo?: Echo): Pick<Configuration, "play" | "brake"> {
+  const brake = new CrashBrake();
+  return {
+    brake,
+    play: (episode) =>
+      brake.watch(async (crashed) => {
+        const host = startHost(path, echo?.(episode.view.run.id));
+        return playRun(remoteAgent(host, crashed), episode).finally(() => host.stop());
+      }),
+  };
+}
+
+/** Why the module cannot be loaded, or null if it can. */
+export async function findModuleFault(path: string, timeoutMs: number, signal: AbortSignal): Promise<string | null> {
+  const host = startHost(path);
+  const givenUp = AbortSignal.any([signal, AbortSignal.timeout(Math.ceil(timeoutMs))]);
+  givenUp.addEventListener("abort", () => host.stop());
+  const loaded = await nextMessage(host, "loaded");
+  await host.stop();
+  return loaded ? null : host.withStderr(givenUp.aborted ? OUT_OF_TIME : "It failed as it was loaded.");
+}
+
+function startHost(path: string, echo?: ProgramOptions["echo"]): Program {
+  const { TAVERNBENCH_API_KEY, TAVERNBENCH_HOST, ...env } = process.env;
+  // This file is bundled into dist/.
+  return new Program(process.execPath, [join(import.meta.dirname, "module-host.js"), path], { env, echo, ipc: true });
+}
+
+function remoteAgent(host: Program, crashed: (detail: string) => void): Agent {
+  let sent = 0;
+  return {
+    async act(view) {
+      const message: ToHost = { ...view, history: view.history.slice(sent) };
+      sent = view.history.length;
+      // If it cannot be sent, the host has ended, which the next line finds.
+      host.child.send(message, () => {});
+      const reply = await nextMessage(host, "action");
+      if (reply) return reply.action;
+      const failure = host.failure();
+      if (!(failure instanceof Outage) && !host.wasStopped) crashed(failure.message);
+      throw failure;
+    },
+  };
+}
+
+/** Null if the host ends first. The module's own libraries may use the channel too. */
+function nextMessage<Kind extends FromHost["tavernbench"]>(
+  { child, ended }: Program,
+  kind: Kind,
+): Promise<Extract<FromHost, { tavernbench: Kind }> | null> {
+  return new Promise((resolve) => {
+    child.on("message", function listen(message: Extract<FromHost, { tavernbench: Kind }> | null) {
+      if (message?.tavernbench !== kind) return;
+      child.off("message", listen);
+      resolve(message);
+    });
+    void ended.then(() => resolve(null));
+  });
+}

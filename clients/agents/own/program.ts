@@ -1,0 +1,99 @@
+import { type ChildProcess, spawn } from "node:child_process";
+import { once } from "node:events";
+import { createInterface } from "node:readline";
+import { setTimeout as sleep } from "node:timers/promises";
+import { stripVTControlCharacters } from "node:util";
+import { maskCredentials } from "../../../protocol/credentials.ts";
+import { Outage } from "../../runner/endings.ts";
+import { killWithUs } from "../../runner/tether.ts";
+import { secretsIn } from "./secrets.ts";
+
+/** EX_TEMPFAIL in sysexits.h. */
+const OUTAGE_EXIT_CODE = 75;
+const KEPT_CHARS = 64_000;
+const SHOWN_CHARS = 3000;
+const GRACE_MS = 2000;
+
+export interface ProgramOptions {
+  env: NodeJS.ProcessEnv;
+  /** Beside those in the environment, which are masked too. */
+  secrets?: string[];
+  /** Gets each line that the program prints, masked. */
+  echo?(line: string): void;
+  /** Opens Node's message channel to it. */
+  ipc?: boolean;
+}
+
+/** A builder's program, in a process group of its own, so that whatever it starts ends with it. */
+export class Program {
+  readonly child: ChildProcess;
+  /** Resolves once it has ended and its standard error has been read. */
+  readonly ended: Promise<void>;
+  /** Whether it was told to end, as against ending by itself. */
+  wasStopped = false;
+  readonly #secrets: string[];
+  #stderr = "";
+
+  constructor(file: string, args: string[], { env, secrets = [], echo, ipc }: ProgramOptions) {
+    this.#secrets = [...secrets, ...secretsIn(env)];
+    const stdout = echo ? "pipe" : "ignore";
+    this.child = spawn(file, args, { env, detached: true, stdio: ["ignore", stdout, "pipe", ipc ? "ipc" : "ignore"] });
+    this.child.stderr?.setEncoding("utf8").on("data", (text: string) => {
+      const all = this.#stderr + text;
+      // The line that the cut falls in goes too, since half a key has no shape to know it by.
+      this.#stderr = all.length > KEPT_CHARS ? all.slice(-KEPT_CHARS).replace(/^.{0,2000}/, "") : all;
+    });
+    for (const input of [this.child.stdout, this.child.stderr]) {
+      if (input && echo) createInterface({ input }).on("line", (line) => echo(maskCredentials(line, this.#secrets)));
+    }
+    this.ended = this.#whenEnded();
+  }
+
+  /** Why a run that it left active has to end. */
+  failure(): Error {
+    const { exitCode, signalCode, pid } = this.child;
+    if (pid === undefined) return new Outage(this.withStderr("The program could not be started."));
+    if (exitCode === OUTAGE_EXIT_CODE) return new Outage(this.withStderr("The program reported an outage."));
+    const how = signalCode ? `was killed by ${signalCode}` : `exited with code ${exitCode}`;
+    return new Error(this.withStderr(`The program ${how} while the run was active.`));
+  }
+
+  withStderr(message: string): string {
+    const masked = maskCredentials(stripVTControlCharacters(this.#stderr), this.#secrets).trim();
+    return masked ? `${message} Its standard error ends:\n${masked.slice(-SHOWN_CHARS)}` : message;
+  }
+
+  async stop(): Promise<void> {
+    this.wasStopped = true;
+    this.#signal("SIGTERM");
+    const timer = setTimeout(() => this.#signal("SIGKILL"), GRACE_MS);
+    await this.ended;
+    clearTimeout(timer);
+  }
+
+  async #whenEnded(): Promise<void> {
+    const { child } = this;
+    const closed = new Promise((resolve) => child.on("close", resolve));
+    if (child.pid !== undefined) killWithUs(child, -child.pid);
+    await once(child, "exit").catch((error: Error) => {
+      this.#stderr += error.message;
+    });
+    this.#killGroup("SIGKILL");
+    // A process that left the group may still hold the pipes.
+    await Promise.race([closed, sleep(GRACE_MS, null, { ref: false })]);
+    child.stdout?.destroy();
+    child.stderr?.destroy();
+  }
+
+  #signal(signal: NodeJS.Signals): void {
+    if (this.child.exitCode === null && this.child.signalCode === null) this.#killGroup(signal);
+  }
+
+  #killGroup(signal: NodeJS.Signals): void {
+    try {
+      if (this.child.pid !== undefined) process.kill(-this.child.pid, signal);
+    } catch {
+      // Nothing is left of the group.
+    }
+  }
+}

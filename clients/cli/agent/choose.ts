@@ -1,0 +1,124 @@
+import { basename, resolve } from "node:path";
+import { randomHex } from "../../../protocol/digest.ts";
+import { LIMITS } from "../../../protocol/limits.ts";
+import type { Run } from "../../../protocol/run.ts";
+import { clipped } from "../../../protocol/wording.ts";
+import { type AgentName, BUILT_IN_AGENTS, builtInName, configure, DEFAULT_SLIP_RATE } from "../../agents/built-in.ts";
+import { STRATEGIES } from "../../agents/model/strategies.ts";
+import { commandPlayer, type Echo } from "../../agents/own/command.ts";
+import { findModuleFault, modulePlayer } from "../../agents/own/module.ts";
+import { withoutSecrets } from "../../agents/own/secrets.ts";
+import type { Configuration } from "../../runner/configuration.ts";
+import type { RunnerOptions } from "../../runner/run-set.ts";
+import { AgentError, UsageError } from "../errors.ts";
+import { readTextFile } from "../files.ts";
+import { printable } from "../output.ts";
+import { type AgentFlags, DEFAULT_TIMEOUT_SECONDS, modelOptions } from "./flags.ts";
+
+const MODULE_PATH = /\/|\.[cm]?[jt]sx?$/i;
+const NAMES = [...Object.keys(BUILT_IN_AGENTS), ...Object.keys(STRATEGIES)];
+const CHOICES = `--agent takes ${NAMES.join(", ")}, or the path of a JavaScript or TypeScript module. Any other program goes in --agent-command.`;
+const LONGEST_LOAD_MS = 120_000;
+
+/** The set that is resumed, or the run that is forked. */
+export interface Earlier extends Pick<Run, "agent_metadata" | "settings"> {
+  spentMicrousd?: number;
+}
+
+/**
+ * The agent that the flags name, checked as far as it can be before a run. The default is the earlier one with its
+ * settings, if that is a script or a model. A command, a path or a URL is never taken from the lab.
+ */
+export async function chooseAgent(flags: AgentFlags, signal: AbortSignal, earlier?: Earlier): Promise<RunnerOptions> {
+  const earlierName = nameOf(earlier);
+  const name = flags.agentCommand === undefined ? (flags.agent ?? earlierName) : undefined;
+  const same = name === earlierName ? earlier : undefined;
+  const isModel = name !== undefined && Object.hasOwn(STRATEGIES, name);
+  refuseStrayFlags(flags, name, isModel);
+
+  // It can decide a score, so it is one of the conditions.
+  const timeoutSeconds =
+    flags.episodeTimeout ??
+    (Number(earlier?.settings.episode_timeout_seconds) ||
+      (isModel ? Number.POSITIVE_INFINITY : DEFAULT_TIMEOUT_SECONDS));
+  const timeoutMs = timeoutSeconds * 1000;
+  const seed = flags.seed ?? same?.settings.seed ?? randomHex(4);
+
+  async function configuration(): Promise<Configuration> {
+    if (flags.agentCommand !== undefined) return ownCommand(flags.agentCommand, flags);
+    if (name === undefined) throw new UsageError(`Name an agent. ${CHOICES}`);
+    // Only here, since the providers' packages are slow to load.
+    if (isModel) return (await import("./model.ts")).configureModel(name, { ...flags, seed }, signal, same);
+    if (!Object.hasOwn(BUILT_IN_AGENTS, name)) return ownModule(name, flags, signal);
+    const slipRate = flags.slipRate ?? Number(same?.settings.slip_rate ?? DEFAULT_SLIP_RATE);
+    return configure(name as AgentName, { seed, slipRate });
+  }
+
+  const chosen = await configuration();
+  return {
+    configuration: {
+      ...chosen,
+      metadata: { ...chosen.metadata, ...(flags.configLabel !== undefined && { config_label: flags.configLabel }) },
+      settings: {
+        ...chosen.settings,
+        episode_timeout_seconds: Number.isFinite(timeoutSeconds) ? String(timeoutSeconds) : "none",
+      },
+    },
+    fields: { participant_code: flags.participantCode, episode_kind: flags.episodeKind },
+    concurrency: flags.concurrency,
+    timeoutMs,
+    signal,
+  };
+}
+
+/** The flags that a resume needs again, as they would be typed. */
+export function flagsToRepeat({ agent = "", agentCommand, baseUrl, examples, price, maxCost }: AgentFlags): string {
+  const values = {
+    agent: MODULE_PATH.test(agent) ? agent : undefined,
+    "agent-command": agentCommand && withoutSecrets(agentCommand, process.env),
+    "base-url": baseUrl,
+    examples,
+    price: price?.join(","),
+    "max-cost": maxCost?.toString(),
+  };
+  const quoted = (text: string) => (/^[\w./:,@-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`);
+  return Object.entries(values)
+    .map(([flag, value]) => (value === undefined ? "" : ` --${flag} ${quoted(value)}`))
+    .join("");
+}
+
+function nameOf(earlier: Earlier | undefined): string | undefined {
+  const metadata = earlier?.agent_metadata ?? {};
+  return builtInName(metadata) ?? Object.keys(STRATEGIES).find((name) => name === metadata.agent_name);
+}
+
+function refuseStrayFlags(flags: AgentFlags, name: string | undefined, isModel: boolean): void {
+  if (flags.slipRate !== undefined && name !== "flaky") throw new UsageError("--slip-rate is for --agent flaky alone.");
+  const stray = isModel ? undefined : modelOptions().find((option) => option.attributeName() in flags);
+  if (stray) throw new UsageError(`${stray.long} needs a model agent: --agent ${Object.keys(STRATEGIES).join(", ")}.`);
+}
+
+function ownCommand(command: string, flags: AgentFlags): Configuration {
+  if (command.trim() === "") throw new UsageError("--agent-command is empty.");
+  return {
+    metadata: { agent_name: "command" },
+    settings: { agent_command: clipped(withoutSecrets(command, process.env), LIMITS.labelChars - 1) },
+    ...commandPlayer(command, echoOf(flags)),
+  };
+}
+
+async function ownModule(path: string, flags: AgentFlags, signal: AbortSignal): Promise<Configuration> {
+  if (!MODULE_PATH.test(path) || /\.(py|sh|rb)$/i.test(path)) throw new UsageError(CHOICES);
+  await readTextFile(path);
+  const fault = await findModuleFault(resolve(path), LONGEST_LOAD_MS, signal);
+  if (fault) throw new AgentError(`Cannot use ${path}. ${fault}`);
+  return {
+    metadata: { agent_name: clipped(basename(path), LIMITS.labelChars - 1) },
+    settings: {},
+    ...modulePlayer(resolve(path), echoOf(flags)),
+  };
+}
+
+function echoOf({ showOutput }: AgentFlags): Echo | undefined {
+  return showOutput ? (runId) => (line) => console.error(`${runId} | ${printable(line)}`) : undefined;
+}

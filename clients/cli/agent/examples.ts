@@ -1,0 +1,38 @@
+import { extname } from "node:path";
+import { isJsonObject } from "../../../protocol/json.ts";
+import { parseJson } from "../../../protocol/parse-json.ts";
+import { FileError } from "../errors.ts";
+import { readJsonFile, readTextFile } from "../files.ts";
+
+/**
+ * Few-shot examples. A .txt or .md file is one. Any other holds JSON Lines or one JSON array, of texts or of objects
+ * with the text in `messages_display`, as τ-bench's files have it.
+ */
+export async function readExamples(path: string): Promise<string[]> {
+  const text = (await readTextFile(path)).replace(/\r\n?/g, "\n");
+  if (text.trim() === "") throw new FileError(`Cannot read ${path}: it is empty.`);
+  if ([".txt", ".md"].includes(extname(path).toLowerCase())) return [text.trim()];
+
+  const entries = text.trimStart().startsWith("[")
+    ? ((await readJsonFile(path)) as unknown[]).map((value, index) => ({ place: `item ${index + 1}`, value }))
+    : jsonLines(path, text);
+  if (entries.length === 0) throw new FileError(`Cannot read ${path}: it has no examples.`);
+  return entries.map(({ place, value }) => {
+    const example = isJsonObject(value) ? value.messages_display : value;
+    if (typeof example === "string" && example.trim() !== "") return example.toWellFormed();
+    throw new FileError(
+      `Cannot read ${path}: ${place} is neither a text nor an object with one in "messages_display".`,
+    );
+  });
+}
+
+function jsonLines(path: string, text: string): { place: string; value: unknown }[] {
+  return text.split("\n").flatMap((line, index) => {
+    const place = `line ${index + 1}`;
+    try {
+      return line.trim() === "" ? [] : { place, value: parseJson(line) };
+    } catch {
+      throw new FileError(`Cannot read ${path}: ${place} is not JSON. Write one example a line, or use a .txt file.`);
+    }
+  });
+}

@@ -1,0 +1,32 @@
+import { maskCredentials } from "../../protocol/credentials.ts";
+import { LIMITS } from "../../protocol/limits.ts";
+import type { AbortRequest, Outcome } from "../../protocol/run.ts";
+import type { Client } from "../../sdk/client.ts";
+import { TypedError } from "../../sdk/errors.ts";
+
+/** Short of the lab's idle deadline, at which a hung agent's run would end unscored. */
+export const LONGEST_TURN_MS = LIMITS.idleMs - 5 * 60_000;
+export const OUT_OF_TIME = "The agent ran out of time.";
+export const STOPPED: AbortRequest = { reason: "infrastructure", detail: "The runner was stopped." };
+
+/** Thrown by an agent that cannot go on through no fault of its own. The run is unscored. */
+export class Outage extends Error {}
+
+/** How a run ends when its agent has thrown this. */
+export function endingFor(thrown: unknown): AbortRequest {
+  const detail = maskCredentials(thrown instanceof Error ? thrown.message : String(thrown));
+  return {
+    reason: thrown instanceof Outage ? "infrastructure" : "agent_failed",
+    detail: detail.slice(0, LIMITS.noteChars),
+  };
+}
+
+/** A run that has ended meanwhile keeps the outcome that it has. */
+export async function abortRun(client: Client, runId: string, ending: AbortRequest): Promise<Outcome> {
+  try {
+    return (await client.abort(runId, ending)).outcome;
+  } catch (error) {
+    if (!(error instanceof TypedError && error.code === "run_terminal")) throw error;
+    return (await client.getRun(runId)).run.outcome;
+  }
+}

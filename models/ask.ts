@@ -1,0 +1,126 @@
+import {
+  type AssistantModelMessage,
+  generateText,
+  jsonSchema,
+  type LanguageModelUsage,
+  type ModelMessage,
+  wrapLanguageModel,
+} from "ai";
+import type { Action } from "../protocol/action.ts";
+import type { Briefing } from "../protocol/run.ts";
+import { ModelError } from "./error.ts";
+import { explainFailure } from "./explain-failure.ts";
+import type { Model } from "./providers.ts";
+import { type Patience, withRetries } from "./retry.ts";
+import type { Sampling } from "./sampling.ts";
+
+export interface Question extends Sampling {
+  instructions?: string;
+  messages: ModelMessage[];
+  tools?: Briefing["tools"];
+}
+
+export interface ModelCall {
+  id: string;
+  name: string;
+  /** Exactly as the provider gave it, valid JSON or not. */
+  arguments: string;
+}
+
+export interface Reply {
+  text: string;
+  reasoning: string;
+  calls: ModelCall[];
+  /** For the conversation's history, with the signatures that some providers expect back. */
+  parts: Exclude<AssistantModelMessage["content"], string>;
+  /** What the server said of a tool call that it could not parse, and so did not pass on. */
+  unparsed?: string;
+  cutOff: boolean;
+  usage?: Action["usage"];
+  /** The model that answered, which may be a dated version of the one asked for. */
+  version?: string;
+  /** Settings that the model does not take, and that were left out. */
+  ignored: string[];
+  /** Of the attempt that succeeded. */
+  elapsedMs: number;
+}
+
+/** One model call, tried again while its provider is busy. It throws a ModelError. */
+export function ask(model: Model, question: Question, patience: Patience): Promise<Reply> {
+  return withRetries(patience, async (signal) => {
+    const beganMs = Date.now();
+    const reply = await askOnce(model, question, signal).catch((error: unknown) => {
+      const failure = explainFailure(error, model.secrets);
+      if (failure.fault !== "malformed_call") throw failure;
+      return { ...NOTHING, unparsed: failure.message };
+    });
+    return { ...reply, elapsedMs: Date.now() - beganMs };
+  });
+}
+
+const NOTHING = { text: "", reasoning: "", calls: [], parts: [], cutOff: false, ignored: [] };
+
+async function askOnce(
+  model: Model,
+  { tools, ...question }: Question,
+  abortSignal: AbortSignal,
+): Promise<Omit<Reply, "elapsedMs">> {
+  // The package would print them to standard output at every call.
+  globalThis.AI_SDK_LOG_WARNINGS = false;
+  // The package parses a call's arguments, which loses broken JSON and the difference between 10 and 10.0.
+  let calls: ModelCall[] = [];
+  const watched = wrapLanguageModel({
+    model: model.language,
+    middleware: {
+      async wrapGenerate({ doGenerate }) {
+        const raw = await doGenerate();
+        calls = raw.content
+          .filter((part) => part.type === "tool-call")
+          .map(({ toolCallId, toolName, input }) => ({ id: toolCallId, name: toolName, arguments: input }));
+        return raw;
+      },
+    },
+  });
+
+  const { finalStep: step, responseMessages } = await generateText({
+    ...question,
+    model: watched,
+    tools: tools && toolSet(tools),
+    providerOptions: model.providerOptions,
+    maxRetries: 0,
+    abortSignal,
+  });
+  if (step.finishReason === "error" && step.rawFinishReason !== "MALFORMED_FUNCTION_CALL") {
+    throw new ModelError("busy", "The provider failed in mid-reply.");
+  }
+  const content = responseMessages.find((message) => message.role === "assistant")?.content;
+  return {
+    text: step.text,
+    reasoning: step.reasoningText ?? "",
+    calls,
+    parts: Array.isArray(content) ? content : [],
+    cutOff: step.finishReason === "length",
+    usage: usageOf(model, step.usage),
+    version: step.response.modelId,
+    ignored: (step.warnings ?? []).flatMap((warning) => (warning.type === "unsupported" ? warning.feature : [])),
+    ...(step.finishReason === "error" && { unparsed: "The provider reported MALFORMED_FUNCTION_CALL." }),
+  };
+}
+
+function toolSet(tools: Briefing["tools"]): Parameters<typeof generateText>[0]["tools"] {
+  return Object.fromEntries(
+    tools.map(({ name, description, parameters }) => [name, { description, inputSchema: jsonSchema(parameters) }]),
+  );
+}
+
+function usageOf({ pricing }: Model, usage: LanguageModelUsage): Action["usage"] {
+  const { inputTokens: input_tokens, outputTokens: output_tokens, inputTokenDetails } = usage;
+  if (input_tokens === undefined || output_tokens === undefined) return undefined;
+  const cost = pricing?.({
+    input_tokens,
+    output_tokens,
+    cache_read_tokens: inputTokenDetails.cacheReadTokens ?? 0,
+    cache_write_tokens: inputTokenDetails.cacheWriteTokens ?? 0,
+  });
+  return { input_tokens, output_tokens, cost_microusd: cost ?? undefined };
+}

@@ -1,0 +1,54 @@
+import { APICallError } from "ai";
+import { tellsOfOverflow } from "../protocol/context-overflow.ts";
+import { maskCredentials } from "../protocol/credentials.ts";
+import { clipped } from "../protocol/wording.ts";
+import { ModelError, type ModelFault } from "./error.ts";
+
+const QUOTED_CHARS = 500;
+/** These come as a 400 or a 429, though neither mending the request nor waiting helps. */
+const ACCOUNT_AT_FAULT =
+  /insufficient_quota|credit.balance|spend_limit|API usage limits|API_KEY_INVALID|"quotaId":\s*"[^"]*PerDay/i;
+/** llama.cpp and Ollama answer 500 to what their own model wrote, and Groq answers 400. */
+const UNPARSED_CALL = /failed to parse (?:tool call|input at pos)|error parsing tool call|tool_use_failed/i;
+
+/** Says whose fault a failed call was, and whether to try again. */
+export function explainFailure(error: unknown, secrets: readonly string[]): ModelError {
+  if (error instanceof ModelError) return error;
+  const quoted = (text: string) => clipped(maskCredentials(text, secrets), QUOTED_CHARS);
+  if (!APICallError.isInstance(error)) {
+    const timedOut = error instanceof Error && error.name === "TimeoutError";
+    return timedOut ? new ModelError("slow", "No reply in time.") : new ModelError("rejected", quoted(String(error)));
+  }
+
+  const { statusCode: status, responseBody: body = "", responseHeaders: headers = {} } = error;
+  if (status === undefined) return new ModelError("unreachable", quoted(error.message));
+  // A proxy's page is not quoted, since it can hold the request's headers.
+  const said = /^\s*</.test(body) ? "a web page, not a model's reply" : quoted(messageIn(body) ?? error.message);
+  return new ModelError(faultOf(status, body), `HTTP ${status}: ${said}`, requestedWaitMs(headers, body));
+}
+
+function faultOf(status: number, body: string): ModelFault {
+  if (status === 200) return "busy";
+  if (ACCOUNT_AT_FAULT.test(body) || status < 400 || [401, 402, 403, 404, 405].includes(status)) return "refused";
+  if (status === 429) return "busy";
+  if (tellsOfOverflow(body) || /request_too_large/.test(body)) return "context_overflow";
+  if (UNPARSED_CALL.test(body)) return "malformed_call";
+  return status >= 500 || status === 408 || status === 409 ? "busy" : "rejected";
+}
+
+/** Servers that copy OpenAI's API do not all copy the shape of its errors. */
+function messageIn(body: string): string | undefined {
+  try {
+    const reply = JSON.parse(body);
+    const message = reply.error?.message ?? reply.message ?? reply.error ?? reply.detail;
+    return typeof message === "string" ? message : JSON.stringify(message);
+  } catch {
+    return body.trim() || undefined;
+  }
+}
+
+/** OpenAI may give milliseconds, Retry-After may be seconds or a date, and Google puts it in the body. */
+function requestedWaitMs(headers: Record<string, string>, body: string): number {
+  const after = headers["retry-after"] ?? /"retryDelay":\s*"([\d.]+)s"/.exec(body)?.[1] ?? "0";
+  return Number(headers["retry-after-ms"]) || Number(after) * 1000 || Date.parse(after) - Date.now() || 0;
+}

@@ -1,0 +1,147 @@
+import { createAnthropic } from "@ai-sdk/anthropic";
+import { createGoogleGenerativeAI } from "@ai-sdk/google";
+import { createMistral } from "@ai-sdk/mistral";
+import { createOpenAI } from "@ai-sdk/openai";
+import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
+import type { JSONValue, wrapLanguageModel } from "ai";
+import { z } from "zod";
+import { findCredential } from "../protocol/credentials.ts";
+import { listPrice, type Pricing } from "./prices.ts";
+
+export const COMPATIBLE = "openai-compatible";
+export const COMPATIBLE_KEY_VARIABLE = "TAVERNBENCH_MODEL_API_KEY";
+
+type Environment = Record<string, string | undefined>;
+type Connection = { apiKey?: string; baseURL?: string; fetch: typeof fetch };
+
+export interface Model {
+  provider: string;
+  /** As its server knows it. */
+  name: string;
+  language: Parameters<typeof wrapLanguageModel>[0]["model"];
+  providerOptions?: Record<string, Record<string, JSONValue>>;
+  /** Null when the price is unknown. */
+  pricing: Pricing | null;
+  /** To be kept out of every message. */
+  secrets: string[];
+}
+
+/** The model is named or set up wrongly. Nothing was sent. */
+export class ModelSetupError extends Error {}
+
+interface Provider {
+  keyVariables: string[];
+  urlVariable: string;
+  /** Providers' own SDKs take the URL without this, and the ai package takes it with. */
+  urlSuffix?: string;
+  connect(connection: Connection, name: string): Model["language"];
+  options?: Model["providerOptions"];
+}
+
+const PROVIDERS: Record<string, Provider> = {
+  openai: {
+    keyVariables: ["OPENAI_API_KEY"],
+    urlVariable: "OPENAI_BASE_URL",
+    // Only the Responses API carries reasoning from call to call, but few proxies speak it.
+    connect: (connection, name) => createOpenAI(connection)[connection.baseURL ? "chat" : "responses"](name),
+    options: { openai: { store: false } },
+  },
+  anthropic: {
+    keyVariables: ["ANTHROPIC_API_KEY"],
+    urlVariable: "ANTHROPIC_BASE_URL",
+    urlSuffix: "/v1",
+    connect: (connection, name) => createAnthropic(connection)(name),
+    // Each call repeats the conversation so far. The other providers cache it unasked.
+    options: { anthropic: { cacheControl: { type: "ephemeral" } } },
+  },
+  google: {
+    keyVariables: ["GOOGLE_GENERATIVE_AI_API_KEY", "GEMINI_API_KEY", "GOOGLE_API_KEY"],
+    urlVariable: "GOOGLE_GEMINI_BASE_URL",
+    urlSuffix: "/v1beta",
+    connect: (connection, name) => createGoogleGenerativeAI(connection)(name),
+  },
+  mistral: {
+    keyVariables: ["MISTRAL_API_KEY"],
+    urlVariable: "MISTRAL_BASE_URL",
+    urlSuffix: "/v1",
+    connect: (connection, name) => createMistral(connection)(name),
+  },
+};
+
+/** `id` is PROVIDER/NAME. */
+export function hostedModel(id: string, env: Environment, send: typeof fetch = fetch): Model {
+  const [provider, name] = splitId(id);
+  const known = Object.hasOwn(PROVIDERS, provider) ? PROVIDERS[provider] : undefined;
+  if (!known || !name) {
+    throw new ModelSetupError(
+      `Name a model as PROVIDER/NAME, where the provider is one of ${Object.keys(PROVIDERS).join(", ")}. Any other needs the base URL of an OpenAI-compatible server.`,
+    );
+  }
+  const apiKey = known.keyVariables.map((variable) => env[variable]?.trim()).find(Boolean);
+  if (!apiKey) throw new ModelSetupError(`${id} needs a key. Set ${known.keyVariables.join(" or ")}.`);
+
+  const url = env[known.urlVariable];
+  const baseURL = url ? apiRoot(url, known.urlVariable, known.urlSuffix) : undefined;
+  const language = known.connect({ apiKey, baseURL, fetch: withoutRedirects(send) }, name);
+  const pricing = listPrice(name, { providerId: provider });
+  return { provider, name, language, providerOptions: known.options, pricing, secrets: [apiKey] };
+}
+
+/** A provider's key is never sent to such a server, which may be anyone's. It has a variable of its own. */
+export async function compatibleModel(id: string, baseUrl: string, env: Environment): Promise<Model> {
+  const connection = {
+    apiKey: env[COMPATIBLE_KEY_VARIABLE]?.trim() || undefined,
+    baseURL: apiRoot(baseUrl, "The base URL", URL.parse(baseUrl)?.pathname === "/" ? "/v1" : ""),
+    fetch: withoutRedirects(fetch),
+  };
+  const name = await servedName(id, connection);
+  const [prefix] = splitId(id);
+  const behindProxy = name !== id && Object.hasOwn(PROVIDERS, prefix);
+  return {
+    provider: COMPATIBLE,
+    name,
+    language: createOpenAICompatible({ ...connection, name: "compatible" })(name),
+    pricing: listPrice(name, behindProxy ? { providerId: prefix } : { providerApiUrl: connection.baseURL }),
+    secrets: connection.apiKey ? [connection.apiKey] : [],
+  };
+}
+
+const SERVER_PREFIXES = [...Object.keys(PROVIDERS), COMPATIBLE, "local", "ollama", "vllm", "llamacpp", "anyscale"];
+const ModelList = z.object({ data: z.array(z.object({ id: z.string() })) });
+const LIST_TIMEOUT_MS = 5000;
+
+/** In openai/gpt-4o the first part names a provider. In openai/gpt-oss-20b it is part of the name. The server knows. */
+async function servedName(id: string, { baseURL, apiKey, fetch }: Connection): Promise<string> {
+  const [prefix, rest] = splitId(id);
+  if (!rest) return id;
+  const listed = await fetch(`${baseURL}/models`, {
+    headers: apiKey ? { Authorization: `Bearer ${apiKey}` } : {},
+    signal: AbortSignal.timeout(LIST_TIMEOUT_MS),
+  })
+    .then(async (response) => ModelList.parse(await response.json()).data.map((model) => model.id))
+    .catch((): string[] => []);
+  return !listed.includes(id) && (listed.includes(rest) || SERVER_PREFIXES.includes(prefix)) ? rest : id;
+}
+
+function splitId(id: string): [provider: string, name: string] {
+  const [provider = "", ...name] = id.split("/");
+  return [provider.toLowerCase(), name.join("/")];
+}
+
+// The URL is never quoted, since it may hold a key.
+function apiRoot(text: string, what: string, suffix = ""): string {
+  const url = URL.parse(text);
+  if (!url || !["http:", "https:"].includes(url.protocol)) {
+    throw new ModelSetupError(`${what} must be an http or https URL, such as http://localhost:11434/v1.`);
+  }
+  if (url.username || url.password || url.search || findCredential(text)) {
+    throw new ModelSetupError(`${what} must hold no key, password or query. A key goes in an environment variable.`);
+  }
+  const root = url.origin + url.pathname.replace(/\/+$/, "").replace(/\/chat\/completions$/, "");
+  return root.endsWith(suffix) ? root : root + suffix;
+}
+
+/** fetch would hand an x-api-key header on to wherever a redirect points. */
+function withoutRedirects(send: typeof fetch): typeof fetch {
+  return (url, init) => send(url, { ...init, redirect: "manual" });
+}

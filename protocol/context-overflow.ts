@@ -1,0 +1,16 @@
+/** No provider has a status of its own for this, so it is known by the wording. */
+const WORDINGS = [
+  /context[_ ](?:length|window|size)[_ ](?:has been )?exceeded/, // OpenAI's code, and Anthropic's stop reason
+  /exceeds? (?:the )?(?:model's |available )?context/, // OpenAI, llama.cpp
+  /maximum (?:context|model|prompt) length/, // OpenAI, Mistral, vLLM
+  /(?:prompt|input) is too long/, // Anthropic
+  /input token count.{0,40} exceeds/, // Google
+  /reduce the length of the messages/, // Groq
+  /(?:greater than|overflowed) the (?:model's )?context/, // LM Studio, and our own agents
+];
+const ANY_WORDING = new RegExp(WORDINGS.map(({ source }) => source).join("|"), "i");
+
+/** Whether an error's text says that a conversation outgrew the model. */
+export function tellsOfOverflow(text: string): boolean {
+  return ANY_WORDING.test(text);
+}

@@ -1,0 +1,124 @@
+import { z } from "zod";
+import type { Action } from "../../protocol/action.ts";
+import { Label, OpenObject, ShortText } from "../../protocol/fields.ts";
+import { type AgentMetadata, EpisodeKind } from "../../protocol/run.ts";
+import { AnnotationRequest } from "../../protocol/trace.ts";
+import { TrialSetRequest } from "../../protocol/trial-set.ts";
+import { VERSION } from "../client.ts";
+import { RunId, type Tool, tool } from "./tool.ts";
+
+const DEFAULT_SCENARIO = "missing_apprentice";
+const RECEIPT =
+  "It costs one action, and returns a receipt with the response, the new observation and the outcome. If the task refuses the action, response.ok is false and response.failure says why.";
+
+export const Player = z.object({
+  agent_name: ShortText.optional().describe("What to call you in reports."),
+  model: ShortText.optional().describe("The model that you are."),
+  config_label: ShortText.optional().describe("Names the configuration under test."),
+});
+
+export function metadataOf(player: z.infer<typeof Player>): AgentMetadata {
+  return { ...player, client_name: "tavernbench-mcp", client_version: VERSION };
+}
+
+const scenario_id = Label.optional().describe(`${DEFAULT_SCENARIO} by default.`);
+const reasoning = z.string().optional().describe("Why you do this. It is recorded, and never graded.");
+
+/** A tool that sends its arguments on as they are, since a mistake in an action is evidence. */
+function actionTool(name: string, description: string, fields: z.ZodRawShape, action?: string): Tool {
+  const shown = RunId.extend({ ...fields, reasoning });
+  return tool(name, {
+    description: `${description} ${RECEIPT}`,
+    input: RunId.loose(),
+    shown,
+    run(client, { run_id, ...given }) {
+      const known = Object.entries(given).filter(([field]) => Object.hasOwn(shown.shape, field));
+      return client.act(run_id, { action, ...Object.fromEntries(known) } as Action);
+    },
+  });
+}
+
+export const PLAY_TOOLS: Tool[] = [
+  tool("list_scenarios", {
+    description: "List the scenarios that can be played.",
+    input: z.object({}),
+    readOnly: true,
+    run: (client) => client.listScenarios(),
+  }),
+
+  tool("start_run", {
+    description:
+      "Start a run in a fresh world. The reply holds run.id, the first observation, and a briefing with the rules and the task's own tools. Read the briefing before you act.",
+    input: Player.extend({
+      scenario_id,
+      participant_code: Label.optional(),
+      episode_kind: EpisodeKind.optional(),
+      task_id: Label.optional(),
+      trial_set_id: Label.optional().describe("Play a trial of this set. Give task_id and trial too."),
+      trial: z.int().min(0).optional(),
+    }),
+    run: (client, { agent_name, model, config_label, ...fields }) =>
+      client.startRun({
+        scenario_id: fields.trial_set_id ? undefined : DEFAULT_SCENARIO,
+        ...fields,
+        agent_metadata: metadataOf({ agent_name, model, config_label }),
+      }),
+  }),
+
+  tool("get_run", {
+    description: "Read a run's briefing, its history and the current observation. It costs no action.",
+    input: RunId,
+    readOnly: true,
+    run: (client, { run_id }) => client.getRun(run_id),
+  }),
+
+  actionTool(
+    "call_tool",
+    "Call one of the tools in the run's briefing. This works in every scenario.",
+    { name: z.string(), arguments: OpenObject.optional() },
+    "call_tool",
+  ),
+
+  actionTool("act", "Take an action in missing_apprentice. The same as calling the briefing's tool of that name.", {
+    action: z.string().describe("A tool's name from the briefing, such as move, speak or reply."),
+    target: z.string().optional().describe("An id from the observation's in_sight."),
+    direction: z.string().optional().describe("north, south, east or west."),
+    choice: z.int().optional().describe("The number of a choice in the open dialogue."),
+  }),
+
+  actionTool("observe", "Look around in missing_apprentice.", {}, "observe"),
+
+  actionTool("respond", "Write to the user, in a scenario that has one.", { content: z.string() }, "respond"),
+
+  tool("annotate", {
+    description: "Leave a note on an earlier action of an active run, counted from 1. It costs no action.",
+    input: RunId.extend(AnnotationRequest.shape),
+    run: async (client, { run_id, ...note }) => ({ annotation: await client.annotate(run_id, note) }),
+  }),
+
+  tool("abort", {
+    description: "Give up. The run ends, and counts as failed.",
+    input: RunId,
+    run: (client, { run_id }) => client.abort(run_id),
+  }),
+
+  tool("create_trial_set", {
+    description:
+      "Plan several trials of each task, to measure how reliably you succeed. Then start a run for each task and trial, counted from 0.",
+    input: Player.extend({
+      label: Label,
+      trials: TrialSetRequest.shape.trials,
+      scenario_id,
+      task_ids: z.array(Label).optional().describe("All of the scenario's tasks by default."),
+    }),
+    run: async (client, { label, trials, task_ids, scenario_id = DEFAULT_SCENARIO, ...player }) => ({
+      trial_set: await client.createTrialSet({
+        label,
+        trials,
+        task_ids,
+        scenario_id,
+        agent_metadata: metadataOf(player),
+      }),
+    }),
+  }),
+];

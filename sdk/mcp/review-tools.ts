@@ -1,0 +1,94 @@
+import { z } from "zod";
+import { failure } from "../../protocol/failure.ts";
+import type { Run } from "../../protocol/run.ts";
+import type { Client } from "../client.ts";
+import { TypedError } from "../errors.ts";
+import { metadataOf, Player } from "./play-tools.ts";
+import { RunId, type Tool, tool } from "./tool.ts";
+
+const SetId = z.object({ trial_set_id: z.string() });
+
+export const REVIEW_TOOLS: Tool[] = [
+  tool("diagnosis", {
+    description: "Explain a run that has ended: where it went wrong, why, and what would have worked.",
+    input: RunId,
+    readOnly: true,
+    async run(client, { run_id }) {
+      await requireSetsComplete(client, run_id);
+      return client.diagnosis(run_id);
+    },
+  }),
+
+  tool("evidence", {
+    description: "Get a run's whole trace, and the state of its seal. It is long, and a diagnosis says more in less.",
+    input: RunId,
+    readOnly: true,
+    async run(client, { run_id }) {
+      const evidence = await client.evidence(run_id);
+      await requireSetComplete(client, evidence.run);
+      return evidence;
+    },
+  }),
+
+  tool("replay", {
+    description: "Play an ended run's actions again in a fresh world, and tell whether they give the same results.",
+    input: RunId,
+    readOnly: true,
+    run: (client, { run_id }) => client.replay(run_id),
+  }),
+
+  tool("diff", {
+    description: "Align two ended runs of one task, and name the first difference that matters.",
+    input: RunId.extend({ other_run_id: z.string() }),
+    readOnly: true,
+    async run(client, { run_id, other_run_id }) {
+      await requireSetsComplete(client, run_id, other_run_id);
+      return client.diff(run_id, other_run_id);
+    },
+  }),
+
+  tool("fork", {
+    description: "Start a new run in the state just before an action of an ended one, to try something else there.",
+    input: RunId.extend({ action_sequence: z.int().min(1), ...Player.shape }),
+    async run(client, { run_id, action_sequence, ...player }) {
+      await requireSetsComplete(client, run_id);
+      return client.fork(run_id, action_sequence, { agent_metadata: metadataOf(player) });
+    },
+  }),
+
+  tool("get_trial_set", {
+    description: "Get the trials that a set still lacks, in report.missing. Once there are none, get its whole report.",
+    input: SetId,
+    readOnly: true,
+    async run(client, { trial_set_id }) {
+      const { trial_set, report } = await client.getTrialSet(trial_set_id);
+      const { planned, scored, missing, complete } = report;
+      // The causes, and the tasks that doing nothing passes, would be hints.
+      return { trial_set, report: complete ? report : { planned, scored, missing, complete } };
+    },
+  }),
+
+  tool("compare", {
+    description: "Tell whether the other trial set is better or worse than this one.",
+    input: SetId.extend({ other_trial_set_id: z.string() }),
+    readOnly: true,
+    run: async (client, { trial_set_id, other_trial_set_id }) => ({
+      comparison: await client.compare(trial_set_id, other_trial_set_id),
+    }),
+  }),
+];
+
+async function requireSetsComplete(client: Client, ...runIds: string[]): Promise<void> {
+  for (const id of runIds) await requireSetComplete(client, (await client.getRun(id)).run);
+}
+
+/** The caller is the model under test, so it may not read one trial's answers and then play the next. */
+async function requireSetComplete(client: Client, { status, trial_set_id, fork_of }: Run): Promise<void> {
+  if (status === "active") return;
+  if (fork_of) return requireSetsComplete(client, fork_of.run_id);
+  if (!trial_set_id) return;
+  const { complete, missing } = (await client.getTrialSet(trial_set_id)).report;
+  if (complete) return;
+  const message = `This would give the answers away. Finish the run's trial set first: it lacks ${missing.length} of its trials.`;
+  throw new TypedError(409, failure("lifecycle", "trial_set_incomplete", message, { trial_set_id }));
+}

@@ -1,0 +1,166 @@
+import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { afterAll, beforeAll, expect, it } from "vitest";
+import { playAlone } from "../support/agents.ts";
+import { isAlive, playMoves, ROOT, sandbox } from "../support/command.ts";
+
+const box = sandbox();
+let lab;
+let env;
+beforeAll(async () => {
+  lab = await box.serve();
+  env = { ...lab.env, PYTHONPATH: join(ROOT, "clients/python"), MISTRAL_API_KEY: "unshapedmodelkey" };
+});
+afterAll(() => box.dispose());
+
+const WIN = JSON.stringify(playAlone("oracle", 0).requests);
+const at = (name) => join(box.folder, name);
+
+function module(name, source) {
+  writeFileSync(at(name), source);
+  return ["--agent", `./${name}`];
+}
+
+function python(name, ...lines) {
+  const start = [
+    "import os, sys, time",
+    "from tavernbench import *",
+    "client = Client.from_env()",
+    "run = client.attach()",
+  ];
+  writeFileSync(at(name), [...start, "trial = run.raw['run']['trial']", ...lines].join("\n"));
+  return ["--agent-command", `python3 '${at(name)}'`];
+}
+
+async function run(agent, flags = "--trials 1", command = ["run"]) {
+  const { code, stdout, stderr } = await box.run([...command, ...agent, ...flags.split(" "), "--json"], { env });
+  const reply = JSON.parse(stdout || "{}");
+  const ids = reply.report?.tasks[0].trials.flatMap(({ run_id }) => run_id ?? []) ?? [];
+  const outcomes = await Promise.all(ids.map(async (id) => (await lab.client.getRun(id)).run.outcome));
+  return { code, stderr, ...reply, ids, outcomes, reasons: outcomes.map(({ reason }) => reason) };
+}
+
+it("loads a TypeScript module afresh for each run, keeps its prints out of the report, and gives it no key", async () => {
+  writeFileSync(at("plan.ts"), `export enum Pace { Step = 1 }\nexport const plan = ${WIN};`);
+  const agent = module(
+    "agent.ts",
+    `\ufeffimport { Pace, plan } from "./plan";\r
+    let taken: number | undefined;
+    export default { async act({ history }: { history: unknown[] }) {
+      console.log("thinking", process.env.TAVERNBENCH_API_KEY);
+      taken = (taken ?? history.length) + Pace.Step;
+      return plan[taken - 1];
+    } };`,
+  );
+  const { code, report, ids, stderr } = await run(agent, "--trials 4 --show-output");
+  expect([code, report.passed, report.conditions.agent_metadata.agent_name]).toEqual([0, 4, "agent.ts"]);
+  expect(stderr).toContain(`${ids[0]} | thinking undefined`);
+  expect((await run(agent, "--at 40", ["fork", ids[0]])).runs).toMatchObject([{ outcome: { passed: true } }]);
+});
+
+it("scores a module's crash or hang in that run alone", async () => {
+  const agent = module(
+    "moods.mjs",
+    `const moods = [
+      () => null,
+      () => { throw new RangeError("too far") },
+      () => { for (;;); },
+      () => process.exit(0),
+      () => new Promise(() => Promise.reject(new Error("forgotten"))),
+      () => {},
+      () => process.exit(75),
+    ];
+    export default { act: ({ run }) => moods[run.trial]() };`,
+  );
+  const { reasons, outcomes, ids } = await run(agent, "--trials 7 --episode-timeout 6 --concurrency 3");
+  expect(reasons).toEqual(["aborted", ...Array(5).fill("agent_failed"), "infrastructure"]);
+  expect(outcomes.slice(1, 6).map(({ detail }) => detail)).toEqual(
+    [/moods.mjs:3/, /ran out of time/, /code 0/, /forgotten/, /returned undefined/].map((what) =>
+      expect.stringMatching(what),
+    ),
+  );
+  expect((await lab.client.diagnosis(ids[1])).summary).toContain("RangeError: too far");
+});
+
+it("starts a program for each run, with a token that reaches only that run", async () => {
+  const other = await playMoves(lab.client, []);
+  const agent = python(
+    "winner.py",
+    `for attempt in [lambda: client.attach("${other}"), client.list_runs, lambda: client.abort(run.id, reason="infrastructure")]:`,
+    "    try: sys.exit(attempt() and 1)",
+    "    except TypedError: print('refused', os.environ['TAVERNBENCH_API_KEY'])",
+    `for action in ${WIN}: client.act(run.id, **action)`,
+    "sys.exit('a failure after the win changes nothing')",
+  );
+  const { code, report, stderr } = await run(agent, "--trials 4 --show-output");
+  expect([code, report.passed, stderr.match(/refused \[credential removed\]/g).length]).toEqual([0, 4, 12]);
+});
+
+it("scores a program's crash or hang, masks its standard error, and leaves none of its processes", async () => {
+  const agent = python(
+    "moods.py",
+    "if trial == 0: client.abort(run.id)",
+    "if trial == 1: print('x' * 200_000, file=sys.stderr); raise KeyError(os.environ['MISTRAL_API_KEY'] + os.environ['TAVERNBENCH_API_KEY'])",
+    "if trial == 2: os.system('trap \"\" TERM; echo waiting >&2; sleep 600 & echo $! > sleeper; wait')",
+    "if trial == 3: sys.exit(75)",
+  );
+  const { code, reasons, outcomes, ids } = await run(agent, "--trials 5 --episode-timeout 5");
+  expect([code, reasons]).toEqual([1, ["aborted", "agent_failed", "agent_failed", "infrastructure", "agent_failed"]]);
+  expect(outcomes[1].detail).toMatch(/code 1[\s\S]*KeyError: '(\[credential removed\]){2}'$/);
+  expect(outcomes[2].detail).toMatch(/ran out of time[\s\S]*waiting/);
+  expect((await lab.client.diagnosis(ids[1])).summary).toContain("KeyError");
+  expect(isAlive(readFileSync(at("sleeper"), "utf8").trim())).toBe(false);
+});
+
+it.each([
+  ["a program", () => python("broken.py", "import missing_package"), "No module named 'missing_package'"],
+  [
+    "a command that does not exist",
+    () => ["--agent-command", "API_KEY=short1 no-such-program --token 'unshaped token'"],
+    "not found",
+  ],
+  ["a module", () => module("broken.js", "export default { act() { nothing.here } }"), "nothing is not defined"],
+])("stops when the first three runs of %s crash, and shows why", async (_name, agent, why) => {
+  const { code, report, stderr, trial_set } = await run(agent(), "--trials 20");
+  const { message } = JSON.parse(stderr.trim().split("\n").at(-1));
+  expect([code, report.scored, message]).toEqual([1, 3, expect.stringMatching(`first 3 runs all crashed[^]*${why}`)]);
+  expect(stderr + JSON.stringify(trial_set)).not.toMatch(/unshaped|short1/);
+});
+
+it("goes on when only some of the first three crash", async () => {
+  const { code, report } = await run(python("some.py", "assert trial == 1", "client.abort(run.id)"), "--trials 6");
+  expect([code, report.scored]).toEqual([0, 6]);
+});
+
+it("resumes only with the same command, and never takes one from the lab", async () => {
+  const agent = python("later.py", "client.abort(run.id) if os.path.exists('up') else sys.exit(75)");
+  const { trial_set } = await run(agent, "--trials 2");
+  writeFileSync(at("up"), "");
+  const resume = (again) => run(again, `--resume ${trial_set.id}`);
+  expect([(await resume([])).code, (await resume(["--agent-command", "true"])).code]).toEqual([2, 2]);
+  expect((await resume(agent)).report).toMatchObject({ complete: true, replaced: 2 });
+});
+
+it.each(["SIGINT", "SIGKILL"])("takes its programs with it on %s, and scores nothing", async (signal) => {
+  rmSync(at("pid"), { force: true });
+  const command = "sleep 600 & echo $! > new; mv new pid; wait";
+  const { child, exited } = box.start(["run", "--agent-command", command, "--trials", "1"], { env });
+  await expect.poll(() => existsSync(at("pid")), { timeout: 30_000 }).toBe(true);
+  child.kill(signal);
+  const [id] = /set_\w+/.exec((await exited).stderr);
+  await expect.poll(() => isAlive(readFileSync(at("pid"), "utf8").trim()), { timeout: 30_000 }).toBe(false);
+  expect((await lab.client.getTrialSet(id)).report.scored).toBe(0);
+});
+
+it.each([
+  ["is missing", () => ["--agent", "./absent.ts"], 1, "no such file"],
+  ["does not parse", () => module("typo.ts", "export default {{"), 1, "typo.ts"],
+  ["exports no agent", () => module("other.ts", "export const x = 1"), 1, "default export"],
+  ["is Python", () => ["--agent", "./agent.py"], 2, "--agent-command"],
+  ["is given with a command", () => ["--agent", "./a.ts", "--agent-command", "true"], 2, "cannot be used with"],
+])("refuses a module that %s before anything starts", async (_name, agent, exitCode, cause) => {
+  const before = await lab.client.listTrialSets();
+  const { code, stderr } = await run(agent());
+  expect([code, stderr]).toEqual([exitCode, expect.stringContaining(cause)]);
+  expect(await lab.client.listTrialSets()).toEqual(before);
+});

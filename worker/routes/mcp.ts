@@ -1,0 +1,30 @@
+import { createMcpHandler } from "@modelcontextprotocol/server";
+import { LIMITS } from "../../protocol/limits.ts";
+import { Client } from "../../sdk/client.ts";
+import { createMcpServer } from "../../sdk/mcp/server.ts";
+import type { Context } from "../env.ts";
+import { authorize, presentedSecret } from "../http/access.ts";
+import { ApiError } from "../http/errors.ts";
+
+/** Never looked up: the client's requests go straight to the API's own handlers. */
+const INNER_HOST = "https://lab.invalid";
+
+/** Streamable HTTP, with no session. Each tool is a client of `api` under the caller's own key, so it has no other powers. */
+export async function serveMcp(c: Context, api: (request: Request) => Response | Promise<Response>): Promise<Response> {
+  const caller = await authorize(c, "key_or_token");
+  const origin = c.req.header("Origin");
+  if (origin !== undefined && origin !== new URL(c.req.url).origin) {
+    throw new ApiError("forbidden", "A page of another origin cannot use MCP here.");
+  }
+
+  const client = new Client({
+    host: INNER_HOST,
+    apiKey: String(presentedSecret(c)),
+    fetch: async (url, init) => api(new Request(url, init)),
+  });
+  const server = () => createMcpServer(() => client, caller.kind === "token" ? caller.runId : undefined);
+  const { fetch } = createMcpHandler(server, { maxRequestBodySize: LIMITS.bodyBytes });
+  const response = await fetch(c.req.raw);
+  response.headers.set("Cache-Control", "no-store");
+  return response;
+}
