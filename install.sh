@@ -41,7 +41,7 @@ mkdir -p "$HOME/.local/bin"
 # Put together on the side, so that a failure leaves the installed one as it was.
 stage=$(mktemp -d "$root/installing.XXXXXX")
 trap 'rm -rf "$stage"' EXIT
-trap 'exit 1' HUP INT TERM
+trap 'exit 1' HUP INT PIPE TERM
 
 cd "$checkout"
 node scripts/run.js

@@ -85,6 +85,16 @@ it("keeps a call's arguments as the model wrote them", async () => {
   expect((await once(await own(server.url))).calls.map((made) => made.arguments)).toEqual(written);
 });
 
+it("takes the key out of a reply that repeats it", async () => {
+  using server = await provider(WIRES.chat, () => ({
+    text: MODEL_KEY,
+    reasoning: MODEL_KEY,
+    calls: [call("a", MODEL_KEY)],
+  }));
+  const { text, reasoning, calls } = await once(await own(server.url));
+  expect([text, reasoning, calls[0].arguments]).toEqual(Array(3).fill("[credential removed]"));
+});
+
 it("doubles its wait, and goes on when the provider recovers", async () => {
   const waits = [];
   using server = await provider(WIRES.chat, () =>
@@ -107,12 +117,7 @@ it.each([
     { error: { message: "request (8301 tokens) exceeds the available context size (8192 tokens), try increasing it" } },
     "context_overflow",
   ],
-  [
-    "llama.cpp's overflow in mid-reply",
-    500,
-    { error: { message: "Context size has been exceeded." } },
-    "context_overflow",
-  ],
+  ["llama.cpp's full shared cache", 500, { error: { message: "Context size has been exceeded." } }, "busy"],
   [
     "vLLM's overflow",
     400,
@@ -126,6 +131,8 @@ it.each([
     "busy",
   ],
   ["a server without tools", 400, { error: { message: "my-model does not support tools" } }, "rejected"],
+  ["an overflow inside a 200", 200, { error: { message: "The maximum context length is 8192." } }, "context_overflow"],
+  ["a failure inside a 200", 200, { choices: [{ message: { content: "" }, finish_reason: "error" }] }, "busy"],
   ["a proxy's page", 502, `<html>Authorization: ${MODEL_KEY}</html>`, "busy"],
   ["a page in place of a reply", 200, "<html>Sign in</html>", "busy"],
   ["a redirect", 307, "", "refused"],

@@ -7,6 +7,7 @@ import {
   wrapLanguageModel,
 } from "ai";
 import type { Action } from "../protocol/action.ts";
+import { withoutKnown } from "../protocol/credentials.ts";
 import type { Briefing } from "../protocol/run.ts";
 import { ModelError } from "./error.ts";
 import { explainFailure } from "./explain-failure.ts";
@@ -90,20 +91,21 @@ async function askOnce(
     maxRetries: 0,
     abortSignal,
   });
-  if (step.finishReason === "error" && step.rawFinishReason !== "MALFORMED_FUNCTION_CALL") {
+  const unparsed = step.rawFinishReason === "MALFORMED_FUNCTION_CALL";
+  if (!unparsed && (step.finishReason === "error" || ["error", "abort"].includes(step.rawFinishReason ?? ""))) {
     throw new ModelError("busy", "The provider failed in mid-reply.");
   }
   const content = responseMessages.find((message) => message.role === "assistant")?.content;
   return {
-    text: step.text,
-    reasoning: step.reasoningText ?? "",
-    calls,
+    text: withoutKnown(step.text, model.secrets),
+    reasoning: withoutKnown(step.reasoningText ?? "", model.secrets),
+    calls: calls.map((call) => ({ ...call, arguments: withoutKnown(call.arguments, model.secrets) })),
     parts: Array.isArray(content) ? content : [],
     cutOff: step.finishReason === "length",
     usage: usageOf(model, step.usage),
     version: step.response.modelId,
     ignored: (step.warnings ?? []).flatMap((warning) => (warning.type === "unsupported" ? warning.feature : [])),
-    ...(step.finishReason === "error" && { unparsed: "The provider reported MALFORMED_FUNCTION_CALL." }),
+    ...(unparsed && { unparsed: "The provider reported MALFORMED_FUNCTION_CALL." }),
   };
 }
 

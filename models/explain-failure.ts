@@ -28,7 +28,7 @@ export function explainFailure(error: unknown, secrets: readonly string[]): Mode
 }
 
 function faultOf(status: number, body: string): ModelFault {
-  if (status === 200) return "busy";
+  if (status === 200) return tellsOfOverflow(body) ? "context_overflow" : "busy";
   if (ACCOUNT_AT_FAULT.test(body) || status < 400 || [401, 402, 403, 404, 405].includes(status)) return "refused";
   if (status === 429) return "busy";
   if (tellsOfOverflow(body) || /request_too_large/.test(body)) return "context_overflow";

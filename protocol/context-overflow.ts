@@ -1,11 +1,15 @@
-/** No provider has a status of its own for this, so it is known by the wording. */
+/**
+ * No provider has a status of its own for this, so it is known by the wording. llama.cpp's "Context size has been
+ * exceeded" is not here: it means that concurrent calls have filled the cache that they share.
+ */
 const WORDINGS = [
-  /context[_ ](?:length|window|size)[_ ](?:has been )?exceeded/, // OpenAI's code, and Anthropic's stop reason
+  /context[_ ](?:length|window)[_ ]exceeded/, // OpenAI's code, and Anthropic's stop reason
   /exceeds? (?:the )?(?:model's |available )?context/, // OpenAI, llama.cpp
   /maximum (?:context|model|prompt) length/, // OpenAI, Mistral, vLLM
   /(?:prompt|input) is too long/, // Anthropic
   /input token count.{0,40} exceeds/, // Google
   /reduce the length of the messages/, // Groq
+  /tokens \+ `?max_new_tokens`? must be/, // Text Generation Inference
   /(?:greater than|overflowed) the (?:model's )?context/, // LM Studio, and our own agents
 ];
 const ANY_WORDING = new RegExp(WORDINGS.map(({ source }) => source).join("|"), "i");

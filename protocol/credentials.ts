@@ -55,12 +55,16 @@ export function findCredential(text: string): string | null {
  * shape. For any other, its whole line goes, to be sure.
  */
 export function maskCredentials(text: string, known: readonly string[] = []): string {
-  const masked = known
-    .filter((secret) => secret.length >= MIN_SECRET_CHARS)
-    .reduce((rest, secret) => rest.replaceAll(secret, MASK), text)
+  const masked = withoutKnown(text, known)
     .replace(/-----BEGIN .*/s, MASK)
     .replace(/.+/g, (line) => (findCredential(line) ? MASK : line));
   return findCredential(JSON.stringify(masked)) ? MASK : masked;
+}
+
+export function withoutKnown(text: string, secrets: readonly string[]): string {
+  return secrets
+    .filter((secret) => secret.length >= MIN_SECRET_CHARS)
+    .reduce((rest, secret) => rest.replaceAll(secret, MASK), text);
 }
 
 /** Undoes JSON escapes at any depth of quoting, so that raw JSON, and JSON inside its strings, can be scanned. */

@@ -4,6 +4,9 @@ import { Count, Label, NoteText, OpenObject, Ordinal, PageQuery, Sha256, ShortTe
 import { LIMITS } from "./limits.ts";
 import { VERSIONS } from "./versions.ts";
 
+/** What a client plays when it is not told. */
+export const DEFAULT_SCENARIO = "missing_apprentice";
+
 export const RunStatus = z.enum(["active", "completed", "failed", "aborted"]);
 export type RunStatus = z.infer<typeof RunStatus>;
 

@@ -1,13 +1,12 @@
 import { z } from "zod";
 import type { Action } from "../../protocol/action.ts";
 import { Label, OpenObject, ShortText } from "../../protocol/fields.ts";
-import { type AgentMetadata, EpisodeKind } from "../../protocol/run.ts";
+import { type AgentMetadata, DEFAULT_SCENARIO, EpisodeKind } from "../../protocol/run.ts";
 import { AnnotationRequest } from "../../protocol/trace.ts";
 import { TrialSetRequest } from "../../protocol/trial-set.ts";
 import { VERSION } from "../client.ts";
 import { RunId, type Tool, tool } from "./tool.ts";
 
-const DEFAULT_SCENARIO = "missing_apprentice";
 const RECEIPT =
   "It costs one action, and returns a receipt with the response, the new observation and the outcome. If the task refuses the action, response.ok is false and response.failure says why.";
 

@@ -88,7 +88,7 @@ it("hands back broken JSON, and carries on through whatever else a model writes"
     { status: 500, body: { error: { message: "Failed to parse tool call arguments as JSON" } } },
     { text: "é".repeat(100_000), cutOff: true },
     { text: `My key is\nsk-${"a1".repeat(20)}`, calls: [call("move", "[1]")] },
-    { calls: [call("fly")] },
+    { calls: [call("multi_tool_use.parallel")] },
   ];
   using server = await local(({ results }) => turns[results] ?? { calls: [WIN[results - turns.length]] });
   const { run, history, diagnosis } = await tavernbench(`run ${on(server)} --trials 1`);
@@ -150,8 +150,8 @@ it.each([
   ["an account that has run dry", "noCredit", 1],
 ])("leaves runs unscored in %s, stops, and resumes with the set's settings", async (_name, error, unscored) => {
   let down = true;
-  using server = await local(() => (down ? WIRES.chat.errors[error] : OBSERVE));
-  const flags = "--trials 5 --concurrency 1 --max-actions 1 --max-retries 0 --temperature 1";
+  using server = await local(({ results }) => (down && results > 0 ? WIRES.chat.errors[error] : OBSERVE));
+  const flags = "--trials 5 --concurrency 1 --max-actions 2 --max-retries 0 --temperature 1";
   const { code, stderr, report, trial_set, diagnosis } = await tavernbench(`run ${on(server)} ${flags}`);
   expect([code, report.scored, report.unscored, diagnosis.cause.owner]).toEqual([1, 0, unscored, "infrastructure"]);
   const { message } = JSON.parse(stderr.trim().split("\n").at(-1));

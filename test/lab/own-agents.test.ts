@@ -116,7 +116,7 @@ it.each([
   ["a program", () => python("broken.py", "import missing_package"), "No module named 'missing_package'"],
   [
     "a command that does not exist",
-    () => ["--agent-command", "API_KEY=short1 no-such-program --token 'unshaped token'"],
+    () => ["--agent-command", 'API_KEY=short1 no-such-program --args \'{"key": "unshaped"}\' unshaped'],
     "not found",
   ],
   ["a module", () => module("broken.js", "export default { act() { nothing.here } }"), "nothing is not defined"],

@@ -23,7 +23,12 @@ const chat = {
       const text = Array.isArray(content) ? content.map((part) => part.text ?? "").join("") : content;
       return [
         ...(text || tool_calls.length === 0 ? [{ role: role === "developer" ? "system" : role, text }] : []),
-        ...tool_calls.map(({ id, function: call }) => ({ role, call: id, text: JSON.parse(call.arguments) })),
+        ...tool_calls.map(({ id, function: call }) => ({
+          role,
+          call: id,
+          name: call.name,
+          text: JSON.parse(call.arguments),
+        })),
       ];
     }),
   write: ({ text, reasoning, calls, cutOff }, model) => ({

@@ -62,6 +62,7 @@ function findFault({ callId = /./ }, history) {
   const [calls, results] = ["call", "result"].map((field) => history.flatMap((entry) => entry[field] ?? []));
   if (String(calls) !== String(results)) return "Each tool call needs one result, in order.";
   if (calls.some((id) => !callId.test(id))) return "A tool call's id is not valid.";
+  if (history.some(({ name }) => /[^\w-]/.test(name ?? ""))) return "A tool's name is not valid.";
   if (history.some(({ call, text }) => !call && !text)) return "A message is empty.";
   return isResult(history.at(-1)) ? null : "The last message must be a user's or a tool's.";
 }

@@ -22,18 +22,25 @@ export class Conversation {
     }
   }
 
-  /** Servers refuse a history with an empty message or broken arguments, also when their own model wrote it. */
+  /** Servers refuse a history with an empty message, an odd name or broken arguments, also when their own model wrote it. */
   addReply(parts: Reply["parts"]): void {
     const content = parts
       .filter((part) => part.type !== "text" || part.text.trim() !== "")
-      .map((part) => (part.type === "tool-call" && !isJsonObject(part.input) ? { ...part, input: {} } : part));
+      .map((part) =>
+        part.type === "tool-call"
+          ? { ...part, toolName: safeName(part.toolName), input: isJsonObject(part.input) ? part.input : {} }
+          : part,
+      );
     if (content.every(({ type }) => type === "reasoning")) content.push({ type: "text", text: "(no reply)" });
     this.messages.push({ role: "assistant", content });
   }
 
   addResult(move: Move, { response, observation }: PastAction): void {
     const outcome = response.ok ? { result: response.result } : { error: errorFor(move, response.failure) };
-    this.messages.push(this.#strategy.answer(move, JSON.stringify({ ...outcome, observation: shown(observation) })));
+    const answered = "call" in move ? { call: { ...move.call, name: safeName(move.call.name) } } : move;
+    this.messages.push(
+      this.#strategy.answer(answered, JSON.stringify({ ...outcome, observation: shown(observation) })),
+    );
   }
 }
 
@@ -41,6 +48,10 @@ export class Conversation {
 function errorFor(move: Move, { code, message }: Failure): object {
   const spokeToNobody = "say" in move && code === "unknown_action";
   return { code, message: spokeToNobody ? "There is no user to write to. Each reply must call a tool." : message };
+}
+
+function safeName(name: unknown): string {
+  return typeof name === "string" && /^[\w-]{1,64}$/.test(name) ? name : "unknown";
 }
 
 function shown({ schema_version, run_status, ...rest }: Observation): object {
@@ -55,7 +66,7 @@ function moveOf({ action_sequence, request }: PastAction): Move {
     call: {
       // Mistral takes only ids of nine letters and digits.
       id: `c${String(action_sequence).padStart(8, "0")}`,
-      name: typeof name === "string" && /^[\w-]{1,64}$/.test(name) ? name : "unknown",
+      name: safeName(name),
       arguments: typeof given === "string" ? given : JSON.stringify(given),
     },
   };

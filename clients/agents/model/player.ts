@@ -41,7 +41,7 @@ export function modelPlayer(setup: ModelSetup): Pick<Configuration, "play" | "br
     if (error.fault === "context_overflow") {
       return new Error(`The conversation overflowed the model's context. ${error.message}`);
     }
-    const hint = error.fault === "slow" ? " If its server is slow, lower --concurrency or --max-output-tokens." : "";
+    const hint = ["slow", "busy"].includes(error.fault) ? " A lower --concurrency may help." : "";
     const message = `${model.name} could not be asked. ${error.message}${hint}`;
     if (++outages >= OUTAGES_IN_A_ROW || error.fault === "refused") stopped ??= message;
     return new Outage(message);
@@ -57,7 +57,6 @@ export function modelPlayer(setup: ModelSetup): Pick<Configuration, "play" | "br
       const reply = await ask(model, { ...sampling, ...question }, { retries, signal, timeoutMs }).catch(
         (error: unknown) => Promise.reject(signal.aborted ? error : blame(error)),
       );
-      outages = 0;
       usedMs += reply.elapsedMs;
       spentMicrousd += reply.usage?.cost_microusd ?? 0;
       return reply;
@@ -66,10 +65,12 @@ export function modelPlayer(setup: ModelSetup): Pick<Configuration, "play" | "br
 
   return {
     brake: { mayStart: async () => whyNotToCall() === null, reason: () => stopped },
-    play(episode) {
+    async play(episode) {
       const examples = sample(seededRandom(`${setup.seed}/${episode.trial}`), habits.examples, EXAMPLES_SHOWN);
       const agent = modelAgent({ ...habits, examples }, episode.view, asker(episode));
-      return playRun(agent, { ...episode, timeoutMs: Number.POSITIVE_INFINITY });
+      const outcome = await playRun(agent, { ...episode, timeoutMs: Number.POSITIVE_INFINITY });
+      if (outcome.passed !== null) outages = 0;
+      return outcome;
     },
   };
 }

@@ -9,6 +9,7 @@ it.each([
   ["bare JSON", MOVE, east, ""],
   ["Markdown", `**Thought:** Go.\r\n**Action:**\r\n\`\`\`json\r\n${MOVE}\r\n\`\`\``, east, "Go."],
   ["two actions, of which the last counts", `Action: {}\nAction: ${MOVE}`, east, "Action: {}"],
+  ["a remark after the action", `Action: ${MOVE} That should do.`, east, ""],
   ["no arguments", 'Action: {"name": "observe"}', { call: { name: "observe", arguments: "{}" } }, ""],
   [
     "a whole number with a point",

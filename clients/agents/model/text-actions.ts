@@ -45,7 +45,7 @@ function readMove(text: string): Move {
   const json = /^```(?:json)?(.*)```$/is.exec(text)?.[1]?.trim() ?? text;
   if (!json.startsWith("{")) return { say: text };
 
-  const { name, arguments: given = {} } = parseKeepingNumbers(json) ?? {};
+  const { name, arguments: given = {} } = parseKeepingNumbers(json.slice(0, json.lastIndexOf("}") + 1)) ?? {};
   if (typeof name !== "string") {
     return { call: { id: "", name: /"name"\s*:\s*"([\w.-]+)"/.exec(json)?.[1] ?? "", arguments: json } };
   }

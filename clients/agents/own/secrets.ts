@@ -1,9 +1,11 @@
-import { maskCredentials } from "../../../protocol/credentials.ts";
+import { basename } from "node:path";
+import { sha256Hex } from "../../../protocol/digest.ts";
 
-// Some providers' keys have no shape, so they are known by the name of the variable or the flag that holds them.
+// Some providers' keys have no shape, so they are known by the name that goes before them.
 
-const NAME = /(?:^|[_-])(?:api)?(?:key|token|secret|password|passwd|credentials?)$/i;
-const NAMED_VALUE = /(?<![\w-])(?:([\w-]+)=|(-[\w-]+)\s+(?!-))("[^"]*"|'[^']*'|\S+)/g;
+const NAME = /key|token|secret|passw|credential/i;
+const NAMED_VALUE = new RegExp(`(?:${NAME.source})\\w*["']?(?:\\s*[=:]\\s*|\\s+)("[^"]*"|'[^']*'|[^\\s"'&]+)`, "gi");
+const SCRIPT = /^[\w./-]+\.(?:py|[cm]?[jt]s|sh|rb|jar|go)$/;
 
 export function secretsIn(env: NodeJS.ProcessEnv): string[] {
   return Object.entries(env).flatMap(([name, value]) => (value && NAME.test(name) ? value.trim() : []));
@@ -11,15 +13,18 @@ export function secretsIn(env: NodeJS.ProcessEnv): string[] {
 
 /** Such as the values in `MY_KEY=... agent --api-key ...`. */
 export function secretsInCommand(command: string): string[] {
-  return [...command.matchAll(NAMED_VALUE)].flatMap(([, variable, flag, value = ""]) =>
-    NAME.test(variable ?? flag ?? "") ? value.replace(/^(["'])(.*)\1$/s, "$2") : [],
-  );
+  return [...command.matchAll(NAMED_VALUE)].map(([, value = ""]) => value.replace(/^(["'])(.*)\1$/s, "$2"));
 }
 
-/** A command as it may be recorded. */
-export function withoutSecrets(command: string, env: NodeJS.ProcessEnv): string {
-  const cleared = command.replace(NAMED_VALUE, (whole, variable?: string, flag?: string, value = "") =>
-    NAME.test(variable ?? flag ?? "") ? `${whole.slice(0, -value.length)}…` : whole,
-  );
-  return maskCredentials(cleared, secretsIn(env));
+/** Whether a command is no more than a program and its scripts. Any other word could be a key. */
+export function isPlain(command: string): boolean {
+  const [program = "", ...rest] = command.trim().split(/\s+/);
+  return /^[\w./-]+$/.test(program) && rest.every((word) => SCRIPT.test(word));
+}
+
+/** A command as it may be recorded: the name of its script or program, and a hash of the whole. */
+export function describeCommand(command: string): string {
+  const words = command.trim().split(/[\s"']+/);
+  const name = words.find((word) => SCRIPT.test(word)) ?? words.slice(0, 1).find(isPlain) ?? "command";
+  return `${basename(name).slice(0, 100)} with hash ${sha256Hex(command.trim()).slice(0, 8)}`;
 }

@@ -7,13 +7,13 @@ import { type AgentName, BUILT_IN_AGENTS, builtInName, configure, DEFAULT_SLIP_R
 import { STRATEGIES } from "../../agents/model/strategies.ts";
 import { commandPlayer, type Echo } from "../../agents/own/command.ts";
 import { findModuleFault, modulePlayer } from "../../agents/own/module.ts";
-import { withoutSecrets } from "../../agents/own/secrets.ts";
+import { describeCommand, isPlain } from "../../agents/own/secrets.ts";
 import type { Configuration } from "../../runner/configuration.ts";
 import type { RunnerOptions } from "../../runner/run-set.ts";
 import { AgentError, UsageError } from "../errors.ts";
 import { readTextFile } from "../files.ts";
 import { printable } from "../output.ts";
-import { type AgentFlags, DEFAULT_TIMEOUT_SECONDS, modelOptions } from "./flags.ts";
+import { type AgentFlags, DEFAULT_CONCURRENCY, DEFAULT_TIMEOUT_SECONDS, modelOptions } from "./flags.ts";
 
 const MODULE_PATH = /\/|\.[cm]?[jt]sx?$/i;
 const NAMES = [...Object.keys(BUILT_IN_AGENTS), ...Object.keys(STRATEGIES)];
@@ -71,19 +71,21 @@ export async function chooseAgent(flags: AgentFlags, signal: AbortSignal, earlie
   };
 }
 
-/** The flags that a resume needs again, as they would be typed. */
-export function flagsToRepeat({ agent = "", agentCommand, baseUrl, examples, price, maxCost }: AgentFlags): string {
+/** The flags that a resume needs again, as they would be typed. A command that could hold a key is not repeated. */
+export function flagsToRepeat(flags: AgentFlags): string {
+  const { agent = "", agentCommand: command, concurrency } = flags;
   const values = {
     agent: MODULE_PATH.test(agent) ? agent : undefined,
-    "agent-command": agentCommand && withoutSecrets(agentCommand, process.env),
-    "base-url": baseUrl,
-    examples,
-    price: price?.join(","),
-    "max-cost": maxCost?.toString(),
+    "agent-command": command && (isPlain(command) ? command : "THE SAME COMMAND"),
+    "base-url": flags.baseUrl,
+    examples: flags.examples,
+    price: flags.price?.join(","),
+    "max-cost": flags.maxCost,
+    concurrency: concurrency === DEFAULT_CONCURRENCY ? undefined : concurrency,
   };
   const quoted = (text: string) => (/^[\w./:,@-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`);
   return Object.entries(values)
-    .map(([flag, value]) => (value === undefined ? "" : ` --${flag} ${quoted(value)}`))
+    .map(([flag, value]) => (value === undefined ? "" : ` --${flag} ${quoted(String(value))}`))
     .join("");
 }
 
@@ -102,7 +104,7 @@ function ownCommand(command: string, flags: AgentFlags): Configuration {
   if (command.trim() === "") throw new UsageError("--agent-command is empty.");
   return {
     metadata: { agent_name: "command" },
-    settings: { agent_command: clipped(withoutSecrets(command, process.env), LIMITS.labelChars - 1) },
+    settings: { agent_command: describeCommand(command) },
     ...commandPlayer(command, echoOf(flags)),
   };
 }

@@ -7,6 +7,7 @@ import { STRATEGIES } from "../../agents/model/strategies.ts";
 import { amount, label, seconds, share, wholeNumber } from "../parse-flags.ts";
 
 const MAX_CONCURRENCY = 256;
+export const DEFAULT_CONCURRENCY = 8;
 export const DEFAULT_TIMEOUT_SECONDS = 600;
 
 export interface AgentFlags {
@@ -54,7 +55,7 @@ export function addAgentFlags(command: Command): Command {
     .option("--config-label <label>", "names the configuration under test")
     .option("--participant-code <code>", "an opaque code that links the runs to a participant", label)
     .addOption(new Option("--episode-kind <kind>", "a first try or a rerun").choices(EpisodeKind.options))
-    .option("--concurrency <n>", "runs at once", wholeNumber(1, MAX_CONCURRENCY), 8)
+    .option("--concurrency <n>", "runs at once", wholeNumber(1, MAX_CONCURRENCY), DEFAULT_CONCURRENCY)
     .option(
       "--episode-timeout <seconds>",
       `the agent's own time in one run (default: ${DEFAULT_TIMEOUT_SECONDS}, and no limit for a model)`,

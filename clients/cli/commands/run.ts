@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { LIMITS } from "../../../protocol/limits.ts";
 import type { ReportedSet } from "../../../protocol/report.ts";
+import { DEFAULT_SCENARIO } from "../../../protocol/run.ts";
 import type { TrialSetRequest } from "../../../protocol/trial-set.ts";
 import type { Client } from "../../../sdk/client.ts";
 import { TavernBenchError } from "../../../sdk/errors.ts";
@@ -16,7 +17,6 @@ import { deliverOutage, deliverReport } from "../report/deliver.ts";
 import { addReportFlags, formatOf, prepareGate, type ReportFlags } from "../report/flags.ts";
 import { stopSignal } from "../signals.ts";
 
-const DEFAULT_SCENARIO = "missing_apprentice";
 const DEFAULT_TRIALS = 8;
 
 interface Flags extends AgentFlags, ReportFlags {
@@ -116,6 +116,7 @@ async function takeOver(
       set.agent_metadata.agent_name ?? set.agent_metadata.model ?? report.conditions.played_by[0],
     ],
     ["--model", metadata.model, set.agent_metadata.model],
+    ["the provider", metadata.provider, set.agent_metadata.provider],
     ["--config-label", metadata.config_label, set.agent_metadata.config_label],
     // A setting is named after its flag.
     ...Object.entries(settings).map(

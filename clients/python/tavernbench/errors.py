@@ -6,6 +6,9 @@ from typing import Any
 class TavernBenchError(Exception):
     """The base of every error that the client raises. None holds the key."""
 
+    is_outage = False
+    """Whether the lab or the way to it is at fault, and not the caller."""
+
 
 class ConfigurationError(TavernBenchError):
     """The host, the key, a path or an argument cannot be right."""
@@ -14,9 +17,13 @@ class ConfigurationError(TavernBenchError):
 class TransportError(TavernBenchError):
     """The lab gave no answer. A write may still have been applied."""
 
+    is_outage = True
+
 
 class ProtocolError(TavernBenchError):
     """Something answered, but not as the protocol says: a redirect, an HTML page, a wrong shape or a broken seal."""
+
+    is_outage = True
 
 
 class TypedError(TavernBenchError):
@@ -27,6 +34,7 @@ class TypedError(TavernBenchError):
         self.status = status
         self.failure = failure
         self.code: str = failure["code"]
+        self.is_outage = status == 429 or status >= 500
 
     def __str__(self) -> str:
         return f"{self.failure['message']} ({self.code})"

@@ -21,7 +21,8 @@ class WithoutLab(unittest.TestCase):
     def assert_raises_without_key(self, kind, call, *arguments, **keywords):
         try:
             call(*arguments, **keywords)
-        except kind:
+        except kind as error:
+            self.assertEqual(error.is_outage, kind is not ConfigurationError)
             self.assertNotIn(KEY, traceback.format_exc())
         else:
             self.fail(f"{kind.__name__} was not raised")
