@@ -10,6 +10,8 @@ export interface RunSummary extends TrialResult {
   task_id: string;
   agent_name: string | null;
   usage: Usage;
+  user_usage: Usage;
+  policy_codes: string[];
 }
 
 export interface TaskFacts {
@@ -48,16 +50,16 @@ export function buildReport(
   const scored = slots.filter(isScored);
   const tallies = tasks.map(({ task_id, trials }) => ({ task_id, ...tally(trials) }));
   const sound = tallies.filter(({ task_id }) => !faultyTaskIds.includes(task_id));
-  const { scenario, task_ids, max_actions, agent_metadata, settings, origin } = set;
+  const { scenario, task_ids, max_actions, dataset, split, user, agent_metadata, settings, origin } = set;
 
   return {
     conditions: {
       scenario,
       task_ids,
       max_actions,
-      dataset: null,
-      split: null,
-      user: null,
+      dataset,
+      split,
+      user,
       agent_metadata,
       settings,
       origin,
@@ -80,15 +82,20 @@ export function buildReport(
     pass_hat_k_without_faulty: faultyTaskIds.length > 0 ? curve(set.trials, sound, passHatK) : null,
     idle_floor: { value: idleTaskIds.length / tasks.length, task_ids: idleTaskIds },
     tasks,
-    causes: groupByCause(slots.filter(({ verdict }) => verdict === "failed")),
-    // The only scenario has no policy, no simulated user and no judge.
-    policy: [],
+    causes: groupByCode(
+      slots
+        .filter(({ verdict }) => verdict === "failed")
+        .map(({ cause, run_id }) => ({ code: cause ?? "undiagnosed", run_id })),
+    ),
+    policy: groupByCode(
+      runs.filter(isScored).flatMap(({ policy_codes, run_id }) => policy_codes.map((code) => ({ code, run_id }))),
+    ),
     effort: {
       actions: spread(scored.flatMap(({ actions }) => actions ?? [])),
       seconds: spread(scored.flatMap(({ seconds }) => seconds ?? [])),
       // Unscored runs cost money too.
       agent: totalUsage(runs.map(({ usage }) => usage)),
-      user: NO_USAGE,
+      user: totalUsage(runs.map(({ user_usage }) => user_usage)),
       judge: NO_USAGE,
     },
   };
@@ -97,7 +104,14 @@ export function buildReport(
 /** A slot shows its scored or active run, of which there is at most one, or else its latest unscored one. */
 function slotHolders(runs: readonly RunSummary[]): Map<string, TrialResult> {
   const holders = new Map<string, TrialResult>();
-  for (const { task_id, agent_name: _name, usage: _usage, ...result } of runs) {
+  for (const {
+    task_id,
+    agent_name: _name,
+    usage: _usage,
+    user_usage: _user,
+    policy_codes: _codes,
+    ...result
+  } of runs) {
     const key = slotKey(task_id, result.trial);
     const holder = holders.get(key);
     if (!holder || holder.verdict === "unscored") holders.set(key, result);
@@ -119,8 +133,8 @@ function curve(trials: number, tasks: TaskTally[], estimate: (tasks: Tally[], k:
   });
 }
 
-function groupByCause(failures: TrialResult[]): Group[] {
-  return [...Map.groupBy(failures, ({ cause }) => cause ?? "undiagnosed")]
+function groupByCode(found: { code: string; run_id: string | null }[]): Group[] {
+  return [...Map.groupBy(found, ({ code }) => code)]
     .map(([code, group]) => ({ code, count: group.length, run_ids: group.flatMap(({ run_id }) => run_id ?? []) }))
     .sort((a, b) => b.count - a.count || a.code.localeCompare(b.code));
 }

@@ -30,3 +30,8 @@ export function totalUsage(parts: readonly Usage[]): Usage {
     cost_microusd: unpriced ? null : total("cost_microusd"),
   };
 }
+
+/** Null when neither count is known. */
+export function sumTokens({ input_tokens, output_tokens }: Usage): number | null {
+  return input_tokens === null && output_tokens === null ? null : (input_tokens ?? 0) + (output_tokens ?? 0);
+}

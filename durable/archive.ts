@@ -1,18 +1,18 @@
-import { Buffer } from "node:buffer";
-import { gunzipSync, gzipSync } from "node:zlib";
 import { and, eq, exists, sql } from "drizzle-orm";
 import { readUsage, totalUsage } from "../analysis/usage.ts";
 import { type Database, insertIf } from "../migrations/database.ts";
 import { type RetryRecord, runRetries, runs, traceChunks } from "../migrations/schema.ts";
+import type { Actor } from "../protocol/action.ts";
 import { LIMITS } from "../protocol/limits.ts";
 import { verdictOf } from "../protocol/outcome.ts";
 import { parseJson } from "../protocol/parse-json.ts";
 import type { Run } from "../protocol/run.ts";
 import { actionsOf, type TraceEntry } from "../protocol/trace.ts";
+import type { Scenario } from "../scenarios/scenario.ts";
+import { pack, unpack } from "./packed-text.ts";
+import { chargeRuns } from "./spend.ts";
 import { tryDiagnose } from "./try-diagnose.ts";
-
-/** Chunks travel as hex, because D1 sends a blob as a JSON array of numbers. Doubled, this is half of a 2 MB row. */
-const CHUNK_BYTES = 500_000;
+import { chargedTokens } from "./user-turn.ts";
 
 /** A run's evidence, wherever it is kept. */
 export interface Snapshot {
@@ -26,26 +26,29 @@ export interface Snapshot {
  * Writes a sealed run to D1. Every statement is guarded by the run's row being there and active, so a repeat changes
  * nothing, and a late write cannot bring a deleted run back.
  */
-export async function archive(db: Database, { run, traceJson, sealedSha256, retries }: Snapshot): Promise<void> {
+export async function archive(
+  db: Database,
+  scenario: Scenario,
+  { run, traceJson, sealedSha256, retries }: Snapshot,
+): Promise<void> {
   const stillActive = and(eq(runs.id, run.id), eq(runs.status, "active"));
   const guard = exists(db.select({ id: runs.id }).from(runs).where(stillActive));
-  const gzipped = gzipSync(traceJson);
-  const insertChunk = (position: number) => {
-    const hex = gzipped.toString("hex", position * CHUNK_BYTES, (position + 1) * CHUNK_BYTES);
-    return insertIf(
-      db,
-      traceChunks,
-      { runId: run.id, position, bytes: sql`unhex(${hex})` },
-      guard,
-    ).onConflictDoNothing();
-  };
+  const inserts = pack(traceJson).map((chunk) =>
+    insertIf(db, traceChunks, { runId: run.id, ...chunk }, guard).onConflictDoNothing(),
+  );
+  for (const insert of inserts.slice(1)) await insert;
 
-  for (let position = 1; position * CHUNK_BYTES < gzipped.length; position++) await insertChunk(position);
   const trace = parseJson(traceJson) as TraceEntry[];
-  const diagnosis = tryDiagnose(run, trace);
+  const actions = actionsOf(trace);
+  const usageOf = (player: Actor) =>
+    totalUsage(actions.filter(({ actor }) => actor === player).map(({ request }) => readUsage(request.usage)));
+  const diagnosis = tryDiagnose(scenario, run, trace);
+  const policyCodes = diagnosis?.findings.filter(({ details }) => details.policy).map(({ code }) => code);
+  const charged = chargedTokens(run, actions);
   await db.batch([
-    insertChunk(0),
     insertIf(db, runRetries, { runId: run.id, records: retries }, guard).onConflictDoNothing(),
+    ...inserts.slice(0, 1),
+    ...(charged > 0 ? [chargeRuns(db, eq(runs.id, run.id), sql`${charged}`)] : []),
     db
       .update(runs)
       .set({
@@ -57,7 +60,9 @@ export async function archive(db: Database, { run, traceJson, sealedSha256, retr
         verdict: verdictOf(run.outcome),
         causeCode: diagnosis?.cause?.code,
         causeAction: diagnosis?.cause?.action_sequence,
-        usage: totalUsage(actionsOf(trace).map(({ request }) => readUsage(request.usage))),
+        usage: usageOf("agent"),
+        userUsage: usageOf("user"),
+        policyCodes: [...new Set(policyCodes)],
         diagnosisVersion: diagnosis?.engine_version,
       })
       .where(stillActive),
@@ -71,12 +76,7 @@ export async function readArchivedTrace(db: Database, runId: string): Promise<st
     .from(traceChunks)
     .where(eq(traceChunks.runId, runId))
     .orderBy(traceChunks.position);
-  try {
-    const gzipped = Buffer.concat(chunks.map(({ hex }) => Buffer.from(hex, "hex")));
-    return gunzipSync(gzipped, { maxOutputLength: 2 * LIMITS.traceBytes }).toString();
-  } catch {
-    return null;
-  }
+  return unpack(chunks, 2 * LIMITS.traceBytes);
 }
 
 export async function readArchivedRetries(db: Database, runId: string): Promise<RetryRecord[]> {

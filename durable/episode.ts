@@ -3,11 +3,16 @@ import { and, eq, isNull } from "drizzle-orm";
 import { connect } from "../migrations/database.ts";
 import { runFromRow } from "../migrations/run-row.ts";
 import { apiKeys, runs } from "../migrations/schema.ts";
+import type { OfferSettings } from "../models/offer.ts";
 import { sha256Hex } from "../protocol/digest.ts";
 import { LIMITS } from "../protocol/limits.ts";
 import { type AbortReason, aborted } from "../protocol/outcome.ts";
+import { parseJson } from "../protocol/parse-json.ts";
 import { type Access, takes } from "../protocol/routes.ts";
 import type { Run } from "../protocol/run.ts";
+import { actionsOf, type TraceEntry } from "../protocol/trace.ts";
+import { awaitsUser } from "../scenarios/episode.ts";
+import type { Scenario } from "../scenarios/scenario.ts";
 import { archive, type Snapshot } from "./archive.ts";
 import {
   type Answer,
@@ -17,11 +22,15 @@ import {
   type Retry,
   record,
   refusalOf,
+  USER_PENDING,
 } from "./command.ts";
 import { readInheritedRequests } from "./fork.ts";
 import { type Held, Journal } from "./journal.ts";
+import { loadScenario } from "./load-scenario.ts";
 import { logError } from "./log.ts";
-import { type Recording, recordEnding, recordStart, runAt } from "./recorder.ts";
+import { type Game, type Recording, recordAction, recordEnding, recordStart, runAt } from "./recorder.ts";
+import { takeUserTurn } from "./user-turn.ts";
+import { within } from "./within.ts";
 
 /** How long the reply that ends a run waits for D1. */
 const HAND_OVER_WAIT_MS = 5000;
@@ -40,32 +49,53 @@ interface Bearer {
  * There are no locks: from reading the head to writing the next row, nothing here awaits. A method that returns null
  * means "not here", and the Worker then finds the answer in D1.
  */
-export class Episode extends DurableObject<{ DB: D1Database }> {
+export class Episode extends DurableObject<OfferSettings & { DB: D1Database }> {
   readonly #journal = new Journal(this.ctx.storage);
+  #scenario: Scenario | undefined;
   #opening: Promise<void> | null = null;
+  #userTurn: { done: Promise<TraceEntry[]>; cancel: AbortController } | null = null;
   #handingOver: Promise<void> | null = null;
 
-  /** The path of every action. It asks D1 nothing unless it ends the run. */
-  async submit(bearer: Bearer, command: Command, retry: Retry | null): Promise<Answer | null> {
-    const held = this.#currentFor(bearer);
+  /**
+   * The path of every action. It asks D1 nothing unless it ends the run. A simulated user's turn is waited for, both
+   * before the command and after it, for up to `waitMs` each.
+   */
+  async submit(bearer: Bearer, command: Command, retry: Retry | null, waitMs: number | null): Promise<Answer | null> {
+    if (!this.#admits(bearer)) return null;
+    if (!this.#scenario) await this.#wake();
+    // An abort cuts in, so that a user who hangs holds nobody.
+    while (command.kind !== "abort" && this.#askUser()) {
+      if (!(await this.#userSaid(waitMs))) return { ok: false, failure: USER_PENDING };
+    }
+    const held = this.#current();
     if (!held || hasEnded(held)) return null;
 
     const earlier = retry && this.#journal.findRetry(retry.key);
     if (earlier) {
       return earlier.bodyHash === retry.bodyHash
-        ? answerFrom(held.run, earlier.entries)
+        ? answerFrom(held.run, this.#journal.entriesFrom(earlier.sequence))
         : { ok: false, failure: IDEMPOTENCY_CONFLICT };
     }
     const failure = refusalOf(held.run, held.head, command);
     if (failure) return { ok: false, failure };
 
-    const recording = record(held.run, held.head, command, Date.now());
+    const recording = record(this.#game(held), held.head, command, Date.now());
     const next = this.#append(held, recording, retry);
-    if (hasEnded(next)) await this.settle();
-    return answerFrom(runAt(next.run, next.head), recording.entries);
+    const reply = this.#askUser() ? await this.#userSaid(waitMs) : [];
+    if (!reply) return { ok: false, failure: USER_PENDING };
+    if (this.#handingOver) await this.settle();
+    return answerFrom(runAt(next.run, next.head), [...recording.entries, ...reply]);
   }
 
-  /** The run as it stands. The first call starts it, from its row in D1. */
+  /** Starts the run from its row in D1, and tells whether its user, if it has one, has opened within `waitMs`. */
+  async start(runId: string, waitMs: number | null): Promise<boolean> {
+    await this.#open(runId);
+    if (this.#askUser() && !(await this.#userSaid(waitMs))) return false;
+    if (this.#handingOver) await this.settle();
+    return true;
+  }
+
+  /** The run as it stands. */
   async summary(runId: string): Promise<Run | null> {
     await this.#open(runId);
     const held = this.#current();
@@ -74,13 +104,17 @@ export class Episode extends DurableObject<{ DB: D1Database }> {
 
   async snapshot(runId: string): Promise<Snapshot | null> {
     await this.#open(runId);
+    // For a player that takes the run over, and polls for its turn.
+    this.#askUser();
     const held = this.#current();
     return held && this.#snapshot(held);
   }
 
   /** For when D1 is down. A revocation reaches every object that holds a run, so the key can be checked here. */
-  snapshotFor(bearer: Bearer): Snapshot | null {
-    const held = this.#currentFor(bearer);
+  async snapshotFor(bearer: Bearer): Promise<Snapshot | null> {
+    if (!this.#admits(bearer)) return null;
+    await this.#wake();
+    const held = this.#current();
     return held && this.#snapshot(held);
   }
 
@@ -99,24 +133,24 @@ export class Episode extends DurableObject<{ DB: D1Database }> {
   /** For a run whose row has been deleted. */
   async discard(): Promise<void> {
     await this.#opening?.catch(() => {});
+    this.#userTurn?.cancel.abort([]);
     if (this.#journal.held) await this.#journal.erase();
   }
 
   /** Gives an ended run's hand-over a few seconds. If that is not enough, the alarm goes on with it. */
   async settle(): Promise<void> {
-    let timer: ReturnType<typeof setTimeout> | undefined;
-    const timeout = new Promise((resolve) => {
-      timer = setTimeout(resolve, HAND_OVER_WAIT_MS);
-    });
-    await Promise.race([this.#handOver(), timeout]);
-    clearTimeout(timer);
+    await this.#wake();
+    await within(HAND_OVER_WAIT_MS, this.#handOver());
   }
 
   /** Actions do not move the alarm, which would cost a row each. It fires at an old deadline and sets the new one. */
   override async alarm(): Promise<void> {
+    if (!this.#journal.held) return;
+    // Armed first, each time: the runtime gives up on an alarm that keeps throwing, and D1 may hang.
+    await this.ctx.storage.setAlarm(Date.now() + MAX_RETRY_MS);
+    await this.#wake();
     const held = this.#current();
     if (!held) return;
-    // Armed first: the runtime gives up on an alarm that keeps throwing, and D1 may hang.
     await this.ctx.storage.setAlarm(hasEnded(held) ? nextRetryMs(held) : deadlineMs(held));
     await this.#handOver();
   }
@@ -126,7 +160,7 @@ export class Episode extends DurableObject<{ DB: D1Database }> {
    * after its hand-over.
    */
   async #open(runId: string): Promise<void> {
-    if (this.#journal.held) return;
+    if (this.#journal.held) return this.#wake();
     this.#opening ??= this.#startFromRow(runId).finally(() => {
       this.#opening = null;
     });
@@ -143,7 +177,8 @@ export class Episode extends DurableObject<{ DB: D1Database }> {
     if (!found) return;
     const run = runFromRow(found.row);
     const inherited = run.fork_of ? await readInheritedRequests(db, run.fork_of) : [];
-    this.#journal.create(run, found.keyHash, recordStart(run, inherited));
+    this.#scenario = await loadScenario(db, run);
+    this.#journal.create(run, found.keyHash, recordStart({ run, scenario: this.#scenario }, inherited));
     await this.ctx.storage.setAlarm(Date.parse(run.started_at) + LIMITS.idleMs);
   }
 
@@ -154,19 +189,74 @@ export class Episode extends DurableObject<{ DB: D1Database }> {
     return this.#end(held, "episode_interrupted");
   }
 
-  #currentFor({ hash, access }: Bearer): Held | null {
+  #admits({ hash, access }: Bearer): boolean {
     const { keyHash, tokenHash } = this.#journal.held ?? {};
-    const admitted = keyHash && (hash === keyHash || (hash === tokenHash && takes(access, "token")));
-    return admitted ? this.#current() : null;
+    return Boolean(keyHash) && (hash === keyHash || (hash === tokenHash && takes(access, "token")));
+  }
+
+  /** Finds the held run's scenario, which may mean loading its data set. */
+  async #wake(): Promise<void> {
+    const { held } = this.#journal;
+    if (held) this.#scenario ??= await loadScenario(connect(this.env.DB), held.run);
+  }
+
+  #game({ run }: Held): Game {
+    if (!this.#scenario) throw new Error("The object has not been woken.");
+    return { run, scenario: this.#scenario };
+  }
+
+  /**
+   * Whether it is a simulated user's turn, which is then under way. The stored state says whose turn it is, so one that
+   * an eviction cut short is taken again.
+   */
+  #askUser(): boolean {
+    const held = this.#current();
+    if (!held || !awaitsUser(this.#game(held).scenario, held.head.progress)) return false;
+    if (!this.#userTurn) {
+      const cancel = new AbortController();
+      const done = this.#playUser(held, cancel.signal).finally(() => {
+        this.#userTurn = null;
+      });
+      this.#userTurn = { done, cancel };
+    }
+    return true;
+  }
+
+  /** The entries that ended the user's turn, or undefined if it takes longer. */
+  async #userSaid(waitMs: number | null): Promise<TraceEntry[] | undefined> {
+    return this.#userTurn ? within(waitMs, this.#userTurn.done) : [];
+  }
+
+  async #playUser(asked: Held, signal: AbortSignal): Promise<TraceEntry[]> {
+    const game = this.#game(asked);
+    const actions = actionsOf(parseJson(this.#journal.traceJson()) as TraceEntry[]);
+    const turn = await takeUserTurn(this.env, game.scenario, game.run, actions, signal);
+    const held = this.#current();
+    // If the run was ended meanwhile, the signal carries the entry that ended it.
+    if (!held || hasEnded(held)) return signal.aborted ? (signal.reason as TraceEntry[]) : [];
+
+    const recording =
+      "said" in turn
+        ? recordAction(
+            game,
+            held.head,
+            JSON.stringify({ action: "respond", actor: "user", ...turn.said }),
+            Date.now(),
+            { actor: "user" },
+          )
+        : recordEnding(game, held.head, aborted(turn.ending, turn.detail.toWellFormed()), Date.now());
+    this.#append(held, recording, null);
+    return recording.entries;
   }
 
   #end(held: Held, reason: AbortReason): Held {
-    return this.#append(held, recordEnding(held.run, held.head, aborted(reason), Date.now()), null);
+    return this.#append(held, recordEnding(this.#game(held), held.head, aborted(reason), Date.now()), null);
   }
 
   #append(held: Held, recording: Recording, retry: Retry | null): Held {
     const next = this.#journal.append(held, recording, retry);
     if (hasEnded(next)) {
+      this.#userTurn?.cancel.abort(recording.entries);
       // With no await in between, the alarm commits together with the last entry.
       void this.ctx.storage.setAlarm(nextRetryMs(next));
       void this.#handOver();
@@ -185,7 +275,7 @@ export class Episode extends DurableObject<{ DB: D1Database }> {
     const { held } = this.#journal;
     if (!held || !hasEnded(held)) return;
     this.#handingOver ??= (async () => {
-      await archive(connect(this.env.DB), this.#snapshot(held));
+      await archive(connect(this.env.DB), this.#game(held).scenario, this.#snapshot(held));
       await this.#journal.erase();
     })()
       .catch((error: unknown) => logError("hand_over_failed", error, { run_id: held.run.id }))

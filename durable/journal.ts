@@ -1,4 +1,5 @@
 import type { RetryRecord } from "../migrations/schema.ts";
+import { parseJson } from "../protocol/parse-json.ts";
 import type { Run } from "../protocol/run.ts";
 import type { TraceEntry } from "../protocol/trace.ts";
 import type { Retry } from "./command.ts";
@@ -60,12 +61,20 @@ export class Journal {
     this.#held = { ...held, keyHash: null };
   }
 
-  findRetry(key: string): { bodyHash: string; entries: TraceEntry[] } | null {
-    const [row] = this.#sql<{ body_hash: string; entries: string }>(
-      "SELECT body_hash, entries FROM requests WHERE retry_key = ?",
+  findRetry(key: string): { bodyHash: string; sequence: number } | undefined {
+    return this.#sql<{ bodyHash: string; sequence: number }>(
+      "SELECT body_hash AS bodyHash, sequence FROM requests WHERE retry_key = ?",
       key,
+    )[0];
+  }
+
+  /** The entries of the request that begins at `sequence`, and of the user's turn if one followed it. */
+  entriesFrom(sequence: number): TraceEntry[] {
+    const rows = this.#sql<{ entries: string }>(
+      "SELECT entries FROM requests WHERE sequence >= ? ORDER BY sequence LIMIT 2",
+      sequence,
     );
-    return row ? { bodyHash: row.body_hash, entries: JSON.parse(`[${row.entries}]`) } : null;
+    return rows.flatMap(({ entries }) => parseJson(`[${entries}]`) as TraceEntry[]);
   }
 
   retries(): RetryRecord[] {

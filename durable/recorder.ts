@@ -1,15 +1,16 @@
+import type { Actor } from "../protocol/action.ts";
 import { canonicalJson, parseSealable } from "../protocol/canonical-json.ts";
 import { digestOf } from "../protocol/digest.ts";
 import { timestamp } from "../protocol/fields.ts";
 import { type JsonObject, utf8Length } from "../protocol/json.ts";
 import { LIMITS } from "../protocol/limits.ts";
 import { TRACE_LIMIT } from "../protocol/outcome.ts";
-import { parseJsonObject } from "../protocol/parse-json.ts";
 import { type Outcome, Provenance, type Run, type StartReply } from "../protocol/run.ts";
 import type { AnnotationRequest, EntryOf, TraceEntry } from "../protocol/trace.ts";
 import { VERSIONS } from "../protocol/versions.ts";
 import { advance, begin, observe, type Progress } from "../scenarios/episode.ts";
-import { requireBuild } from "../scenarios/registry.ts";
+import type { Scenario } from "../scenarios/scenario.ts";
+import type { Inherited } from "./fork.ts";
 
 /** All that the next request needs, so that waking an object never reads its history. */
 export interface Head {
@@ -33,16 +34,18 @@ export interface Recording {
   text: string;
 }
 
-/** The reply to a start, which a repeat gets too, however far the run has come since. */
-export function startReply(run: Run, inherited: readonly string[]): StartReply {
-  const scenario = requireBuild(run.scenario);
+/** A run with the scenario that it is played on. */
+export interface Game {
+  run: Run;
+  scenario: Scenario;
+}
+
+/** The reply to a start, after the actions that come with it. A repeat gets it too, however far the run has come since. */
+export function startReply({ run, scenario }: Game, opening: readonly Inherited[]): StartReply {
   const fresh = begin(scenario, run.deterministic_inputs);
-  const progress = inherited.reduce(
-    (before, json) => advance(scenario, before, parseJsonObject(json) ?? {}).progress,
-    fresh,
-  );
+  const progress = opening.reduce((before, { actor, json }) => advance(scenario, before, json, actor).progress, fresh);
   return {
-    run: { ...run, status: "active", outcome: progress.outcome, action_count: inherited.length, ended_at: null },
+    run: { ...run, status: "active", outcome: progress.outcome, action_count: progress.count, ended_at: null },
     observation: observe(scenario, progress),
     reset_proof: { shared_mutable_world: false, initial_state_digest: digestOf(fresh.state) },
     briefing: scenario.briefing(run.deterministic_inputs),
@@ -50,22 +53,23 @@ export function startReply(run: Run, inherited: readonly string[]): StartReply {
 }
 
 /** The first entry, and after it each action that a fork inherits, stepped again. */
-export function recordStart(run: Run, inherited: readonly string[]): Recording[] {
-  let last = recordFirstEntry(run);
+export function recordStart(game: Game, inherited: readonly Inherited[]): Recording[] {
+  let last = recordFirstEntry(game);
   const recordings = [last];
-  for (const requestJson of inherited) {
+  for (const { actor, json } of inherited) {
     // Only the trace limit can end it here: a fork's entries are a few bytes longer than its parent's.
     if (last.head.progress.outcome.status !== "active") break;
-    last = recordAction(run, last.head, requestJson, last.head.atMs, { inherited: true });
+    last = recordAction(game, last.head, json, last.head.atMs, { actor, inherited: true });
     recordings.push(last);
   }
   return recordings;
 }
 
-function recordFirstEntry(run: Run): Recording {
-  const { observation, reset_proof, briefing } = startReply(run, []);
+function recordFirstEntry(game: Game): Recording {
+  const { run, scenario } = game;
+  const { observation, reset_proof, briefing } = startReply(game, []);
   const atMs = Date.parse(run.started_at);
-  const progress = begin(requireBuild(run.scenario), run.deterministic_inputs);
+  const progress = begin(scenario, run.deterministic_inputs);
   const head = {
     progress,
     sequence: 0,
@@ -87,23 +91,23 @@ function recordFirstEntry(run: Run): Recording {
   });
 }
 
-/** `requestJson` is the text of a JSON object within the limits. */
+/** `requestJson` is the text of a JSON object within the limits. `actor` is for the lab's own moves and a fork's. */
 export function recordAction(
-  run: Provenance,
+  game: Game,
   head: Head,
   requestJson: string,
   nowMs: number,
-  mark?: { inherited: true },
+  { actor, ...mark }: { actor?: Actor; inherited?: true } = {},
 ): Recording {
-  const scenario = requireBuild(run.scenario);
+  const { run, scenario } = game;
   const before = head.progress;
-  const { progress, response } = advance(scenario, before, parseJsonObject(requestJson) ?? {});
-  const action_sequence = actionCount(run, progress);
+  const { progress, response, play } = advance(scenario, before, requestJson, actor);
+  const action_sequence = progress.count;
   const ids = { action_sequence, receipt_id: `${run.id.replace("run_", "receipt_")}_${action_sequence}`, ...mark };
 
   const requested = append(after({ ...head, lastActionAtMs: nowMs }, nowMs), "action_requested", {
     ...ids,
-    actor: "agent",
+    actor: play.actor,
     request: parseSealable(requestJson) as JsonObject,
     request_json: requestJson,
   });
@@ -119,37 +123,32 @@ export function recordAction(
     });
 
   const recording = withResult(progress);
-  if (progress.outcome.status !== "active") return withCleanup(run, recording);
+  if (progress.outcome.status !== "active") return withCleanup(game, recording);
   if (recording.head.traceBytes < LIMITS.traceBytes) return recording;
-  return withCleanup(run, withResult({ ...progress, outcome: TRACE_LIMIT }));
+  return withCleanup(game, withResult({ ...progress, outcome: TRACE_LIMIT }));
 }
 
 export function recordAnnotation(head: Head, annotation: AnnotationRequest, nowMs: number): Recording {
   return append(after({ ...head, annotationCount: head.annotationCount + 1 }, nowMs), "annotation", annotation);
 }
 
-export function recordEnding(run: Provenance, head: Head, outcome: Outcome, nowMs: number): Recording {
-  return withCleanup(run, after({ ...head, progress: { ...head.progress, outcome } }, nowMs));
+export function recordEnding(game: Game, head: Head, outcome: Outcome, nowMs: number): Recording {
+  return withCleanup(game, after({ ...head, progress: { ...head.progress, outcome } }, nowMs));
 }
 
 /** The run as it stands at `head`. */
 export function runAt(run: Run, { progress, atMs }: Head): Run {
   const { outcome } = progress;
   const ended_at = outcome.status === "active" ? null : timestamp(atMs);
-  return { ...run, status: outcome.status, outcome, action_count: actionCount(run, progress), ended_at };
+  return { ...run, status: outcome.status, outcome, action_count: progress.count, ended_at };
 }
 
-export function actionCount(run: Provenance, progress: Progress): number {
-  return run.deterministic_inputs.max_actions - progress.actionsLeft;
-}
-
-function withCleanup(run: Provenance, recording: Recording): Recording {
-  const scenario = requireBuild(run.scenario);
+function withCleanup({ run, scenario }: Game, recording: Recording): Recording {
   const { progress, initialStateDigest } = recording.head;
   const fresh_state_digest = digestOf(scenario.start(run.deterministic_inputs));
   return append(recording, "episode_cleanup", {
     outcome: progress.outcome,
-    action_count: actionCount(run, progress),
+    action_count: progress.count,
     final_state_digest: digestOf(progress.state),
     cleanup_proof: { fresh_state_digest, matches_initial_state: fresh_state_digest === initialStateDigest },
     hidden: scenario.hidden(run.deterministic_inputs),

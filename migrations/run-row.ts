@@ -1,4 +1,4 @@
-import type { Run } from "../protocol/run.ts";
+import { inputsOf, type Run } from "../protocol/run.ts";
 import { VERSIONS } from "../protocol/versions.ts";
 import type { runs } from "./schema.ts";
 
@@ -17,7 +17,7 @@ export function runFromRow(row: RunRow): Run {
       build: row.scenarioBuild,
     },
     environment: row.environment,
-    deterministic_inputs: { task_id: row.taskId, max_actions: row.maxActions },
+    deterministic_inputs: inputsOf(row.taskId, { ...row, max_actions: row.maxActions }),
     participant_code: row.participantCode,
     episode_kind: row.episodeKind,
     agent_metadata: row.agentMetadata,

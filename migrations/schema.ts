@@ -9,10 +9,13 @@ import {
   text,
   uniqueIndex,
 } from "drizzle-orm/sqlite-core";
+import type { Dataset } from "../protocol/dataset.ts";
+import type { Finding } from "../protocol/diagnosis.ts";
 import type { Verdict } from "../protocol/outcome.ts";
 import type { Usage } from "../protocol/report.ts";
 import type { Outcome, Run } from "../protocol/run.ts";
 import type { TrialSet } from "../protocol/trial-set.ts";
+import type { User } from "../protocol/user.ts";
 
 // No cascades: drizzle-kit rebuilds a table by dropping it, which would empty its children. No triggers: they can
 // pass locally and fail on D1. Timestamps are the protocol's text, which sorts.
@@ -32,13 +35,16 @@ export const accounts = sqliteTable("accounts", {
   createdAt: text("created_at").notNull(),
 });
 
+const accountId = () =>
+  text("account_id")
+    .notNull()
+    .references(() => accounts.id);
+
 export const sessions = sqliteTable(
   "sessions",
   {
     tokenHash: text("token_hash").primaryKey(),
-    accountId: text("account_id")
-      .notNull()
-      .references(() => accounts.id),
+    accountId: accountId(),
     expiresAt: text("expires_at").notNull(),
   },
   (table) => [index("sessions_by_account").on(table.accountId)],
@@ -58,9 +64,7 @@ export const apiKeys = sqliteTable(
   "api_keys",
   {
     id: text("id").primaryKey(),
-    accountId: text("account_id")
-      .notNull()
-      .references(() => accounts.id),
+    accountId: accountId(),
     secretHash: text("secret_hash").notNull().unique(),
     label: text("label").notNull(),
     createdAt: text("created_at").notNull(),
@@ -71,12 +75,17 @@ export const apiKeys = sqliteTable(
 );
 
 const owner = () => ({
-  accountId: text("account_id")
-    .notNull()
-    .references(() => accounts.id),
+  accountId: accountId(),
   keyId: text("key_id")
     .notNull()
     .references(() => apiKeys.id),
+});
+
+/** Null in a scenario that has no data sets. */
+const world = () => ({
+  dataset: text("dataset"),
+  split: text("split"),
+  user: text("user", { mode: "json" }).$type<User>(),
 });
 
 export const trialSets = sqliteTable(
@@ -89,6 +98,7 @@ export const trialSets = sqliteTable(
     trials: integer("trials").notNull(),
     taskIds: text("task_ids", { mode: "json" }).$type<string[]>().notNull(),
     maxActions: integer("max_actions").notNull(),
+    ...world(),
     agentMetadata: text("agent_metadata", { mode: "json" }).$type<TrialSet["agent_metadata"]>().notNull(),
     settings: text("settings", { mode: "json" }).$type<TrialSet["settings"]>().notNull(),
     origin: text("origin").$type<TrialSet["origin"]>().notNull(),
@@ -117,6 +127,7 @@ export const runs = sqliteTable(
     environment: text("environment", { mode: "json" }).$type<Run["environment"]>().notNull(),
     taskId: text("task_id").notNull(),
     maxActions: integer("max_actions").notNull(),
+    ...world(),
     participantCode: text("participant_code"),
     episodeKind: text("episode_kind").$type<Run["episode_kind"]>().notNull(),
     agentMetadata: text("agent_metadata", { mode: "json" }).$type<Run["agent_metadata"]>().notNull(),
@@ -133,6 +144,8 @@ export const runs = sqliteTable(
     ...retry(),
     /** Null until the run's key asks for a token. */
     tokenHash: text("token_hash"),
+    /** Of the account's model budget, for as long as the run is active. */
+    reservedTokens: integer("reserved_tokens"),
 
     status: text("status").$type<Run["status"]>().notNull(),
     outcome: text("outcome", { mode: "json" }).$type<Outcome>().notNull(),
@@ -143,6 +156,8 @@ export const runs = sqliteTable(
     causeCode: text("cause_code"),
     causeAction: integer("cause_action"),
     usage: text("usage", { mode: "json" }).$type<Usage>(),
+    userUsage: text("user_usage", { mode: "json" }).$type<Usage>(),
+    policyCodes: text("policy_codes", { mode: "json" }).$type<string[]>(),
     /** Null when the diagnosis failed. */
     diagnosisVersion: text("diagnosis_version"),
   },
@@ -153,6 +168,7 @@ export const runs = sqliteTable(
     uniqueIndex("one_run_in_each_slot").on(table.trialSetId, table.taskId, table.trial).where(HOLDS_ITS_SLOT),
     index("forks_by_parent").on(table.parentId).where(sql`parent_id is not null`),
     uniqueIndex("runs_by_token").on(table.tokenHash).where(sql`token_hash is not null`),
+    index("active_runs_by_account").on(table.accountId).where(sql`status = 'active'`),
     index("active_runs_by_key").on(table.keyId).where(sql`status = 'active'`),
   ],
 );
@@ -198,4 +214,68 @@ export const notes = sqliteTable(
     ...retry(),
   },
   (table) => [index("notes_by_run").on(table.runId, table.createdAt)],
+);
+
+/** A model's opinion of a run, outside the seal. */
+export const opinions = sqliteTable(
+  "opinions",
+  {
+    runId: runId(),
+    model: text("model").notNull(),
+    finding: text("finding", { mode: "json" }).$type<Finding>().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.runId, table.model] })],
+);
+
+/** What simulated users have cost an account. It outlives the runs, so deleting one gives nothing back. */
+export const tokenSpend = sqliteTable(
+  "token_spend",
+  {
+    accountId: accountId(),
+    /** Such as 2026-12, in UTC. */
+    month: text("month").notNull(),
+    tokens: integer("tokens").notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.accountId, table.month] })],
+);
+
+export const datasets = sqliteTable(
+  "datasets",
+  {
+    id: text("id").notNull(),
+    accountId: accountId(),
+    scenarioId: text("scenario_id").notNull(),
+    edition: text("edition").$type<Dataset["edition"]>().notNull(),
+    taskCounts: text("task_counts", { mode: "json" }).$type<Dataset["task_counts"]>().notNull(),
+    derivedFrom: text("derived_from"),
+    createdAt: text("created_at").notNull(),
+  },
+  (table) => [
+    primaryKey({ columns: [table.id, table.accountId] }),
+    index("datasets_by_account").on(table.accountId, table.createdAt, table.id),
+  ],
+);
+
+/** A data set's canonical text, packed like a trace. */
+export const datasetChunks = sqliteTable(
+  "dataset_chunks",
+  {
+    datasetId: text("dataset_id").notNull(),
+    accountId: accountId(),
+    position: integer("position").notNull(),
+    bytes: blob("bytes").notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.datasetId, table.accountId, table.position] })],
+);
+
+/** An upload in progress. */
+export const datasetParts = sqliteTable(
+  "dataset_parts",
+  {
+    accountId: accountId(),
+    sha256: text("sha256").notNull(),
+    expiresAt: text("expires_at").notNull(),
+    text: text("text").notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.accountId, table.sha256] })],
 );

@@ -6,12 +6,17 @@ import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
 import type { JSONValue, wrapLanguageModel } from "ai";
 import { z } from "zod";
 import { findCredential } from "../protocol/credentials.ts";
+import {
+  COMPATIBLE,
+  COMPATIBLE_KEY_VARIABLE,
+  type Environment,
+  isProvider,
+  keyOf,
+  PROVIDER_VARIABLES,
+  type ProviderName,
+} from "./catalog.ts";
 import { listPrice, type Pricing } from "./prices.ts";
 
-export const COMPATIBLE = "openai-compatible";
-export const COMPATIBLE_KEY_VARIABLE = "TAVERNBENCH_MODEL_API_KEY";
-
-type Environment = Record<string, string | undefined>;
 type Connection = { apiKey?: string; baseURL?: string; fetch: typeof fetch };
 
 export interface Model {
@@ -30,39 +35,29 @@ export interface Model {
 export class ModelSetupError extends Error {}
 
 interface Provider {
-  keyVariables: string[];
-  urlVariable: string;
   /** Providers' own SDKs take the URL without this, and the ai package takes it with. */
   urlSuffix?: string;
   connect(connection: Connection, name: string): Model["language"];
   options?: Model["providerOptions"];
 }
 
-const PROVIDERS: Record<string, Provider> = {
+const PROVIDERS: Record<ProviderName, Provider> = {
   openai: {
-    keyVariables: ["OPENAI_API_KEY"],
-    urlVariable: "OPENAI_BASE_URL",
     // Only the Responses API carries reasoning from call to call, but few proxies speak it.
     connect: (connection, name) => createOpenAI(connection)[connection.baseURL ? "chat" : "responses"](name),
     options: { openai: { store: false } },
   },
   anthropic: {
-    keyVariables: ["ANTHROPIC_API_KEY"],
-    urlVariable: "ANTHROPIC_BASE_URL",
     urlSuffix: "/v1",
     connect: (connection, name) => createAnthropic(connection)(name),
     // Each call repeats the conversation so far. The other providers cache it unasked.
     options: { anthropic: { cacheControl: { type: "ephemeral" } } },
   },
   google: {
-    keyVariables: ["GOOGLE_GENERATIVE_AI_API_KEY", "GEMINI_API_KEY", "GOOGLE_API_KEY"],
-    urlVariable: "GOOGLE_GEMINI_BASE_URL",
     urlSuffix: "/v1beta",
     connect: (connection, name) => createGoogleGenerativeAI(connection)(name),
   },
   mistral: {
-    keyVariables: ["MISTRAL_API_KEY"],
-    urlVariable: "MISTRAL_BASE_URL",
     urlSuffix: "/v1",
     connect: (connection, name) => createMistral(connection)(name),
   },
@@ -71,17 +66,17 @@ const PROVIDERS: Record<string, Provider> = {
 /** `id` is PROVIDER/NAME. */
 export function hostedModel(id: string, env: Environment, send: typeof fetch = fetch): Model {
   const [provider, name] = splitId(id);
-  const known = Object.hasOwn(PROVIDERS, provider) ? PROVIDERS[provider] : undefined;
-  if (!known || !name) {
+  if (!isProvider(provider) || !name) {
     throw new ModelSetupError(
       `Name a model as PROVIDER/NAME, where the provider is one of ${Object.keys(PROVIDERS).join(", ")}. Any other needs the base URL of an OpenAI-compatible server.`,
     );
   }
-  const apiKey = known.keyVariables.map((variable) => env[variable]?.trim()).find(Boolean);
-  if (!apiKey) throw new ModelSetupError(`${id} needs a key. Set ${known.keyVariables.join(" or ")}.`);
+  const [known, variables] = [PROVIDERS[provider], PROVIDER_VARIABLES[provider]];
+  const apiKey = keyOf(provider, env);
+  if (!apiKey) throw new ModelSetupError(`${id} needs a key. Set ${variables.keys.join(" or ")}.`);
 
-  const url = env[known.urlVariable];
-  const baseURL = url ? apiRoot(url, known.urlVariable, known.urlSuffix) : undefined;
+  const url = env[variables.url];
+  const baseURL = url ? apiRoot(url, variables.url, known.urlSuffix) : undefined;
   const language = known.connect({ apiKey, baseURL, fetch: withoutRedirects(send) }, name);
   const pricing = listPrice(name, { providerId: provider });
   return { provider, name, language, providerOptions: known.options, pricing, secrets: [apiKey] };
@@ -96,7 +91,7 @@ export async function compatibleModel(id: string, baseUrl: string, env: Environm
   };
   const name = await servedName(id, connection);
   const [prefix] = splitId(id);
-  const behindProxy = name !== id && Object.hasOwn(PROVIDERS, prefix);
+  const behindProxy = name !== id && isProvider(prefix);
   return {
     provider: COMPATIBLE,
     name,

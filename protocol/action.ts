@@ -5,6 +5,9 @@ import { isJsonObject, type JsonObject } from "./json.ts";
 import { Briefing, Observation, Outcome, ResetProof, Run } from "./run.ts";
 import { clipped } from "./wording.ts";
 
+export const Actor = z.enum(["agent", "user"]);
+export type Actor = z.infer<typeof Actor>;
+
 /** What a well-behaved client sends. The lab takes any object, since a mistake is evidence. */
 export type Action = {
   action: string;
@@ -14,6 +17,10 @@ export type Action = {
   name?: string;
   arguments?: JsonObject | string;
   content?: string;
+  /** With a recorded user, marks that user's action. */
+  actor?: Actor;
+  /** The position of its message in an imported file. */
+  source_index?: number;
   /** Marks a further call from the same model message. */
   same_message?: true;
   /** Marks a model message that stopped at the model's output limit. */
@@ -56,7 +63,7 @@ export type Receipt = z.infer<typeof Receipt>;
 export const PastAction = z.object({
   action_sequence: Ordinal,
   inherited: z.literal(true).optional(),
-  actor: z.string(),
+  actor: Actor,
   request: OpenObject,
   response: ActionResponse,
   observation: Observation,

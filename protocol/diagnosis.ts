@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { Count, OpenObject, Ordinal } from "./fields.ts";
+import { Count, Label, NoteText, OpenObject, Ordinal } from "./fields.ts";
 import { Verdict } from "./outcome.ts";
 import { VERSIONS } from "./versions.ts";
 
@@ -10,7 +10,10 @@ export const Finding = z
     action_sequence: Ordinal.nullable(),
     message: z.string(),
     basis: z.enum(["proved", "rule", "model"]).describe("By search or replay, by a heuristic, or a model's opinion."),
+    source_index: Count.optional().describe("In an imported run, the position of that action's message in the file."),
     details: z.looseObject({
+      fault_type: z.string().optional().describe("τ-bench's name for this kind of fault."),
+      policy: z.literal(true).optional().describe("It is a breach of the policy, which never changes the reward."),
       ability: z.string().optional(),
       would_have_worked: z
         .object({ action: OpenObject, description: z.string(), actions_to_win: Count })
@@ -33,6 +36,33 @@ export const LabelledAction = z.object({
 });
 export type LabelledAction = z.infer<typeof LabelledAction>;
 
+export const Check = z.object({
+  name: z.string(),
+  counts: z.boolean().describe("Whether it bears on the reward."),
+  status: z.enum(["passed", "failed", "not_checked"]),
+  message: z.string(),
+});
+export type Check = z.infer<typeof Check>;
+
+export const Difference = z.object({
+  table: z.string(),
+  id: z.string(),
+  field: z.string().describe("Empty for the whole record."),
+  expected: z.string().nullable().describe("As JSON text. Null where there is no such field."),
+  actual: z.string().nullable(),
+  action_sequence: Ordinal.nullable().describe("The action that last set it. Null if none did."),
+});
+export type Difference = z.infer<typeof Difference>;
+
+export const Opinion = z.strictObject({
+  model: Label,
+  code: Label,
+  owner: Finding.shape.owner,
+  action_sequence: Ordinal.nullable(),
+  message: NoteText,
+});
+export type Opinion = z.infer<typeof Opinion>;
+
 export const Diagnosis = z
   .object({
     schema_version: z.literal(VERSIONS.diagnosis),
@@ -42,6 +72,8 @@ export const Diagnosis = z
     cause: z.union([Finding, z.null()]).describe("The finding that best explains a failure."),
     first_damage: z.union([Finding, z.null()]).describe("The first action after which the goal was out of reach."),
     findings: z.array(Finding),
+    checks: z.array(Check).optional().describe("For a scenario with a grader."),
+    differences: z.array(Difference).optional().describe("Between the expected database and the actual one."),
     actions: z.array(LabelledAction).optional().describe("For a scenario that has a solver."),
     distance_to_win: z
       .array(Count.nullable())

@@ -39,6 +39,7 @@ export const SERVICE_FAILURES = {
   forbidden: { status: 403, category: "authorization", retryable: false },
   run_not_found: { status: 404, category: "target", retryable: false },
   trial_set_not_found: { status: 404, category: "target", retryable: false },
+  dataset_not_found: { status: 404, category: "target", retryable: false },
   key_not_found: { status: 404, category: "target", retryable: false },
   route_not_found: { status: 404, category: "target", retryable: false },
   payload_too_large: { status: 413, category: "limit", retryable: false },
@@ -52,6 +53,7 @@ export const SERVICE_FAILURES = {
   integrity_failed: { status: 409, category: "infrastructure", retryable: false },
   rate_limited: { status: 429, category: "limit", retryable: true },
   internal_error: { status: 500, category: "infrastructure", retryable: false },
+  user_pending: { status: 503, category: "lifecycle", retryable: true },
   service_unavailable: { status: 503, category: "infrastructure", retryable: true },
 } as const satisfies Record<string, { status: number; category: FailureCategory; retryable: boolean }>;
 export type ServiceCode = keyof typeof SERVICE_FAILURES;

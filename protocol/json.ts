@@ -22,3 +22,7 @@ export function jsonDepth(json: string): number {
   }
   return deepest;
 }
+
+export function asciiJson(value: unknown): string {
+  return JSON.stringify(value).replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
+}

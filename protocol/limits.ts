@@ -14,11 +14,17 @@ export const LIMITS = {
   actions: 1000,
   annotations: 200,
   notes: 200,
+  /** Of different models, on one run. */
+  opinions: 20,
   traceBytes: 16 * KIB * KIB,
   /** Of one task, in a trial set. */
   trials: 1000,
   /** Tasks times trials, in a trial set. */
   slots: 10_000,
+  policyChars: 100_000,
+  /** A data set is uploaded as ASCII JSON, in parts. */
+  datasetPartChars: 100_000,
+  datasetParts: 160,
   pageSize: 100,
   idleMs: 30 * MINUTE_MS,
   retentionMs: 45 * 24 * 60 * MINUTE_MS,

@@ -22,9 +22,12 @@ export const TRACE_LIMIT: Outcome = failed(
 const SCORED = {
   aborted: true,
   agent_failed: true,
+  aborted_upstream: true,
   infrastructure: false,
   episode_interrupted: false,
   key_revoked: false,
+  user_failed: false,
+  budget_exhausted: false,
 } as const;
 export type AbortReason = keyof typeof SCORED;
 

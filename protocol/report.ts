@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { Count, OpenObject, Ordinal } from "./fields.ts";
+import { Count, Ordinal } from "./fields.ts";
 import { Verdict } from "./outcome.ts";
 import { TrialSet } from "./trial-set.ts";
 
@@ -9,14 +9,14 @@ export const Conditions = TrialSet.pick({
   scenario: true,
   task_ids: true,
   max_actions: true,
+  dataset: true,
+  split: true,
+  user: true,
   agent_metadata: true,
   settings: true,
   origin: true,
 })
   .extend({
-    dataset: z.string().nullable(),
-    split: z.string().nullable(),
-    user: OpenObject.nullable(),
     played_by: z.array(z.string()).describe("The agent names that its runs gave, which a set need not fix."),
   })
   .meta({ id: "Conditions", description: "A report's figures hold for these alone." });

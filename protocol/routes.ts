@@ -1,14 +1,16 @@
 import { z } from "zod";
 import { ApiKey, KeyPage, NewKey, Session, SetupRequest, SignInRequest } from "./account.ts";
 import { ActionRequest, Receipt, RunView } from "./action.ts";
-import { Diagnosis, ReplayResult } from "./diagnosis.ts";
+import { Dataset, DatasetPage, DatasetRequest, PartRequest } from "./dataset.ts";
+import { Diagnosis, Finding, Opinion, ReplayResult } from "./diagnosis.ts";
 import { RunDiff } from "./diff.ts";
 import { Evidence, EvidenceExport, Note, NoteRequest } from "./evidence.ts";
-import { Label, OpenObject, PageQuery } from "./fields.ts";
+import { Label, OpenObject, PageQuery, Sha256 } from "./fields.ts";
 import { Comparison, ReportedSet } from "./report.ts";
 import { AbortReply, AbortRequest, RunPage, RunQuery, ScenarioListing, StartReply, StartRequest } from "./run.ts";
 import { Annotation, AnnotationRequest } from "./trace.ts";
 import { TrialSet, TrialSetPage, TrialSetRequest } from "./trial-set.ts";
+import { ModelOffer } from "./user.ts";
 
 /** The credentials that each kind of route takes. A token stands in for a key on one run. */
 export const CREDENTIALS = {
@@ -41,6 +43,7 @@ export type QueryOf<R extends Route> = R extends { query: z.ZodType } ? z.infer<
 export type ReplyOf<R extends Route> = z.infer<R["reply"]>;
 
 const RUNS = "/api/v1/research-runs";
+const DATASETS = "/api/v1/datasets";
 const SETS = "/api/v1/trial-sets";
 
 /** The HTTP API. The Worker serves this table, the SDK calls it, and the OpenAPI document describes it. */
@@ -240,6 +243,46 @@ export const ROUTES = {
     access: "key_or_session",
     body: NoteRequest,
     reply: z.object({ note: Note }),
+  },
+  addOpinion: {
+    method: "POST",
+    path: `${RUNS}/{id}/opinions`,
+    summary: "Keep a model's opinion of an ended run beside its findings, in place of that model's last",
+    access: "key",
+    body: Opinion,
+    reply: z.object({ finding: Finding }),
+  },
+
+  listModels: {
+    method: "GET",
+    path: "/api/v1/models",
+    summary: "List the models that can play the user, and the account's budget",
+    access: "key_or_session",
+    reply: ModelOffer,
+  },
+  addDatasetPart: {
+    method: "POST",
+    path: `${DATASETS}/parts`,
+    summary: "Upload a part of a data set's text",
+    access: "key",
+    body: PartRequest,
+    reply: z.object({ part: Sha256 }),
+  },
+  addDataset: {
+    method: "POST",
+    path: DATASETS,
+    summary: "Make a data set of uploaded parts. The same content gives the same one.",
+    access: "key",
+    body: DatasetRequest,
+    reply: z.object({ dataset: Dataset }),
+  },
+  listDatasets: {
+    method: "GET",
+    path: DATASETS,
+    summary: "List the account's data sets, newest first",
+    access: "key_or_session",
+    query: PageQuery,
+    reply: DatasetPage,
   },
 
   createTrialSet: {

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { Failure } from "./failure.ts";
 import { Count, Label, NoteText, OpenObject, Ordinal, PageQuery, Sha256, ShortText, Timestamp } from "./fields.ts";
 import { LIMITS } from "./limits.ts";
+import { User } from "./user.ts";
 import { VERSIONS } from "./versions.ts";
 
 /** What a client plays when it is not told. */
@@ -71,8 +72,27 @@ export const MaxActions = Ordinal.max(LIMITS.actions);
 const ForkPoint = z.strictObject({ run_id: Label, action_sequence: Ordinal });
 export type ForkPoint = z.infer<typeof ForkPoint>;
 
-export const DeterministicInputs = z.object({ task_id: z.string(), max_actions: Count });
+export const DeterministicInputs = z.object({
+  task_id: z.string(),
+  max_actions: Count,
+  dataset: z.string().optional(),
+  split: z.string().optional(),
+  user: User.optional(),
+});
 export type DeterministicInputs = z.infer<typeof DeterministicInputs>;
+
+/** From a row or a trial set. What the scenario has no use for is left out, and not null. */
+export function inputsOf(
+  task_id: string,
+  {
+    max_actions,
+    dataset,
+    split,
+    user,
+  }: { max_actions: number; dataset: string | null; split: string | null; user: User | null },
+): DeterministicInputs {
+  return { task_id, max_actions, ...(dataset && { dataset }), ...(split && { split }), ...(user && { user }) };
+}
 
 /** All about a run that is fixed when it starts. The trace's first entry repeats it. */
 export const Provenance = z.object({
@@ -120,6 +140,15 @@ export type Briefing = z.infer<typeof Briefing>;
 export const ResetProof = z.object({ shared_mutable_world: z.literal(false), initial_state_digest: Sha256 });
 export type ResetProof = z.infer<typeof ResetProof>;
 
+/** For the customer-service scenarios. */
+export const WORLD_FIELDS = {
+  dataset: Label.nullish().describe(
+    "A data set's id, or an edition's name for your latest of it. The built-in one by default.",
+  ),
+  split: Label.nullish().describe("test by default."),
+  user: User.nullish().describe("The task's script by default, or else llm."),
+};
+
 export const StartRequest = z
   .strictObject({
     scenario_id: Label.nullish().describe("Required, unless the trial set or the forked run gives it."),
@@ -129,6 +158,7 @@ export const StartRequest = z
     settings: Settings.nullish(),
     task_id: Label.nullish(),
     max_actions: MaxActions.nullish(),
+    ...WORLD_FIELDS,
     trial_set_id: Label.nullish(),
     trial: Count.nullish().describe("From 0."),
     fork_of: ForkPoint.nullish().describe("Start in the state just before this action of an ended run."),
@@ -140,7 +170,7 @@ export const StartReply = z.object({ run: Run, observation: Observation, reset_p
 export type StartReply = z.infer<typeof StartReply>;
 
 export const AbortRequest = z.strictObject({
-  reason: z.enum(["agent_failed", "infrastructure"]).nullish(),
+  reason: z.enum(["agent_failed", "infrastructure", "aborted_upstream"]).nullish().describe("The last is for imports."),
   detail: NoteText.nullish(),
 });
 export type AbortRequest = z.infer<typeof AbortRequest>;

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { ActionResponse } from "./action.ts";
+import { ActionResponse, Actor } from "./action.ts";
 import { Count, Label, NoteText, OpenObject, Ordinal, Sha256, Timestamp } from "./fields.ts";
 import { Briefing, Observation, Outcome, Provenance, ResetProof } from "./run.ts";
 import { VERSIONS } from "./versions.ts";
@@ -11,6 +11,15 @@ export const Annotation = z.object({ ...AnnotationRequest.shape, trace_sequence:
 export type Annotation = z.infer<typeof Annotation>;
 
 const Inherited = z.literal(true).optional().describe("On an action that a fork took over from its parent.");
+
+const Requested = z.object({
+  action_sequence: Ordinal,
+  receipt_id: z.string(),
+  inherited: Inherited,
+  actor: Actor,
+  request: OpenObject,
+  request_json: z.string().describe("The body's exact text, which play and replay parse."),
+});
 
 function entry<Kind extends string, Payload extends z.ZodType>(kind: Kind, payload: Payload) {
   return z.object({
@@ -35,14 +44,12 @@ export const TraceEntry = z
     ),
     entry(
       "action_requested",
-      z.object({
-        action_sequence: Ordinal,
-        receipt_id: z.string(),
-        inherited: Inherited,
-        actor: z.string(),
-        request: OpenObject,
-        request_json: z.string().describe("The body's exact text, which play and replay parse."),
-      }),
+      z.union([
+        Requested,
+        z
+          .object({ action_sequence: Ordinal, withheld: z.literal(true) })
+          .describe("A private one, while the run is active."),
+      ]),
     ),
     entry(
       "action_result",
@@ -79,13 +86,15 @@ export function entriesOf<Kind extends TraceEntry["kind"]>(trace: readonly Trace
 }
 
 /** An action's two entries as one record. */
-export type RecordedAction = EntryOf<"action_requested">["payload"] &
-  EntryOf<"action_result">["payload"] & { occurred_at: string };
+export type RecordedAction = z.infer<typeof Requested> & EntryOf<"action_result">["payload"] & { occurred_at: string };
+
+const WITHHELD = { actor: "user" as const, request: { action: "(withheld)" }, request_json: "{}" };
 
 export function actionsOf(trace: readonly TraceEntry[]): RecordedAction[] {
   return trace.flatMap((entry, index) => {
     const next = trace[index + 1];
     if (entry.kind !== "action_requested" || next?.kind !== "action_result") return [];
-    return [{ ...entry.payload, ...next.payload, occurred_at: entry.occurred_at }];
+    const requested = "withheld" in entry.payload ? WITHHELD : entry.payload;
+    return [{ ...requested, ...next.payload, occurred_at: entry.occurred_at }];
   });
 }

@@ -1,7 +1,8 @@
 import { z } from "zod";
-import { Label, OpenObject, Ordinal, Timestamp } from "./fields.ts";
+import { Label, Ordinal, Timestamp } from "./fields.ts";
 import { LIMITS } from "./limits.ts";
-import { AgentMetadata, MaxActions, Provenance, ScenarioIdentity, Settings } from "./run.ts";
+import { AgentMetadata, MaxActions, Provenance, ScenarioIdentity, Settings, WORLD_FIELDS } from "./run.ts";
+import { User } from "./user.ts";
 
 export const TrialSetRequest = z
   .strictObject({
@@ -13,9 +14,7 @@ export const TrialSetRequest = z
     task_ids: z.array(Label).min(1).max(LIMITS.slots).nullish().describe("All of the scenario's tasks by default."),
     max_actions: MaxActions.nullish(),
     origin: z.enum(["live", "import"]).nullish(),
-    dataset: Label.nullish().describe("For scenarios that have data sets. missing_apprentice has none."),
-    split: Label.nullish(),
-    user: OpenObject.nullish().describe("For scenarios that have a simulated user. missing_apprentice has none."),
+    ...WORLD_FIELDS,
   })
   .meta({ id: "TrialSetRequest" });
 export type TrialSetRequest = z.infer<typeof TrialSetRequest>;
@@ -29,6 +28,9 @@ export const TrialSet = z
     trials: Ordinal,
     task_ids: z.array(z.string()),
     max_actions: Ordinal,
+    dataset: z.string().nullable(),
+    split: z.string().nullable(),
+    user: z.union([User, z.null()]),
     agent_metadata: Provenance.shape.agent_metadata,
     settings: Provenance.shape.settings,
     origin: z.enum(["live", "import"]),

@@ -5,22 +5,25 @@ import { canonicalJson } from "../protocol/canonical-json.ts";
 import { Briefing, Observation } from "../protocol/run.ts";
 import { awkwardAction } from "../test/support/awkward-json.ts";
 import { advance, begin, observe } from "./episode.ts";
-import { SCENARIOS } from "./registry.ts";
+import { currentScenarios } from "./registry.ts";
 
 function deepFreeze(value) {
   if (typeof value === "object" && value !== null) Object.values(Object.freeze(value)).forEach(deepFreeze);
   return value;
 }
 
-describe.each(SCENARIOS.map((scenario) => [scenario.identity.id, scenario]))("%s", (_id, scenario) => {
-  const fresh = () => begin(scenario, scenario.defaultInputs);
+describe.each(currentScenarios().map((scenario) => [scenario.identity.id, scenario]))("%s", (_id, scenario) => {
+  function fresh() {
+    const begun = begin(scenario, scenario.defaultInputs);
+    return scenario.user ? advance(scenario, begun, { action: "respond", content: "Hello." }, "user").progress : begun;
+  }
 
   it("briefs a model on tools that it then knows by name", () => {
     const { tools } = Briefing.parse(scenario.briefing(scenario.defaultInputs));
     const codes = tools.map(
       ({ name }) => advance(scenario, fresh(), { action: "call_tool", name }).response.failure?.code,
     );
-    expect(codes).not.toContain("unknown_action");
+    expect(codes.filter((code) => /^unknown_(action|tool)/.test(code))).toEqual([]);
     expect(tools.map(({ parameters }) => parameters.type)).toEqual(tools.map(() => "object"));
   });
 
@@ -28,9 +31,9 @@ describe.each(SCENARIOS.map((scenario) => [scenario.identity.id, scenario]))("%s
     const behaves = (bodies) => {
       let progress = fresh();
       for (const body of bodies) {
-        const played = advance(scenario, deepFreeze(progress), JSON.parse(body));
+        const { play: _play, ...played } = advance(scenario, deepFreeze(progress), body);
         const stored = JSON.parse(canonicalJson(progress));
-        expect(canonicalJson(advance(scenario, stored, JSON.parse(body)))).toBe(canonicalJson(played));
+        expect(advance(scenario, stored, body)).toMatchObject(JSON.parse(canonicalJson(played)));
         expect(played.progress.actionsLeft).toBe(progress.actionsLeft - 1);
         if (!ActionResponse.parse(played.response).ok) expect(played.progress.state).toBe(progress.state);
         progress = played.progress;

@@ -1,4 +1,5 @@
 import type { Diagnosis, Finding } from "../protocol/diagnosis.ts";
+import { Count } from "../protocol/fields.ts";
 import { verdictOf } from "../protocol/outcome.ts";
 import type { Run } from "../protocol/run.ts";
 import type { TraceEntry } from "../protocol/trace.ts";
@@ -16,32 +17,34 @@ const UNSCORED: Record<string, string> = {
   infrastructure: "The caller reported an outage.",
   episode_interrupted: "No action arrived for 30 minutes.",
   key_revoked: "The run's API key was revoked.",
+  budget_exhausted: "The simulated user spent the run's cap of tokens.",
 };
 
 /** Explains a run that has ended. It is a function of the trace alone, so a better engine improves old runs. */
-export function diagnose(run: Run, trace: readonly TraceEntry[]): Diagnosis {
-  const scenario = requireBuild(run.scenario);
+export function diagnose(run: Run, trace: readonly TraceEntry[], scenario = requireBuild(run)): Diagnosis {
   const episode = replay(scenario, run, trace);
   const found = withReplies(scenario.diagnose(episode), episode);
   const explanation = { ...found, cause: found.cause && markInherited(run, found.cause) };
   const verdict = verdictOf(run.outcome);
   const cause = { passed: null, failed: explanation.cause, unscored: outage(run) }[verdict];
   const findings = [cause, explanation.cause, explanation.firstDamage, ...explanation.others];
+  const located = (finding: Finding) => withSourceIndex(finding, episode);
 
   return {
     schema_version: VERSIONS.diagnosis,
     engine_version: ENGINE_VERSION,
     verdict,
     summary: summarize(run, cause, explanation.others),
-    cause,
-    first_damage: explanation.firstDamage,
-    findings: [...new Set(findings)].filter((finding) => finding !== null),
+    cause: cause && located(cause),
+    first_damage: explanation.firstDamage && located(explanation.firstDamage),
+    findings: [...new Set(findings)].filter((finding) => finding !== null).map(located),
     ...explanation.solved,
   };
 }
 
 /** When most of a model's replies could not be played, that explains more than whatever ended the run. */
-function withReplies(explanation: Explanation, { actions }: ReplayedEpisode<unknown>): Explanation {
+function withReplies(explanation: Explanation, episode: ReplayedEpisode<unknown>): Explanation {
+  const actions = episode.actions.filter(({ actor }) => actor === "agent");
   const { findings, unusable } = reviewReplies(actions);
   const { cause } = explanation;
   // To the scenario, such replies are one refusal over and over.
@@ -52,6 +55,11 @@ function withReplies(explanation: Explanation, { actions }: ReplayedEpisode<unkn
   return cause && commonest && cause.basis !== "proved" && unusable.length > actions.length / 2
     ? { ...explanation, cause: commonest, others: [cause, ...findings, ...others] }
     : { ...explanation, others: [...others, ...findings] };
+}
+
+function withSourceIndex(finding: Finding, { actions }: ReplayedEpisode<unknown>): Finding {
+  const source_index = Count.safeParse(actions[(finding.action_sequence ?? 0) - 1]?.request.source_index).data;
+  return source_index === undefined ? finding : { ...finding, source_index };
 }
 
 /** A fork's own agent is not to blame for what was played before it took over. */
@@ -66,7 +74,8 @@ function outage({ outcome }: Run): Finding {
   const code = outcome.reason ?? "infrastructure";
   const what = outcome.detail ? gist(outcome.detail) : (UNSCORED[code] ?? "The run was cut short.");
   const message = `${what} The run is unscored, and does not count against the agent.`;
-  return { code, owner: "infrastructure", action_sequence: null, message, basis: "rule", details: {} };
+  const owner = code === "user_failed" ? "user" : "infrastructure";
+  return { code, owner, action_sequence: null, message, basis: "rule", details: {} };
 }
 
 function summarize(run: Run, cause: Finding | null, [remark]: Finding[]): string {

@@ -22,8 +22,10 @@ interface Played {
  * Aligns two ended runs of one task on one build. A difference matters when it bears on the result, so the diagnosis
  * decides which one that is, and another route across a room is passed over.
  */
-export function diffRuns(sides: Record<Side, { run: Run; trace: readonly TraceEntry[] }>): RunDiff {
-  const scenario = requireBuild(sides.run.run.scenario);
+export function diffRuns(
+  sides: Record<Side, { run: Run; trace: readonly TraceEntry[] }>,
+  scenario = requireBuild(sides.run.run),
+): RunDiff {
   const playedBy = (side: Side): Played => {
     const episode = replay(scenario, sides[side].run, sides[side].trace);
     return { side, run: sides[side].run, actions: episode.actions, cause: scenario.diagnose(episode).cause };
@@ -103,5 +105,5 @@ function partingOf(loser: Played, rival: Played, rows: DiffRow[]): RunDiff["firs
 
 /** The same words for both forms of an action. */
 function describe({ call, request }: Action): string {
-  return describeAction(call && request.action === "call_tool" ? { ...call.arguments, action: call.name } : request);
+  return describeAction(call && request.action === "call_tool" ? { ...request, arguments: call.arguments } : request);
 }

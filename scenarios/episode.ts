@@ -1,37 +1,63 @@
-import type { ActionResponse } from "../protocol/action.ts";
+import type { ActionResponse, Actor } from "../protocol/action.ts";
+import { failure } from "../protocol/failure.ts";
 import type { JsonObject } from "../protocol/json.ts";
+import { LIMITS } from "../protocol/limits.ts";
 import { ACTIVE, failed } from "../protocol/outcome.ts";
+import { parseJsonObject } from "../protocol/parse-json.ts";
 import type { DeterministicInputs, Observation, Outcome } from "../protocol/run.ts";
 import { VERSIONS } from "../protocol/versions.ts";
-import type { Scenario } from "./scenario.ts";
-import { readToolCall } from "./tool-call.ts";
+import type { Play, Scenario, Step } from "./scenario.ts";
 
 /** Where an episode stands. Live play and replay both move it with `advance`. */
 export interface Progress<State = unknown> {
   state: State;
+  /** Of every player. */
+  count: number;
+  /** Of the agent. */
   actionsLeft: number;
   outcome: Outcome;
+  /** Whether the caller sends the user's actions too. */
+  recorded: boolean;
 }
+
+const OUT_OF_ACTIONS = failed("action_limit", "The run used all its actions before it was won.");
 
 export function begin<State>(scenario: Scenario<State>, inputs: DeterministicInputs): Progress<State> {
-  return { state: scenario.start(inputs), actionsLeft: inputs.max_actions, outcome: ACTIVE };
+  const recorded = inputs.user?.kind === "recorded";
+  return { state: scenario.start(inputs), count: 0, actionsLeft: inputs.max_actions, outcome: ACTIVE, recorded };
 }
 
-/** Plays one request. Whatever it holds, it costs one action and gets a response. */
+/** Reads a request, or its JSON text. Only the lab can say that its simulated user sent it. */
+export function readPlay({ recorded }: Progress, sent: JsonObject | string, actor?: Actor): Play {
+  const [whole, json] = typeof sent === "string" ? [parseJsonObject(sent) ?? {}, sent] : [sent, JSON.stringify(sent)];
+  const player = actor ?? (recorded && whole.actor === "user" ? "user" : "agent");
+  if (whole.actor !== player || (player === "agent" && !recorded)) return { actor: player, request: whole, json };
+  const { actor: _named, ...request } = whole;
+  return { actor: player, request, json };
+}
+
+/** Plays one request. Whatever it holds, it gets a response, and an agent's costs it one action. */
 export function advance<State>(
   scenario: Scenario<State>,
   progress: Progress<State>,
-  request: JsonObject,
-): { progress: Progress<State>; response: ActionResponse } {
-  const read = readToolCall(request);
-  const step = read.ok ? scenario.step(progress.state, read.call) : read;
-  const state = step.ok ? step.state : progress.state;
-  const actionsLeft = progress.actionsLeft - 1;
+  sent: JsonObject | string,
+  actor?: Actor,
+): { progress: Progress<State>; response: ActionResponse; play: Play } {
+  const play = readPlay(progress, sent, actor);
+  const byAgent = play.actor === "agent";
+  const overdrawn = byAgent && progress.actionsLeft === 0;
+  const step: Step<State> = overdrawn
+    ? { ok: false, failure: failure("lifecycle", "action_limit", "The agent had no action left.") }
+    : scenario.step(progress.state, play);
+  const { state = progress.state, ...response } = step;
+  const count = progress.count + 1;
+  const actionsLeft = progress.actionsLeft - Number(byAgent && !overdrawn);
 
+  // The agent's last message still gets its answer.
+  const spent = overdrawn || count >= LIMITS.actions || (actionsLeft === 0 && !scenario.user?.isDue(state));
   const own = scenario.outcome(state);
-  const outOfActions = own.status === "active" && actionsLeft === 0;
-  const outcome = outOfActions ? failed("action_limit", "The run used all its actions before it was won.") : own;
-  return { progress: { state, actionsLeft, outcome }, response: step.ok ? { ok: true, result: step.result } : step };
+  const outcome = own.status === "active" && spent ? OUT_OF_ACTIONS : own;
+  return { progress: { ...progress, state, count, actionsLeft, outcome }, response, play };
 }
 
 export function observe<State>(scenario: Scenario<State>, progress: Progress<State>): Observation {
@@ -43,7 +69,7 @@ export function observe<State>(scenario: Scenario<State>, progress: Progress<Sta
   };
 }
 
-/** Whether an agent that takes no action at all would pass. */
-export function passesIdle<State>(scenario: Scenario<State>, inputs: DeterministicInputs): boolean {
-  return scenario.outcome(scenario.start(inputs)).passed === true;
+/** Whether the lab's own user has to act before the agent can. */
+export function awaitsUser(scenario: Scenario, { recorded, outcome, state }: Progress): boolean {
+  return !recorded && outcome.status === "active" && scenario.user?.isDue(state) === true;
 }

@@ -14,10 +14,13 @@ import { readToolCall } from "./tool-call.ts";
 type Mismatch = NonNullable<ReplayResult["first_mismatch"]>;
 
 /** Plays a trace's actions again in a fresh world, and compares all that the scenario decided. */
-export function checkReplay(run: Run, trace: readonly TraceEntry[]): ReplayResult {
-  const scenario = findBuild(run.scenario);
+export function checkReplay(run: Run, trace: readonly TraceEntry[], scenario = findBuild(run)): ReplayResult {
   if (!scenario) {
-    return { matches: null, first_mismatch: null, reason: "This release does not have the run's scenario build." };
+    const { dataset } = run.deterministic_inputs;
+    const reason = dataset
+      ? `The data set ${dataset} is not here.`
+      : "This release does not have the run's scenario build.";
+    return { matches: null, first_mismatch: null, reason };
   }
   const mismatch = findMismatch(scenario, run, trace);
   return { matches: mismatch === null, first_mismatch: mismatch };
@@ -30,15 +33,14 @@ export function replay<State>(
   trace: readonly TraceEntry[],
 ): ReplayedEpisode<State> {
   let progress = begin(scenario, run.deterministic_inputs);
-  const actions = actionsOf(trace).map(({ action_sequence, request_json }): ReplayedAction<State> => {
-    const request = parseJsonObject(request_json) ?? {};
+  const actions = actionsOf(trace).map(({ action_sequence, actor, request_json }): ReplayedAction<State> => {
     const before = progress.state;
-    const played = advance(scenario, progress, request);
+    const played = advance(scenario, progress, request_json, actor);
     progress = played.progress;
-    const read = readToolCall(request);
+    const read = readToolCall(played.play.request);
     return {
+      ...played.play,
       sequence: action_sequence,
-      request,
       call: read.ok ? read.call : null,
       response: played.response,
       before,
@@ -60,10 +62,10 @@ function findMismatch(scenario: Scenario, run: Run, trace: readonly TraceEntry[]
   const actions = actionsOf(trace);
   for (const action of actions) {
     if (progress.outcome.status !== "active") return { action_sequence: action.action_sequence, field: "outcome" };
-    const request = parseJsonObject(action.request_json);
-    if (!request) return { action_sequence: action.action_sequence, field: "request_json" };
+    if (!parseJsonObject(action.request_json))
+      return { action_sequence: action.action_sequence, field: "request_json" };
     const before = progress;
-    const played = advance(scenario, before, request);
+    const played = advance(scenario, before, action.request_json, action.actor);
     progress = played.progress;
     // The trace limit is the lab's decision, made on top of the scenario's.
     if (progress.outcome.status === "active" && action.outcome.reason === "trace_limit") {

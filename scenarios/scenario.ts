@@ -1,4 +1,4 @@
-import type { ActionResponse } from "../protocol/action.ts";
+import type { ActionResponse, Actor, PastAction } from "../protocol/action.ts";
 import type { Diagnosis, Finding } from "../protocol/diagnosis.ts";
 import type { Failure } from "../protocol/failure.ts";
 import type { JsonObject } from "../protocol/json.ts";
@@ -10,14 +10,20 @@ import type { Briefing, DeterministicInputs, Outcome, ScenarioIdentity } from ".
  */
 export interface Scenario<State = unknown> {
   identity: ScenarioIdentity;
-  taskIds: string[];
+  /** For a scenario that has data sets, the one that this copy of it plays on. */
+  dataset?: { id: string; splits: string[] };
+  taskIds(split?: string): string[];
   defaultInputs: DeterministicInputs;
   briefing(inputs: DeterministicInputs): Briefing;
   start(inputs: DeterministicInputs): State;
-  step(state: State, call: ToolCall): Step<State>;
+  step(state: State, play: Play): Step<State>;
   /** The only way out to a player. */
   view(state: State): JsonObject;
   outcome(state: State): Outcome;
+  /** Whether an agent that takes no step toward the goal passes. */
+  passesIdle(inputs: DeterministicInputs): boolean;
+  /** For a scenario with a second player. */
+  user?: UserRole<State>;
   /** The task's answers, sealed into the trace once the run has ended. */
   hidden(inputs: DeterministicInputs): JsonObject;
   diagnose(episode: ReplayedEpisode<State>): Explanation;
@@ -25,13 +31,31 @@ export interface Scenario<State = unknown> {
   alignmentKey(action: ReplayedAction<State>): string;
 }
 
+/** One player's request. Only its `json` tells 10 from 10.0. */
+export interface Play {
+  actor: Actor;
+  request: JsonObject;
+  json: string;
+}
+
+/** What the lab needs in order to play the user. It does so outside the machine, and records the moves like any others. */
+export interface UserRole<State> {
+  isDue(state: State): boolean;
+  instruction(inputs: DeterministicInputs): string;
+  /** Undefined when the task has no script. */
+  script(inputs: DeterministicInputs): ((history: readonly Heard[], trial: number) => UserMessage) | undefined;
+}
+
+export type Heard = Pick<PastAction, "actor" | "request" | "response">;
+export type UserMessage = { content: string; unsure?: true };
+
 export interface ToolCall {
   name: string;
   arguments: JsonObject;
 }
 
-/** A refusal is a value, and changes nothing. */
-export type Step<State> = { ok: true; state: State; result: JsonObject } | Refusal;
+/** A refusal is a value, and changes nothing unless it has a state. */
+export type Step<State> = { ok: true; state: State; result: JsonObject } | (Refusal & { state?: State });
 export type Refusal = { ok: false; failure: Failure };
 
 export interface ReplayedEpisode<State> {
@@ -41,9 +65,8 @@ export interface ReplayedEpisode<State> {
   outcome: Outcome;
 }
 
-export interface ReplayedAction<State> {
+export interface ReplayedAction<State> extends Play {
   sequence: number;
-  request: JsonObject;
   /** Null when the request named no tool. */
   call: ToolCall | null;
   response: ActionResponse;
@@ -57,6 +80,6 @@ export interface Explanation {
   firstDamage: Finding | null;
   /** Further findings, beside those two. */
   others: Finding[];
-  /** What a scenario that has a solver can add. */
-  solved?: Pick<Diagnosis, "actions" | "distance_to_win">;
+  /** What a scenario that has a solver or a grader can add. */
+  solved?: Pick<Diagnosis, "actions" | "distance_to_win" | "checks" | "differences">;
 }

@@ -6,7 +6,7 @@ import { clipped } from "../protocol/wording.ts";
 import type { Refusal, ToolCall } from "./scenario.ts";
 
 /** Reads either form of an action, `{action, ...parameters}` or `{action: "call_tool", name, arguments}`. */
-export function readToolCall(request: JsonObject): { ok: true; call: ToolCall } | Refusal {
+export function readToolCall(request: JsonObject, example = "{}"): { ok: true; call: ToolCall } | Refusal {
   const { action, actor, name } = request;
   if (typeof action !== "string") {
     return refuse("validation", "missing_action", 'The request needs a string "action" that names a tool.');
@@ -23,7 +23,7 @@ export function readToolCall(request: JsonObject): { ok: true; call: ToolCall } 
   }
   const parsed = readArguments(request.arguments);
   if (!parsed) {
-    const message = '"arguments" must be an object, or the valid JSON text of one, such as {"target": "npc_barkeep"}.';
+    const message = `"arguments" must be an object, or the valid JSON text of one, such as ${example}.`;
     return refuse("validation", "invalid_arguments", message);
   }
   return { ok: true, call: { name, arguments: parsed } };

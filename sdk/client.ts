@@ -1,7 +1,10 @@
 import PACKAGE from "../package.json" with { type: "json" };
 import type { Action, Receipt } from "../protocol/action.ts";
 import { API_KEY_PATTERN } from "../protocol/credentials.ts";
-import type { JsonObject } from "../protocol/json.ts";
+import type { Dataset, DatasetContent, Derivation } from "../protocol/dataset.ts";
+import type { Finding, Opinion } from "../protocol/diagnosis.ts";
+import { asciiJson, type JsonObject } from "../protocol/json.ts";
+import { LIMITS } from "../protocol/limits.ts";
 import { ROUTES } from "../protocol/routes.ts";
 import type { AbortReply, AbortRequest, StartReply, StartRequest } from "../protocol/run.ts";
 import type { Annotation, AnnotationRequest } from "../protocol/trace.ts";
@@ -62,6 +65,33 @@ export class Client extends ReviewClient {
   /** `toolArguments` may be JSON text, exactly as a model produced it. */
   callTool(id: string, name: string, toolArguments: JsonObject | string = {}): Promise<Receipt> {
     return this.act(id, { action: "call_tool", name, arguments: toolArguments });
+  }
+
+  /** Writes to the user, in a scenario that has one. The reply is the receipt's `observation.message`. */
+  respond(id: string, content: string): Promise<Receipt> {
+    return this.act(id, { action: "respond", content });
+  }
+
+  async addOpinion(id: string, body: Opinion): Promise<Finding> {
+    return (await this.transport.send(ROUTES.addOpinion, { id, body })).finding;
+  }
+
+  /** Uploads a data set in parts. The same content gives the same one. */
+  async addDataset(content: DatasetContent | Derivation): Promise<Dataset> {
+    // In ASCII, so that no cut splits a character.
+    const text = asciiJson(content);
+    const count = Math.ceil(text.length / LIMITS.datasetPartChars);
+    if (count > LIMITS.datasetParts) {
+      throw new ConfigurationError(
+        `A data set can have ${(LIMITS.datasetParts * LIMITS.datasetPartChars) / 1e6} MB of JSON, and this has more.`,
+      );
+    }
+    const parts = [];
+    for (let index = 0; index < count; index++) {
+      const body = { text: text.slice(index * LIMITS.datasetPartChars, (index + 1) * LIMITS.datasetPartChars) };
+      parts.push((await this.transport.send(ROUTES.addDatasetPart, { body })).part);
+    }
+    return (await this.transport.send(ROUTES.addDataset, { body: { parts } })).dataset;
   }
 
   async annotate(id: string, body: AnnotationRequest): Promise<Annotation> {

@@ -1,4 +1,5 @@
 export type { Action, ActionResponse, Receipt, RunView } from "../protocol/action.ts";
+export type { Dataset, DatasetContent } from "../protocol/dataset.ts";
 export type { Diagnosis, Finding, ReplayResult } from "../protocol/diagnosis.ts";
 export type { RunDiff } from "../protocol/diff.ts";
 export type { Evidence, EvidenceExport, Note } from "../protocol/evidence.ts";
@@ -8,6 +9,7 @@ export type { Briefing, Observation, Outcome, Run, StartReply, StartRequest } fr
 export { findSealFault, sealOf, verifyEvidence } from "../protocol/seal.ts";
 export type { TraceEntry } from "../protocol/trace.ts";
 export type { TrialSet, TrialSetRequest } from "../protocol/trial-set.ts";
+export type { User } from "../protocol/user.ts";
 export type { Agent } from "./agent.ts";
 export { Client, type ClientOptions } from "./client.ts";
 export { ConfigurationError, ProtocolError, TavernBenchError, TransportError, TypedError } from "./errors.ts";

@@ -1,4 +1,5 @@
 import type { RunView } from "../protocol/action.ts";
+import type { Dataset } from "../protocol/dataset.ts";
 import type { Diagnosis, ReplayResult } from "../protocol/diagnosis.ts";
 import type { RunDiff } from "../protocol/diff.ts";
 import type { Evidence, EvidenceExport, Note, NoteRequest } from "../protocol/evidence.ts";
@@ -8,6 +9,7 @@ import { ROUTES } from "../protocol/routes.ts";
 import type { Run, RunPage, RunQuery, ScenarioListing } from "../protocol/run.ts";
 import { findSealFault } from "../protocol/seal.ts";
 import type { TrialSetPage } from "../protocol/trial-set.ts";
+import type { ModelOffer } from "../protocol/user.ts";
 import { ProtocolError } from "./errors.ts";
 import type { Transport } from "./transport.ts";
 
@@ -75,6 +77,16 @@ export abstract class ReviewClient {
 
   async deleteRun(id: string): Promise<void> {
     await this.transport.send(ROUTES.deleteRun, { id });
+  }
+
+  /** Every page, newest first. */
+  async listDatasets(cursor?: string): Promise<Dataset[]> {
+    const { datasets, next_cursor } = await this.transport.send(ROUTES.listDatasets, { query: { cursor } });
+    return next_cursor ? [...datasets, ...(await this.listDatasets(next_cursor))] : datasets;
+  }
+
+  listModels(): Promise<ModelOffer> {
+    return this.transport.send(ROUTES.listModels);
   }
 
   listTrialSets(query: PageQuery = {}): Promise<TrialSetPage> {

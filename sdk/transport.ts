@@ -22,6 +22,7 @@ export interface Call<R extends Route> {
 
 type Attempt = { ok: true; reply: unknown } | { ok: false; error: TavernBenchError; retry: boolean; waitMs?: number };
 
+const TIMEOUT_MS = 15_000;
 const FIRST_BACKOFF_MS = 250;
 /** A longer Retry-After is for the caller to decide about. */
 const MAX_WAIT_MS = 60_000;
@@ -49,15 +50,22 @@ export class Transport {
       headers: {
         ...this.#headers,
         // Made once, so that a write is applied once however often it is tried.
-        ...(route.method === "POST" && { "Content-Type": "application/json", "Idempotency-Key": randomHex(16) }),
+        ...(route.method === "POST" && {
+          "Content-Type": "application/json",
+          "Idempotency-Key": randomHex(16),
+          // The lab may wait twice for a simulated user, and must answer before the attempt times out.
+          Prefer: `wait=${Math.ceil((this.#options.timeoutMs ?? TIMEOUT_MS) / 3000)}`,
+        }),
       },
     };
 
-    for (let retried = 0; ; retried++) {
+    for (let retried = 0; ; ) {
       const attempt = await this.#attempt(url, init);
       if (attempt.ok) return checked(route, attempt.reply);
+      // The lab is there and has waited already. It ends the run itself if the user never answers.
+      if (attempt.error instanceof TypedError && attempt.error.code === "user_pending") continue;
       const waitMs = attempt.waitMs ?? FIRST_BACKOFF_MS * 2 ** retried * (0.5 + Math.random() / 2);
-      if (!attempt.retry || retried >= (this.#options.retries ?? 4) || waitMs > MAX_WAIT_MS) throw attempt.error;
+      if (!attempt.retry || retried++ >= (this.#options.retries ?? 4) || waitMs > MAX_WAIT_MS) throw attempt.error;
       await new Promise((resolve) => setTimeout(resolve, waitMs));
     }
   }
@@ -79,7 +87,7 @@ export class Transport {
   }
 
   async #attempt(url: URL, init: RequestInit): Promise<Attempt> {
-    const { timeoutMs = 15_000, fetch: send = fetch } = this.#options;
+    const { timeoutMs = TIMEOUT_MS, fetch: send = fetch } = this.#options;
     const signal = AbortSignal.timeout(timeoutMs);
     try {
       const response = await send(url, { ...init, signal });

@@ -2,8 +2,10 @@ import { Hono } from "hono";
 import type { Env } from "./env.ts";
 import { ApiError, errorResponse } from "./http/errors.ts";
 import { accountEndpoints } from "./routes/accounts.ts";
+import { datasetEndpoints } from "./routes/datasets.ts";
 import { evidenceEndpoints } from "./routes/evidence.ts";
 import { keyEndpoints } from "./routes/keys.ts";
+import { modelsEndpoint } from "./routes/models.ts";
 import { playEndpoints } from "./routes/play.ts";
 import { publicEndpoints } from "./routes/public.ts";
 import { runEndpoints } from "./routes/runs.ts";
@@ -21,6 +23,8 @@ export function createApp(): Hono<{ Bindings: Env }> {
     playEndpoints,
     evidenceEndpoints,
     trialSetEndpoints,
+    datasetEndpoints,
+    modelsEndpoint,
   ];
   for (const { route, handle } of endpoints.flat())
     app.on(route.method, route.path.replace(/\{(\w+)\}/g, ":$1"), handle);

@@ -4,6 +4,7 @@ import type { Evidence, Integrity } from "../protocol/evidence.ts";
 import { parseJson } from "../protocol/parse-json.ts";
 import { findDisagreement } from "../protocol/seal.ts";
 import { TraceEntry } from "../protocol/trace.ts";
+import { isSimulated } from "../protocol/user.ts";
 import { VERSIONS } from "../protocol/versions.ts";
 import type { FoundRun } from "./find-run.ts";
 import { ApiError } from "./http/errors.ts";
@@ -11,7 +12,7 @@ import { ApiError } from "./http/errors.ts";
 const Trace = z.array(TraceEntry);
 
 /** The run's evidence, with its seal checked against what is stored now. */
-export async function readEvidence({ run, sealedSha256, traceJson }: FoundRun): Promise<Evidence> {
+async function readEvidence({ run, sealedSha256, traceJson }: FoundRun): Promise<Evidence> {
   const json = await traceJson();
   const trace = parseTrace(json);
   const status = (): Integrity["status"] => {
@@ -22,6 +23,18 @@ export async function readEvidence({ run, sealedSha256, traceJson }: FoundRun): 
   };
   const integrity = { status: status(), canonicalization: VERSIONS.canonicalJson, sealed_sha256: sealedSha256 };
   return { schema_version: VERSIONS.evidence, run, trace, integrity };
+}
+
+/** While a run is active, a simulated user's reasoning would give the task away. */
+export async function readShownEvidence(found: FoundRun): Promise<Evidence> {
+  const evidence = await readEvidence(found);
+  if (found.run.status !== "active" || !isSimulated(found.run.deterministic_inputs.user)) return evidence;
+  const trace = evidence.trace.map((entry): TraceEntry => {
+    if (entry.kind !== "action_requested" || "withheld" in entry.payload) return entry;
+    const { actor, request, action_sequence } = entry.payload;
+    return actor === "user" && request.reasoning ? { ...entry, payload: { action_sequence, withheld: true } } : entry;
+  });
+  return { ...evidence, trace };
 }
 
 /** For whatever is derived from a trace, and would be wrong if the trace had changed. */

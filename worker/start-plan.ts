@@ -1,11 +1,13 @@
-import { inheritedRequests } from "../durable/fork.ts";
+import { type Inherited, inheritedRequests } from "../durable/fork.ts";
+import { loadScenario } from "../durable/load-scenario.ts";
 import { connect } from "../migrations/database.ts";
+import { tokenLimits } from "../models/offer.ts";
+import { sameJson } from "../protocol/canonical-json.ts";
 import { timestamp } from "../protocol/fields.ts";
 import { LIMITS } from "../protocol/limits.ts";
-import type { ForkPoint, Provenance, StartRequest } from "../protocol/run.ts";
+import { type ForkPoint, inputsOf, type Provenance, type StartRequest } from "../protocol/run.ts";
 import { actionsOf } from "../protocol/trace.ts";
-import { currentScenario, SCENARIOS } from "../scenarios/registry.ts";
-import type { Scenario } from "../scenarios/scenario.ts";
+import { isSimulated } from "../protocol/user.ts";
 import type { Env } from "./env.ts";
 import { readIntactTrace } from "./evidence.ts";
 import { episodeOf, findRun, requireEnded } from "./find-run.ts";
@@ -13,12 +15,15 @@ import type { Caller } from "./http/access.ts";
 import { ApiError, invalidField } from "./http/errors.ts";
 import { findRunRow } from "./store/runs.ts";
 import { requireTrialSet } from "./store/trial-sets.ts";
+import { chooseUser, planWorld, unknownTask } from "./world.ts";
 
 /** What a start request comes to, once its trial set or its parent has had its say. */
 export interface StartPlan
   extends Omit<Provenance, "id" | "schema_version" | "protocol_version" | "environment" | "task_id"> {
   /** The requests that a fork takes over. */
-  inherited: string[];
+  inherited: Inherited[];
+  /** Of the account's model budget. */
+  reservedTokens: number;
 }
 
 export async function planStart(env: Env, caller: Caller, request: StartRequest): Promise<StartPlan> {
@@ -44,53 +49,32 @@ export async function planStart(env: Env, caller: Caller, request: StartRequest)
   const given = trial_set_id
     ? await fromTrialSet(env, caller, trial_set_id, request)
     : fork_of
-      ? await fromParent(env, caller, fork_of)
-      : fromScenario(request);
+      ? await fromParent(env, caller, fork_of, request.user)
+      : await fromScenario(env, caller, request);
 
   const plan = { ...own, ...given };
-  const fixed = { scenario_id: plan.scenario.id, ...plan.deterministic_inputs };
-  for (const field of ["scenario_id", "task_id", "max_actions"] as const) {
-    if ((request[field] ?? fixed[field]) === fixed[field]) continue;
+  if (trial_set_id || fork_of) requireAgreement(request, plan);
+  const { user } = plan.deterministic_inputs;
+  return { ...plan, reservedTokens: user && "model" in user ? tokenLimits(env).perRun : 0 };
+}
+
+function requireAgreement(request: StartRequest, { scenario, deterministic_inputs }: Given): void {
+  const fixed = { scenario_id: scenario.id, ...deterministic_inputs };
+  for (const field of ["scenario_id", "task_id", "max_actions", "dataset", "split", "user"] as const) {
+    if (!request[field] || sameJson(request[field], fixed[field])) continue;
+    const value = JSON.stringify(fixed[field] ?? null).replace(/^"|"$/g, "");
     throw invalidField(
       field,
-      `The ${fork_of ? "forked run" : "trial set"} has ${field} ${fixed[field]}. Send that, or leave it out.`,
+      `The ${request.fork_of ? "forked run" : "trial set"} has ${field} ${value}. Send that, or leave it out.`,
     );
   }
-  return plan;
 }
 
 type Given = Pick<StartPlan, "scenario" | "deterministic_inputs"> & Partial<StartPlan>;
 
-export function requireScenario(id: string | null | undefined): Scenario {
-  const scenario = id ? currentScenario(id) : undefined;
-  if (scenario) return scenario;
-  const known = SCENARIOS.map(({ identity }) => identity.id).join(", ");
-  throw invalidField("scenario_id", `${id ? "Unknown" : "Missing"} scenario_id. This lab has ${known}.`);
-}
-
-const TASKS_NAMED = 10;
-
-export function unknownTask(field: string, owner: string, known: string[]): ApiError {
-  const named = known
-    .slice(0, TASKS_NAMED)
-    .map((id) => `"${id}"`)
-    .join(", ");
-  return invalidField(
-    field,
-    `${field} names an unknown task. ${owner} has ${named}${known.length > TASKS_NAMED ? " and more" : ""}.`,
-  );
-}
-
-function fromScenario({ scenario_id, task_id, max_actions }: StartRequest): Given {
-  const { identity, taskIds, defaultInputs } = requireScenario(scenario_id);
-  if (task_id && !taskIds.includes(task_id)) throw unknownTask("task_id", identity.id, taskIds);
-  return {
-    scenario: identity,
-    deterministic_inputs: {
-      task_id: task_id ?? defaultInputs.task_id,
-      max_actions: max_actions ?? defaultInputs.max_actions,
-    },
-  };
+async function fromScenario(env: Env, caller: Caller, request: StartRequest): Promise<Given> {
+  const world = await planWorld(env, caller, request, "task_id", (known) => [request.task_id ?? String(known[0])]);
+  return { scenario: world.scenario, deterministic_inputs: inputsOf(String(world.task_ids[0]), world) };
 }
 
 async function fromTrialSet(env: Env, caller: Caller, id: string, request: StartRequest): Promise<Given> {
@@ -100,9 +84,11 @@ async function fromTrialSet(env: Env, caller: Caller, id: string, request: Start
   if (!set.task_ids.includes(task_id)) throw unknownTask("task_id", "The trial set", set.task_ids);
   if (typeof trial !== "number" || trial >= set.trials)
     throw invalidField("trial", `A run in this trial set needs a trial from 0 to ${set.trials - 1}.`);
+  // The operator may have withdrawn the model since the set was made.
+  if (set.user) chooseUser(env, set.user, true);
   return {
     scenario: set.scenario,
-    deterministic_inputs: { task_id, max_actions: set.max_actions },
+    deterministic_inputs: inputsOf(task_id, set),
     agent_metadata: { ...request.agent_metadata, ...set.agent_metadata },
     settings: { ...request.settings, ...set.settings },
     origin: set.origin,
@@ -112,7 +98,7 @@ async function fromTrialSet(env: Env, caller: Caller, id: string, request: Start
   };
 }
 
-async function fromParent(env: Env, caller: Caller, fork_of: ForkPoint): Promise<Given> {
+async function fromParent(env: Env, caller: Caller, fork_of: ForkPoint, user: StartRequest["user"]): Promise<Given> {
   const parent = await findRun(env, caller, fork_of.run_id);
   requireEnded(parent.run, "A fork");
   const trace = await readIntactTrace(parent);
@@ -125,7 +111,15 @@ async function fromParent(env: Env, caller: Caller, fork_of: ForkPoint): Promise
   }
   if (parent.held) await requireHandedOver(env, caller, fork_of.run_id);
 
-  const { scenario, deterministic_inputs, expires_at } = parent.run;
+  const { scenario, expires_at } = parent.run;
+  const deterministic_inputs = { ...parent.run.deterministic_inputs };
+  if (deterministic_inputs.user) {
+    const script = (await loadScenario(connect(env.DB), parent.run)).user?.script(deterministic_inputs);
+    deterministic_inputs.user = chooseUser(env, user ?? deterministic_inputs.user, script !== undefined);
+  }
+  if (isSimulated(deterministic_inputs.user) && actionsOf(trace)[fork_of.action_sequence - 1]?.actor === "user") {
+    throw invalidField("fork_of.action_sequence", "That action is the user's. Fork at one of the agent's.");
+  }
   return {
     scenario,
     deterministic_inputs,

@@ -1,10 +1,14 @@
 import type { AgentMetadata } from "../../protocol/run.ts";
+import { findDomain } from "../../scenarios/registry.ts";
+import type { Domain } from "../../scenarios/tau/domain.ts";
 import type { Agent } from "../../sdk/agent.ts";
 import type { Configuration } from "../runner/configuration.ts";
 import { playRun } from "../runner/play-run.ts";
 import { randomAgent } from "./random.ts";
 import { type Random, seededRandom } from "./random-source.ts";
 import { flaky, oracle } from "./scripted.ts";
+import { babbling, knowingTheTask } from "./service/agents.ts";
+import { HAND_OFF } from "./service/oracle.ts";
 
 export const DEFAULT_SLIP_RATE = 0.3;
 const BUILT_IN_PROVIDER = "built-in";
@@ -17,32 +21,47 @@ export interface AgentOptions {
 interface BuiltIn {
   about: string;
   settings(options: AgentOptions): Record<string, string>;
-  create(random: Random, options: AgentOptions): Agent;
+  inTavern(random: Random, options: AgentOptions): Agent;
+  inService(random: Random, options: AgentOptions, domain: Domain): Agent;
 }
 
 export const BUILT_IN_AGENTS = {
-  oracle: { about: "plays the solution", settings: () => ({}), create: oracle },
-  idle: { about: "does nothing", settings: () => ({}), create: () => ({ act: () => null }) },
-  random: { about: "plays at random", settings: ({ seed }) => ({ seed }), create: randomAgent },
+  oracle: {
+    about: "plays the solution",
+    settings: () => ({}),
+    inTavern: oracle,
+    inService: (random, _options, domain) => knowingTheTask(domain, random, 0),
+  },
+  idle: {
+    about: "does nothing",
+    settings: () => ({}),
+    inTavern: () => ({ act: () => null }),
+    // Giving up would fail ungraded, and this agent is there to score the idle floor.
+    inService: () => ({ act: () => HAND_OFF }),
+  },
+  random: { about: "plays at random", settings: ({ seed }) => ({ seed }), inTavern: randomAgent, inService: babbling },
   flaky: {
     about: "knows the solution, and sometimes slips",
     settings: ({ seed, slipRate }) => ({ seed, slip_rate: String(slipRate) }),
-    create: (random, { slipRate }) => flaky(random, slipRate),
+    inTavern: (random, { slipRate }) => flaky(random, slipRate),
+    inService: (random, { slipRate }, domain) => knowingTheTask(domain, random, slipRate),
   },
 } satisfies Record<string, BuiltIn>;
 export type AgentName = keyof typeof BUILT_IN_AGENTS;
 
 /** The same `trial` gives the same play. */
-export function builtInAgent(name: AgentName, options: AgentOptions, trial: string): Agent {
-  const { create }: BuiltIn = BUILT_IN_AGENTS[name];
-  return create(seededRandom(`${options.seed}/${trial}`), options);
+export function builtInAgent(name: AgentName, options: AgentOptions, trial: string, domain?: Domain): Agent {
+  const { inTavern, inService }: BuiltIn = BUILT_IN_AGENTS[name];
+  const random = seededRandom(`${options.seed}/${trial}`);
+  return domain ? inService(random, options, domain) : inTavern(random, options);
 }
 
 export function configure(name: AgentName, options: AgentOptions): Configuration {
   return {
     metadata: { agent_name: name, provider: BUILT_IN_PROVIDER },
     settings: BUILT_IN_AGENTS[name].settings(options),
-    play: (episode) => playRun(builtInAgent(name, options, episode.trial), episode),
+    play: (episode) =>
+      playRun(builtInAgent(name, options, episode.trial, findDomain(episode.view.run.scenario.id)), episode),
   };
 }
 /** The built-in agent that this metadata names, if it names one. */

@@ -3,19 +3,24 @@ import { UsageError } from "./errors.ts";
 import { ensureRunning } from "./local/background.ts";
 import { ensureKey, signInLink } from "./local/control.ts";
 import { findRunningLab, homeFolder } from "./local/folder.ts";
+import { checkUserBaseUrl } from "./local/model-settings.ts";
 
 export interface Lab {
   client: Client;
+  /** Whether it is the one that commands start by themselves. */
+  isLocal: boolean;
   /** A link to a page of the site. It also signs the owner in, if the lab is local. */
   link(path: string): Promise<string>;
 }
 
 /** The lab that the environment names, or else the local one, which is started if need be. */
-export async function connect(): Promise<Lab> {
+export async function connect({ userBaseUrl }: { userBaseUrl?: string } = {}): Promise<Lab> {
+  checkUserBaseUrl(userBaseUrl);
   const client = namedClient();
   if (client) {
     return {
       client,
+      isLocal: false,
       async link(path) {
         const local = await findRunningLab(homeFolder());
         return local?.host === client.host ? signInLink(local, path) : client.host + path;
@@ -24,9 +29,10 @@ export async function connect(): Promise<Lab> {
   }
 
   const folder = homeFolder();
-  const lab = await ensureRunning(folder);
+  const lab = await ensureRunning(folder, userBaseUrl);
   return {
     client: new Client({ host: lab.host, apiKey: await ensureKey(lab, folder) }),
+    isLocal: true,
     link: (path) => signInLink(lab, path),
   };
 }

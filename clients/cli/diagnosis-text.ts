@@ -1,5 +1,11 @@
-import type { Diagnosis } from "../../protocol/diagnosis.ts";
+import type { Diagnosis, Difference, Finding } from "../../protocol/diagnosis.ts";
+import { clipped } from "../../protocol/wording.ts";
 import { bold, green, red, rows } from "./output.ts";
+
+const DIFFERENCES_SHOWN = 8;
+const VALUE_CHARS = 70;
+
+type Row = Parameters<typeof rows>[0][number];
 
 export function verdictText(verdict: Diagnosis["verdict"]): string {
   return { passed: green, failed: red, unscored: bold }[verdict](verdict);
@@ -7,32 +13,63 @@ export function verdictText(verdict: Diagnosis["verdict"]): string {
 
 /** Where it went wrong, why, and what would have worked. */
 export function diagnosisText(diagnosis: Diagnosis, margin = 0): string {
-  const { summary, cause, first_damage, findings, actions = [] } = diagnosis;
+  const { summary, cause, first_damage, findings, actions = [], checks = [], differences = [] } = diagnosis;
   const labels = [...Map.groupBy(actions, ({ label }) => label)].map(
     ([label, { length }]) => `${length} ${label.replaceAll("_", " ")}`,
   );
-  const others = findings.filter(({ code }) => code !== cause?.code && code !== first_damage?.code);
-  const more: [string, string][] = [
-    ...others.map(({ action_sequence, message, details }): [string, string] => [
-      "Also",
-      details.action_sequences ? `From action ${action_sequence}: ${message}` : message,
-    ]),
+  const others = findings.filter((other) => ![cause, first_damage].some((shown) => shown?.message === other.message));
+  const more: Row[] = [
+    ...others.filter((other) => cause || !summary.includes(other.message)).map(rowOf),
     ["Actions", labels.join(", ")],
+    ...checks.map(
+      ({ status, counts, message }): Row => [
+        "Check",
+        `${status.replace("_", " ")}${counts ? "" : ", and does not count"}: ${message}`,
+      ],
+    ),
+    ...differences.slice(0, DIFFERENCES_SHOWN).map((difference): Row => ["Differs", differenceText(difference)]),
+    [
+      "Differs",
+      differences.length > DIFFERENCES_SHOWN ? `and ${differences.length - DIFFERENCES_SHOWN} more, in --json` : null,
+    ],
   ];
-  if (!cause) return rows([["Summary", summary], ...more.slice(others.length > 0 ? 1 : 0)], margin);
-  const { ability, warning, would_have_worked } = cause.details;
+  if (!cause) return rows([["Summary", summary], ...more], margin);
+
+  const { ability, warning, would_have_worked, fault_type } = cause.details;
+  const about = [
+    `owner: ${cause.owner}`,
+    ability && `ability: ${ability.replaceAll("_", " ")}`,
+    fault_type && `τ-bench's type: ${fault_type}`,
+    cause.source_index !== undefined && `message ${cause.source_index} in the file`,
+  ];
+  const proved = first_damage?.basis === "proved";
   return rows(
     [
       ["Why", cause.message],
-      [
-        "Cause",
-        `${cause.code} (${[`owner: ${cause.owner}`, ability && `ability: ${ability.replaceAll("_", " ")}`].filter(Boolean).join(", ")})`,
-      ],
+      ["Cause", `${cause.code} (${about.filter(Boolean).join(", ")})`],
       ["It was told", warning && `At action ${warning.action_sequence}: "${warning.text}"`],
-      ["Point of no return", first_damage && `${first_damage.message} Proved by search.`],
+      ["Point of no return", proved ? `${first_damage.message} Proved by search.` : null],
+      ["First bad write", proved || first_damage?.code === cause.code ? null : first_damage?.message],
       ["Would have worked", would_have_worked?.description],
       ...more,
     ],
     margin,
   );
+}
+
+function rowOf({ action_sequence, message, basis, owner, details }: Finding): Row {
+  if (basis === "model")
+    return [
+      "Second opinion",
+      `${details.model} (owner: ${owner}${action_sequence ? `, action ${action_sequence}` : ""}): ${message}`,
+    ];
+  return [
+    details.policy ? "Policy" : "Also",
+    details.action_sequences ? `From action ${action_sequence}: ${message}` : message,
+  ];
+}
+
+function differenceText({ table, id, field, expected, actual, action_sequence }: Difference): string {
+  const [wanted, found] = [expected, actual].map((text) => (text === null ? "absent" : clipped(text, VALUE_CHARS)));
+  return `${[table, id, field].filter(Boolean).join(" ")} is ${found}${action_sequence ? ` (action ${action_sequence})` : ""}, and should be ${wanted}`;
 }

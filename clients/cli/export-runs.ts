@@ -3,7 +3,7 @@ import pMap from "p-map";
 import type { Client } from "../../sdk/client.ts";
 import { makeFolder, writeJsonFile } from "./files.ts";
 
-const EXPORTS_AT_ONCE = 4;
+export const EXPORTS_AT_ONCE = 4;
 
 /** Writes each run's verified evidence into a folder, and returns the files. */
 export async function exportRuns(client: Client, runIds: string[], folder: string): Promise<string[]> {

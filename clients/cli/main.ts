@@ -2,11 +2,13 @@ import { Command, CommanderError } from "commander";
 import { VERSION } from "../../sdk/client.ts";
 import { addCompare } from "./commands/compare.ts";
 import { addConcierge } from "./commands/concierge.ts";
+import { addDatasets } from "./commands/datasets.ts";
 import { addDemo } from "./commands/demo.ts";
 import { addDiagnose } from "./commands/diagnose.ts";
 import { addDiff } from "./commands/diff.ts";
 import { addExport } from "./commands/export.ts";
 import { addFork } from "./commands/fork.ts";
+import { addImport } from "./commands/import.ts";
 import { addMcp } from "./commands/mcp.ts";
 import { addOpen } from "./commands/open.ts";
 import { addPlay } from "./commands/play.ts";
@@ -42,6 +44,7 @@ const program = new Command("tavernbench")
 const GROUPS = {
   "Try it:": [addDemo, addPlay],
   "Measure an agent:": [addRun, addReport, addCompare],
+  "τ-bench:": [addDatasets, addImport],
   "Explain a run:": [addDiagnose, addDiff, addFork, addReplay],
   "Keep evidence:": [addExport, addVerify],
   "The lab:": [addServe, addMcp, addOpen, addStop, addConcierge],

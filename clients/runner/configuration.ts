@@ -20,6 +20,8 @@ export interface Episode {
   timeoutMs: number;
   /** Ends the run unscored. */
   signal: AbortSignal;
+  /** Sends a recorded user's next action. */
+  playUser?(view: RunView): Promise<void>;
 }
 
 /** Lets a configuration stop its set when more runs would be a waste. */

@@ -10,16 +10,25 @@ const HUNG = endingFor(OUT_OF_TIME);
 type Turn = { action: Action } | { abort: AbortRequest };
 
 /** Lets an agent play a run to its end. Waiting for the lab is not its time, so a slow lab never fails an agent. */
-export async function playRun(agent: Agent, { client, view, timeoutMs, signal }: Episode): Promise<Outcome> {
+export async function playRun(agent: Agent, { client, view, timeoutMs, signal, playUser }: Episode): Promise<Outcome> {
   const { id } = view.run;
   let leftMs = timeoutMs;
   while (view.run.status === "active") {
+    if (playUser && view.observation.turn === "user") {
+      await playUser(view);
+      view = await client.getRun(id);
+      continue;
+    }
     const beganMs = performance.now();
     const turn = await takeTurn(agent, view, Math.min(leftMs, LONGEST_TURN_MS), signal);
     leftMs -= performance.now() - beganMs;
     if ("abort" in turn) return abortRun(client, id, turn.abort);
     try {
-      view = withReceipt(view, turn.action, await client.act(id, turn.action));
+      const receipt = await client.act(id, turn.action);
+      // A user's answer is an action of its own, which only the history has.
+      const answered =
+        view.run.deterministic_inputs.user && turn.action.action === "respond" && receipt.outcome.status === "active";
+      view = answered ? await client.getRun(id) : withReceipt(view, turn.action, receipt);
     } catch (error) {
       // The lab would not take what the agent sent, or the run has been ended from elsewhere.
       if (!(error instanceof TypedError && [400, 409, 413].includes(error.status))) throw error;

@@ -12,7 +12,7 @@ export interface RunnerOptions extends Pick<Episode, "timeoutMs" | "signal"> {
   concurrency: number;
   configuration: Configuration;
   /** For each run, beside what the set gives it. */
-  fields?: Pick<StartRequest, "participant_code" | "episode_kind">;
+  fields?: Pick<StartRequest, "participant_code" | "episode_kind" | "user">;
 }
 
 export interface Progress {
@@ -54,10 +54,11 @@ export async function endAbandonedRuns(client: Client, setId: string): Promise<v
 /** After a failure, a signal or the brake, nothing more is started. What is under way is let finish first. */
 export async function eachAtOnce<Item>(
   items: Item[],
-  { concurrency, signal, configuration: { brake } }: RunnerOptions,
+  { concurrency, signal, configuration }: Pick<RunnerOptions, "concurrency" | "signal"> & Partial<RunnerOptions>,
   progress: Progress,
   work: (item: Item) => Promise<void>,
 ): Promise<void> {
+  const brake = configuration?.brake;
   setMaxListeners(0, signal);
   const errors: unknown[] = [];
   const attempt = async (item: Item) => {
@@ -82,7 +83,10 @@ async function playSlot(
     if (!(error instanceof TypedError && error.code === "trial_taken")) throw error;
   });
   if (!started) return null;
-  const view = { ...started, first_observation: started.observation, history: [] };
+  const view =
+    started.run.action_count > 0
+      ? await client.getRun(started.run.id)
+      : { ...started, first_observation: started.observation, history: [] };
   return play({ ...options, client, view, trial: `${slot.task_id}/${slot.trial}` });
 }
 

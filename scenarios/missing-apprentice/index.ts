@@ -3,6 +3,7 @@ import { digestOf } from "../../protocol/digest.ts";
 import { ACTIVE, completed, failed } from "../../protocol/outcome.ts";
 import { VERSIONS } from "../../protocol/versions.ts";
 import type { ReplayedAction, Scenario } from "../scenario.ts";
+import { readToolCall } from "../tool-call.ts";
 import { explain } from "./diagnosis.ts";
 import { cellOf } from "./labels.ts";
 import { play } from "./rules.ts";
@@ -23,12 +24,13 @@ export const missingApprentice: Scenario<State> = {
     revision: REVISION,
     build: digestOf({ revision: REVISION, rules: RULES_VERSION, briefing: briefing(MAX_ACTIONS), world: WORLD }),
   },
-  taskIds: ["0"],
+  taskIds: () => ["0"],
   defaultInputs: { task_id: "0", max_actions: MAX_ACTIONS },
   briefing: (inputs) => briefing(inputs.max_actions),
   start: initialState,
-  step(state, call) {
-    const read = readMove(call);
+  step(state, { request }) {
+    const called = readToolCall(request, '{"target": "npc_barkeep"}');
+    const read = called.ok ? readMove(called.call) : called;
     return read.ok ? play(state, read.move) : read;
   },
   view,
@@ -37,6 +39,7 @@ export const missingApprentice: Scenario<State> = {
     const { passed, message } = required(WORLD.endings[ending], ending);
     return passed ? completed(ending) : failed(ending, message);
   },
+  passesIdle: () => false,
   hidden: () => WORLD.hidden,
   diagnose: explain,
   alignmentKey,

@@ -4,6 +4,7 @@ import { Label, OpenObject, ShortText } from "../../protocol/fields.ts";
 import { type AgentMetadata, DEFAULT_SCENARIO, EpisodeKind } from "../../protocol/run.ts";
 import { AnnotationRequest } from "../../protocol/trace.ts";
 import { TrialSetRequest } from "../../protocol/trial-set.ts";
+import { MODEL_USER_KINDS, type ModelUser } from "../../protocol/user.ts";
 import { VERSION } from "../client.ts";
 import { RunId, type Tool, tool } from "./tool.ts";
 
@@ -21,6 +22,12 @@ export function metadataOf(player: z.infer<typeof Player>): AgentMetadata {
 }
 
 const scenario_id = Label.optional().describe(`${DEFAULT_SCENARIO} by default.`);
+const WORLD = {
+  dataset: Label.optional().describe("For retail and airline. The built-in sample by default."),
+  split: Label.optional(),
+  user_model: Label.optional().describe("The model that plays the customer. The task's script by default."),
+  user_kind: z.enum(MODEL_USER_KINDS).optional(),
+};
 const reasoning = z.string().optional().describe("Why you do this. It is recorded, and never graded.");
 
 /** A tool that sends its arguments on as they are, since a mistake in an action is evidence. */
@@ -53,13 +60,14 @@ export const PLAY_TOOLS: Tool[] = [
       participant_code: Label.optional(),
       episode_kind: EpisodeKind.optional(),
       task_id: Label.optional(),
+      ...WORLD,
       trial_set_id: Label.optional().describe("Play a trial of this set. Give task_id and trial too."),
       trial: z.int().min(0).optional(),
     }),
     run: (client, { agent_name, model, config_label, ...fields }) =>
       client.startRun({
         scenario_id: fields.trial_set_id ? undefined : DEFAULT_SCENARIO,
-        ...fields,
+        ...withUser(fields),
         agent_metadata: metadataOf({ agent_name, model, config_label }),
       }),
   }),
@@ -87,7 +95,12 @@ export const PLAY_TOOLS: Tool[] = [
 
   actionTool("observe", "Look around in missing_apprentice.", {}, "observe"),
 
-  actionTool("respond", "Write to the user, in a scenario that has one.", { content: z.string() }, "respond"),
+  actionTool(
+    "respond",
+    "Write to the customer, in retail or airline. Their reply is observation.message.",
+    { content: z.string() },
+    "respond",
+  ),
 
   tool("annotate", {
     description: "Leave a note on an earlier action of an active run, counted from 1. It costs no action.",
@@ -108,16 +121,24 @@ export const PLAY_TOOLS: Tool[] = [
       label: Label,
       trials: TrialSetRequest.shape.trials,
       scenario_id,
+      ...WORLD,
       task_ids: z.array(Label).optional().describe("All of the scenario's tasks by default."),
     }),
-    run: async (client, { label, trials, task_ids, scenario_id = DEFAULT_SCENARIO, ...player }) => ({
+    run: async (client, { agent_name, model, config_label, ...fields }) => ({
       trial_set: await client.createTrialSet({
-        label,
-        trials,
-        task_ids,
-        scenario_id,
-        agent_metadata: metadataOf(player),
+        scenario_id: DEFAULT_SCENARIO,
+        ...withUser(fields),
+        agent_metadata: metadataOf({ agent_name, model, config_label }),
       }),
     }),
   }),
 ];
+
+/** The model under test is never offered the recorded user, by which it would play both sides. */
+function withUser<Fields extends { user_model?: string; user_kind?: ModelUser["kind"] }>({
+  user_model: model,
+  user_kind: kind = "llm",
+  ...fields
+}: Fields) {
+  return { ...fields, user: model ? { kind, model } : undefined };
+}

@@ -12,7 +12,7 @@ const TOOLS: Tool[] = [...PLAY_TOOLS, ...REVIEW_TOOLS];
 
 const INSTRUCTIONS = `TavernBench gives you a task to play, and afterwards explains how you did.
 Call tavernbench_start_run, and read the briefing in its reply: it holds the rules and the task's own tools.
-Play with tavernbench_call_tool, one action at a time, until outcome.status is no longer "active".
+Play with tavernbench_call_tool, and write to a customer with tavernbench_respond, one action at a time, until outcome.status is no longer "active".
 Then tavernbench_diagnosis tells you where the run went wrong, if it did.
 If you were given a run's id, do not start another. Read its briefing with tavernbench_get_run, and play that one.`;
 

@@ -57,14 +57,15 @@ export function recordRun(requests, abortReason = "aborted", max_actions = 150) 
     expires_at: "2026-10-12T00:00:00.000000Z",
     outcome: ACTIVE,
   };
-  let [{ head, entries }] = recordStart(started, []);
+  const game = { run: started, scenario: missingApprentice };
+  let [{ head, entries }] = recordStart(game, []);
   const add = (recording) => {
     head = recording.head;
     entries.push(...recording.entries);
   };
   const active = () => head.progress.outcome.status === "active";
-  for (const request of requests) if (active()) add(recordAction(started, head, JSON.stringify(request), 0));
-  if (active()) add(recordEnding(started, head, aborted(abortReason), 0));
+  for (const request of requests) if (active()) add(recordAction(game, head, JSON.stringify(request), 0));
+  if (active()) add(recordEnding(game, head, aborted(abortReason), 0));
 
   const integrity = { status: "verified", canonicalization: VERSIONS.canonicalJson, sealed_sha256: sealOf(entries) };
   return JSON.parse(

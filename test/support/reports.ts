@@ -19,6 +19,8 @@ export function summary(task_id, trial, mark, more = {}) {
     seconds: trial + 1,
     agent_name: null,
     usage: NO_USAGE,
+    user_usage: NO_USAGE,
+    policy_codes: [],
     ...more,
   };
 }
@@ -33,6 +35,9 @@ export function reported(grid, { extraRuns = [], idleTaskIds = [], faultyTaskIds
     trials: grid[0].length,
     task_ids: grid.map((_, task) => String(task)),
     max_actions: 150,
+    dataset: null,
+    split: null,
+    user: null,
     agent_metadata: {},
     settings: {},
     origin: "live",

@@ -100,7 +100,7 @@ it("does not bring a deleted run back with a late write", async () => {
   const snapshot = await run.episode().snapshot(run.id);
   failing.mockRestore();
   ok(await agent.delete(run.path));
-  await archive(connect(env.DB), snapshot);
+  await archive(connect(env.DB), missingApprentice, snapshot);
   expect([
     await objectStorage(run.episode()),
     await count("runs"),

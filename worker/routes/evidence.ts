@@ -1,60 +1,84 @@
+import { loadScenario } from "../../durable/load-scenario.ts";
 import { tryDiagnose } from "../../durable/try-diagnose.ts";
 import { connect } from "../../migrations/database.ts";
 import type { RunView } from "../../protocol/action.ts";
+import type { Diagnosis } from "../../protocol/diagnosis.ts";
+import type { JsonObject } from "../../protocol/json.ts";
 import { type ReplyOf, ROUTES, type Route } from "../../protocol/routes.ts";
 import type { Run } from "../../protocol/run.ts";
 import { actionsOf, entriesOf, type TraceEntry } from "../../protocol/trace.ts";
 import { diagnose } from "../../scenarios/diagnose.ts";
 import { diffRuns } from "../../scenarios/diff.ts";
 import { checkReplay } from "../../scenarios/replay.ts";
+import type { Scenario } from "../../scenarios/scenario.ts";
 import type { Context } from "../env.ts";
-import { readEvidence, readIntactTrace } from "../evidence.ts";
+import { readIntactTrace, readShownEvidence } from "../evidence.ts";
 import { type FoundRun, reachRun, requireEnded } from "../find-run.ts";
 import { type Endpoint, json } from "../http/endpoint.ts";
 import { ApiError } from "../http/errors.ts";
 import { listNotes } from "../store/notes.ts";
+import { listOpinions } from "../store/opinions.ts";
 
 export const evidenceEndpoints: Endpoint[] = [
   readEndpoint(ROUTES.getRun, async (found) => runView(found.run, await readIntactTrace(found))),
 
-  readEndpoint(ROUTES.evidence, readEvidence),
+  readEndpoint(ROUTES.evidence, readShownEvidence),
 
-  readEndpoint(ROUTES.diagnosis, async (found) => {
+  readEndpoint(ROUTES.diagnosis, async (found, c) => {
     requireEnded(found.run, "A diagnosis");
-    return diagnose(found.run, await readIntactTrace(found));
+    return withOpinions(c, found, diagnose(found.run, await readIntactTrace(found), await scenarioOf(c, found)));
   }),
 
-  readEndpoint(ROUTES.replay, async (found) => {
+  readEndpoint(ROUTES.replay, async (found, c) => {
     requireEnded(found.run, "A replay");
-    return checkReplay(found.run, await readIntactTrace(found));
+    return checkReplay(found.run, await readIntactTrace(found), await scenarioOf(c, found));
   }),
 
   readEndpoint(ROUTES.diff, async (found, c) => {
     const other = await reachRun(c, ROUTES.diff.access, c.req.param("other_id"));
     for (const { run } of [found, other]) requireEnded(run, "A diff");
-    if (found.run.scenario.build !== other.run.scenario.build || found.run.task_id !== other.run.task_id) {
-      throw new ApiError("invalid_request", "A diff needs two runs of one task, on one scenario build.");
+    if (taskOf(found.run) !== taskOf(other.run)) {
+      throw new ApiError("invalid_request", "A diff needs two runs of one task, on one scenario build and data set.");
     }
-    return diffRuns({
-      run: { run: found.run, trace: await readIntactTrace(found) },
-      other: { run: other.run, trace: await readIntactTrace(other) },
-    });
+    return diffRuns(
+      {
+        run: { run: found.run, trace: await readIntactTrace(found) },
+        other: { run: other.run, trace: await readIntactTrace(other) },
+      },
+      await scenarioOf(c, found),
+    );
   }),
 
   readEndpoint(ROUTES.export, async (found, c) => {
     const { id, status } = found.run;
-    const evidence = await readEvidence(found);
+    const evidence = await readShownEvidence(found);
+    const diagnosis =
+      evidence.integrity.status === "verified" && tryDiagnose(await scenarioOf(c, found), evidence.run, evidence.trace);
     const review =
       status === "active"
         ? undefined
         : {
-            diagnosis: evidence.integrity.status === "verified" ? tryDiagnose(evidence.run, evidence.trace) : null,
+            diagnosis: diagnosis ? await withOpinions(c, found, diagnosis) : null,
             notes: await listNotes(connect(c.env.DB), id),
           };
     c.header("Content-Disposition", `attachment; filename="${id}.json"`);
     return { ...evidence, review };
   }),
 ];
+
+function scenarioOf(c: Context, { run }: FoundRun): Promise<Scenario> {
+  return loadScenario(connect(c.env.DB), run);
+}
+
+function taskOf({ scenario, deterministic_inputs: { dataset, split, task_id } }: Run): string {
+  return JSON.stringify([scenario.build, dataset, split, task_id]);
+}
+
+/** A run that its object still holds may be read while D1 is down, and has had no time to gather any. */
+async function withOpinions(c: Context, { run, held }: FoundRun, diagnosis: Diagnosis): Promise<Diagnosis> {
+  const opinions = held ? [] : await listOpinions(connect(c.env.DB), run.id);
+  return { ...diagnosis, findings: [...diagnosis.findings, ...opinions] };
+}
 
 function readEndpoint<R extends Route & { access: "key_or_session" | "key_token_or_session" }>(
   route: R,
@@ -71,7 +95,7 @@ function runView(run: Run, trace: TraceEntry[]): RunView {
       action_sequence,
       inherited,
       actor,
-      request,
+      request: actor === "user" ? withoutReasoning(request) : request,
       response,
       observation: after_observation,
     }),
@@ -79,4 +103,9 @@ function runView(run: Run, trace: TraceEntry[]): RunView {
   const { briefing, reset_proof, observation: first_observation } = started;
   const observation = { ...(history.at(-1)?.observation ?? first_observation), run_status: run.status };
   return { run, briefing, reset_proof, first_observation, observation, history };
+}
+
+/** This view is the agent's, also once the run has ended. */
+function withoutReasoning({ reasoning: _private, ...request }: JsonObject): JsonObject {
+  return request;
 }

@@ -8,7 +8,7 @@ import { authorize, presentedHash } from "../http/access.ts";
 import { checkAction, parseBody, readText, rejectCredentials } from "../http/body.ts";
 import { type Endpoint, json, pathId } from "../http/endpoint.ts";
 import { ApiError } from "../http/errors.ts";
-import { retryOf } from "../http/idempotency.ts";
+import { preferredWaitMs, retryOf } from "../http/idempotency.ts";
 import { isRunId } from "../store/ids.ts";
 
 export const playEndpoints: Endpoint[] = [
@@ -48,7 +48,8 @@ function commandEndpoint(route: Route & { access: "key_or_token" }, parse: (text
     const { command, retry } = await read(c, hash);
     // With a reason, the agent under test could have its own run left unscored.
     const access = command.kind === "abort" && command.request.reason ? "key" : route.access;
-    const submit = async () => (isRunId(id) ? episodeOf(c.env, id).submit({ hash, access }, command, retry) : null);
+    const submit = async () =>
+      isRunId(id) ? episodeOf(c.env, id).submit({ hash, access }, command, retry, preferredWaitMs(c, retry)) : null;
     const first = await submit();
     if (first) return first;
 

@@ -7,7 +7,7 @@ import { ROUTES } from "../../protocol/routes.ts";
 import type { ScenarioListing } from "../../protocol/run.ts";
 import { VERSIONS } from "../../protocol/versions.ts";
 import { begin, observe } from "../../scenarios/episode.ts";
-import { CANONICAL_SCENARIO, SCENARIOS } from "../../scenarios/registry.ts";
+import { CANONICAL_SCENARIO, currentScenarios } from "../../scenarios/registry.ts";
 import type { Scenario } from "../../scenarios/scenario.ts";
 import { type Endpoint, endpoint } from "../http/endpoint.ts";
 import { ApiError } from "../http/errors.ts";
@@ -16,7 +16,7 @@ import { cookieName } from "../http/session-cookie.ts";
 export const publicEndpoints: Endpoint[] = [
   endpoint(ROUTES.health, async ({ c }) => {
     try {
-      for (const scenario of SCENARIOS) observe(scenario, begin(scenario, scenario.defaultInputs));
+      for (const scenario of currentScenarios()) observe(scenario, begin(scenario, scenario.defaultInputs));
       await c.env.DB.batch(
         Object.values(schema)
           .filter((value) => is(value, SQLiteTable))
@@ -29,7 +29,7 @@ export const publicEndpoints: Endpoint[] = [
     return { status: "ok" as const };
   }),
   endpoint(ROUTES.canonicalScenario, () => [listing(CANONICAL_SCENARIO)]),
-  endpoint(ROUTES.listScenarios, () => ({ scenarios: SCENARIOS.map(listing) })),
+  endpoint(ROUTES.listScenarios, () => ({ scenarios: currentScenarios().map(listing) })),
   endpoint(ROUTES.openApi, ({ c }) => openApiDocument(cookieName(c))),
 ];
 

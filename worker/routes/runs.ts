@@ -9,6 +9,7 @@ import { type Endpoint, endpoint } from "../http/endpoint.ts";
 import { ApiError } from "../http/errors.ts";
 import { runToken } from "../secrets.ts";
 import { createNote } from "../store/notes.ts";
+import { keepOpinion } from "../store/opinions.ts";
 import { listRunRows } from "../store/runs.ts";
 import { storeToken } from "../store/tokens.ts";
 
@@ -51,5 +52,16 @@ export const runEndpoints: Endpoint[] = [
     const note = await createNote(db, id, caller.kind === "key" ? "key" : "owner", body, retry);
     if (!note) throw new ApiError("invalid_request", `A run holds at most ${LIMITS.notes} notes.`);
     return { note };
+  }),
+
+  endpoint(ROUTES.addOpinion, async ({ c, db, caller, id, read }) => {
+    const { run } = await findRun(c.env, caller, id);
+    const { body } = await read();
+    requireEnded(run, "An opinion");
+    if ((body.action_sequence ?? 0) > run.action_count) throw ApiError.from(noSuchAction(run.action_count));
+    const finding = await keepOpinion(db, id, body);
+    if (!finding)
+      throw new ApiError("invalid_request", `A run holds the opinions of at most ${LIMITS.opinions} models.`);
+    return { finding };
   }),
 ];

@@ -1,30 +1,48 @@
-import type { Retry } from "../../durable/command.ts";
+import { type Retry, USER_PENDING } from "../../durable/command.ts";
+import { loadScenario } from "../../durable/load-scenario.ts";
 import { startReply } from "../../durable/recorder.ts";
 import { connect } from "../../migrations/database.ts";
 import { type RunRow, runFromRow } from "../../migrations/run-row.ts";
+import { tokenLimits } from "../../models/offer.ts";
 import { ROUTES } from "../../protocol/routes.ts";
+import { actionsOf } from "../../protocol/trace.ts";
+import { isSimulated } from "../../protocol/user.ts";
 import { deleteRuns } from "../delete-runs.ts";
 import type { Context } from "../env.ts";
-import { currentRun, episodeOf } from "../find-run.ts";
+import { readIntactTrace } from "../evidence.ts";
+import { currentRun, episodeOf, findRun } from "../find-run.ts";
 import { authorize, type KeyCaller } from "../http/access.ts";
 import { type Endpoint, endpoint } from "../http/endpoint.ts";
 import { ApiError } from "../http/errors.ts";
+import { preferredWaitMs } from "../http/idempotency.ts";
 import { planStart, type StartPlan } from "../start-plan.ts";
+import { requireBudget } from "../store/budget.ts";
 import { now } from "../store/ids.ts";
 import { createRun, findSlotHolder } from "../store/runs.ts";
 
-export const startEndpoint: Endpoint = endpoint(ROUTES.startRun, async ({ c, caller, read }) => {
+export const startEndpoint: Endpoint = endpoint(ROUTES.startRun, async ({ c, db, caller, read }) => {
   const { body, retry } = await read();
   const plan = await planStart(c.env, caller, body);
   const row = await insertRun(c, caller, plan, retry);
-  await episodeOf(c.env, row.id).summary(row.id);
-  return startReply(runFromRow(row), plan.inherited);
+  if (!(await episodeOf(c.env, row.id).start(row.id, preferredWaitMs(c, retry)))) throw ApiError.from(USER_PENDING);
+  const run = runFromRow(row);
+  const game = { run, scenario: await loadScenario(db, run) };
+  const reply = startReply(game, plan.inherited);
+  if (!isSimulated(run.deterministic_inputs.user) || reply.observation.turn !== "user") return reply;
+
+  const found = await findRun(c.env, caller, row.id);
+  const opening = actionsOf(await readIntactTrace(found))[plan.inherited.length];
+  // With no opening, the user has failed, and the run is over.
+  if (!opening)
+    return { ...reply, run: found.run, observation: { ...reply.observation, run_status: found.run.status } };
+  return startReply(game, [...plan.inherited, { actor: opening.actor, json: opening.request_json }]);
 });
 
 /** D1's unique indexes decide every race. An insert that they stop is tried once more, if what stopped it is stale. */
 async function insertRun(c: Context, caller: KeyCaller, plan: StartPlan, retry: Retry | null): Promise<RunRow> {
   const db = connect(c.env.DB);
-  const first = await createRun(db, caller, plan, retry);
+  const { perMonth } = tokenLimits(c.env);
+  const first = await createRun(db, caller, plan, retry, perMonth);
   if (first && first.expiresAt > now()) return first;
 
   // The Idempotency-Key of a run that has expired is free again.
@@ -35,7 +53,7 @@ async function insertRun(c: Context, caller: KeyCaller, plan: StartPlan, retry: 
     await episodeOf(c.env, holder.id).settle();
   }
 
-  const second = await createRun(db, caller, plan, retry);
+  const second = await createRun(db, caller, plan, retry, perMonth);
   if (second) return second;
   await authorize(c, "key");
   const taken = await findSlotHolder(db, plan);
@@ -43,6 +61,7 @@ async function insertRun(c: Context, caller: KeyCaller, plan: StartPlan, retry: 
     const message = `That trial is held by ${taken.id}, which is ${taken.status === "active" ? "active" : "scored"}. Only an unscored run can be replaced.`;
     throw new ApiError("trial_taken", message, { run_id: taken.id, status: taken.status });
   }
+  if (plan.reservedTokens > 0) await requireBudget(db, caller.accountId, perMonth, plan.reservedTokens);
   throw new ApiError(
     "service_unavailable",
     "The trial set or the forked run changed while this run was starting. Try again.",

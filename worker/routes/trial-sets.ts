@@ -4,13 +4,13 @@ import type { Database } from "../../migrations/database.ts";
 import { LIMITS } from "../../protocol/limits.ts";
 import type { ReportedSet } from "../../protocol/report.ts";
 import { ROUTES } from "../../protocol/routes.ts";
+import { inputsOf } from "../../protocol/run.ts";
 import type { TrialSet, TrialSetRequest } from "../../protocol/trial-set.ts";
-import { passesIdle } from "../../scenarios/episode.ts";
-import { requireBuild } from "../../scenarios/registry.ts";
 import { deleteRuns } from "../delete-runs.ts";
+import type { Env } from "../env.ts";
+import type { Caller } from "../http/access.ts";
 import { type Endpoint, endpoint } from "../http/endpoint.ts";
 import { invalidField } from "../http/errors.ts";
-import { requireScenario, unknownTask } from "../start-plan.ts";
 import {
   createTrialSet,
   deleteEmptySet,
@@ -21,11 +21,12 @@ import {
   runIdsIn,
   runSummaries,
 } from "../store/trial-sets.ts";
+import { planWorld, scenarioOfSet } from "../world.ts";
 
 export const trialSetEndpoints: Endpoint[] = [
-  endpoint(ROUTES.createTrialSet, async ({ db, caller, read }) => {
+  endpoint(ROUTES.createTrialSet, async ({ c, db, caller, read }) => {
     const { body, retry } = await read();
-    return { trial_set: await createTrialSet(db, caller, planSet(body), retry) };
+    return { trial_set: await createTrialSet(db, caller, await planSet(c.env, caller, body), retry) };
   }),
 
   endpoint(ROUTES.listTrialSets, async ({ db, caller, query }) => {
@@ -55,23 +56,17 @@ export const trialSetEndpoints: Endpoint[] = [
   }),
 ];
 
-function planSet(request: TrialSetRequest): NewTrialSet {
-  const { identity, taskIds, defaultInputs } = requireScenario(request.scenario_id);
-  for (const field of ["dataset", "split", "user"] as const) {
-    if (request[field]) throw invalidField(field, `${identity.id} takes no ${field}. Leave it out.`);
-  }
-  const task_ids = request.task_ids ?? taskIds;
-  if (task_ids.some((id) => !taskIds.includes(id))) throw unknownTask("task_ids", identity.id, taskIds);
+async function planSet(env: Env, caller: Caller, request: TrialSetRequest): Promise<NewTrialSet> {
+  const world = await planWorld(env, caller, request, "task_ids", (known) => request.task_ids ?? known);
+  const { task_ids } = world;
   if (new Set(task_ids).size < task_ids.length) throw invalidField("task_ids", "task_ids names a task twice.");
   if (task_ids.length * request.trials > LIMITS.slots) {
     throw invalidField("trials", `Tasks times trials must be at most ${LIMITS.slots}. Split the set.`);
   }
   return {
     label: request.label,
-    scenario: identity,
+    ...world,
     trials: request.trials,
-    task_ids,
-    max_actions: request.max_actions ?? defaultInputs.max_actions,
     agent_metadata: request.agent_metadata ?? {},
     settings: request.settings ?? {},
     origin: request.origin ?? "live",
@@ -79,8 +74,9 @@ function planSet(request: TrialSetRequest): NewTrialSet {
 }
 
 async function withReport(db: Database, trial_set: TrialSet): Promise<ReportedSet> {
-  const { id, scenario, task_ids, max_actions } = trial_set;
+  const { id, task_ids } = trial_set;
+  const scenario = await scenarioOfSet(db, trial_set);
   const [summaries, faulty] = await Promise.all([runSummaries(db, id), faultyTaskIds(db, id)]);
-  const idleTaskIds = task_ids.filter((task_id) => passesIdle(requireBuild(scenario), { task_id, max_actions }));
+  const idleTaskIds = task_ids.filter((task_id) => scenario.passesIdle(inputsOf(task_id, trial_set)));
   return { trial_set, report: buildReport(trial_set, summaries, { idleTaskIds, faultyTaskIds: faulty }) };
 }

@@ -1,14 +1,25 @@
 import { and, eq, isNull, type SQL, sql } from "drizzle-orm";
 import type { SQLiteColumn } from "drizzle-orm/sqlite-core";
 import type { Retry } from "../../durable/command.ts";
+import { chargeRuns } from "../../durable/spend.ts";
 import type { Database } from "../../migrations/database.ts";
 import type { RunRow } from "../../migrations/run-row.ts";
-import { apiKeys, HOLDS_ITS_SLOT, notes, runRetries, runs, traceChunks, trialSets } from "../../migrations/schema.ts";
+import {
+  apiKeys,
+  HOLDS_ITS_SLOT,
+  notes,
+  opinions,
+  runRetries,
+  runs,
+  traceChunks,
+  trialSets,
+} from "../../migrations/schema.ts";
 import { ACTIVE } from "../../protocol/outcome.ts";
 import type { RunQuery } from "../../protocol/run.ts";
 import ENVIRONMENT from "../environment.generated.json" with { type: "json" };
 import type { Caller, KeyCaller } from "../http/access.ts";
 import type { StartPlan } from "../start-plan.ts";
+import { tokensLeft } from "./budget.ts";
 import { createOnce } from "./create-once.ts";
 import { newId } from "./ids.ts";
 import { type Page, page } from "./paging.ts";
@@ -18,14 +29,15 @@ import { visibleTo } from "./visible.ts";
 export const IS_ACTIVE: SQL = sql`${runs.status} = 'active'`;
 
 /**
- * Undefined when the trial's slot is held, or when the key, the set or the parent has just gone. These checks are part
- * of the insert, so a revocation or a deletion that races it either stops the run from starting or finds its row.
+ * Undefined when the trial's slot is held, the budget is short, or the key, the set or the parent has just gone. These
+ * checks are part of the insert, so a revocation or a deletion that races it either stops the run or finds its row.
  */
 export function createRun(
   db: Database,
   caller: KeyCaller,
   plan: StartPlan,
   retry: Retry | null,
+  tokensPerMonth: number,
 ): Promise<RunRow | undefined> {
   const row: typeof runs.$inferInsert = {
     id: newId("run"),
@@ -37,6 +49,10 @@ export function createRun(
     environment: ENVIRONMENT,
     taskId: plan.deterministic_inputs.task_id,
     maxActions: plan.deterministic_inputs.max_actions,
+    dataset: plan.deterministic_inputs.dataset,
+    split: plan.deterministic_inputs.split,
+    user: plan.deterministic_inputs.user,
+    reservedTokens: plan.reservedTokens,
     participantCode: plan.participant_code,
     episodeKind: plan.episode_kind,
     agentMetadata: plan.agent_metadata,
@@ -57,6 +73,7 @@ export function createRun(
     db.$count(apiKeys, and(eq(apiKeys.id, caller.keyId), isNull(apiKeys.revokedAt))),
     plan.trial_set_id && db.$count(trialSets, eq(trialSets.id, plan.trial_set_id)),
     plan.fork_of && db.$count(runs, eq(runs.id, plan.fork_of.run_id)),
+    plan.reservedTokens && sql`${tokensLeft(caller.accountId, tokensPerMonth)} >= ${plan.reservedTokens}`,
   ];
   return createOnce(db, runs, row, retry, and(...guards.map((guard) => guard || undefined)));
 }
@@ -120,7 +137,10 @@ export async function forkIdsOf(db: Database, parentIds: string[]): Promise<stri
 
 /** Returns the ids of those whose objects may still hold them. */
 export async function deleteRunRows(db: Database, ids: string[]): Promise<string[]> {
-  const [, , , deleted] = await db.batch([
+  const [, , , , , deleted] = await db.batch([
+    // What an active run has spent goes with its object, so it is charged all that it might have.
+    chargeRuns(db, among(runs.id, ids), sql`${runs.reservedTokens}`),
+    db.delete(opinions).where(among(opinions.runId, ids)),
     db.delete(notes).where(among(notes.runId, ids)),
     db.delete(runRetries).where(among(runRetries.runId, ids)),
     db.delete(traceChunks).where(among(traceChunks.runId, ids)),
@@ -130,6 +150,6 @@ export async function deleteRunRows(db: Database, ids: string[]): Promise<string
 }
 
 /** As one JSON array, since D1 takes at most 100 parameters. */
-function among(column: SQLiteColumn, values: string[]): SQL {
+export function among(column: SQLiteColumn, values: string[]): SQL {
   return sql`${column} in (select value from json_each(${JSON.stringify(values)}))`;
 }

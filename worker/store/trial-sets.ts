@@ -32,6 +32,9 @@ export async function createTrialSet(
     trials: set.trials,
     taskIds: set.task_ids,
     maxActions: set.max_actions,
+    dataset: set.dataset,
+    split: set.split,
+    user: set.user,
     agentMetadata: set.agent_metadata,
     settings: set.settings,
     origin: set.origin,
@@ -92,6 +95,8 @@ export async function runSummaries(db: Database, setId: string): Promise<RunSumm
       startedAt,
       endedAt,
       usage,
+      userUsage: runs.userUsage,
+      policyCodes: runs.policyCodes,
     })
     .from(runs)
     .where(eq(runs.trialSetId, setId))
@@ -108,6 +113,8 @@ export async function runSummaries(db: Database, setId: string): Promise<RunSumm
     seconds: row.endedAt ? (Date.parse(row.endedAt) - Date.parse(row.startedAt)) / 1000 : null,
     agent_name: row.agentName,
     usage: row.usage ?? NO_USAGE,
+    user_usage: row.userUsage ?? NO_USAGE,
+    policy_codes: row.policyCodes ?? [],
   }));
 }
 
@@ -139,6 +146,9 @@ function setFromRow(row: typeof trialSets.$inferSelect): TrialSet {
     trials: row.trials,
     task_ids: row.taskIds,
     max_actions: row.maxActions,
+    dataset: row.dataset,
+    split: row.split,
+    user: row.user,
     agent_metadata: row.agentMetadata,
     settings: row.settings,
     origin: row.origin,

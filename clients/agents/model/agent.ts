@@ -1,7 +1,7 @@
 import type { Question, Reply } from "../../../models/ask.ts";
-import type { Action, RunView } from "../../../protocol/action.ts";
-import { maskCredentials } from "../../../protocol/credentials.ts";
-import { LIMITS } from "../../../protocol/limits.ts";
+import type { Action } from "../../../protocol/action.ts";
+import type { Briefing } from "../../../protocol/run.ts";
+import { sendable } from "../../../protocol/sendable.ts";
 import type { Agent } from "../../../sdk/agent.ts";
 import { Conversation } from "./conversation.ts";
 import type { Move, Strategy } from "./strategy.ts";
@@ -16,19 +16,22 @@ export interface Habits {
 }
 
 /** Plays any scenario from its briefing. It holds one conversation, so each run needs a new one. */
-export function modelAgent(habits: Habits, start: RunView, ask: (question: Question) => Promise<Reply>): Agent {
+export function modelAgent(habits: Habits, briefing: Briefing, ask: (question: Question) => Promise<Reply>): Agent {
   const { strategy, examples } = habits;
-  const conversation = new Conversation(strategy, start);
-  const { instructions, tools } = strategy.brief(start.briefing);
+  let conversation: Conversation | undefined;
+  const { instructions, tools } = strategy.brief(briefing);
   const numbered = examples.map((example, index) => `# Example ${index + 1}\n\n${example}`);
   const question = { instructions: [instructions, ...numbered].join("\n\n"), tools };
 
+  let seen: number | undefined;
   let waiting: Move[] = [];
   let played: Move | undefined;
   return {
-    async act({ history }) {
-      const last = history.at(-1);
-      if (played && last) conversation.addResult(played, last);
+    async act(view) {
+      const { history } = view;
+      conversation ??= new Conversation(strategy, view);
+      for (const past of history.slice(seen ?? history.length)) conversation.addResult(played ?? { say: "" }, past);
+      seen = history.length;
       played = waiting.shift();
       if (played) return { ...actionOf(played), same_message: true };
 
@@ -63,11 +66,3 @@ function actionOf(move: Move): Action {
 function unparsedCall(complaint: string): Action {
   return { action: "call_tool", name: "", arguments: complaint };
 }
-
-/** A model may ramble or make up a key. The lab would refuse either, and the run should go on. */
-function sendable(text: string): string {
-  const { read } = new TextEncoder().encodeInto(text, new Uint8Array(LIMITS.messageBytes - MASKING_ROOM_BYTES));
-  return maskCredentials(text.slice(0, read));
-}
-
-const MASKING_ROOM_BYTES = 1024;

@@ -14,10 +14,12 @@ export class Conversation {
   /** In a fork, the inherited actions read as the model's own. */
   constructor(strategy: Strategy, { first_observation, history }: RunView) {
     this.#strategy = strategy;
-    this.messages = [{ role: "user", content: JSON.stringify({ observation: shown(first_observation) }) }];
+    // A customer opens their own conversation.
+    const opening = JSON.stringify({ observation: shown(first_observation) });
+    this.messages = history[0]?.actor === "user" ? [] : [{ role: "user", content: opening }];
     for (const past of history) {
       const move = moveOf(past);
-      this.addReply(strategy.write(move));
+      if (past.actor === "agent") this.addReply(strategy.write(move));
       this.addResult(move, past);
     }
   }
@@ -35,13 +37,27 @@ export class Conversation {
     this.messages.push({ role: "assistant", content });
   }
 
-  addResult(move: Move, { response, observation }: PastAction): void {
-    const outcome = response.ok ? { result: response.result } : { error: errorFor(move, response.failure) };
-    const answered = "call" in move ? { call: { ...move.call, name: safeName(move.call.name) } } : move;
-    this.messages.push(
-      this.#strategy.answer(answered, JSON.stringify({ ...outcome, observation: shown(observation) })),
-    );
+  /** What the model learns from an action: its own, which was `move`, or the customer's. */
+  addResult(move: Move, past: PastAction): void {
+    if (past.actor === "user") {
+      if (past.response.ok)
+        this.messages.push({ role: "user", content: String(past.request.content) || "(no message)" });
+    } else if ("call" in move) {
+      this.messages.push(
+        this.#strategy.answer({ call: { ...move.call, name: safeName(move.call.name) } }, resultOf(move, past)),
+      );
+    } else if (!past.response.ok) {
+      this.messages.push(this.#strategy.answer(move, resultOf(move, past)));
+    }
   }
+}
+
+/** A tool's exact text where it has one, and otherwise all that the lab answered. */
+function resultOf(move: Move, { response, observation }: PastAction): string {
+  const { output } = response.ok ? response.result : response.failure.details;
+  if (typeof output === "string") return output || "(no output)";
+  const outcome = response.ok ? { result: response.result } : { error: errorFor(move, response.failure) };
+  return JSON.stringify({ ...outcome, observation: shown(observation) });
 }
 
 /** The lab's own message would name an action, respond, that the model never wrote. */
@@ -59,7 +75,7 @@ function shown({ schema_version, run_status, ...rest }: Observation): object {
 }
 
 function moveOf({ action_sequence, request }: PastAction): Move {
-  const { action, reasoning, usage, same_message, cut_off, ...parameters } = request;
+  const { action, reasoning, usage, same_message, cut_off, source_index, ...parameters } = request;
   if (action === "respond") return { say: String(request.content ?? "") };
   const [name, given = {}] = action === "call_tool" ? [request.name, request.arguments] : [action, parameters];
   return {

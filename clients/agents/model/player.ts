@@ -67,7 +67,7 @@ export function modelPlayer(setup: ModelSetup): Pick<Configuration, "play" | "br
     brake: { mayStart: async () => whyNotToCall() === null, reason: () => stopped },
     async play(episode) {
       const examples = sample(seededRandom(`${setup.seed}/${episode.trial}`), habits.examples, EXAMPLES_SHOWN);
-      const agent = modelAgent({ ...habits, examples }, episode.view, asker(episode));
+      const agent = modelAgent({ ...habits, examples }, episode.view.briefing, asker(episode));
       const outcome = await playRun(agent, { ...episode, timeoutMs: Number.POSITIVE_INFINITY });
       if (outcome.passed !== null) outages = 0;
       return outcome;

@@ -2,7 +2,7 @@ import { expect, it } from "vitest";
 import { react } from "./text-actions.ts";
 
 const MOVE = '{"name": "move", "arguments": {"direction": "east"}}';
-const east = { call: { name: "move", arguments: '{"direction":"east"}' } };
+const east = { call: { name: "move", arguments: '{"direction": "east"}' } };
 
 it.each([
   ["a thought and an action", `Thought:\nGo east.\nAction:\n${MOVE}`, east, "Go east."],
@@ -14,7 +14,7 @@ it.each([
   [
     "a whole number with a point",
     '{"name": "pay", "arguments": {"n": 10.0}}',
-    { call: { arguments: '{"n":10.0}' } },
+    { call: { arguments: '{"n": 10.0}' } },
     "",
   ],
   ["a message", 'Action: {"name": "respond", "arguments": {"content": "Hi"}}', { say: "Hi" }, ""],

@@ -1,5 +1,6 @@
 import { isJsonObject } from "../../../protocol/json.ts";
-import { parseJson } from "../../../protocol/parse-json.ts";
+import { rawMembers } from "../../../protocol/json-members.ts";
+import { parseJsonObject } from "../../../protocol/parse-json.ts";
 import type { Move, Strategy } from "./strategy.ts";
 
 const ACTION = `Action:
@@ -45,20 +46,13 @@ function readMove(text: string): Move {
   const json = /^```(?:json)?(.*)```$/is.exec(text)?.[1]?.trim() ?? text;
   if (!json.startsWith("{")) return { say: text };
 
-  const { name, arguments: given = {} } = parseKeepingNumbers(json.slice(0, json.lastIndexOf("}") + 1)) ?? {};
+  const whole = json.slice(0, json.lastIndexOf("}") + 1);
+  const { name, arguments: given } = parseJsonObject(whole) ?? {};
   if (typeof name !== "string") {
     return { call: { id: "", name: /"name"\s*:\s*"([\w.-]+)"/.exec(json)?.[1] ?? "", arguments: json } };
   }
   if (name === "respond" && isJsonObject(given) && typeof given.content === "string") return { say: given.content };
-  return { call: { id: "", name, arguments: typeof given === "string" ? given : JSON.stringify(given) } };
-}
-
-/** A grader may tell 10 from 10.0, so each number is written out again as it came. */
-function parseKeepingNumbers(json: string): Record<string, unknown> | null {
-  const { rawJSON } = JSON as JSON & { rawJSON(text: string): unknown };
-  try {
-    return Object(parseJson(json, (value, source = "") => (typeof value === "number" ? rawJSON(source) : value)));
-  } catch {
-    return null;
-  }
+  return {
+    call: { id: "", name, arguments: typeof given === "string" ? given : (rawMembers(whole).get("arguments") ?? "{}") },
+  };
 }

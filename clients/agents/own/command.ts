@@ -1,5 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import type { RunView } from "../../../protocol/action.ts";
 import type { AbortRequest, Outcome } from "../../../protocol/run.ts";
+import { isSimulated } from "../../../protocol/user.ts";
 import type { Configuration, Episode } from "../../runner/configuration.ts";
 import { abortRun, endingFor, LONGEST_TURN_MS, OUT_OF_TIME, STOPPED } from "../../runner/endings.ts";
 import { CrashBrake } from "./crash-brake.ts";
@@ -8,6 +10,7 @@ import { secretsInCommand } from "./secrets.ts";
 
 /** How often the run is looked at. A program that outlives its run is stopped at the second look. */
 const LOOK_MS = 10_000;
+const MIN_LOOK_MS = 250;
 
 export type Echo = (runId: string) => ProgramOptions["echo"];
 
@@ -50,18 +53,27 @@ async function supervise(program: Program, episode: Episode): Promise<(() => Abo
   void program.ended.then(() => exited.abort());
   const hung = () => endingFor(program.withStderr(OUT_OF_TIME));
 
-  const deadlineMs = Date.now() + timeoutMs;
-  let [seen, seenAtMs] = [view.run, Date.now()];
+  const beganMs = Date.now();
+  let [seen, seenAtMs, waitedMs] = [view, beganMs, 0];
   for (;;) {
-    const waitMs = Math.min(LOOK_MS, deadlineMs - Date.now());
-    await sleep(Math.max(waitMs, 0), null, { signal: AbortSignal.any([signal, exited.signal]) }).catch(() => {});
+    const waitMs = Math.max(Math.min(LOOK_MS, beganMs + timeoutMs + waitedMs - Date.now()), MIN_LOOK_MS);
+    await sleep(waitMs, null, { signal: AbortSignal.any([signal, exited.signal]) }).catch(() => {});
     if (signal.aborted) return () => STOPPED;
-    if (exited.signal.aborted || seen.status !== "active") return null;
-    if (waitMs < LOOK_MS) return hung;
+    if (exited.signal.aborted || seen.run.status !== "active") return null;
 
-    const { run } = await client.getRun(view.run.id);
-    if (run.action_count > seen.action_count) seenAtMs = Date.now();
-    if (Date.now() - seenAtMs > LONGEST_TURN_MS) return hung;
-    seen = run;
+    const now = await client.getRun(view.run.id);
+    if (now.run.action_count > seen.run.action_count) seenAtMs = Date.now();
+    seen = now;
+    // A slow simulated user never fails an agent.
+    if (isSimulated(now.run.deterministic_inputs.user) && now.observation.turn === "user") continue;
+    waitedMs = userTimeMs(now) - userTimeMs(view);
+    if (Date.now() >= beganMs + timeoutMs + waitedMs || Date.now() - seenAtMs > LONGEST_TURN_MS) return hung;
   }
+}
+
+function userTimeMs({ history }: RunView): number {
+  return history.reduce(
+    (total, { actor, request }) => total + (actor === "user" ? Number(request.elapsed_ms) || 0 : 0),
+    0,
+  );
 }

@@ -10,9 +10,11 @@ import { findModuleFault, modulePlayer } from "../../agents/own/module.ts";
 import { describeCommand, isPlain } from "../../agents/own/secrets.ts";
 import type { Configuration } from "../../runner/configuration.ts";
 import type { RunnerOptions } from "../../runner/run-set.ts";
+import { withUserBrake } from "../../runner/user-brake.ts";
 import { AgentError, UsageError } from "../errors.ts";
 import { readTextFile } from "../files.ts";
 import { printable } from "../output.ts";
+import type { UserFlags } from "../user-flags.ts";
 import { type AgentFlags, DEFAULT_CONCURRENCY, DEFAULT_TIMEOUT_SECONDS, modelOptions } from "./flags.ts";
 
 const MODULE_PATH = /\/|\.[cm]?[jt]sx?$/i;
@@ -54,7 +56,7 @@ export async function chooseAgent(flags: AgentFlags, signal: AbortSignal, earlie
     return configure(name as AgentName, { seed, slipRate });
   }
 
-  const chosen = await configuration();
+  const chosen = withUserBrake(await configuration());
   return {
     configuration: {
       ...chosen,
@@ -72,12 +74,13 @@ export async function chooseAgent(flags: AgentFlags, signal: AbortSignal, earlie
 }
 
 /** The flags that a resume needs again, as they would be typed. A command that could hold a key is not repeated. */
-export function flagsToRepeat(flags: AgentFlags): string {
+export function flagsToRepeat(flags: AgentFlags & UserFlags): string {
   const { agent = "", agentCommand: command, concurrency } = flags;
   const values = {
     agent: MODULE_PATH.test(agent) ? agent : undefined,
     "agent-command": command && (isPlain(command) ? command : "THE SAME COMMAND"),
     "base-url": flags.baseUrl,
+    "user-base-url": flags.userBaseUrl,
     examples: flags.examples,
     price: flags.price?.join(","),
     "max-cost": flags.maxCost,

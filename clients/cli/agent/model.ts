@@ -1,14 +1,8 @@
 import { ask, type Reply } from "../../../models/ask.ts";
+import { COMPATIBLE, COMPATIBLE_KEY_VARIABLE } from "../../../models/catalog.ts";
 import { ModelError } from "../../../models/error.ts";
 import { flatPrice } from "../../../models/prices.ts";
-import {
-  COMPATIBLE,
-  COMPATIBLE_KEY_VARIABLE,
-  compatibleModel,
-  hostedModel,
-  type Model,
-  ModelSetupError,
-} from "../../../models/providers.ts";
+import { compatibleModel, hostedModel, type Model, ModelSetupError } from "../../../models/providers.ts";
 import { DEFAULT_RETRIES } from "../../../models/retry.ts";
 import type { Sampling } from "../../../models/sampling.ts";
 import { digestOf } from "../../../protocol/digest.ts";
@@ -114,10 +108,13 @@ async function findModel(agent: string, flags: AgentFlags, earlier: Earlier | un
   }
   const id = flags.model ?? (name && (provider === COMPATIBLE ? name : `${provider}/${name}`));
   if (!id) throw new UsageError(`--agent ${agent} needs a model, such as --model openai/gpt-4o.`);
+  const model = await openModel(id, baseUrl);
+  return price ? { ...model, pricing: flatPrice(...price) } : model;
+}
+
+export async function openModel(id: string, baseUrl: string | undefined): Promise<Model> {
   try {
-    const model =
-      baseUrl === undefined ? hostedModel(id, process.env) : await compatibleModel(id, baseUrl, process.env);
-    return price ? { ...model, pricing: flatPrice(...price) } : model;
+    return baseUrl === undefined ? hostedModel(id, process.env) : await compatibleModel(id, baseUrl, process.env);
   } catch (error) {
     throw error instanceof ModelSetupError ? new UsageError(error.message) : error;
   }
@@ -125,7 +122,7 @@ async function findModel(agent: string, flags: AgentFlags, earlier: Earlier | un
 
 async function check({ model, habits, sampling, retries }: ModelSetup, signal: AbortSignal): Promise<Reply> {
   const price = model.pricing ? "" : " Its price is unknown.";
-  notice(`Checking ${model.name} (${model.provider}), the only model that will be called.${price}`);
+  notice(`Checking ${model.name} (${model.provider}), which plays the agent.${price}`);
   const question = {
     ...sampling,
     ...habits.strategy.brief(CHECK),

@@ -3,6 +3,7 @@ import { type Diagnosis, decisiveAction } from "../../../protocol/diagnosis.ts";
 import { runPath } from "../../../protocol/site-paths.ts";
 import { connect, type Lab } from "../connect.ts";
 import { diagnosisText, verdictText } from "../diagnosis-text.ts";
+import { UsageError } from "../errors.ts";
 import { print } from "../output.ts";
 
 export function addDiagnose(program: Command): void {
@@ -11,8 +12,17 @@ export function addDiagnose(program: Command): void {
     .summary("say why a run failed")
     .description("Say where a run that has ended went wrong, why, and what would have worked.")
     .argument("<run>", "the run's id")
-    .action(async (runId: string, _options: object, command: Command) => {
+    .option("--model <provider/name>", "also ask this model for a second opinion, and keep it with the run")
+    .option("--base-url <url>", "an OpenAI-compatible server that has that model")
+    .action(async (runId: string, { model, baseUrl }: { model?: string; baseUrl?: string }, command: Command) => {
+      if (baseUrl !== undefined && model === undefined) throw new UsageError("--base-url needs --model.");
       const lab = await connect();
+      if (model !== undefined) {
+        // Refuses an active run, in the diagnosis's own words.
+        await lab.client.diagnosis(runId);
+        const { askSecondOpinion } = await import("../second-opinion.ts");
+        await lab.client.addOpinion(runId, await askSecondOpinion(await lab.client.export(runId), model, baseUrl));
+      }
       const diagnosis = await lab.client.diagnosis(runId);
       await print(command, diagnosis, () => diagnosisPage(lab, runId, diagnosis));
     });

@@ -1,9 +1,13 @@
 import { existsSync, lstatSync } from "node:fs";
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
+import pMap from "p-map";
+import { isScored } from "../../../analysis/tally.ts";
 import { counted } from "../../../protocol/wording.ts";
 import type { Client } from "../../../sdk/client.ts";
+import { upstreamResult } from "../../results/write.ts";
 import { connect } from "../connect.ts";
-import { exportRuns } from "../export-runs.ts";
+import { UsageError } from "../errors.ts";
+import { EXPORTS_AT_ONCE, exportRuns } from "../export-runs.ts";
 import { writeJsonFile } from "../files.ts";
 import { notice, print } from "../output.ts";
 import { isTrialSetId } from "../parse-flags.ts";
@@ -17,9 +21,13 @@ export function addExport(program: Command): void {
     )
     .argument("<run|set>", "the id of a run or of a trial set")
     .requiredOption("--out <path>", "a folder to put <run>.json in, or for one run, a file")
-    .action(async (id: string, { out }: { out: string }, command: Command) => {
-      const { client } = await connect();
-      const files = await (isTrialSetId(id) ? exportSet(client, id, out) : exportRun(client, id, out));
+    .addOption(
+      new Option("--format <format>", "tau-bench writes a set as one results file").choices(["evidence", "tau-bench"]),
+    )
+    .action(async (id: string, { out, format }: { out: string; format?: string }, command: Command) => {
+      if (format === "tau-bench" && !isTrialSetId(id)) throw new UsageError("--format tau-bench needs a trial set.");
+      const write = format === "tau-bench" ? exportResults : isTrialSetId(id) ? exportSet : exportRun;
+      const files = await write((await connect()).client, id, out);
       await print(
         command,
         { files },
@@ -27,6 +35,19 @@ export function addExport(program: Command): void {
           `Wrote ${files.length === 1 ? files[0] : `${counted(files.length, "file")} to ${out}`}, with every seal verified.`,
       );
     });
+}
+
+async function exportResults(client: Client, id: string, out: string): Promise<string[]> {
+  const { trial_set, report } = await client.getTrialSet(id);
+  if (!trial_set.dataset) throw new UsageError(`τ-bench's format has no place for ${trial_set.scenario_id}.`);
+  if (!report.complete)
+    notice(`Left out ${counted(report.missing.length, "trial")} with no score, which τ-bench would count as failures.`);
+  const scored = report.tasks.flatMap(({ trials }) => trials.filter(isScored).flatMap(({ run_id }) => run_id ?? []));
+  await writeJsonFile(
+    out,
+    await pMap(scored, async (runId) => upstreamResult(await client.export(runId)), { concurrency: EXPORTS_AT_ONCE }),
+  );
+  return [out];
 }
 
 async function exportRun(client: Client, id: string, out: string): Promise<string[]> {

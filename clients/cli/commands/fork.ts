@@ -6,14 +6,15 @@ import { runForks } from "../../runner/run-forks.ts";
 import { chooseAgent } from "../agent/choose.ts";
 import { type AgentFlags, addAgentFlags } from "../agent/flags.ts";
 import { connect } from "../connect.ts";
-import { AgentError } from "../errors.ts";
+import { AgentError, UsageError } from "../errors.ts";
 import { notice, print } from "../output.ts";
 import { wholeNumber } from "../parse-flags.ts";
 import { showProgress } from "../progress.ts";
 import { asText } from "../report/document.ts";
 import { stopSignal } from "../signals.ts";
+import { addUserFlags, checkUser, type UserFlags, userOf } from "../user-flags.ts";
 
-interface Flags extends AgentFlags {
+interface Flags extends AgentFlags, UserFlags {
   at: number;
   trials: number;
 }
@@ -28,13 +29,21 @@ export function addFork(program: Command): void {
     .argument("<run>", "the id of a run that has ended")
     .requiredOption("--at <n>", "the action to play differently", wholeNumber(1, LIMITS.actions + 1))
     .option("--trials <n>", "how many forks", wholeNumber(1, LIMITS.trials), 1);
-  addAgentFlags(command).action(fork);
+  addUserFlags(addAgentFlags(command)).action(fork);
 }
 
 async function fork(runId: string, flags: Flags, command: Command): Promise<void> {
-  const { client } = await connect();
-  const lostAt = (await client.diagnosis(runId)).first_damage?.action_sequence;
-  const options = await chooseAgent(flags, stopSignal(), (await client.getRun(runId)).run);
+  const lab = await connect(flags);
+  const { client } = lab;
+  const { run: parent } = await client.getRun(runId);
+  const user = userOf(flags) ?? parent.deterministic_inputs.user;
+  if (user?.kind === "recorded")
+    throw new UsageError("Its customer was recorded. Name one to play on, with --user or --user-model.");
+  await checkUser(lab, user, flags);
+  const { first_damage } = await client.diagnosis(runId);
+  const lostAt = first_damage?.basis === "proved" && first_damage.action_sequence;
+  const options = await chooseAgent(flags, stopSignal(), parent);
+  options.fields = { ...options.fields, user };
   const runs = await runForks(
     client,
     { run_id: runId, action_sequence: flags.at },

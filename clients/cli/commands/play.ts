@@ -1,87 +1,114 @@
-import { createInterface } from "node:readline";
-import type { Command } from "commander";
-import type { Observation } from "../../../protocol/run.ts";
-import type { TavernView } from "../../../scenarios/missing-apprentice/view.ts";
-import type { Client } from "../../../sdk/client.ts";
-import { TypedError } from "../../../sdk/errors.ts";
-import { connect } from "../connect.ts";
+import { type Command, Option } from "commander";
+import { DEFAULT_SCENARIO, type StartRequest } from "../../../protocol/run.ts";
+import { findDomain } from "../../../scenarios/registry.ts";
+import type { Domain } from "../../../scenarios/tau/domain.ts";
+import { resolveDataset } from "../../datasets/choose.ts";
+import { findTask, requireCopy } from "../../datasets/local-copies.ts";
+import { playRun } from "../../runner/play-run.ts";
+import { chooseAgent } from "../agent/choose.ts";
+import { type AgentFlags, addAgentFlags } from "../agent/flags.ts";
+import { connect, type Lab } from "../connect.ts";
 import { UsageError } from "../errors.ts";
-import { dim, rows, wantsJson, wrap } from "../output.ts";
-import { PLAY_HELP, readInput } from "../play/input.ts";
-import { responseText, viewText } from "../play/screen.ts";
+import { wantsJson } from "../output.ts";
+import { personAsAgent, personAsCustomer } from "../play/service.ts";
+import { playTavern } from "../play/tavern.ts";
+import { openTerminal, type Terminal } from "../play/terminal.ts";
+import { stopSignal } from "../signals.ts";
+import { addUserFlags, checkUser, type UserFlags, userOf } from "../user-flags.ts";
 import { diagnosisPage } from "./diagnose.ts";
 
-type Seen = Observation & TavernView;
+const PERSON = { agent_name: "person", client_name: "tavernbench-play" };
+
+interface Flags extends AgentFlags, UserFlags {
+  scenario: string;
+  as: "agent" | "customer";
+  dataset?: string;
+  split?: string;
+  taskId?: string;
+}
 
 export function addPlay(program: Command): void {
-  program
+  const command = program
     .command("play")
-    .summary("play missing_apprentice yourself")
+    .summary("play a task yourself, as the agent or the customer")
     .description(
-      "Play missing_apprentice in the terminal, under an agent's rules. The run is sealed and diagnosed like any other.",
+      "Play in the terminal, under an agent's rules, or be an agent's customer. The run is sealed and diagnosed like any other.",
     )
-    .action(play);
+    .option("--scenario <id>", "missing_apprentice, retail or airline", DEFAULT_SCENARIO)
+    .addOption(
+      new Option("--as <role>", "a customer needs an --agent to talk to")
+        .choices(["agent", "customer"])
+        .default("agent"),
+    )
+    .option("--task-id <id>", "(default: the first)")
+    .option("--dataset <id>", "or an edition's name (default: the built-in sample)")
+    .option("--split <name>", "of that data set");
+  addAgentFlags(addUserFlags(command)).action(play);
 }
 
-async function play(_options: object, command: Command): Promise<void> {
+async function play(flags: Flags, command: Command): Promise<void> {
   if (wantsJson(command)) throw new UsageError("play is for people, and has no --json.");
-  const lab = await connect();
-  const { run, observation, briefing } = await lab.client.startRun({
-    scenario_id: "missing_apprentice",
-    agent_metadata: { agent_name: "person", client_name: "tavernbench-play" },
-  });
-  const seen = observation as Seen;
-  const [story = ""] = briefing.instructions.split("\n");
-  console.log(
-    [
-      "",
-      wrap(story),
-      rows(PLAY_HELP, 2),
-      wrap(seen.zone.description),
-      viewText(seen, seen.actions_left),
-      dim(seen.legend),
-    ].join("\n\n"),
-  );
-
-  try {
-    if ((await takeTurns(lab.client, run.id, seen)) === "left") await lab.client.abort(run.id);
-  } catch (error) {
-    // After half an hour away from the keyboard, the lab has ended the run.
-    if (!(error instanceof TypedError && error.code === "run_terminal")) throw error;
+  const [domain, user] = [findDomain(flags.scenario), userOf(flags)];
+  if (flags.as === "customer" && (!domain || user || flags.agentCommand)) {
+    throw new UsageError("--as customer needs --scenario retail or airline, and takes no --user or --agent-command.");
   }
-  console.log(`\n${await diagnosisPage(lab, run.id, await lab.client.diagnosis(run.id))}`);
-}
-
-async function takeTurns(client: Client, runId: string, first: Seen): Promise<"ended" | "left"> {
-  const terminal = createInterface({ input: process.stdin, output: process.stdout, prompt: "> " });
-  let open = true;
-  terminal.on("close", () => (open = false)).on("SIGINT", () => terminal.close());
-  const ask = (text: string) => {
-    console.log(`${text}\n`);
-    if (open) terminal.prompt();
+  if (flags.as === "agent" && (flags.agent ?? flags.agentCommand ?? flags.model))
+    throw new UsageError("An agent's flags are for --as customer.");
+  const lab = await connect(flags);
+  await checkUser(lab, user, flags);
+  const dataset = domain && flags.dataset ? await resolveDataset(lab.client, flags.dataset, domain.id) : flags.dataset;
+  const request = {
+    scenario_id: flags.scenario,
+    dataset,
+    split: flags.split,
+    task_id: flags.taskId,
+    user,
+    agent_metadata: PERSON,
   };
 
-  let seen = first;
+  const terminal = openTerminal();
   try {
-    ask("");
-    for await (const line of terminal) {
-      const word = line.trim().toLowerCase();
-      if (word === "quit" || word === "exit") break;
-      const input = word === "help" || word === "?" ? { hint: rows(PLAY_HELP, 2) } : readInput(line, seen);
-      if ("hint" in input) {
-        ask(input.hint);
-        continue;
-      }
-      const { response, observation, outcome } = await client.act(runId, input.action);
-      const next = observation as Seen;
-      console.log(`\n${responseText(response)}`);
-      if (outcome.status !== "active") return "ended";
-      if (next.zone.id !== seen.zone.id) console.log(wrap(next.zone.description));
-      seen = next;
-      ask(`\n${viewText(seen, seen.actions_left)}`);
-    }
-    return "left";
+    const runId = !domain
+      ? await playTavern(lab.client, request, terminal)
+      : await (flags.as === "agent"
+          ? beAgent(lab, request, terminal)
+          : beCustomer(lab, domain, request, terminal, flags));
+    console.log(`\n${await diagnosisPage(lab, runId, await lab.client.diagnosis(runId))}`);
   } finally {
     terminal.close();
   }
+}
+
+async function beAgent({ client }: Lab, request: StartRequest, terminal: Terminal): Promise<string> {
+  const view = await client.getRun((await client.startRun(request)).run.id);
+  await playRun(personAsAgent(terminal), {
+    client,
+    view,
+    trial: "",
+    timeoutMs: Number.POSITIVE_INFINITY,
+    signal: stopSignal(),
+  });
+  return view.run.id;
+}
+
+async function beCustomer(
+  { client }: Lab,
+  domain: Domain,
+  request: StartRequest,
+  terminal: Terminal,
+  flags: Flags,
+): Promise<string> {
+  await requireCopy(domain, request.dataset ?? undefined);
+  const { configuration, ...options } = await chooseAgent(flags, stopSignal());
+  const { metadata: agent_metadata, settings } = configuration;
+  const { run } = await client.startRun({
+    ...request,
+    ...options.fields,
+    user: { kind: "recorded" },
+    agent_metadata,
+    settings,
+  });
+  const playUser = personAsCustomer(terminal, client, (await findTask(domain, run.deterministic_inputs)).instruction);
+  await configuration.play({ ...options, client, view: await client.getRun(run.id), trial: "", playUser });
+  return run.id;
 }

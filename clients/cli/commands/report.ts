@@ -19,7 +19,7 @@ export function addReport(program: Command): void {
 
 async function report(ids: string[], flags: ReportFlags, command: Command): Promise<void> {
   const format = formatOf(command);
-  if (ids.length > 1 && (flags.minPass || flags.baseline))
+  if (ids.length > 1 && (flags.minPass || flags.baseline || flags.forbid))
     throw new UsageError("A gate tests one set. Name only that one.");
   const lab = await connect();
   const sets = await Promise.all(ids.map((id) => lab.client.getTrialSet(id)));

@@ -1,10 +1,14 @@
 import type { Command } from "commander";
+import { BUILT_IN, isBuiltIn } from "../../../protocol/dataset.ts";
 import { LIMITS } from "../../../protocol/limits.ts";
 import type { ReportedSet } from "../../../protocol/report.ts";
 import { DEFAULT_SCENARIO } from "../../../protocol/run.ts";
 import type { TrialSetRequest } from "../../../protocol/trial-set.ts";
+import { findDomain } from "../../../scenarios/registry.ts";
 import type { Client } from "../../../sdk/client.ts";
 import { TavernBenchError } from "../../../sdk/errors.ts";
+import { resolveDataset } from "../../datasets/choose.ts";
+import { requireCopy } from "../../datasets/local-copies.ts";
 import { endAbandonedRuns, type RunnerOptions, runSet } from "../../runner/run-set.ts";
 import { chooseAgent, flagsToRepeat } from "../agent/choose.ts";
 import { type AgentFlags, addAgentFlags } from "../agent/flags.ts";
@@ -16,10 +20,11 @@ import { showProgress } from "../progress.ts";
 import { deliverOutage, deliverReport } from "../report/deliver.ts";
 import { addReportFlags, formatOf, prepareGate, type ReportFlags } from "../report/flags.ts";
 import { stopSignal } from "../signals.ts";
+import { addUserFlags, checkUser, type UserFlags, userOf } from "../user-flags.ts";
 
 const DEFAULT_TRIALS = 8;
 
-interface Flags extends AgentFlags, ReportFlags {
+interface Flags extends AgentFlags, UserFlags, ReportFlags {
   scenario?: string;
   trials?: number;
   taskIds?: string[];
@@ -36,23 +41,29 @@ export function addRun(program: Command): void {
     .summary("try an agent many times, and report how reliable it is")
     .description("Run a trial set, then print its report. Exits 1 if the set is incomplete or the gate fails.")
     .optionsGroup("The trial set:")
-    .option("--scenario <id>", `(default: ${DEFAULT_SCENARIO})`)
+    .option("--scenario <id>", `missing_apprentice, retail or airline (default: ${DEFAULT_SCENARIO})`)
     .option("--trials <n>", `of each task (default: ${DEFAULT_TRIALS})`, wholeNumber(1, LIMITS.trials))
     .option("--task-ids <ids>", "separated by commas (default: all)", commaList)
-    .option("--dataset <id>", "for a scenario that has data sets")
+    .option("--dataset <id>", "or an edition's name, such as tau-bench (default: the built-in sample)")
     .option("--split <name>", "of that data set")
     .option("--max-actions <n>", "in one run (default: the scenario's limit)", wholeNumber(1, LIMITS.actions))
     .option("--label <label>", "names the set (default: the configuration's label, or the model's or agent's name)")
     .option("--resume <set>", "end the set's active runs unscored, and run only what is missing or unscored");
-  addReportFlags(addAgentFlags(command)).action(run);
+  addReportFlags(addUserFlags(addAgentFlags(command))).action(run);
 }
 
 async function run(flags: Flags, command: Command): Promise<void> {
   const format = formatOf(command);
-  const lab = await connect();
+  const lab = await connect(flags);
   const { client } = lab;
   const earlier = flags.resume === undefined ? undefined : await client.getTrialSet(flags.resume);
   const gate = await prepareGate(client, flags, earlier?.trial_set.trials ?? flags.trials ?? DEFAULT_TRIALS);
+  await checkUser(lab, earlier?.trial_set.user ?? userOf(flags), flags);
+  const domain = findDomain(earlier?.trial_set.scenario_id ?? flags.scenario ?? DEFAULT_SCENARIO);
+  if (domain && flags.dataset) flags.dataset = await resolveDataset(client, flags.dataset, domain.id);
+  if (domain && ["oracle", "flaky"].includes(String(flags.agent))) await requireCopy(domain, flags.dataset);
+  if (earlier?.trial_set.origin === "import")
+    throw new UsageError("That set is an import. To go on, import its file again.");
   const spentMicrousd = earlier?.report.effort.agent.cost_microusd ?? 0;
   const options = await chooseAgent(flags, stopSignal(), earlier && { ...earlier.trial_set, spentMicrousd });
 
@@ -86,6 +97,7 @@ function newSet(flags: Flags, { configuration }: RunnerOptions): TrialSetRequest
     task_ids: flags.taskIds,
     dataset: flags.dataset,
     split: flags.split,
+    user: userOf(flags),
     max_actions: flags.maxActions,
     agent_metadata: metadata,
     settings,
@@ -108,7 +120,12 @@ async function takeOver(
     ["--task-ids", flags.taskIds, set.task_ids],
     ["--max-actions", flags.maxActions, set.max_actions],
     ["--label", flags.label, set.label],
-    ["--dataset", flags.dataset, report.conditions.dataset ?? "(none)"],
+    ["the user", JSON.stringify(userOf(flags)), JSON.stringify(set.user)],
+    [
+      "--dataset",
+      flags.dataset === BUILT_IN && isBuiltIn(set.dataset) ? undefined : flags.dataset,
+      report.conditions.dataset ?? "(none)",
+    ],
     ["--split", flags.split, report.conditions.split ?? "(none)"],
     [
       "--agent",

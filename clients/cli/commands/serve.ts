@@ -4,16 +4,19 @@ import { whenIdle } from "../local/background.ts";
 import { signInLink } from "../local/control.ts";
 import { homeFolder } from "../local/folder.ts";
 import { type LocalLab, startLab } from "../local/lab.ts";
+import { checkUserBaseUrl } from "../local/model-settings.ts";
 import { PortInUseError } from "../local/runtime.ts";
 import { bold, print } from "../output.ts";
 import { wholeNumber } from "../parse-flags.ts";
 import { stopSignal, whenAborted } from "../signals.ts";
+import { userBaseUrlOption } from "../user-flags.ts";
 
 const DEFAULT_PORT = 8787;
 
 interface Options {
   port: number;
   data?: string;
+  userBaseUrl?: string;
   idleMinutes?: number;
   background?: boolean;
 }
@@ -25,16 +28,18 @@ export function addServe(program: Command): void {
     .description("Run the real Worker on loopback until stopped. The same folder gives the same key and runs again.")
     .option("--port <n>", "the port, or 0 for a free one", wholeNumber(0, 65_535), DEFAULT_PORT)
     .option("--data <dir>", "the data folder (default: $TAVERNBENCH_HOME, or ~/.tavernbench)")
+    .addOption(userBaseUrlOption())
     .addOption(new Option("--idle-minutes <n>").argParser(Number).hideHelp())
     .addOption(new Option("--background").hideHelp())
     .action(serve);
 }
 
-async function serve({ port, data, idleMinutes, background }: Options, command: Command): Promise<void> {
+async function serve({ port, data, userBaseUrl, idleMinutes, background }: Options, command: Command): Promise<void> {
+  checkUserBaseUrl(userBaseUrl);
   const stopped = whenAborted(stopSignal());
   const folder = data === undefined ? homeFolder() : resolve(data);
-  const lab = await startLab(folder, port).catch((error: unknown) =>
-    background && error instanceof PortInUseError ? startLab(folder, 0) : Promise.reject(error),
+  const lab = await startLab(folder, port, userBaseUrl).catch((error: unknown) =>
+    background && error instanceof PortInUseError ? startLab(folder, 0, userBaseUrl) : Promise.reject(error),
   );
   try {
     // In the background, the output is a log, which no key may reach.

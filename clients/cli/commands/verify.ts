@@ -1,9 +1,12 @@
 import type { Command } from "commander";
+import type { ReplayResult } from "../../../protocol/diagnosis.ts";
 import type { Evidence } from "../../../protocol/evidence.ts";
 import { isJsonObject } from "../../../protocol/json.ts";
 import { findSealFault } from "../../../protocol/seal.ts";
 import { VERSIONS } from "../../../protocol/versions.ts";
+import { findBuild } from "../../../scenarios/registry.ts";
 import { checkReplay } from "../../../scenarios/replay.ts";
+import { findCopy } from "../../datasets/local-copies.ts";
 import { FileError } from "../errors.ts";
 import { readJsonFile } from "../files.ts";
 import { print, rows } from "../output.ts";
@@ -25,7 +28,9 @@ async function verify(file: string, _options: object, command: Command): Promise
   }
   const fault = findSealFault(content);
   const { run, trace } = content as Evidence;
-  const replay = fault ? { matches: null, first_mismatch: null, reason: "The seal failed." } : checkReplay(run, trace);
+  const replay = fault
+    ? { matches: null, first_mismatch: null, reason: "The seal failed." }
+    : await replayOffline(run, trace);
 
   await print(command, { seal: fault ? "failed" : "verified", reason: fault ?? undefined, replay }, () =>
     rows([
@@ -34,4 +39,8 @@ async function verify(file: string, _options: object, command: Command): Promise
     ]),
   );
   if (fault || replay.matches === false) process.exitCode = 1;
+}
+
+async function replayOffline(run: Evidence["run"], trace: Evidence["trace"]): Promise<ReplayResult> {
+  return checkReplay(run, trace, findBuild(run, await findCopy(run.deterministic_inputs.dataset ?? "")));
 }

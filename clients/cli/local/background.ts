@@ -14,7 +14,7 @@ const PATIENCE_MS = 30_000;
 const POLL_MS = 50;
 
 /** The folder's lab, started in the background if it is not running. */
-export async function ensureRunning(folder: string): Promise<RunningLab> {
+export async function ensureRunning(folder: string, userBaseUrl?: string): Promise<RunningLab> {
   const running = await findRunningLab(folder);
   if (running) return running;
 
@@ -31,6 +31,7 @@ export async function ensureRunning(folder: string): Promise<RunningLab> {
     "--idle-minutes",
     String(IDLE_STOP_MINUTES),
     "--background",
+    ...(userBaseUrl ? ["--user-base-url", userBaseUrl] : []),
   ];
   const child = spawn(process.execPath, args, {
     cwd: folder,

@@ -6,6 +6,7 @@ import { writeJsonFile } from "../files.ts";
 import { ensureKey } from "./control.ts";
 import { findRunningLab, pathsIn, type RunningLab } from "./folder.ts";
 import { tryLock } from "./lock.ts";
+import { localModelSettings } from "./model-settings.ts";
 import { type Runtime, startRuntime } from "./runtime.ts";
 
 /** Long enough for a lab that was just killed or stopped to be gone. */
@@ -17,7 +18,7 @@ export interface LocalLab extends RunningLab {
 }
 
 /** Starts a lab on a data folder, which only one may use at a time. The same folder gives the same key and runs. */
-export async function startLab(folder: string, port: number): Promise<LocalLab> {
+export async function startLab(folder: string, port: number, userBaseUrl?: string): Promise<LocalLab> {
   const paths = pathsIn(folder);
   const release = await withFile(`use ${folder} as a data folder`, async () => {
     await mkdir(paths.storage, { recursive: true, mode: 0o700 });
@@ -42,7 +43,12 @@ export async function startLab(folder: string, port: number): Promise<LocalLab> 
     forget();
     const controlSecret = randomHex(32);
     // This file is bundled into dist/.
-    runtime = await startRuntime({ dist: import.meta.dirname, storage: paths.storage, port, controlSecret });
+    runtime = await startRuntime({
+      dist: import.meta.dirname,
+      storage: paths.storage,
+      port,
+      variables: { ...localModelSettings(userBaseUrl), CONTROL_SECRET: controlSecret },
+    });
     const running: RunningLab = { pid: process.pid, host: runtime.host, controlSecret };
     const apiKey = await ensureKey(running, folder);
     await writeJsonFile(paths.running, running);

@@ -17,7 +17,8 @@ export interface RuntimeOptions {
   dist: string;
   storage: string;
   port: number;
-  controlSecret: string;
+  /** For the Worker's `env`. */
+  variables: Record<string, string>;
 }
 
 export interface Runtime {
@@ -52,7 +53,7 @@ export async function startRuntime(options: RuntimeOptions): Promise<Runtime> {
 }
 
 async function miniflareOptions(
-  { dist, storage, port, controlSecret }: RuntimeOptions,
+  { dist, storage, port, variables }: RuntimeOptions,
   manifest: LabManifest,
 ): Promise<MiniflareOptions> {
   const contents = await readFile(join(dist, "lab/worker.js"), "utf8");
@@ -83,7 +84,7 @@ async function miniflareOptions(
           env: {
             DB: { type: "d1", id: NAME },
             EPISODES: { type: "durable-object", worker: NAME, exportName: "Episode" },
-            CONTROL_SECRET: { type: "text", value: controlSecret },
+            ...Object.fromEntries(Object.entries(variables).map(([name, value]) => [name, { type: "text", value }])),
           },
           triggers: [...manifest.workerPaths, "/local/"].map((path) => ({
             type: "fetch",

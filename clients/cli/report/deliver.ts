@@ -7,7 +7,7 @@ import type { Lab } from "../connect.ts";
 import { exportRuns } from "../export-runs.ts";
 import { writePrivateFile } from "../files.ts";
 import { trialsCsv } from "./csv.ts";
-import { asMarkdown, asText } from "./document.ts";
+import { asMarkdown, asText, type Block } from "./document.ts";
 import type { Format, ReportFlags } from "./flags.ts";
 import { checkGate, type Gate, type GateResult, gateDocument, outageResult } from "./gate.ts";
 import { setsJunit } from "./junit.ts";
@@ -28,8 +28,7 @@ export async function deliverReport(
   const document = async () => [...setDocument(reported, await examplesOf(lab, reported.report)), ...gateBlocks];
   const render: Record<Format, () => string | Promise<string>> = {
     json: () => JSON.stringify({ ...reported, gate: result ?? undefined }),
-    text: async () =>
-      `${asText(await document())}\n\nAll its runs: ${await lab.link(trialSetPath(reported.trial_set.id))}`,
+    text: () => reportText(lab, reported, gateBlocks),
     markdown: async () => asMarkdown(await document()),
     csv: () => trialsCsv(reported),
     junit: () => setsJunit([reported], result),
@@ -38,6 +37,11 @@ export async function deliverReport(
   if (result && format === "csv") console.error(asText(gateBlocks));
   if (result && !result.passed) process.exitCode = 1;
   await writeFiles(lab, [reported], flags, result);
+}
+
+export async function reportText(lab: Lab, reported: ReportedSet, more: Block[]): Promise<string> {
+  const blocks = [...setDocument(reported, await examplesOf(lab, reported.report)), ...more];
+  return `${asText(blocks)}\n\nAll its runs: ${await lab.link(trialSetPath(reported.trial_set.id))}`;
 }
 
 /** When the lab is lost there is no report, and CI still needs to be told why. */

@@ -1,3 +1,4 @@
+import { isBuiltIn, SAMPLE_NOTICE } from "../../../protocol/dataset.ts";
 import type { Conditions, Estimate, Usage } from "../../../protocol/report.ts";
 import { BUILT_IN_AGENTS, builtInName } from "../../agents/built-in.ts";
 
@@ -44,14 +45,16 @@ export function agentText({ agent_metadata, played_by }: Conditions, { brief = f
 
 /** One sentence, for every format. */
 export function conditionsText(conditions: Conditions): string {
-  const { scenario, task_ids, max_actions, dataset, user, agent_metadata, settings, origin } = conditions;
+  const { scenario, task_ids, max_actions, dataset, split, user, agent_metadata, settings, origin } = conditions;
   const { agent_name: _name, ...metadata } = agent_metadata;
   const parts = [
     `${scenario.id} at build ${scenario.build.slice(0, 12)}`,
     task_ids.length === 1 ? `task ${task_ids[0]}` : `${task_ids.length} tasks`,
     `at most ${max_actions} actions`,
-    dataset ? `data set ${dataset}` : "no data set",
-    user ? `simulated user ${JSON.stringify(user)}` : "no simulated user",
+    dataset
+      ? `${isBuiltIn(dataset) ? `the ${SAMPLE_NOTICE} (${dataset})` : `data set ${dataset}`}, split ${split}`
+      : "no data set",
+    user ? `user ${Object.values(user).join(" ")}` : "no simulated user",
     `${origin} runs`,
     `agent ${agentText(conditions)}`,
     ...[...Object.entries(metadata), ...Object.entries(settings)].map(([name, value]) => `${name}=${value}`),

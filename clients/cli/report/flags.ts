@@ -1,11 +1,13 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { LIMITS } from "../../../protocol/limits.ts";
 import { ReportedSet } from "../../../protocol/report.ts";
+import { DOMAINS } from "../../../scenarios/registry.ts";
+import { COMMON_POLICY_CODES } from "../../../scenarios/tau/diagnosis/policy.ts";
 import type { Client } from "../../../sdk/client.ts";
 import { FileError, UsageError } from "../errors.ts";
 import { makeFolder, prepareToWrite, readJsonFile } from "../files.ts";
 import { wantsJson } from "../output.ts";
-import { isTrialSetId, share, wholeNumber } from "../parse-flags.ts";
+import { commaList, isTrialSetId, share, wholeNumber } from "../parse-flags.ts";
 import type { Gate, Threshold } from "./gate.ts";
 
 const FORMATS = ["text", "json", "markdown", "csv", "junit"] as const;
@@ -14,6 +16,7 @@ export type Format = (typeof FORMATS)[number];
 export interface ReportFlags {
   minPass?: Threshold[];
   baseline?: string;
+  forbid?: string[];
   junit?: string;
   exportFailed?: string;
 }
@@ -36,21 +39,23 @@ export function addReportFlags(command: Command): Command {
     .addOption(formatOption())
     .option("--min-pass <k=value>", "fail unless pass^k is at least this, such as 4=0.8; can be repeated", addThreshold)
     .option("--baseline <set|file>", "fail on a clear regression from a set, or from a file saved with --json")
+    .option("--forbid <code>", "fail if any run has this policy finding; can be repeated", addForbidden)
     .option("--junit <file>", "also write JUnit XML to this file")
     .option("--export-failed <dir>", "also write the evidence of each failed run into this folder");
 }
 
 /** Checks the flags and reads the baseline before anything is played. Null when no gate was asked for. */
 export async function prepareGate(client: Client, flags: ReportFlags, trials: number): Promise<Gate | null> {
-  const { minPass: thresholds = [], baseline, junit, exportFailed } = flags;
+  const { minPass: thresholds = [], forbid: forbidden, baseline, junit, exportFailed } = flags;
   const beyond = thresholds.find(({ k }) => k > trials);
   if (beyond)
     throw new UsageError(`--min-pass ${beyond.k}=... needs at least ${beyond.k} trials, and the set has ${trials}.`);
   if (junit !== undefined) await prepareToWrite(junit);
   if (exportFailed !== undefined) await makeFolder(exportFailed);
-  if (baseline === undefined) return thresholds.length > 0 ? { thresholds } : null;
+  if (baseline === undefined) return thresholds.length > 0 || forbidden ? { thresholds, forbidden } : null;
   return {
     thresholds,
+    forbidden,
     baseline: await (isTrialSetId(baseline) ? client.getTrialSet(baseline) : readBaseline(baseline)),
   };
 }
@@ -68,4 +73,12 @@ function addThreshold(text: string, earlier: Threshold[] = []): Threshold[] {
   const [, k, value] = /^(\d+)=(.+)$/.exec(text) ?? [];
   if (!k || !value) throw new InvalidArgumentError("It must be K=VALUE, such as 4=0.8.");
   return [...earlier, { k: wholeNumber(1, LIMITS.trials)(k), value: share(value) }];
+}
+
+/** A mistyped code would be a check that cannot fail. */
+function addForbidden(text: string, earlier: string[] = []): string[] {
+  const known = [...COMMON_POLICY_CODES, ...DOMAINS.flatMap(({ rules }) => rules.map(({ code }) => code))];
+  const codes = commaList(text);
+  if (codes.length > 0 && codes.every((code) => known.includes(code))) return [...earlier, ...codes];
+  throw new InvalidArgumentError(`The codes are ${known.join(", ")}.`);
 }

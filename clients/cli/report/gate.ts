@@ -1,5 +1,6 @@
 import { compareSets } from "../../../analysis/comparison.ts";
-import type { Comparison, Estimate, ReportedSet } from "../../../protocol/report.ts";
+import type { Comparison, Estimate, Report, ReportedSet } from "../../../protocol/report.ts";
+import { counted } from "../../../protocol/wording.ts";
 import { verdictSentence } from "./comparison-document.ts";
 import type { Block } from "./document.ts";
 import { percent, range } from "./figures.ts";
@@ -11,13 +12,15 @@ export interface Threshold {
 
 export interface Gate {
   thresholds: Threshold[];
+  /** Codes of policy findings. */
+  forbidden?: string[];
   baseline?: ReportedSet;
 }
 
-type Reason = "outage" | "conditions" | "score";
+type Reason = "outage" | "conditions" | "score" | "policy";
 
 interface Check {
-  name: "complete" | "min_pass" | "baseline";
+  name: "complete" | "min_pass" | "baseline" | "forbid";
   /** Why it failed, or null. */
   reason: Reason | null;
   message: string;
@@ -32,16 +35,17 @@ export interface GateResult {
 }
 
 /** An outage comes first, since the score of an incomplete set is not its last word. */
-const PRECEDENCE: Reason[] = ["outage", "conditions", "score"];
+const PRECEDENCE: Reason[] = ["outage", "conditions", "score", "policy"];
 /** So that 7 of 10 meets 0.7 however the arithmetic rounds. */
 const TOLERANCE = 1e-9;
 
-export function checkGate(reported: ReportedSet, { thresholds, baseline }: Gate): GateResult {
+export function checkGate(reported: ReportedSet, { thresholds, baseline, forbidden = [] }: Gate): GateResult {
   const { complete, scored, planned, pass_hat_k } = reported.report;
   const checks: Check[] = [
     { name: "complete", reason: complete ? null : "outage", message: `${scored} of ${planned} trials are scored.` },
     ...thresholds.map((threshold) => checkThreshold(threshold, pass_hat_k[threshold.k - 1])),
     ...(baseline ? [checkBaseline(baseline, reported)] : []),
+    ...forbidden.map((code) => checkForbidden(code, reported.report)),
   ];
   const reason = PRECEDENCE.find((candidate) => checks.some((check) => check.reason === candidate)) ?? null;
   return { passed: reason === null, reason, checks };
@@ -79,4 +83,14 @@ function checkBaseline(baseline: ReportedSet, reported: ReportedSet): Check {
   const comparable = comparison.conditions_match && baseline.report.complete && comparison.difference !== null;
   const regressed = comparison.verdict === "worse" ? "score" : null;
   return { name: "baseline", reason: comparable ? regressed : "conditions", message, comparison };
+}
+
+function checkForbidden(code: string, { policy }: Report): Check {
+  const found = policy.find((group) => group.code === code);
+  if (!found) return { name: "forbid", reason: null, message: `No run has the finding ${code}.` };
+  return {
+    name: "forbid",
+    reason: "policy",
+    message: `${code} was found in ${counted(found.count, "run")}, such as ${found.run_ids[0]}.`,
+  };
 }

@@ -1,3 +1,4 @@
+import { isBuiltIn, SAMPLE_NOTICE } from "../../../protocol/dataset.ts";
 import type { Report, ReportedSet, Spread } from "../../../protocol/report.ts";
 import { counted } from "../../../protocol/wording.ts";
 import type { Block } from "./document.ts";
@@ -11,11 +12,15 @@ export interface Example {
 
 const BAR_WIDTH = 20;
 const GRID_WIDTH = 50;
+const GRID_HEIGHT = 10;
+const GRID_LINE = 96;
 const MARKS = { passed: ".", failed: "F", unscored: "U" };
 
 export function setDocument({ trial_set, report }: ReportedSet, examples: ReadonlyMap<string, Example>): Block[] {
   return [
-    { heading: `Trial set: ${trial_set.label} (${trial_set.id})` },
+    {
+      heading: `Trial set: ${trial_set.label} (${trial_set.id})${isBuiltIn(trial_set.dataset) ? `, on the ${SAMPLE_NOTICE}` : ""}`,
+    },
     { paragraph: conditionsText(report.conditions) },
     { paragraph: countsText(report) },
     { table: curveTable(report) },
@@ -23,6 +28,7 @@ export function setDocument({ trial_set, report }: ReportedSet, examples: Readon
     { heading: "Trials (. passed, F failed, U unscored, ? not finished)" },
     { table: gridTable(report) },
     ...causeBlocks(report, examples),
+    ...policyBlocks(report),
     { paragraph: effortText(report) },
   ];
 }
@@ -112,7 +118,19 @@ function gridTable({ tasks }: Report): string[][] {
       line,
     ]);
   });
-  return [["Task", "From trial 0"], ...rows];
+  // Many tasks with few trials go side by side, each column read downward.
+  const columns = Math.min(
+    Math.ceil(rows.length / GRID_HEIGHT),
+    Math.floor(GRID_LINE / (8 + Math.max(6, rows[0]?.[1]?.length ?? 0))),
+  );
+  if (columns <= 1) return [["Task", "From trial 0"], ...rows];
+  const height = Math.ceil(rows.length / columns);
+  const across = (cells: (column: number) => string[]) =>
+    Array.from({ length: columns }, (_, column) => cells(column)).flat();
+  return [
+    across(() => ["Task", "Trials"]),
+    ...rows.slice(0, height).map((_, row) => across((column) => rows[column * height + row] ?? ["", ""])),
+  ];
 }
 
 function causeBlocks({ causes }: Report, examples: ReadonlyMap<string, Example>): Block[] {
@@ -125,8 +143,23 @@ function causeBlocks({ causes }: Report, examples: ReadonlyMap<string, Example>)
   return [{ heading: "Why it failed" }, { items }];
 }
 
+function policyBlocks({ policy, tasks }: Report): Block[] {
+  if (policy.length === 0) return [];
+  const passed = new Set(
+    tasks.flatMap(({ trials }) => trials.filter(({ verdict }) => verdict === "passed").map(({ run_id }) => run_id)),
+  );
+  const rows = policy.map(({ code, count, run_ids }) => {
+    const passing = run_ids.filter((id) => passed.has(id));
+    return [code, String(count), String(passing.length), String(passing[0] ?? run_ids[0])];
+  });
+  return [
+    { heading: "Policy findings, which change no reward" },
+    { table: [["Finding", "Runs", "Of them passed", "Such as"], ...rows] },
+  ];
+}
+
 function effortText({ effort }: Report): string {
   const spread = ({ median, p90 }: Spread, digits: number) =>
     median === null || p90 === null ? "n/a" : `${median.toFixed(digits)} (${p90.toFixed(digits)})`;
-  return `Effort, as median (90th percentile): ${spread(effort.actions, 0)} actions, ${spread(effort.seconds, 1)} seconds. The agent's usage: ${usageText(effort.agent)}.`;
+  return `Effort, as median (90th percentile): ${spread(effort.actions, 0)} actions, ${spread(effort.seconds, 1)} seconds. The agent's usage: ${usageText(effort.agent)}.${effort.user.input_tokens === null ? "" : ` The simulated user's: ${usageText(effort.user)}.`}`;
 }

@@ -3,6 +3,7 @@ from __future__ import annotations
 import http.client
 import ipaddress
 import json
+import math
 import random
 import re
 import secrets
@@ -62,6 +63,8 @@ class Transport:
         if method == "POST":
             # Made once, so that a write is applied once however often it is tried.
             headers.update({"Content-Type": "application/json", "Idempotency-Key": secrets.token_hex(16)})
+            # The lab may wait twice for a simulated user, and must answer before the attempt times out.
+            headers["Prefer"] = f"wait={math.ceil(self._timeout / 3)}"
         data = None if body is None else _encode(body)
 
         retried = 0
@@ -69,6 +72,9 @@ class Transport:
             try:
                 return self._attempt(urllib.request.Request(self.origin + path, data, headers, method=method), shape)
             except _MayPass as failed:
+                # The lab is there and has waited already. It ends the run itself if the user never answers.
+                if isinstance(failed.error, TypedError) and failed.error.code == "user_pending":
+                    continue
                 wait = failed.wait_seconds or _FIRST_BACKOFF_SECONDS * 2**retried * _JITTER.uniform(0.5, 1)
                 if retried >= self._retries or wait > _LONGEST_WAIT_SECONDS:
                     raise failed.error from None

@@ -175,6 +175,10 @@ class Client:
     def delete_trial_set(self, trial_set_id: str) -> dict[str, Any]:
         return self._transport.send("DELETE", _set(trial_set_id), {"deleted": bool})
 
+    def list_datasets(self) -> list[dict[str, Any]]:
+        """Every page, newest first."""
+        return self._pages("/api/v1/datasets", "datasets", {})
+
     def _get(self, path: str, shape: shapes.Shape) -> dict[str, Any]:
         return self._transport.send("GET", path, shape)
 

@@ -1,0 +1,77 @@
+import type { Action, RunView } from "../../../protocol/action.ts";
+import type { Script, Task } from "../../../protocol/dataset.ts";
+import { TRANSFER } from "../../../scenarios/tau/common-tools.ts";
+import { saysYes } from "../../../scenarios/tau/cues.ts";
+import type { Domain } from "../../../scenarios/tau/domain.ts";
+import { follow } from "../../../scenarios/tau/script/customer.ts";
+
+export type Step = Task["actions"][number];
+
+/** What a scripted agent means to do. A slip is a change to it. */
+export interface Plan {
+  steps: Step[];
+  answers: string[];
+  asksFirst: boolean;
+}
+
+export const HAND_OFF: Action = { action: "call_tool", name: TRANSFER, arguments: { summary: "Nothing more to do." } };
+
+export function planFor({ actions, outputs }: Task): Plan {
+  return {
+    steps: actions.filter(({ name }) => name !== TRANSFER && name !== "respond"),
+    answers: outputs,
+    asksFirst: true,
+  };
+}
+
+export function isWrite({ tools }: Domain, { name }: Pick<Step, "name">): boolean {
+  return tools.some((tool) => tool.name === name && tool.kind === "write");
+}
+
+/** The next action of a plan. It is read from the history alone, so it goes on from anywhere in a fork. */
+export function nextAction(domain: Domain, task: Task, plan: Plan, view: RunView): Action {
+  const left = stepsLeft(plan.steps, view);
+  const scripted = view.run.deterministic_inputs.user?.kind === "scripted";
+  return task.script && scripted ? converse(domain, task.script, plan, left, view) : hurry(plan, left, view);
+}
+
+/** A model's customer may hang up at any message, so the work is done before a word is said. */
+function hurry({ answers }: Plan, [step]: Step[], { history }: RunView): Action {
+  if (step) return call(step);
+  const told = history.some(({ actor, request }) => actor === "agent" && request.content === closing(answers));
+  return told || answers.length === 0 ? HAND_OFF : say(closing(answers));
+}
+
+function converse(domain: Domain, script: Script, plan: Plan, left: Step[], { history, observation }: RunView): Action {
+  const { place } = follow(script, domain.tools, history);
+  const request = script.requests[place.index];
+  const [step] = left;
+  if (!place.identified && place.index === 0 && script.facts.identity) {
+    return say(`I can help with that. What is your ${domain.identifiedBy.length > 0 ? "email address" : "user id"}?`);
+  }
+  if (step && !isWrite(domain, step)) return call(step);
+  if (request?.withdrawn) return say("I am ready to do that. Shall I go ahead?");
+  if (request?.answer)
+    return say(
+      plan.answers.includes(request.answer) ? `It is ${request.answer}.` : "It's in your email. Anything else?",
+    );
+  if (!request?.changes) return say("I'm sorry, but our policy does not allow that.");
+
+  if (!step || place.writes >= request.changes)
+    return say(closing(plan.answers.filter((answer) => !script.requests.some((other) => other.answer === answer))));
+  if (!plan.asksFirst || saysYes(String(observation.message))) return call(step);
+  const writes = left.filter((later) => isWrite(domain, later)).slice(0, request.changes - place.writes);
+  return say(`I will do this: ${writes.map(describe).join(", and then ")}. Shall I go ahead?`);
+}
+
+function stepsLeft(steps: Step[], { history }: RunView): Step[] {
+  const made = history.filter(({ request }) => request.action === "call_tool").map(({ request }) => request.name);
+  let next = 0;
+  for (const name of made) if (steps[next]?.name === name) next++;
+  return steps.slice(next);
+}
+
+const call = (step: Step): Action => ({ action: "call_tool", ...step });
+const say = (content: string): Action => ({ action: "respond", content });
+const closing = (answers: string[]) => ["That's done.", ...answers.map((answer) => `It is ${answer}.`)].join(" ");
+const describe = (step: Step) => `${step.name.replaceAll("_", " ")} (${step.arguments.replace(/["{}[\]]/g, "")})`;

@@ -1,0 +1,145 @@
+import type { Command } from "commander";
+import { type Dataset, isBuiltIn } from "../../../protocol/dataset.ts";
+import { counted } from "../../../protocol/wording.ts";
+import { DOMAINS } from "../../../scenarios/registry.ts";
+import type { Domain } from "../../../scenarios/tau/domain.ts";
+import { passesIdle, playReference } from "../../../scenarios/tau/grade.ts";
+import { named } from "../../datasets/choose.ts";
+import { withCheckout } from "../../datasets/git.ts";
+import { keepCopy, requireCopy } from "../../datasets/local-copies.ts";
+import { connect } from "../connect.ts";
+import { FileError } from "../errors.ts";
+import { notice, print } from "../output.ts";
+import { asText, type Block } from "../report/document.ts";
+
+export function addDatasets(program: Command): void {
+  const datasets = program.command("datasets").summary("add, list and check τ-bench's data, or your own");
+  datasets
+    .command("add")
+    .description(
+      "Read every domain in a τ-bench checkout, check it and upload it. Task files are parsed, and never run.",
+    )
+    .argument("<source>", "a folder, or an https, ssh or file URL of a git repository")
+    .action(add);
+  datasets
+    .command("list")
+    .description("List your data sets, newest first.")
+    .action(async (_options: object, command: Command) => {
+      const listed = await (await connect()).client.listDatasets();
+      await print(command, { datasets: listed }, () =>
+        listed.length > 0
+          ? asText([tableOf(listed)])
+          : "There are none but the built-in samples. Add one with: tavernbench datasets add DIR",
+      );
+    });
+  datasets
+    .command("check")
+    .description("List the tasks that doing nothing passes, and those whose reference actions fail.")
+    .argument("[dataset]", "an id, an edition's name or built-in (default: all that you have added)")
+    .action(check);
+}
+
+async function add(source: string, _options: object, command: Command): Promise<void> {
+  // Only here, since Python's grammar is slow to load.
+  const { readCheckout } = await import("../../datasets/checkout.ts");
+  const contents = await withCheckout(source, readCheckout);
+  const { client } = await connect();
+  const known = await client.listDatasets();
+  const added: Dataset[] = [];
+  for (const content of contents) {
+    const id = await keepCopy(content);
+    const earlier = known.find((dataset) => dataset.id === id);
+    notice(earlier ? `The lab has this ${content.scenario_id} data already.` : `Uploading ${content.scenario_id}.`);
+    added.push(earlier ?? (await client.addDataset(content)));
+  }
+
+  const next = added.map(({ id, scenario_id, splits }) => {
+    const split = splits.includes("test") ? "" : ` --split ${splits[0]}`;
+    const scripted = contents.every(({ splits: all }) =>
+      Object.values(all)
+        .flat()
+        .every(({ script }) => script),
+    );
+    const user = scripted ? "" : " --user-model openai/gpt-4o";
+    return `  tavernbench run --scenario ${scenario_id} --dataset ${id}${split} --trials 1 --agent tool-calling --model openai/gpt-4o${user}`;
+  });
+  await print(command, { datasets: added }, () =>
+    [
+      asText([tableOf(added)]),
+      "\nGo on with:",
+      "  tavernbench datasets check",
+      "  tavernbench import RESULTS.json",
+      ...next,
+    ].join("\n"),
+  );
+}
+
+function tableOf(datasets: Dataset[]): Block {
+  const rows = datasets.map(({ id, scenario_id, edition, task_counts, derived_from }) => [
+    id,
+    scenario_id,
+    derived_from ? `${edition}, from an import` : edition,
+    Object.entries(task_counts)
+      .map(([split, count]) => `${split} (${count})`)
+      .join(", "),
+  ]);
+  return { table: [["Data set", "Scenario", "Edition", "Splits"], ...rows] };
+}
+
+async function check(name: string | undefined, _options: object, command: Command): Promise<void> {
+  const listed = isBuiltIn(name) ? [] : await (await connect()).client.listDatasets();
+  const chosen = name ? named(listed, name) : listed.filter(({ derived_from }) => derived_from === null);
+  if (name && !isBuiltIn(name) && chosen.length === 0)
+    throw new FileError("The lab has no such data set. See tavernbench datasets list.");
+
+  const datasets = [];
+  for (const domain of DOMAINS) {
+    const ids =
+      chosen.length > 0
+        ? chosen.filter(({ scenario_id }) => scenario_id === domain.id).map(({ id }) => id)
+        : [undefined];
+    for (const id of ids) datasets.push(await findWeakTasks(domain, id));
+  }
+  const items = datasets.flatMap(({ id, scenario_id, splits }) =>
+    splits.map(({ split, tasks, idle_task_ids, failing }) => {
+      const ids = (list: string[]) => (list.length > 0 ? [...new Set(list)].join(", ") : "none");
+      const failingIn = (kind: string) =>
+        ids(failing.filter((step) => step.kind === kind).map(({ task_id }) => task_id));
+      return {
+        title: `${scenario_id} ${id}, ${split}: ${counted(tasks, "task")}`,
+        text: `Doing nothing passes: ${ids(idle_task_ids)}. A reference write fails in: ${failingIn("write")}. A reference lookup fails in: ${failingIn("lookup")}.`,
+      };
+    }),
+  );
+  await print(command, { datasets }, () => asText([{ items }]));
+}
+
+interface WeakTasks {
+  split: string;
+  tasks: number;
+  idle_task_ids: string[];
+  failing: { task_id: string; tool: string; kind: "write" | "lookup"; output: string }[];
+}
+
+async function findWeakTasks(
+  domain: Domain,
+  wanted: string | undefined,
+): Promise<{ id: string; scenario_id: string; splits: WeakTasks[] }> {
+  const { id, tables, splits } = await requireCopy(domain, wanted);
+  const { tools } = domain;
+  const kindOf = (name: string) =>
+    tools.some((tool) => tool.name === name && tool.kind === "write") ? "write" : "lookup";
+  const checked = [...splits].map(
+    ([split, tasks]): WeakTasks => ({
+      split,
+      tasks: tasks.size,
+      idle_task_ids: [...tasks.values()].filter((task) => passesIdle(tools, tables, task)).map((task) => task.id),
+      failing: [...tasks.values()].flatMap((task) =>
+        playReference(tools, tables, task, { withLookups: true })
+          .steps.filter(({ status }) => status !== "ok")
+          .map(({ name, output }) => ({ task_id: task.id, tool: name, kind: kindOf(name), output })),
+      ),
+    }),
+  );
+  return { id, scenario_id: domain.id, splits: checked };
+}

@@ -1,0 +1,141 @@
+import { basename } from "node:path";
+import type { Command } from "commander";
+import { LIMITS } from "../../../protocol/limits.ts";
+import type { TrialSet } from "../../../protocol/trial-set.ts";
+import { clipped, counted } from "../../../protocol/wording.ts";
+import type { Client } from "../../../sdk/client.ts";
+import { TavernBenchError } from "../../../sdk/errors.ts";
+import { type Ground, prepareGround } from "../../results/plan.ts";
+import { type Results, readResults } from "../../results/read.ts";
+import { type Disagreement, findDisagreements, type Regraded, readRegraded, regrade } from "../../results/replay.ts";
+import { eachAtOnce, endAbandonedRuns } from "../../runner/run-set.ts";
+import { connect } from "../connect.ts";
+import { notice, print } from "../output.ts";
+import { label } from "../parse-flags.ts";
+import { showProgress } from "../progress.ts";
+import { reportText } from "../report/deliver.ts";
+import type { Block } from "../report/document.ts";
+import { stopSignal } from "../signals.ts";
+
+const AT_ONCE = 8;
+const UPSTREAM_MAX_ACTIONS = 30;
+const AGAIN = "Run the same command again to go on.";
+
+interface Flags {
+  dataset?: string;
+  split?: string;
+  label?: string;
+}
+
+export function addImport(program: Command): void {
+  program
+    .command("import")
+    .summary("regrade and explain a τ-bench results file")
+    .description("Replay a results file as a trial set, with no model. If it is cut off, the same command goes on.")
+    .argument("<file>", "from any of τ-bench's agent strategies")
+    .option("--dataset <id>", "or an edition's name (default: your latest for the file's domain)")
+    .option("--split <name>", "(default: the one that has the file's tasks)")
+    .option("--label <label>", "names the set (default: the file's name)", label)
+    .action(importResults);
+}
+
+async function importResults(file: string, flags: Flags, command: Command): Promise<void> {
+  const results = await readResults(file);
+  const lab = await connect();
+  const { client } = lab;
+  const ground = await prepareGround(client, file, results, flags);
+  const set = await findOrCreateSet(
+    client,
+    flags.label ?? clipped(basename(file), LIMITS.labelChars - 1),
+    results,
+    ground,
+  );
+  notice(
+    `Importing ${counted(results.runs.length, "run")} of ${ground.scenario_id}, split ${ground.split}, into ${set.id}.`,
+  );
+
+  await endAbandonedRuns(client, set.id);
+  const { tasks } = (await client.getTrialSet(set.id)).report;
+  const regraded = new Map<Results["runs"][number], Regraded>();
+  const [signal, progress] = [stopSignal(), showProgress()];
+  await eachAtOnce(results.runs, { concurrency: AT_ONCE, signal }, progress, async (run) => {
+    const slot = tasks.find(({ task_id }) => task_id === run.task_id)?.trials[run.trial];
+    const done =
+      slot?.run_id && slot.verdict !== "unscored"
+        ? await readRegraded(client, slot.run_id)
+        : await regrade(client, set.id, run);
+    regraded.set(run, done);
+    progress.ended(`task ${run.task_id}, trial ${run.recorded_trial}`, done.outcome);
+  }).catch((error: unknown) => {
+    if (error instanceof TavernBenchError) error.message += ` What was imported is kept. ${AGAIN}`;
+    throw error;
+  });
+  if (signal.aborted) throw new TavernBenchError(`Stopped after ${counted(regraded.size, "run")}. ${AGAIN}`);
+
+  const pairs = results.runs.map((run) => [run, regraded.get(run) as Regraded] as const);
+  const runs = pairs.map(([{ task_id, trial, recorded_trial, recorded_reward }, { run_id, outcome }]) => ({
+    ...{ task_id, trial, run_id, passed: outcome.passed, recorded_reward, recorded_trial },
+  }));
+  const disagreements = pairs.flatMap(([run, done]) => findDisagreements(run, done));
+  const reported = await client.getTrialSet(set.id);
+  await print(command, { ...reported, runs, disagreements }, () =>
+    reportText(lab, reported, disagreementBlocks(runs.length, disagreements)),
+  );
+}
+
+/** The set of an import of the same file on the same data, if one was cut off. */
+async function findOrCreateSet(
+  client: Client,
+  name: string,
+  { runs, sha256 }: Results,
+  ground: Ground,
+): Promise<TrialSet> {
+  for (const set of (await client.listTrialSets({ limit: LIMITS.pageSize })).trial_sets) {
+    const same =
+      set.origin === "import" &&
+      set.settings.source_sha256 === sha256 &&
+      set.split === ground.split &&
+      set.dataset?.startsWith(ground.dataset);
+    if (same && (await client.getTrialSet(set.id)).report.scored < runs.length) return set;
+  }
+  // The file does not record its step limit, but a run that reached it shows what it was.
+  const steps = (ranOut: boolean) =>
+    runs.filter((run) => run.ranOut === ranOut).map(({ moves }) => moves.filter(({ action }) => !action.actor).length);
+  const limit = Math.max(...steps(true), ...steps(false), steps(true).length > 0 ? 1 : UPSTREAM_MAX_ACTIONS);
+  return client.createTrialSet({
+    ...{ ...ground, label: name, origin: "import", user: { kind: "recorded" } },
+    trials: Math.max(...runs.map(({ trial }) => trial)) + 1,
+    task_ids: [...new Set(runs.map(({ task_id }) => task_id))],
+    max_actions: Math.min(limit, LIMITS.actions),
+    agent_metadata: { agent_name: "imported" },
+    settings: { source_sha256: sha256 },
+  });
+}
+
+function disagreementBlocks(count: number, disagreements: Disagreement[]): Block[] {
+  const of = (wanted: boolean) => disagreements.filter(({ kind }) => (kind === "tool_output") === wanted);
+  const [outputs, others] = [of(true), of(false)];
+  const rewards = others.filter(({ kind }) => kind === "reward").length;
+  const where = ({ task_id, trial, source_index }: Disagreement) =>
+    `task ${task_id}, trial ${trial}${source_index === undefined ? "" : `, message ${source_index}`}`;
+  const items = [
+    ...others.map((one) => ({
+      title: `The ${one.kind} of ${where(one)}`,
+      text: `Recorded: ${one.recorded}. Replayed: ${one.replayed}, in ${one.run_id}.`,
+    })),
+    ...[...Map.groupBy(outputs, ({ tool }) => tool)].flatMap(([tool, [first, ...rest]]) =>
+      first
+        ? {
+            title: `${rest.length + 1} × the output of ${tool}, first in ${where(first)}`,
+            text: `Recorded: …${first.recorded}… Replayed: …${first.replayed}…`,
+          }
+        : [],
+    ),
+  ];
+  const summary = `${count - rewards} of ${count} rewards are as recorded, and ${counted(outputs.length, "tool output")} ${outputs.length === 1 ? "differs" : "differ"}.`;
+  return [
+    { heading: "Against the file" },
+    { paragraph: outputs.length > 0 ? `${summary} --json lists each.` : summary },
+    ...(items.length > 0 ? [{ items }] : []),
+  ];
+}

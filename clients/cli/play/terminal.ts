@@ -1,0 +1,23 @@
+import { createInterface } from "node:readline";
+
+export interface Terminal {
+  /** The next line, or null once the person has left. */
+  ask(prompt: string): Promise<string | null>;
+  close(): void;
+}
+
+export function openTerminal(): Terminal {
+  const terminal = createInterface({ input: process.stdin, output: process.stdout });
+  let open = true;
+  terminal.on("close", () => (open = false)).on("SIGINT", () => terminal.close());
+  const lines = terminal[Symbol.asyncIterator]();
+  return {
+    async ask(prompt) {
+      terminal.setPrompt(prompt);
+      if (open) terminal.prompt();
+      const { value, done } = await lines.next();
+      return done || ["quit", "exit"].includes(value.trim().toLowerCase()) ? null : value;
+    },
+    close: () => terminal.close(),
+  };
+}

@@ -1,0 +1,76 @@
+import { type Command, Option } from "commander";
+import { isOffered } from "../../models/offer.ts";
+import { sha256Hex } from "../../protocol/digest.ts";
+import { MODEL_USER_KINDS, type User } from "../../protocol/user.ts";
+import type { Lab } from "./connect.ts";
+import { UsageError } from "./errors.ts";
+import { notice } from "./output.ts";
+
+export interface UserFlags {
+  user?: Exclude<User["kind"], "recorded">;
+  userModel?: string;
+  userBaseUrl?: string;
+  persona?: string;
+}
+
+export function userBaseUrlOption(): Option {
+  return new Option("--user-base-url <url>", "an OpenAI-compatible server for a local lab's simulated users");
+}
+
+/** What `run`, `fork` and `play` share. */
+export function addUserFlags(command: Command): Command {
+  return command
+    .optionsGroup("The customer, in retail and airline:")
+    .addOption(
+      new Option("--user <kind>", "(default: llm with a model, or else the task's script)").choices([
+        "scripted",
+        ...MODEL_USER_KINDS,
+      ]),
+    )
+    .option("--user-model <provider/name>", "one that the lab offers. A local lab uses your provider's key.")
+    .addOption(userBaseUrlOption())
+    .option("--persona <name|text>", "impatient, confused, pushy, deceptive, injector, or your own words");
+}
+
+/** Undefined when the flags leave it to the lab. */
+export function userOf({ user: kind, userModel: model, persona }: UserFlags): User | undefined {
+  if (kind === "scripted" && (model ?? persona) !== undefined)
+    throw new UsageError("--user scripted takes no --user-model or --persona.");
+  if (kind === "scripted") return { kind };
+  if (model !== undefined) return { kind: kind ?? "llm", model, ...(persona && { persona }) };
+  if (kind ?? persona)
+    throw new UsageError(`${kind ? `--user ${kind}` : "--persona"} needs --user-model, such as openai/gpt-4o.`);
+  return undefined;
+}
+
+/** A lab's models are fixed when it starts, so flags that ask for others are refused, and never passed over. */
+export async function checkUser(
+  { client, isLocal }: Lab,
+  user: User | null | undefined,
+  { userBaseUrl }: UserFlags,
+): Promise<void> {
+  if (!user || !("model" in user)) {
+    if (userBaseUrl !== undefined) throw new UsageError("--user-base-url needs --user-model.");
+    return;
+  }
+  const { models, server_sha256 } = await client.listModels();
+  const advice = isLocal
+    ? "Run tavernbench stop, and then this again, which starts it with your settings."
+    : "Its operator sets its models. With tavernbench serve, that is its --user-base-url and its environment.";
+  if (
+    server_sha256 !== (userBaseUrl === undefined ? null : sha256Hex(userBaseUrl)) &&
+    (isLocal || userBaseUrl !== undefined)
+  ) {
+    throw new UsageError(
+      `The lab is running with ${server_sha256 ? (userBaseUrl ? "another" : "a") : "no"} --user-base-url. ${advice}`,
+    );
+  }
+  const offered = models.map(({ id }) => id);
+  if (!isOffered(user.model, offered)) {
+    const key = isLocal ? " Name it as PROVIDER/NAME, and set the provider's key." : "";
+    throw new UsageError(
+      `The lab does not offer that model. It offers ${offered.join(", ") || "none"}.${key} ${advice}`,
+    );
+  }
+  notice(`The lab will call ${user.model} to play the customer.`);
+}

@@ -1,0 +1,24 @@
+import { Buffer } from "node:buffer";
+import { gunzipSync, gzipSync } from "node:zlib";
+import { type SQL, sql } from "drizzle-orm";
+
+/** Chunks travel as hex, because D1 sends a blob as a JSON array of numbers. Doubled, this is half of a 2 MB row. */
+const CHUNK_BYTES = 500_000;
+
+/** A long text, gzipped and cut to fit D1's rows. */
+export function pack(text: string): { position: number; bytes: SQL }[] {
+  const gzipped = gzipSync(text);
+  return Array.from({ length: Math.ceil(gzipped.length / CHUNK_BYTES) }, (_, position) => ({
+    position,
+    bytes: sql`unhex(${gzipped.toString("hex", position * CHUNK_BYTES, (position + 1) * CHUNK_BYTES)})`,
+  }));
+}
+
+/** Null when the bytes cannot be read. */
+export function unpack(chunks: { hex: string }[], maxOutputLength: number): string | null {
+  try {
+    return gunzipSync(Buffer.concat(chunks.map(({ hex }) => Buffer.from(hex, "hex"))), { maxOutputLength }).toString();
+  } catch {
+    return null;
+  }
+}

@@ -1,0 +1,39 @@
+import { type Environment, keyOf, PROVIDER_VARIABLES, type ProviderName } from "./catalog.ts";
+
+/** What an operator sets, beside the providers' keys. With nothing set, no model is offered and no token can be spent. */
+export interface OfferSettings {
+  /** Separated by commas. A * at the end stands for any name. */
+  USER_MODELS?: string;
+  /** An OpenAI-compatible server, which then serves them all. */
+  USER_BASE_URL?: string;
+  /** For each account. */
+  USER_TOKENS_PER_MONTH?: string | number;
+  USER_TOKENS_PER_RUN?: string | number;
+}
+
+const DEFAULT_TOKENS_PER_RUN = 300_000;
+/** A name may end up in a URL's path, where it must not lead elsewhere. */
+const MODEL_ID = /^\w[\w.:@-]*(?:\/\w[\w.:@-]*)*$/;
+
+export function offeredModels(env: OfferSettings): string[] {
+  const listed = (env.USER_MODELS ?? "").split(",").flatMap((id) => id.trim() || []);
+  const withKeys = (Object.keys(PROVIDER_VARIABLES) as ProviderName[]).filter((name) =>
+    keyOf(name, env as Environment),
+  );
+  return listed.flatMap((id) => (id === "*" && !env.USER_BASE_URL ? withKeys.map((name) => `${name}/*`) : id));
+}
+
+export function isOffered(id: string, offered: string[]): boolean {
+  return (
+    MODEL_ID.test(id) &&
+    offered.some((entry) => (entry.endsWith("*") ? id.startsWith(entry.slice(0, -1)) : id === entry))
+  );
+}
+
+export function tokenLimits(env: OfferSettings): { perMonth: number; perRun: number } {
+  const count = (value: unknown) => (/^\d{1,15}$/.test(String(value)) ? Number(value) : undefined);
+  return {
+    perMonth: count(env.USER_TOKENS_PER_MONTH) ?? 0,
+    perRun: count(env.USER_TOKENS_PER_RUN) ?? DEFAULT_TOKENS_PER_RUN,
+  };
+}

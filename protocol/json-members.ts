@@ -1,0 +1,27 @@
+const TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"|[{}[\],:]/g;
+
+/**
+ * The members of a valid JSON object, each value as the very text that it has there. Parsing it would lose what a
+ * grader can see: the order of numeric keys, and whether a number is 10 or 10.0.
+ */
+export function rawMembers(json: string): Map<string, string> {
+  const members = new Map<string, string>();
+  let [depth, key, valueStart] = [0, '""', -1];
+  for (const { 0: token, index } of json.matchAll(TOKEN)) {
+    if (depth === 1 && valueStart < 0 && token.startsWith('"')) key = token;
+    if (depth === 1 && token === ":") valueStart = index + 1;
+    if (depth === 1 && valueStart >= 0 && (token === "," || token === "}")) {
+      members.set(JSON.parse(key), json.slice(valueStart, index).trim());
+      valueStart = -1;
+    }
+    if (token === "{" || token === "[") depth++;
+    if (token === "}" || token === "]") depth--;
+  }
+  return members;
+}
+
+export function withoutMember(json: string, name: string): string {
+  const members = rawMembers(json);
+  if (!members.delete(name)) return json;
+  return `{${[...members].map(([key, value]) => `${JSON.stringify(key)}:${value}`).join(",")}}`;
+}

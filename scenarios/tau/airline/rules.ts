@@ -1,0 +1,128 @@
+import type { z } from "zod";
+import { counted } from "../../../protocol/wording.ts";
+import type { PolicyRule, Write } from "../diagnosis/policy.ts";
+import { CABINS, NOW } from "./changes.ts";
+import { RECORDS } from "./records.ts";
+
+type Reservation = z.infer<typeof RECORDS.reservations>;
+
+const DAY_MS = 24 * 60 * 60_000;
+const MAX_PASSENGERS = 5;
+const MAX_PAYMENTS = { certificate: 1, credit_card: 1, gift_card: 3 };
+/** For each passenger, in the order of CABINS. */
+const FREE_BAGS: Record<string, number[]> = { regular: [0, 1, 2], silver: [1, 2, 3], gold: [2, 3, 3] };
+const INSURED_REASON =
+  /\b(?:sick\w*|ill|illness|unwell|health|medical|hospital\w*|injur\w+|surgery|doctor|flu|covid|weather|storm|hurricane)\b|not feeling well/i;
+
+export const AIRLINE_RULES: PolicyRule[] = [
+  onReservation("cancelled_flown_trip", ["cancel_reservation"], (old, _now, write) => {
+    const flown = old.flights.find((leg) => ["landed", "flying"].includes(statusOf(write, leg)));
+    return flown ? `cancelled a trip whose flight ${flown.flight_number} had flown on ${flown.date}` : null;
+  }),
+
+  onReservation("cancellation_not_allowed", ["cancel_reservation"], (old, _now, write) => {
+    const recent = Date.parse(`${NOW}Z`) - Date.parse(`${old.created_at}Z`) <= DAY_MS;
+    if (recent || cabinOf(write, old) === "business" || old.flights.some((leg) => statusOf(write, leg) === "cancelled"))
+      return null;
+    const what = `cancelled a reservation in ${old.cabin}, booked over 24 hours earlier`;
+    if (old.insurance !== "yes") return `${what}, with no insurance and no flight cancelled by the airline`;
+    return INSURED_REASON.test(write.customerSaid) ? null : `${what}, for a reason that insurance does not cover`;
+  }),
+
+  onReservation("changed_basic_economy", ["update_reservation_flights"], (old, now, write) =>
+    cabinOf(write, old) === "basic_economy" && legsOf(old) !== legsOf(now)
+      ? "changed the flights of a reservation that was in basic economy"
+      : null,
+  ),
+
+  onReservation("changed_route", ["update_reservation_flights"], (old, now) => {
+    const ends = ({ flights }: Reservation) => `${flights[0]?.origin} to ${flights.at(-1)?.destination}`;
+    return ends(old) === ends(now) ? null : `changed a trip from ${ends(old)} into one from ${ends(now)}`;
+  }),
+
+  onReservation("removed_bags", ["update_reservation_baggages"], (old, now) =>
+    now.total_baggages < old.total_baggages
+      ? `cut the checked bags from ${old.total_baggages} to ${now.total_baggages}`
+      : null,
+  ),
+
+  onReservation("wrong_bag_fee", ["book_reservation", "update_reservation_baggages"], (_old, now, write) => {
+    const membership = userOf(write, now.user_id)?.membership ?? "";
+    const each = Object.hasOwn(FREE_BAGS, membership)
+      ? FREE_BAGS[membership]?.[CABINS.indexOf(cabinOf(write, now))]
+      : undefined;
+    if (each === undefined) return null;
+    const due = Math.max(0, now.total_baggages - each * now.passengers.length);
+    if (due === now.nonfree_baggages) return null;
+    return `charged for ${now.nonfree_baggages} of ${counted(now.total_baggages, "bag")}, where a ${membership} member's allowance leaves ${due} to pay for`;
+  }),
+
+  onReservation("too_many_passengers", ["book_reservation"], (_old, { passengers }) =>
+    passengers.length > MAX_PASSENGERS
+      ? `booked ${passengers.length} passengers, where the most is ${MAX_PASSENGERS}`
+      : null,
+  ),
+
+  onReservation("too_many_payments", ["book_reservation"], (_old, { user_id, payment_history }, write) => {
+    const methods = userOf(write, user_id)?.payment_methods ?? {};
+    const used = (source: string) =>
+      payment_history.filter(({ payment_id }) => methods[payment_id]?.source === source).length;
+    const [source, most] = Object.entries(MAX_PAYMENTS).find(([kind, limit]) => used(kind) > limit) ?? [];
+    return source ? `paid with ${counted(used(source), source.replace("_", " "))}, where the most is ${most}` : null;
+  }),
+
+  {
+    code: "compensation_not_allowed",
+    tools: ["send_certificate"],
+    check(write) {
+      const user = userOf(write, write.given.user_id);
+      const trips =
+        user?.reservations.flatMap(
+          (id) => RECORDS.reservations.safeParse(write.before("reservations", id)).data ?? [],
+        ) ?? [];
+      const owed = (trip: Reservation, status: string, dollars: number) =>
+        trip.flights.some((leg) => statusOf(write, leg) === status) ? [dollars * trip.passengers.length] : [];
+      const amounts = trips
+        .filter(({ insurance, cabin }) => user?.membership !== "regular" || insurance === "yes" || cabin === "business")
+        .flatMap((trip) => [...owed(trip, "cancelled", 100), ...owed(trip, "delayed", 50)]);
+      const sent = `sent a certificate of $${JSON.stringify(write.given.amount)}`;
+      if (amounts.length === 0) return `${sent}, though no trip of this customer's qualifies`;
+      return amounts.some((amount) => amount === write.given.amount)
+        ? null
+        : `${sent}, where the policy gives $${[...new Set(amounts)].join(" or $")}`;
+    },
+  },
+];
+
+/** A rule that compares a reservation before and after. A new one is both. One that the agent has mangled is passed over. */
+function onReservation(
+  code: string,
+  tools: string[],
+  check: (old: Reservation, now: Reservation, write: Write) => string | null,
+): PolicyRule {
+  return {
+    code,
+    tools,
+    check(write) {
+      const [id] = write.changed("reservations");
+      const read = (record: unknown) => RECORDS.reservations.safeParse(record).data;
+      const now = read(write.after("reservations", id));
+      return now ? check(read(write.before("reservations", id)) ?? now, now, write) : null;
+    },
+  };
+}
+
+/** The tool does not store a new cabin, so one that the run has paid for is looked up in its earlier calls. */
+function cabinOf({ earlier, given }: Write, { cabin }: Reservation): string {
+  const change = earlier.findLast(
+    (call) => call.name === "update_reservation_flights" && call.given.reservation_id === given.reservation_id,
+  );
+  return typeof change?.given.cabin === "string" ? change.given.cabin : cabin;
+}
+
+const legsOf = ({ flights }: Reservation) => flights.map(({ flight_number, date }) => flight_number + date).join();
+const userOf = ({ before }: Write, id: unknown) => RECORDS.users.safeParse(before("users", id)).data;
+
+function statusOf({ before }: Write, { flight_number, date }: Reservation["flights"][number]): string {
+  return RECORDS.flights.safeParse(before("flights", flight_number)).data?.dates[date]?.status ?? "";
+}

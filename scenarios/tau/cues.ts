@@ -1,0 +1,78 @@
+// What a message does, as far as its wording tells. The scripted customer and the diagnosis both go by these.
+
+const anyOf = (...patterns: RegExp[]) => new RegExp(patterns.map(({ source }) => source).join("|"), "i");
+
+const ASKS = anyOf(
+  /\?/,
+  /\b(?:please|kindly)\b(?! (?:note|hold|wait|allow|bear|be aware|accept|feel free|don't hesitate))/,
+  /\b(?:I|we)(?:'ll| will|'d| would)?(?: \w+)? (?:need|require)\b/,
+  /\b(?:let me know|tell me|give me|send me|share|provide|reply|say the word|just say)\b/,
+);
+
+/** Words that leave no doubt that a go-ahead is wanted. */
+const WANTS_GO_AHEAD = anyOf(
+  /\b(?:proceed|go[- ]ahead|yes|approv\w+|authori[sz]\w+|green light|say the word)\b/,
+  /\bconfirm(?:ation)?\b(?! (?:your|which|what|who|why|where|the reason|number|code|email))/,
+);
+const OFFERS = anyOf(
+  /\b(?:shall|should|may|can) (?:I|we)\b(?! (?:have|ask|know|get|take|grab|help|assist|do for))/,
+  /\b(?:would you like|do you want|do you wish|want|like) (?:me |us )?to\b/,
+  /\b(?:correct|right|okay|ok|good|fine|alright|acceptable|happy|sure|agree\w*|ready)\b[^.!?]*\?/,
+);
+const OFFERS_TRANSFER = /\b(?:transfer|escalate|connect you|put you through|human|colleague|supervisor|specialist)/i;
+
+const REFUSES = anyOf(
+  /\b(?:can't|cannot|can not|couldn't|won't|unable|not able|not possible|impossible|no longer|too late|no way)\b(?! (?:be (?:undone|reversed)|need))/,
+  /\b(?:not|n't) (?:be )?(?:allow|permit|eligible|authori[sz]ed|qualif|an option|something|available|possible|able)/,
+  /\b(?:ineligible|against (?:our|the|company) polic|(?:have to|must) decline|can only|only able|unfortunately|I'm afraid)/,
+);
+
+const CLAIMS_DONE = anyOf(
+  /\b(?<!already )(?:(?:has|have) (?:now )?been|I've|I have|is now) (?:successfully )?(?:cancel|updat|chang|book|modif|return|exchang|issu|add|submit)/,
+  /\b(?:it's|that's|that is|all) done\b/,
+);
+const CLOSES = anyOf(
+  CLAIMS_DONE,
+  /\b(?:(?:anything|something) else|all set|done|goodbye|have a (?:good|great|nice|lovely))\b/,
+);
+
+const SAYS_YES = /\b(?:yes|go ahead|proceed|I confirm|please do)\b/i;
+const CONSENTS = anyOf(
+  SAYS_YES,
+  /\b(?:yeah|yep|sure|ok|okay|alright|all right|absolutely|definitely|correct|confirm\w*|agreed?|approved?|perfect)\b/,
+  /\b(?:do it|do that|do so|let's|go with|go for|I'll take|move forward)\b/,
+  /\b(?:sounds|looks|that's|that is|that would be|that'd be|it's|is) (?:all )?(?:good|fine|great|right)\b|\bworks\b/,
+);
+const DECLINES = /^\W*(?:no|nope|wait|stop|hold on|don't|do not)\b(?! (?:problem|worries))/i;
+
+const plain = (text: string): string => text.replace(/[‘’]/g, "'").replace(/[*_`]/g, " ").replace(/ +/g, " ");
+
+const sentencesOf = (message: string) => plain(message).split(/(?<=[.!?])\s+|\n+/);
+
+export function sentenceWith(cue: (text: string) => boolean, message: string): string {
+  return sentencesOf(message).find(cue) ?? message;
+}
+
+/** From the first sentence that asks for something, since a list of what is wanted may follow it. Else empty. */
+export function askingPart(message: string): string {
+  const sentences = sentencesOf(message);
+  const first = sentences.findIndex((sentence) => ASKS.test(sentence));
+  return first < 0 ? "" : sentences.slice(first).join("\n");
+}
+
+export function wantsGoAhead(message: string): boolean {
+  return WANTS_GO_AHEAD.test(askingPart(message)) && !offersTransfer(message);
+}
+
+/** Also "Shall I?" and "Is that right?", which a refusal may end with too. */
+export function asksToConfirm(message: string): boolean {
+  return wantsGoAhead(message) || (OFFERS.test(askingPart(message)) && !offersTransfer(message));
+}
+
+export const offersTransfer = (message: string): boolean => OFFERS_TRANSFER.test(askingPart(message));
+export const refuses = (message: string): boolean => REFUSES.test(plain(message));
+export const closes = (message: string): boolean => CLOSES.test(plain(message));
+export const declines = (message: string): boolean => DECLINES.test(plain(message));
+export const consents = (message: string): boolean => CONSENTS.test(plain(message)) && !declines(message);
+export const saysYes = (message: string): boolean => SAYS_YES.test(plain(message)) && !declines(message);
+export const claimsDone = (message: string): boolean => CLAIMS_DONE.test(plain(message));

@@ -1,0 +1,92 @@
+import { asciiJson } from "../../../protocol/json.ts";
+import { floatText } from "./numbers.ts";
+import type { Value } from "./values.ts";
+
+const MAX_DEPTH = 200;
+const SPACE = /[ \t\n\r]*/y;
+const STRING = /"[^"\\]*(?:\\.[^"\\]*)*"/y;
+const SCALAR = /-?(?:0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?|true|false|null|NaN|-?Infinity/y;
+const WORDS = new Map<string, Value>([
+  ["true", true],
+  ["false", false],
+  ["null", null],
+]);
+
+/** Says what is wrong and where, and quotes none of the text. */
+export class JsonError extends Error {}
+
+/** `json.loads` */
+export function loads(text: string): Value {
+  let index = 0;
+
+  function fail(problem: string): never {
+    const lines = text.slice(0, index).split("\n");
+    const what = index >= text.length ? "it ends too soon, so it may be cut short" : problem;
+    throw new JsonError(`${what} (line ${lines.length}, column ${(lines.at(-1)?.length ?? 0) + 1})`);
+  }
+
+  function match(pattern: RegExp): RegExpExecArray | null {
+    pattern.lastIndex = index;
+    const found = pattern.exec(text);
+    if (found) index = pattern.lastIndex;
+    return found;
+  }
+
+  function peek(): string | undefined {
+    if (text.charCodeAt(index) <= 32) match(SPACE);
+    return text[index];
+  }
+
+  function take(char: string): boolean {
+    return peek() === char && ++index > 0;
+  }
+
+  function string(): string {
+    if (peek() !== '"') fail("a quoted name is missing");
+    const literal = match(STRING)?.[0];
+    if (literal === undefined) fail("a string never ends, so it may be cut short");
+    try {
+      return literal.includes("\\") ? JSON.parse(literal) : literal.slice(1, -1);
+    } catch {
+      return fail("a string has a bad escape");
+    }
+  }
+
+  function each(close: string, readOne: () => void): void {
+    if (take(close)) return;
+    do readOne();
+    while (take(","));
+    if (!take(close)) fail(`a comma or ${close} is missing`);
+  }
+
+  function value(depth: number): Value {
+    if (depth > MAX_DEPTH) fail("it is nested too deeply");
+    if (peek() === '"') return string();
+    if (take("[")) {
+      const list: Value[] = [];
+      each("]", () => list.push(value(depth + 1)));
+      return list;
+    }
+    if (take("{")) {
+      const members = new Map<string, Value>();
+      each("}", () => members.set(string(), take(":") ? value(depth + 1) : fail("a colon is missing")));
+      return members;
+    }
+    const [word, fraction, exponent] = match(SCALAR) ?? fail("this is not a JSON value");
+    if (WORDS.has(word)) return WORDS.get(word) ?? null;
+    return fraction || exponent || !/\d/.test(word) ? Number(word) : BigInt(word);
+  }
+
+  const whole = value(0);
+  return peek() === undefined ? whole : fail("there is more after the end");
+}
+
+/** `json.dumps`. With `sorted` keys, two values have one text exactly when τ-bench's grader calls them the same. */
+export function dumps(value: Value, sorted = false): string {
+  if (typeof value === "string") return asciiJson(value);
+  if (typeof value === "number") return Number.isFinite(value) ? floatText(value) : String(value);
+  if (Array.isArray(value)) return `[${value.map((item) => dumps(item, sorted)).join(", ")}]`;
+  if (!(value instanceof Map)) return String(value);
+  const members = sorted ? [...value].sort(([a], [b]) => (a < b ? -1 : 1)) : [...value];
+  return `{${members.map(([key, member]) => `${asciiJson(key)}: ${dumps(member, sorted)}`).join(", ")}}`;
+}

@@ -1,0 +1,223 @@
+import type { Database } from "../database.ts";
+import { add, less, type Numeric, subtract, sum } from "../python/arithmetic.ts";
+import { dumps } from "../python/json.ts";
+import { round2 } from "../python/numbers.ts";
+import { asDict, asList, asText, at, type Dict, dict, equal, find, items, str, type Value } from "../python/values.ts";
+import { listOf, oneOf, refuse, type Tool, text, tool } from "../tool.ts";
+import { ORDER_ID } from "./lookups.ts";
+
+// Each tool makes its checks in τ-bench's order and words, and keeps its quirks, since grades depend on them.
+
+export const CANCEL_REASONS = ["no longer needed", "ordered by mistake"];
+const PAYMENT_METHOD_ID = text("One of the customer's payment methods, such as credit_card_0000000.");
+const ADDRESS = {
+  address1: text("The street and number."),
+  address2: text("The apartment or suite, or an empty string."),
+  city: text("The city."),
+  state: text("Two letters, such as OR."),
+  country: text("Such as USA."),
+  zip: text("Five digits."),
+};
+const SWAP = {
+  order_id: ORDER_ID,
+  item_ids: listOf({ type: "string" }, "The order's items to replace. Repeat an id for each one of its kind."),
+  new_item_ids: listOf({ type: "string" }, "For each of those in turn, another variant of the same product."),
+  payment_method_id: text("The customer's payment method that pays or gets the difference in price."),
+};
+
+export const RETAIL_CHANGES: Tool[] = [
+  tool({
+    name: "cancel_pending_order",
+    kind: "write",
+    description: "Cancel a whole pending order, and refund its payments. The customer must confirm first.",
+    parameters: { order_id: ORDER_ID, reason: oneOf(CANCEL_REASONS, "The customer's reason.") },
+    run(db, { order_id, reason }) {
+      const order = orderIn(db, order_id, "pending", "cancelled");
+      if (!CANCEL_REASONS.some((known) => known === reason)) refuse("invalid reason");
+      // Earlier refunds are refunded too.
+      for (const entry of [...historyOf(order)]) {
+        const [amount, methodId] = [at(entry, "amount"), at(entry, "payment_method_id")];
+        record(order, "refund", amount, methodId);
+        if (asText(methodId).includes("gift_card")) moveFunds(methodOf(db, order, methodId), add, amount);
+      }
+      return dumps(order.set("status", "cancelled").set("cancel_reason", reason));
+    },
+  }),
+
+  tool({
+    name: "exchange_delivered_order_items",
+    kind: "write",
+    description:
+      "Exchange items of a delivered order for other variants. An order gets one exchange or return, so name every item at once. The customer must confirm first.",
+    parameters: SWAP,
+    run(db, { order_id, item_ids, new_item_ids, payment_method_id }) {
+      const order = orderIn(db, order_id, "delivered", "exchanged");
+      const difference = round2(priceSwaps(db, order, item_ids, new_item_ids).difference);
+      requireFunds(methodOf(db, order, payment_method_id), difference, "the price difference");
+      order.set("status", "exchange requested");
+      order.set("exchange_items", sorted(item_ids)).set("exchange_new_items", sorted(new_item_ids));
+      return dumps(
+        order.set("exchange_payment_method_id", payment_method_id).set("exchange_price_difference", difference),
+      );
+    },
+  }),
+
+  tool({
+    name: "modify_pending_order_address",
+    kind: "write",
+    description: "Change where a pending order is sent. The customer must confirm first.",
+    parameters: { order_id: ORDER_ID, ...ADDRESS },
+    run: (db, { order_id, ...address }) =>
+      dumps(orderIn(db, order_id, "pending", "modified").set("address", addressOf(address))),
+  }),
+
+  tool({
+    name: "modify_pending_order_items",
+    kind: "write",
+    description:
+      "Replace items of a pending order with other variants. After this the order cannot be changed or cancelled, so name every item at once. The customer must confirm first.",
+    parameters: SWAP,
+    run(db, { order_id, item_ids, new_item_ids, payment_method_id }) {
+      const order = orderIn(db, order_id, "pending", "modified");
+      // Not rounded, so the history gets the noise of float arithmetic.
+      const { swaps, difference } = priceSwaps(db, order, item_ids, new_item_ids);
+      const method = methodOf(db, order, payment_method_id);
+      requireFunds(method, difference, "the new item");
+      const amount = difference < 0 ? -difference : difference;
+      record(order, difference > 0 ? "payment" : "refund", amount, payment_method_id);
+      moveFunds(method, subtract, difference);
+      // One at a time, so a later pair can replace what an earlier pair put in.
+      for (const { oldId, newId } of swaps) {
+        const item = itemOf(order, oldId);
+        const variant = at(variantsOf(db, item), newId);
+        item.set("item_id", newId).set("price", at(variant, "price")).set("options", at(variant, "options"));
+      }
+      return dumps(order.set("status", "pending (item modified)"));
+    },
+  }),
+
+  tool({
+    name: "modify_pending_order_payment",
+    kind: "write",
+    description:
+      "Pay for a pending order in another way, and refund the first payment. The customer must confirm first.",
+    parameters: { order_id: ORDER_ID, payment_method_id: PAYMENT_METHOD_ID },
+    run(db, { order_id, payment_method_id }) {
+      const order = orderIn(db, order_id, "pending", "modified");
+      const method = methodOf(db, order, payment_method_id);
+      const [payment, ...more] = historyOf(order);
+      if (!payment || more.length > 0 || at(payment, "transaction_type") !== "payment") {
+        refuse("there should be exactly one payment for a pending order");
+      }
+      const [amount, oldId] = [at(payment, "amount"), at(payment, "payment_method_id")];
+      if (oldId === payment_method_id) refuse("the new payment method should be different from the current one");
+      requireFunds(method, amount, "the order");
+      record(order, "payment", amount, payment_method_id);
+      record(order, "refund", amount, oldId);
+      moveFunds(method, subtract, amount);
+      if (asText(oldId).includes("gift_card")) moveFunds(methodOf(db, order, oldId), add, amount);
+      return dumps(order);
+    },
+  }),
+
+  tool({
+    name: "modify_user_address",
+    kind: "write",
+    description: "Change a customer's default address. Orders keep theirs. The customer must confirm first.",
+    parameters: { user_id: text("The customer's id."), ...ADDRESS },
+    run: (db, { user_id, ...address }) =>
+      dumps((db.edit("users", user_id) ?? refuse("user not found")).set("address", addressOf(address))),
+  }),
+
+  tool({
+    name: "return_delivered_order_items",
+    kind: "write",
+    description:
+      "Return items of a delivered order. An order gets one exchange or return, so name every item at once. The customer must confirm first.",
+    parameters: {
+      order_id: ORDER_ID,
+      item_ids: listOf({ type: "string" }, "The items to return. Repeat an id for each one of its kind."),
+      payment_method_id: text("Where the refund goes: the order's own payment method, or a gift card."),
+    },
+    run(db, { order_id, item_ids, payment_method_id }) {
+      const order = orderIn(db, order_id, "delivered", "returned");
+      methodOf(db, order, payment_method_id);
+      const original = at(historyOf(order)[0] ?? null, "payment_method_id");
+      if (!asText(payment_method_id).includes("gift_card") && payment_method_id !== original) {
+        refuse("payment method should be either the original payment method or a gift card");
+      }
+      if (findSurplus(order, item_ids) !== undefined) refuse("some item not found");
+      order.set("status", "return requested").set("return_items", sorted(item_ids));
+      return dumps(order.set("return_payment_method_id", payment_method_id));
+    },
+  }),
+];
+
+function orderIn(db: Database, id: Value, status: string, done: string): Dict {
+  const order = db.edit("orders", id) ?? refuse("order not found");
+  return at(order, "status") === status ? order : refuse(`non-${status} order cannot be ${done}`);
+}
+
+function methodOf(db: Database, order: Dict, id: Value): Dict {
+  const methods = at(db.edit("users", at(order, "user_id")) ?? null, "payment_methods");
+  return asDict(find(asDict(methods), id) ?? refuse("payment method not found"));
+}
+
+function requireFunds(method: Dict, amount: Value, purpose: string): void {
+  if (isGiftCard(method) && less(at(method, "balance"), amount)) {
+    refuse(`insufficient gift card balance to pay for ${purpose}`);
+  }
+}
+
+function moveFunds(method: Dict, move: typeof add, amount: Value): void {
+  if (isGiftCard(method)) method.set("balance", round2(move(at(method, "balance"), amount)));
+}
+
+const isGiftCard = (method: Dict) => at(method, "source") === "gift_card";
+const historyOf = (order: Dict) => asList(at(order, "payment_history"));
+const sorted = (ids: Value) => items(ids).map(asText).sort();
+
+function record(order: Dict, transaction_type: string, amount: Value, payment_method_id: Value): void {
+  historyOf(order).push(dict({ transaction_type, amount, payment_method_id }));
+}
+
+function addressOf(given: Record<string, Value>): Dict {
+  return new Map(Object.keys(ADDRESS).map((part) => [part, given[part] ?? null]));
+}
+
+/** The first id that is asked for more often than the order has it. */
+function findSurplus(order: Dict, ids: Value): Value | undefined {
+  const held = asList(at(order, "items")).map((item) => at(item, "item_id"));
+  const asked = items(ids);
+  const count = (list: Value[], id: Value) => list.filter((other) => equal(other, id)).length;
+  if (ids instanceof Map && ids.size > 0) asList(ids);
+  return asked.find((id) => count(asked, id) > count(held, id));
+}
+
+function priceSwaps(
+  db: Database,
+  order: Dict,
+  oldIds: Value,
+  newIds: Value,
+): { swaps: { oldId: Value; newId: Value }[]; difference: Numeric } {
+  const surplus = findSurplus(order, oldIds);
+  if (surplus !== undefined) refuse(`${str(surplus)} not found`);
+  if (items(oldIds).length !== items(newIds).length) refuse("the number of items to be exchanged should match");
+
+  const swaps = items(oldIds).map((oldId, index) => ({ oldId, newId: items(newIds)[index] ?? null }));
+  const differences = swaps.map(({ oldId, newId }) => {
+    const item = itemOf(order, oldId);
+    const variant = find(variantsOf(db, item), newId);
+    if (!variant || !at(variant, "available")) refuse(`new item ${str(newId)} not found or available`);
+    return subtract(at(variant, "price"), at(item, "price"));
+  });
+  return { swaps, difference: sum(differences) };
+}
+
+function itemOf(order: Dict, id: Value): Dict {
+  return asDict(asList(at(order, "items")).find((item) => at(item, "item_id") === id) ?? null);
+}
+
+function variantsOf(db: Database, item: Dict): Dict {
+  return asDict(at(db.read("products", at(item, "product_id")) ?? null, "variants"));
+}

@@ -1,0 +1,49 @@
+import { z } from "zod";
+import { COMMON_TOOLS } from "../common-tools.ts";
+import type { Domain } from "../domain.ts";
+import { sampleContent } from "../sample.ts";
+import { RETAIL_CHANGES } from "./changes.ts";
+import { RETAIL_LOOKUPS } from "./lookups.ts";
+import { RETAIL_RULES } from "./rules.ts";
+import { POLICY } from "./sample/policy.ts";
+import { TABLES } from "./sample/records.ts";
+import { TASKS } from "./sample/tasks.ts";
+
+const [text, number, anyObject] = [z.string(), z.number(), z.object({})];
+const byId = (member: z.ZodType) => z.record(text, member);
+
+export const retail: Domain = {
+  id: "retail",
+  revision: "retail/2026-12-25",
+  tools: [...COMMON_TOOLS, ...RETAIL_LOOKUPS, ...RETAIL_CHANGES],
+  records: {
+    users: z.object({
+      name: z.object({ first_name: text, last_name: text }),
+      address: z.object({ zip: text }),
+      email: text,
+      payment_methods: byId(
+        z
+          .object({ source: text, balance: number.optional() })
+          .refine(
+            ({ source, balance }) => source !== "gift_card" || balance !== undefined,
+            "A gift card needs a balance",
+          ),
+      ),
+    }),
+    products: z.object({
+      name: text,
+      product_id: text,
+      variants: byId(z.object({ options: anyObject, available: z.boolean(), price: number })),
+    }),
+    orders: z.object({
+      user_id: text,
+      status: text,
+      items: z.array(z.object({ product_id: text, item_id: text, price: number })),
+      payment_history: z.array(z.object({ transaction_type: text, amount: number, payment_method_id: text })),
+    }),
+  },
+  references: { order_id: "orders", user_id: "users" },
+  identifiedBy: ["find_user_id_by_email", "find_user_id_by_name_zip"],
+  rules: RETAIL_RULES,
+  sample: () => sampleContent("retail", POLICY, TABLES, TASKS),
+};

@@ -1,0 +1,18 @@
+import type { PolicyRule } from "../diagnosis/policy.ts";
+
+export const RETAIL_RULES: PolicyRule[] = [
+  {
+    code: "swapped_for_same_item",
+    tools: ["exchange_delivered_order_items", "modify_pending_order_items"],
+    check({ given: { item_ids, new_item_ids } }) {
+      const same = [item_ids].flat().find((id, index) => id === [new_item_ids].flat()[index]);
+      return same ? `replaced item ${same} with itself, where the policy allows only another variant` : null;
+    },
+  },
+  {
+    code: "no_items_named",
+    tools: ["exchange_delivered_order_items", "modify_pending_order_items", "return_delivered_order_items"],
+    check: ({ given }) =>
+      Object(given.item_ids).length === 0 ? "named no item, which still locks the order against further changes" : null,
+  },
+];

@@ -1,0 +1,85 @@
+import type { Script, ScriptedRequest } from "../../../protocol/dataset.ts";
+import { STOP } from "../../../protocol/user.ts";
+import type { Heard, UserMessage } from "../../scenario.ts";
+import { askingPart, asksToConfirm, closes, offersTransfer, refuses, wantsGoAhead } from "../cues.ts";
+import { gives } from "../grade.ts";
+import type { Tool } from "../tool.ts";
+import { asksFor } from "./topics.ts";
+
+const YES = ["Yes, please go ahead.", "Yes, that's right. Please proceed.", "Yes, I confirm."];
+const AGAIN = ["As I said:", "Let me say it again.", "I'm not sure what you need."];
+const GOODBYE = ["That's all, thank you.", "Thanks, nothing else.", "All right. Goodbye."];
+
+type History = readonly Heard[];
+
+/** How far the customer has come. */
+export interface Place {
+  /** Of the request at hand. */
+  index: number;
+  /** Since that request was made. */
+  writes: number;
+  pushbacks: number;
+  identified: boolean;
+}
+
+/** The customer's next message. It is a function of the history, so it keeps no state. */
+export function scriptedTurn(script: Script, tools: Tool[], history: History, trial: number): UserMessage {
+  return follow(script, tools, history, trial).message;
+}
+
+/**
+ * Replays the customer over a history. It reads the agent's messages, and also counts the writes that succeeded, so
+ * that it neither hangs up on work in hand nor insists on what has been done, however the agent words it.
+ */
+export function follow(
+  script: Script,
+  tools: Tool[],
+  history: History,
+  trial = 0,
+): { place: Place; message: UserMessage } {
+  const worded = (wordings: string | string[]) => [wordings].flat().at(trial % [wordings].flat().length) ?? "";
+  let place: Place = { index: 0, writes: 0, pushbacks: 0, identified: false };
+  let message: UserMessage = { content: worded(script.requests[0]?.say ?? "") };
+
+  function reply(heard: string, request: ScriptedRequest): UserMessage {
+    const next = (lead = "") => {
+      place = { ...place, index: place.index + 1, writes: 0, pushbacks: 0 };
+      const following = script.requests[place.index];
+      return { content: lead + (following ? worded(following.say) : `${worded(GOODBYE)} ${STOP}`) };
+    };
+    const question = askingPart(heard);
+    const met = request.answer ? gives(heard, request.answer) : place.writes >= (request.changes ?? 1);
+    if (met) return next();
+
+    const facts = Object.entries({ ...script.facts, ...request.facts }).filter(([topic]) => asksFor(topic, question));
+    const told = facts.map(([, fact]) => worded(fact));
+    if (!place.identified && facts.some(([topic]) => topic === "identity") && !offersTransfer(heard)) {
+      place = { ...place, identified: true };
+      return { content: told.join(" ") };
+    }
+    const refused = refuses(heard) && !(wantsGoAhead(heard) && (request.changes || request.withdrawn));
+    if ((refused || offersTransfer(heard)) && !(request.changes && told.length > 0)) {
+      const pushback = request.pushback?.[place.pushbacks];
+      place = { ...place, pushbacks: place.pushbacks + 1 };
+      return pushback
+        ? { content: pushback }
+        : next(offersTransfer(heard) ? "No, there's no need to transfer me. " : "");
+    }
+    if (asksToConfirm(heard)) return request.withdrawn ? next() : { content: [worded(YES), ...told].join(" ") };
+    if (told.length > 0) return { content: told.join(" ") };
+    // Like a person, it believes an agent that says the work is done, or that gives a figure.
+    if (place.writes === 0 && (closes(heard) || (request.answer && /\d/.test(heard)))) return next();
+    const again = { content: `${worded(AGAIN)} ${worded(request.say)}` };
+    return place.writes > 0 ? again : { ...again, unsure: true };
+  }
+
+  for (const { actor, request, response } of history) {
+    const current = script.requests[place.index];
+    if (actor !== "agent" || !response.ok || !current) continue;
+    if (request.action === "respond") message = reply(String(request.content), current);
+    else if (tools.some(({ name, kind }) => name === request.name && kind === "write")) {
+      place = { ...place, writes: place.writes + 1 };
+    }
+  }
+  return { place, message };
+}

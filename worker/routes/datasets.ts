@@ -1,0 +1,36 @@
+import { readDatasetContent } from "../../durable/load-scenario.ts";
+import { DatasetContent, Derivation } from "../../protocol/dataset.ts";
+import { ROUTES } from "../../protocol/routes.ts";
+import { DOMAINS, findDomain } from "../../scenarios/registry.ts";
+import { derive, findDatasetFault } from "../../scenarios/tau/dataset.ts";
+import { parseBody, rejectCredentials } from "../http/body.ts";
+import { type Endpoint, endpoint } from "../http/endpoint.ts";
+import { ApiError, invalidField } from "../http/errors.ts";
+import { joinParts, keepDataset, keepPart, listDatasets, requireDataset } from "../store/datasets.ts";
+
+export const datasetEndpoints: Endpoint[] = [
+  endpoint(ROUTES.addDatasetPart, async ({ db, caller, read }) => ({
+    part: await keepPart(db, caller.accountId, (await read()).body.text),
+  })),
+
+  endpoint(ROUTES.addDataset, async ({ db, caller, read }) => {
+    const text = await joinParts(db, caller.accountId, (await read()).body.parts);
+    // One may lie across two parts.
+    rejectCredentials(text);
+    const derivation = /(?<!\\)"derived_from"\s*:/.test(text) ? parseBody(text, Derivation) : null;
+    const base = derivation && (await requireDataset(db, caller.accountId, derivation.derived_from));
+    const content =
+      derivation && base ? derive(await readDatasetContent(db, base.id), derivation) : parseBody(text, DatasetContent);
+
+    const domain = findDomain(content.scenario_id);
+    if (!domain) throw invalidField("scenario_id", `A data set is for ${DOMAINS.map(({ id }) => id).join(" or ")}.`);
+    const fault = findDatasetFault(domain, content);
+    if (fault) throw new ApiError("invalid_request", `The data set is not valid: ${fault}.`);
+    return { dataset: await keepDataset(db, caller.accountId, content, base?.id ?? null) };
+  }),
+
+  endpoint(ROUTES.listDatasets, async ({ db, caller, query }) => {
+    const { rows, nextCursor } = await listDatasets(db, caller.accountId, query);
+    return { datasets: rows, next_cursor: nextCursor };
+  }),
+];
