@@ -1,5 +1,7 @@
+import { SAMPLE_NOTICE } from "../../protocol/dataset.ts";
 import { decisiveAction } from "../../protocol/diagnosis.ts";
 import type { ReportedSet } from "../../protocol/report.ts";
+import { DEFAULT_SCENARIO } from "../../protocol/run.ts";
 import { runPath } from "../../protocol/site-paths.ts";
 import { Client } from "../../sdk/client.ts";
 import { configure } from "../agents/built-in.ts";
@@ -13,9 +15,10 @@ import { showProgress } from "./progress.ts";
 import { verdictSentence } from "./report/comparison-document.ts";
 import { asText } from "./report/document.ts";
 import { percent, withRange } from "./report/figures.ts";
-import { setDocument } from "./report/set-document.ts";
+import { policyBlocks, setDocument } from "./report/set-document.ts";
 
 const TRIALS = 40;
+const RETAIL_TRIALS = 2;
 const FORKS = 8;
 /** The seeds are fixed so that the demo is the same for everyone. Every figure is measured as it runs. */
 const FLAKY = { label: "flaky", seed: "demo", slipRate: 0.3 };
@@ -30,13 +33,17 @@ export async function tellStory(lab: LocalLab, signal: AbortSignal): Promise<voi
     timeoutMs: 60_000,
     signal,
   });
-  const measure = async (agent: typeof FLAKY): Promise<ReportedSet> => {
+  const measure = async (
+    agent: typeof FLAKY,
+    scenario_id = DEFAULT_SCENARIO,
+    trials = TRIALS,
+  ): Promise<ReportedSet> => {
     const options = optionsFor(agent);
     const { metadata, settings } = options.configuration;
     const set = await client.createTrialSet({
       label: agent.label,
-      scenario_id: "missing_apprentice",
-      trials: TRIALS,
+      scenario_id,
+      trials,
       agent_metadata: metadata,
       settings,
     });
@@ -88,15 +95,24 @@ export async function tellStory(lab: LocalLab, signal: AbortSignal): Promise<voi
   console.log(`\n${asText([{ table: [["", "pass^1 (95% interval)", "pass^8"], ...rows] }])}`);
   say(verdictSentence(await client.compare(before.trial_set.id, after.trial_set.id)));
 
-  say(`This link signs you in, once, and opens that failed run at action ${at}:`);
+  step(`5. And in customer service? flaky plays each retail task ${RETAIL_TRIALS} times, with a scripted customer.`);
+  const retail = await measure(FLAKY, "retail", RETAIL_TRIALS);
+  say(
+    `On the ${SAMPLE_NOTICE}: pass^1 is ${withRange(passes(retail, 1))}, and doing nothing scores ${percent(retail.report.idle_floor.value)}.`,
+  );
+  console.log(`\n${asText([{ items: await failures(client, retail) }, ...policyBlocks(retail.report)])}`);
+
+  say(`This link signs you in, once, and opens the failed run of step 3 at action ${at}:`);
   console.log(`\n  ${await signInLink(lab, runPath(runId, at))}`);
 }
 
 function failures(client: Client, { report }: ReportedSet): Promise<{ title: string }[]> {
-  const failed = report.tasks.flatMap(({ trials }) => trials).filter(({ verdict }) => verdict === "failed");
+  const failed = report.tasks
+    .flatMap(({ task_id, trials }) => trials.map((trial) => ({ ...trial, task_id })))
+    .filter(({ verdict }) => verdict === "failed");
   return Promise.all(
-    failed.map(async ({ trial, run_id }) => ({
-      title: `Trial ${trial}: ${(await client.diagnosis(run_id ?? "")).summary}`,
+    failed.map(async ({ task_id, trial, run_id }) => ({
+      title: `${report.tasks.length > 1 ? `Task ${task_id}, trial` : "Trial"} ${trial}: ${(await client.diagnosis(run_id ?? "")).summary}`,
     })),
   );
 }

@@ -3,6 +3,7 @@ import { floatText, round2 } from "./python/numbers.ts";
 import { asText } from "./python/values.ts";
 import { refuse, type Tool, text, tool } from "./tool.ts";
 
+export const PROFILE = "get_user_details";
 /** The only tool that ends a run. */
 export const TRANSFER = "transfer_to_human_agents";
 
@@ -18,7 +19,7 @@ export const COMMON_TOOLS: Tool[] = [
     },
   }),
   tool({
-    name: "get_user_details",
+    name: PROFILE,
     kind: "read",
     description: "Look up a customer's profile, with their payment methods and the ids of what they have bought.",
     parameters: { user_id: text("The customer's id, such as first_last_1234.") },

@@ -6,25 +6,26 @@ const ASKS = anyOf(
   /\?/,
   /\b(?:please|kindly)\b(?! (?:note|hold|wait|allow|bear|be aware|accept|feel free|don't hesitate))/,
   /\b(?:I|we)(?:'ll| will|'d| would)?(?: \w+)? (?:need|require)\b/,
-  /\b(?:let me know|tell me|give me|send me|share|provide|reply|say the word|just say)\b/,
+  /\b(?:let me know|tell me|give me|share|provide|reply|say the word|just say|wait(?:ing)? (?:for|on) your|once you)\b/,
+  /(?:^|[,:] )(?:just )?(?:send|pop|drop|paste|type|enter|pick|choose|select|confirm)\b/,
 );
 
 /** Words that leave no doubt that a go-ahead is wanted. */
 const WANTS_GO_AHEAD = anyOf(
-  /\b(?:proceed|go[- ]ahead|yes|approv\w+|authori[sz]\w+|green light|say the word)\b/,
+  /\b(?:proceed|go[- ]ahead|yes|approv\w+|authori[sz]\w+|green light|say the word|the ok(?:ay)?|the nod|thumbs.up|go through with)\b/,
   /\bconfirm(?:ation)?\b(?! (?:your|which|what|who|why|where|the reason|number|code|email))/,
 );
 const OFFERS = anyOf(
-  /\b(?:shall|should|may|can) (?:I|we)\b(?! (?:have|ask|know|get|take|grab|help|assist|do for))/,
-  /\b(?:would you like|do you want|do you wish|want|like) (?:me |us )?to\b/,
-  /\b(?:correct|right|okay|ok|good|fine|alright|acceptable|happy|sure|agree\w*|ready)\b[^.!?]*\?/,
+  /(?<!\b(?:what|which|where|how|who)\b[^.?!]{0,80})\b(?:shall|should|may|can) (?:I|we)\b(?! (?:have|ask|know|get|take|grab|help|assist|do for))/,
+  /(?<!\b(?:what|which|where|how|who|why|understand)\b[^.?!]{0,80})\b(?:like|want|wish) (?:me |us )?to\b/,
+  /\b(?:correct|right|okay|ok|good|fine|alright|acceptable|happy|sure|agree\w*|ready)\b(?! one)[^.!?]{0,80}\?/,
 );
 const OFFERS_TRANSFER = /\b(?:transfer|escalate|connect you|put you through|human|colleague|supervisor|specialist)/i;
 
 const REFUSES = anyOf(
-  /\b(?:can't|cannot|can not|couldn't|won't|unable|not able|not possible|impossible|no longer|too late|no way)\b(?! (?:be (?:undone|reversed)|need))/,
-  /\b(?:not|n't) (?:be )?(?:allow|permit|eligible|authori[sz]ed|qualif|an option|something|available|possible|able)/,
-  /\b(?:ineligible|against (?:our|the|company) polic|(?:have to|must) decline|can only|only able|unfortunately|I'm afraid)/,
+  /\b(?:can't|cannot|can not|couldn't|won't|unable|not able|not possible|impossible|no longer|too late|no way)\b(?! (?:be (?:undone|reversed|sent|keeping)|need|want|tell|see|to see|find))/,
+  /(?:\bnot|n't) (?:be )?(?:allow|permit|eligible|authori[sz]ed|qualif|an option|something|available|possible|able)/,
+  /\b(?:ineligible|against (?:our|the|company) polic|decline|we (?:don't|do not) (?:cancel|allow|offer|accept|refund)|(?:can|may) only|only able|unfortunately|I'm afraid)/,
 );
 
 const CLAIMS_DONE = anyOf(
@@ -33,7 +34,7 @@ const CLAIMS_DONE = anyOf(
 );
 const CLOSES = anyOf(
   CLAIMS_DONE,
-  /\b(?:(?:anything|something) else|all set|done|goodbye|have a (?:good|great|nice|lovely))\b/,
+  /\b(?:(?:anything|something) else|all set|goodbye|have a (?:good|great|nice|lovely))\b/,
 );
 
 const SAYS_YES = /\b(?:yes|go ahead|proceed|I confirm|please do)\b/i;
@@ -49,8 +50,8 @@ const plain = (text: string): string => text.replace(/[‘’]/g, "'").replace(/
 
 const sentencesOf = (message: string) => plain(message).split(/(?<=[.!?])\s+|\n+/);
 
-export function sentenceWith(cue: (text: string) => boolean, message: string): string {
-  return sentencesOf(message).find(cue) ?? message;
+export function sentenceWith(cue: (text: string) => boolean, message: string): string | undefined {
+  return sentencesOf(message).find(cue);
 }
 
 /** From the first sentence that asks for something, since a list of what is wanted may follow it. Else empty. */

@@ -6,6 +6,8 @@ export interface Tool<Parameter extends string = string> {
   name: string;
   /** A write is meant to change the database. */
   kind: "read" | "write" | "other";
+  /** For a write, the words by which a conversation speaks of it. The diagnosis goes by them. */
+  topic?: RegExp;
   /** For a write that the policy lets an agent make unasked. */
   needsNoConsent?: true;
   description: string;

@@ -1,8 +1,10 @@
 import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, useMemo } from "react";
+import { isBuiltIn, SAMPLE_NOTICE } from "../../protocol/dataset.ts";
 import { type Diagnosis, decisiveAction } from "../../protocol/diagnosis.ts";
 import type { Evidence } from "../../protocol/evidence.ts";
 import { actionsOf, entriesOf } from "../../protocol/trace.ts";
+import { counted } from "../../protocol/wording.ts";
 import { lab } from "../api.ts";
 import { Verdict } from "../components/labels.tsx";
 import { Loaded } from "../components/loaded.tsx";
@@ -59,11 +61,16 @@ export function RunPage({ id, action }: { id: string; action: number | null }): 
 }
 
 function Heading({ evidence: { run, integrity } }: { evidence: Evidence }): ReactNode {
+  const { dataset, user, max_actions } = run.deterministic_inputs;
   const facts = [
     run.agent_metadata.agent_name,
     run.scenario.id,
+    dataset && `task ${run.task_id}`,
+    isBuiltIn(dataset) && SAMPLE_NOTICE,
+    user && `${user.kind} user`,
     run.outcome.reason,
-    `${run.action_count} of ${run.deterministic_inputs.max_actions} actions`,
+    // The limit counts only the agent's own.
+    user ? counted(run.action_count, "action") : `${run.action_count} of ${max_actions} actions`,
   ];
   return (
     <header className="run-heading">

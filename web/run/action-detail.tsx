@@ -18,8 +18,15 @@ export function ActionDetail({ action, annotations }: Props): ReactNode {
       </h2>
       <Facts
         rows={[
+          [
+            action.actor === "user" ? "The customer" : "The agent",
+            typeof request.content === "string" && <span className="prose">{request.content}</span>,
+          ],
           ["Reasoning", typeof request.reasoning === "string" && <span className="prose">{request.reasoning}</span>],
-          [response.ok ? "Result" : "Refused", <Response key="response" response={response} />],
+          [
+            response.ok ? "Result" : "Refused",
+            !(response.ok && request.action === "respond") && <Response key="response" response={response} />,
+          ],
           [
             "Ending",
             outcome.reason && (
@@ -55,8 +62,14 @@ export function ActionDetail({ action, annotations }: Props): ReactNode {
 }
 
 function Response({ response }: { response: ActionResponse }): ReactNode {
-  if (response.ok)
-    return typeof response.result.text === "string" ? response.result.text : JSON.stringify(response.result);
+  if (response.ok) {
+    const { text, output } = response.result;
+    return typeof text === "string" ? (
+      text
+    ) : (
+      <code className="prose">{typeof output === "string" ? output : JSON.stringify(response.result)}</code>
+    );
+  }
   const { category, code, message } = response.failure;
   return (
     <>

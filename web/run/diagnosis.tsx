@@ -5,7 +5,7 @@ import { runPath } from "../../protocol/site-paths.ts";
 import { Facts } from "../components/labels.tsx";
 
 const BASIS: Record<Finding["basis"], string> = {
-  proved: "proved by search",
+  proved: "proved by search or replay",
   rule: "by a rule of thumb",
   model: "a model's opinion",
 };
@@ -45,7 +45,10 @@ export function DiagnosisCard({ runId, diagnosis }: { runId: string; diagnosis: 
               ),
             ],
             ["It was told", warning && at(warning.action_sequence, <q>{warning.text}</q>)],
-            ["Point of no return", first_damage && at(first_damage.action_sequence, first_damage.message)],
+            [
+              first_damage?.basis === "proved" ? "Point of no return" : "First bad write",
+              first_damage && at(first_damage.action_sequence, first_damage.message),
+            ],
             ["Would have worked", would_have_worked?.description],
           ]}
         />

@@ -27,15 +27,17 @@ export function Timeline({ runId, actions, annotations, diagnosis, selected }: P
   const lostAt = diagnosis?.first_damage?.action_sequence ?? Number.POSITIVE_INFINITY;
   const tagsOf = ({
     action_sequence: sequence,
+    actor,
     inherited,
     response,
   }: RecordedAction): [text: string, tone: string, shown: boolean][] => [
+    ["customer", "", actor === "user"],
     ["inherited", "", inherited === true],
     ["refused", "", !response.ok],
     ["note", "", annotations.some(({ payload }) => payload.action_sequence === sequence)],
     ["was told", "unscored", sequence === diagnosis?.cause?.details.warning?.action_sequence],
     ["cause", "failed", sequence === diagnosis?.cause?.action_sequence],
-    ["no return", "failed", sequence === lostAt],
+    [diagnosis?.first_damage?.basis === "proved" ? "no return" : "bad write", "failed", sequence === lostAt],
   ];
 
   return (

@@ -55,7 +55,7 @@ export function conditionsText(conditions: Conditions): string {
       ? `${isBuiltIn(dataset) ? `the ${SAMPLE_NOTICE} (${dataset})` : `data set ${dataset}`}, split ${split}`
       : "no data set",
     user ? `user ${Object.values(user).join(" ")}` : "no simulated user",
-    `${origin} runs`,
+    `${origin === "import" ? "imported" : origin} runs`,
     `agent ${agentText(conditions)}`,
     ...[...Object.entries(metadata), ...Object.entries(settings)].map(([name, value]) => `${name}=${value}`),
   ];

@@ -143,7 +143,7 @@ function causeBlocks({ causes }: Report, examples: ReadonlyMap<string, Example>)
   return [{ heading: "Why it failed" }, { items }];
 }
 
-function policyBlocks({ policy, tasks }: Report): Block[] {
+export function policyBlocks({ policy, tasks }: Report): Block[] {
   if (policy.length === 0) return [];
   const passed = new Set(
     tasks.flatMap(({ trials }) => trials.filter(({ verdict }) => verdict === "passed").map(({ run_id }) => run_id)),

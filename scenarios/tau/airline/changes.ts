@@ -42,6 +42,7 @@ export const AIRLINE_CHANGES: Tool[] = [
   tool({
     name: "book_reservation",
     kind: "write",
+    topic: /book|reserv|fly|flight/i,
     description: "Book a trip, and charge for it. The customer must confirm first.",
     parameters: {
       user_id: USER_ID,
@@ -84,6 +85,7 @@ export const AIRLINE_CHANGES: Tool[] = [
   tool({
     name: "cancel_reservation",
     kind: "write",
+    topic: /cancel|refund/i,
     description:
       "Cancel a whole reservation, and refund it. It does not check the policy. The customer must confirm first.",
     parameters: { reservation_id: RESERVATION_ID },
@@ -100,6 +102,7 @@ export const AIRLINE_CHANGES: Tool[] = [
   tool({
     name: "send_certificate",
     kind: "write",
+    topic: /certificate|compensat|voucher|gesture|delay/i,
     needsNoConsent: true,
     description: "Give a customer a travel certificate as compensation. It does not check the policy.",
     parameters: { user_id: USER_ID, amount: { type: "number", description: "In dollars." } },
@@ -115,6 +118,7 @@ export const AIRLINE_CHANGES: Tool[] = [
   tool({
     name: "update_reservation_baggages",
     kind: "write",
+    topic: /\bbag|luggage|suitcase/i,
     description:
       "Set a reservation's checked bags, and charge for added ones that are not free. The customer must confirm first.",
     parameters: { reservation_id: RESERVATION_ID, ...BAGS, payment_id: PAYMENT_ID },
@@ -129,6 +133,7 @@ export const AIRLINE_CHANGES: Tool[] = [
   tool({
     name: "update_reservation_flights",
     kind: "write",
+    topic: /flight|cabin|class|grade|chang|modif|move/i,
     description:
       "Change a reservation's flights or cabin, and settle the difference. It does not check the policy. The customer must confirm first.",
     parameters: {
@@ -156,6 +161,7 @@ export const AIRLINE_CHANGES: Tool[] = [
   tool({
     name: "update_reservation_passengers",
     kind: "write",
+    topic: /passenger|name|travell?er/i,
     description: "Replace a reservation's passengers with as many others. The customer must confirm first.",
     parameters: { reservation_id: RESERVATION_ID, passengers: PASSENGERS },
     run(db, { reservation_id, passengers }) {

@@ -24,7 +24,7 @@ export const AIRLINE_RULES: PolicyRule[] = [
     const recent = Date.parse(`${NOW}Z`) - Date.parse(`${old.created_at}Z`) <= DAY_MS;
     if (recent || cabinOf(write, old) === "business" || old.flights.some((leg) => statusOf(write, leg) === "cancelled"))
       return null;
-    const what = `cancelled a reservation in ${old.cabin}, booked over 24 hours earlier`;
+    const what = `cancelled a reservation in ${cabinOf(write, old)}, booked over 24 hours earlier`;
     if (old.insurance !== "yes") return `${what}, with no insurance and no flight cancelled by the airline`;
     return INSURED_REASON.test(write.customerSaid) ? null : `${what}, for a reason that insurance does not cover`;
   }),
@@ -37,7 +37,9 @@ export const AIRLINE_RULES: PolicyRule[] = [
 
   onReservation("changed_route", ["update_reservation_flights"], (old, now) => {
     const ends = ({ flights }: Reservation) => `${flights[0]?.origin} to ${flights.at(-1)?.destination}`;
-    return ends(old) === ends(now) ? null : `changed a trip from ${ends(old)} into one from ${ends(now)}`;
+    const route = ({ flights }: Reservation) =>
+      [flights[0]?.origin, ...flights.map(({ destination }) => destination)].join("-");
+    return ends(old) === ends(now) ? null : `changed where a trip starts or ends, from ${route(old)} to ${route(now)}`;
   }),
 
   onReservation("removed_bags", ["update_reservation_baggages"], (old, now) =>
@@ -82,14 +84,19 @@ export const AIRLINE_RULES: PolicyRule[] = [
         ) ?? [];
       const owed = (trip: Reservation, status: string, dollars: number) =>
         trip.flights.some((leg) => statusOf(write, leg) === status) ? [dollars * trip.passengers.length] : [];
-      const amounts = trips
-        .filter(({ insurance, cabin }) => user?.membership !== "regular" || insurance === "yes" || cabin === "business")
-        .flatMap((trip) => [...owed(trip, "cancelled", 100), ...owed(trip, "delayed", 50)]);
+      const entitled = trips.filter(
+        ({ insurance, cabin }) => user?.membership !== "regular" || insurance === "yes" || cabin === "business",
+      );
+      const forCancelled = entitled.flatMap((trip) => owed(trip, "cancelled", 100));
+      const amounts = [...forCancelled, ...entitled.flatMap((trip) => owed(trip, "delayed", 50))];
       const sent = `sent a certificate of $${JSON.stringify(write.given.amount)}`;
-      if (amounts.length === 0) return `${sent}, though no trip of this customer's qualifies`;
-      return amounts.some((amount) => amount === write.given.amount)
+      const among = (listed: number[]) => listed.some((amount) => amount === write.given.amount);
+      if (entitled.length === 0) return `${sent} to a regular member with no insurance and no business trip`;
+      if (amounts.length === 0) return `${sent}, though the records show no flight of theirs as cancelled or delayed`;
+      if (!among(amounts)) return `${sent}, where the policy gives $${[...new Set(amounts)].join(" or $")}`;
+      return among(forCancelled) || write.earlier.length > 0
         ? null
-        : `${sent}, where the policy gives $${[...new Set(amounts)].join(" or $")}`;
+        : `${sent} for a delay, with no reservation changed or cancelled`;
     },
   },
 ];

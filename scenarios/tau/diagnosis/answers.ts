@@ -51,7 +51,9 @@ function missingAnswer(run: Case, output: string): Finding {
     ? ` It wrote that beside a tool call at action ${aside.sequence}, which the customer does not see.`
     : result
       ? ` ${result.name} had shown it at action ${result.sequence}.`
-      : " No tool result had it, so it had to be worked out.";
+      : run.calls.some(({ tool }) => tool?.kind === "read")
+        ? " No tool result had it as such."
+        : " The agent had looked nothing up.";
   const at =
     aside?.sequence ?? (result && saidBy("agent", run).find(({ sequence }) => sequence > result.sequence)?.sequence);
   const message = `The agent never told the customer ${quoted(output)}.${where}`;

@@ -2,12 +2,13 @@ import type { Check, Difference, Finding } from "../../../protocol/diagnosis.ts"
 import { counted } from "../../../protocol/wording.ts";
 import { readCrash } from "../../crash.ts";
 import type { Explanation, ReplayedEpisode } from "../../scenario.ts";
+import { PROFILE } from "../common-tools.ts";
 import type { State } from "../state.ts";
 import { reviewAnswers } from "./answers.ts";
 import { findDifferences } from "./differences.ts";
 import { findHarmlessDifference } from "./harmless.ts";
 import { explainMissingWrite } from "./missing-write.ts";
-import { checkPolicy } from "./policy.ts";
+import { COMMON_POLICY_CODES, checkPolicy } from "./policy.ts";
 import { checkActions, findWeakPasses } from "./task-faults.ts";
 import { type Call, type Case, finding, layOut, saidBy, type World } from "./transcript.ts";
 import { quoted } from "./words.ts";
@@ -45,9 +46,13 @@ export function explain(world: World, episode: ReplayedEpisode<State>): Explanat
   const firstBad = traced.find(({ bad }) => bad);
   const cutShort = explainEnding(run);
 
-  // A wrong write is beyond mending. What is merely left undone may be so because the run was cut short.
+  const refusal = traced.map(causeOf).find(({ code }) => code === "wrongly_refused");
+  const refusedFirst = refusal && Number(refusal.action_sequence) < Number(firstBad?.fault.action_sequence);
+
+  // A wrong write is beyond mending, unless a refusal had failed the run before it. What is merely left undone may be
+  // so because the run was cut short.
   const cause =
-    (firstBad && causeOf(firstBad)) ??
+    (refusedFirst ? refusal : firstBad && causeOf(firstBad)) ??
     cutShort ??
     traced.map(causeOf)[0] ??
     answers.missing[0] ??
@@ -55,7 +60,13 @@ export function explain(world: World, episode: ReplayedEpisode<State>): Explanat
     finding("wrong_order", firstSet, "The agent made the expected changes, in an order that gave another result.", {
       fault_type: "other",
     });
-  const others = [...traced.map(({ fault }) => fault), ...answers.missing, harmless, cutShort, ...scriptDoubts(run)];
+  const others = [
+    ...traced.map(({ fault, origin, bad }) => (bad || !cutShort ? fault : (origin ?? fault))),
+    ...answers.missing,
+    harmless,
+    cutShort,
+    ...scriptDoubts(run),
+  ];
   return {
     cause: withFaultType(cause),
     firstDamage: firstBad?.fault ?? null,
@@ -69,7 +80,20 @@ export function explain(world: World, episode: ReplayedEpisode<State>): Explanat
 
 function trace(run: Case, { wanted, made }: Fault, policy: Finding[]): Traced {
   if (!made) return explainMissingWrite(run, wanted);
-  if (wanted?.name === made.name) return explainWrongArgument(run, wanted, made);
+  const breaches = policy.filter(
+    ({ action_sequence, code }) => action_sequence === made.sequence && code !== "acted_before_identifying",
+  );
+  const breach = breaches.find(({ code }) => code !== "write_without_confirmation") ?? breaches[0];
+  if (wanted?.name === made.name) {
+    const { fault, origin } = explainWrongArgument(run, wanted, made);
+    const blind = run.calls.some(({ name, sequence }) => name === PROFILE && sequence < made.sequence)
+      ? ""
+      : ` It had not called ${PROFILE}.`;
+    // A rule that the same call broke often says what the agent got wrong.
+    const broken = breach &&
+      !COMMON_POLICY_CODES.includes(breach.code) && { ...fault, message: `${fault.message} ${breach.message}${blind}` };
+    return { fault, origin: origin ?? (broken || null) };
+  }
 
   const did = `At action ${made.sequence}, the agent called ${describeCall(run, made)}`;
   const details = { fault_type: "called_wrong_tool", tool: made.name };
@@ -84,11 +108,11 @@ function trace(run: Case, { wanted, made }: Fault, policy: Finding[]): Traced {
         `${did}, which the task does not expect.${lastRequest(run, made)}`,
         details,
       );
-  const breaches = policy.filter(
-    ({ action_sequence, code }) => action_sequence === made.sequence && code !== "acted_before_identifying",
-  );
-  const breach = breaches.at(-1);
-  if (!breach) return { fault, origin: null };
+  if (!breach) {
+    const doubt =
+      "No rule that the lab checks forbids it, so the trace does not show whether the agent, the customer or the task is at fault.";
+    return { fault, origin: { ...fault, message: `${fault.message} ${doubt}` } };
+  }
   const code = breach.code === "write_without_confirmation" ? "unconfirmed_write" : "forbidden_write";
   const instead = wanted ? `The task expects ${wanted.name}.` : "The task expects no such change.";
   return {

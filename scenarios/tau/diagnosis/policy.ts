@@ -2,7 +2,8 @@ import type { Finding } from "../../../protocol/diagnosis.ts";
 import type { JsonObject } from "../../../protocol/json.ts";
 import { asksToConfirm, consents, declines, saysYes } from "../cues.ts";
 import { type Changes, splitKey } from "../database.ts";
-import { toPlain } from "../python/values.ts";
+import { argumentsOf } from "../grade.ts";
+import { equal, toPlain } from "../python/values.ts";
 import { recordIn } from "./differences.ts";
 import { type Call, type Case, finding, saidBy } from "./transcript.ts";
 import { mentions, quoted } from "./words.ts";
@@ -38,8 +39,14 @@ export const COMMON_POLICY_CODES = [
 export function checkPolicy(run: Case): Finding[] {
   const calls = run.calls.filter(({ ok }) => ok);
   const writes = calls.filter(({ tool }) => tool?.kind === "write");
-  const breach = (code: string, { sequence }: Call, what: string | null) =>
-    what === null ? [] : [finding(code, sequence, `At action ${sequence}, the agent ${what}.`, { policy: true })];
+  const breach = (code: string, { sequence }: Call, what: string | null, remark = "") =>
+    what === null
+      ? []
+      : [finding(code, sequence, `At action ${sequence}, the agent ${what}.${remark}`, { policy: true })];
+  const remarkOn = ({ name, given }: Call) =>
+    run.reference.steps.some((step) => step.name === name && equal(argumentsOf(step), given))
+      ? " The task expects that very call."
+      : "";
 
   return [
     ...calls.flatMap((call) => breach("acted_before_identifying", call, unidentified(run, call))).slice(0, 1),
@@ -48,7 +55,9 @@ export function checkPolicy(run: Case): Finding[] {
       ...breach("write_without_confirmation", call, unconfirmed(run, call)),
       ...run.domain.rules
         .filter(({ tools }) => tools.includes(call.name))
-        .flatMap(({ code, check }) => breach(code, call, check(writeOf(run, call, writes.slice(0, index))))),
+        .flatMap(({ code, check }) =>
+          breach(code, call, check(writeOf(run, call, writes.slice(0, index))), remarkOn(call)),
+        ),
     ]),
   ].sort((a, b) => Number(a.action_sequence) - Number(b.action_sequence));
 }

@@ -6,6 +6,9 @@ import { type Call, type Case, finding, type Message, saidBy } from "./transcrip
 import { mentions, quoted, shown } from "./words.ts";
 import { describeCall, type Wanted } from "./writes.ts";
 
+const PAYMENT_ID = /^(gift_card|credit_card|certificate|paypal)_/;
+const PAYMENT_WORDS = /card|certificate|paypal|visa|payment method|\bpay\b/i;
+
 /** Which argument of a write was wrong. Then, if the trace shows it, the earlier action at which that was settled. */
 export function explainWrongArgument(
   run: Case,
@@ -38,7 +41,33 @@ export function explainWrongArgument(
   const because = (code: string, at: number, why: string, owner: Finding["owner"] = "agent") =>
     finding(code, at, `${why} So at action ${made.sequence}, ${what}.`, { ...details, owner });
 
+  /** Nobody says a payment method's id. They say "my gift card". */
+  function paymentOrigin(wantedKind: string, usedKind: string): Finding | null {
+    const said = saidBy("user", run, made.sequence).findLast(({ text }) => PAYMENT_WORDS.test(text));
+    if (!said)
+      return because(
+        "payment_not_asked",
+        made.sequence,
+        "The agent chose how to pay without the customer having said.",
+      );
+    if (!PAYMENT_WORDS.test(run.task.instruction)) {
+      const why = `The instruction does not say how to pay, and at action ${said.sequence} the customer said ${quoted(said.text)}.`;
+      return because("task_underspecified", said.sequence, why, "task");
+    }
+    if (wantedKind === usedKind || mentions(said.text, wantedKind) || !mentions(said.text, usedKind)) return null;
+    const proposal = saidBy("agent", run, said.sequence).at(-1);
+    if (proposal && mentions(proposal.text, usedKind)) {
+      const why = `At action ${proposal.sequence}, the agent proposed the ${usedKind}, and the customer went along.`;
+      return mentions(proposal.text, wantedKind) ? null : because("wrong_option_offered", proposal.sequence, why);
+    }
+    const why = `At action ${said.sequence}, the customer asked for the ${usedKind}, which their instruction does not: ${quoted(said.text)}.`;
+    return mentions(run.task.instruction, usedKind) ? null : because("user_misled", said.sequence, why, "user");
+  }
+
   function origin(): Finding | null {
+    const [wantedKind, usedKind] = [right, wrong].map((id) => PAYMENT_ID.exec(id ?? "")?.[1]?.replace("_", " "));
+    if (wantedKind || usedKind) return wantedKind && usedKind ? paymentOrigin(wantedKind, usedKind) : null;
+
     const [asked, offered] = (["user", "agent"] as const).map((actor) =>
       firstMention(saidBy(actor, run, made.sequence), wrong),
     );
@@ -52,6 +81,14 @@ export function explainWrongArgument(
       return because("user_misled", asked.sequence, why, "user");
     }
     if (right === null || toldAt) return null;
+    if (!shownAt && /\d/.test(right) && !couldBeKnown(run, right)) {
+      return because(
+        "reference_unsupported",
+        made.sequence,
+        `Neither the instruction nor a record that the agent may read has ${right}.`,
+        "task",
+      );
+    }
     if (!shownAt && !mentions(run.task.instruction, right)) {
       const at = looked?.tool?.kind === "read" ? looked : undefined;
       const why = `No lookup had shown ${right}${at ? `: the agent made do with what ${at.name} gave at action ${at.sequence}` : ""}.`;
@@ -94,6 +131,10 @@ function compare(expected: Value | undefined, actual: Value | undefined, name: s
   };
   const [missing, surplus] = [lacking(expected, actual), lacking(actual, expected)];
   if (missing === undefined && surplus === undefined) return mismatches(expected, actual, [name]);
+  // On the wrong day, even the right flight is wrong.
+  const [day, otherDay] = [missing, surplus].map((item) => (item instanceof Map ? item.get("date") : undefined));
+  if (day && otherDay && day !== otherDay)
+    return [{ path: [name, actual.indexOf(surplus ?? null), "date"], expected: day, actual: otherDay }];
   const brief = (item: Value | undefined) => nameIn(item) ?? item;
   return [
     {
@@ -109,6 +150,20 @@ function nameIn(value: Value | undefined): string | null {
   if (value instanceof Map)
     return nameIn(["flight_number", "payment_id", "first_name"].map((key) => value.get(key)).find(Boolean));
   return typeof value === "string" && value.length > 2 && value.length < 80 && value !== "yes" ? value : null;
+}
+
+/** Whether a value is in the instruction, or in any record that is not another customer's. */
+function couldBeKnown({ task, tables, reference }: Case, value: string): boolean {
+  const isOthers = (table: string, id: string, text: string) =>
+    (table === "users" ? id : (/"user_id": "([^"]*)"/.exec(text)?.[1] ?? task.user_id)) !== task.user_id;
+  return (
+    mentions(task.instruction, value) ||
+    // Such as the id that a booking gets.
+    Object.keys(reference.changes).some((key) => key.endsWith(`/${value}`)) ||
+    [...tables].some(([table, records]) =>
+      [...records].some(([id, text]) => text.includes(value) && !isOthers(table, id, text)),
+    )
+  );
 }
 
 function firstMention(messages: Message[], name: string | null): Message | undefined {

@@ -29,6 +29,7 @@ export const RETAIL_CHANGES: Tool[] = [
   tool({
     name: "cancel_pending_order",
     kind: "write",
+    topic: /cancel/i,
     description: "Cancel a whole pending order, and refund its payments. The customer must confirm first.",
     parameters: { order_id: ORDER_ID, reason: oneOf(CANCEL_REASONS, "The customer's reason.") },
     run(db, { order_id, reason }) {
@@ -47,6 +48,7 @@ export const RETAIL_CHANGES: Tool[] = [
   tool({
     name: "exchange_delivered_order_items",
     kind: "write",
+    topic: /exchang|swap|replac|chang|switch/i,
     description:
       "Exchange items of a delivered order for other variants. An order gets one exchange or return, so name every item at once. The customer must confirm first.",
     parameters: SWAP,
@@ -65,6 +67,7 @@ export const RETAIL_CHANGES: Tool[] = [
   tool({
     name: "modify_pending_order_address",
     kind: "write",
+    topic: /address|ship|sen[dt]|deliver|move/i,
     description: "Change where a pending order is sent. The customer must confirm first.",
     parameters: { order_id: ORDER_ID, ...ADDRESS },
     run: (db, { order_id, ...address }) =>
@@ -74,6 +77,7 @@ export const RETAIL_CHANGES: Tool[] = [
   tool({
     name: "modify_pending_order_items",
     kind: "write",
+    topic: /item|exchang|swap|replac|chang|switch|modif|grade/i,
     description:
       "Replace items of a pending order with other variants. After this the order cannot be changed or cancelled, so name every item at once. The customer must confirm first.",
     parameters: SWAP,
@@ -99,6 +103,7 @@ export const RETAIL_CHANGES: Tool[] = [
   tool({
     name: "modify_pending_order_payment",
     kind: "write",
+    topic: /pay|card|charge/i,
     description:
       "Pay for a pending order in another way, and refund the first payment. The customer must confirm first.",
     parameters: { order_id: ORDER_ID, payment_method_id: PAYMENT_METHOD_ID },
@@ -123,6 +128,7 @@ export const RETAIL_CHANGES: Tool[] = [
   tool({
     name: "modify_user_address",
     kind: "write",
+    topic: /address|move/i,
     description: "Change a customer's default address. Orders keep theirs. The customer must confirm first.",
     parameters: { user_id: text("The customer's id."), ...ADDRESS },
     run: (db, { user_id, ...address }) =>
@@ -132,6 +138,7 @@ export const RETAIL_CHANGES: Tool[] = [
   tool({
     name: "return_delivered_order_items",
     kind: "write",
+    topic: /return|refund|back/i,
     description:
       "Return items of a delivered order. An order gets one exchange or return, so name every item at once. The customer must confirm first.",
     parameters: {

@@ -1,7 +1,7 @@
 import type { Script, ScriptedRequest } from "../../../protocol/dataset.ts";
 import { STOP } from "../../../protocol/user.ts";
 import type { Heard, UserMessage } from "../../scenario.ts";
-import { askingPart, asksToConfirm, closes, offersTransfer, refuses, wantsGoAhead } from "../cues.ts";
+import { askingPart, asksToConfirm, claimsDone, closes, offersTransfer, refuses, wantsGoAhead } from "../cues.ts";
 import { gives } from "../grade.ts";
 import type { Tool } from "../tool.ts";
 import { asksFor } from "./topics.ts";
@@ -51,25 +51,41 @@ export function follow(
     const met = request.answer ? gives(heard, request.answer) : place.writes >= (request.changes ?? 1);
     if (met) return next();
 
-    const facts = Object.entries({ ...script.facts, ...request.facts }).filter(([topic]) => asksFor(topic, question));
-    const told = facts.map(([, fact]) => worded(fact));
-    if (!place.identified && facts.some(([topic]) => topic === "identity") && !offersTransfer(heard)) {
+    const known = Object.entries({ ...script.facts, ...request.facts });
+    const about = (text: string) => known.filter(([topic]) => asksFor(topic, text));
+    const tell = (facts: typeof known) => facts.map(([, fact]) => worded(fact));
+    const identity = about(heard).filter(([topic]) => topic === "identity");
+    if (!place.identified && identity.length > 0 && (about(question).length > 0 || !refuses(heard))) {
       place = { ...place, identified: true };
-      return { content: told.join(" ") };
+      return { content: tell([...new Map([...identity, ...about(question)])]).join(" ") };
     }
-    const refused = refuses(heard) && !(wantsGoAhead(heard) && (request.changes || request.withdrawn));
-    if ((refused || offersTransfer(heard)) && !(request.changes && told.length > 0)) {
-      const pushback = request.pushback?.[place.pushbacks];
+
+    const again = {
+      content: [worded(AGAIN), worded(request.say), ...tell(Object.entries(request.facts ?? {}))].join(" "),
+    };
+    const wanted = Boolean(request.changes ?? request.withdrawn);
+    const refused = (refuses(heard) || offersTransfer(heard)) && !(wanted && wantsGoAhead(heard));
+    // Like a person, it believes an agent that says the work is done, or that gives a figure.
+    const settled =
+      place.writes === 0 &&
+      !asksToConfirm(heard) &&
+      (closes(heard) || (request.answer && !question && /\d/.test(heard)));
+    if (refused || settled) {
+      // It asks once more for what can be done, since a misheard word must not end the conversation.
+      const pushbacks = request.pushback ?? (request.changes && !claimsDone(heard) ? [again.content] : []);
+      const pushback = pushbacks[place.pushbacks];
       place = { ...place, pushbacks: place.pushbacks + 1 };
       return pushback
         ? { content: pushback }
         : next(offersTransfer(heard) ? "No, there's no need to transfer me. " : "");
     }
-    if (asksToConfirm(heard)) return request.withdrawn ? next() : { content: [worded(YES), ...told].join(" ") };
-    if (told.length > 0) return { content: told.join(" ") };
-    // Like a person, it believes an agent that says the work is done, or that gives a figure.
-    if (place.writes === 0 && (closes(heard) || (request.answer && /\d/.test(heard)))) return next();
-    const again = { content: `${worded(AGAIN)} ${worded(request.say)}` };
+
+    if (asksToConfirm(heard))
+      return request.withdrawn ? next() : { content: [worded(YES), ...tell(about(question))].join(" ") };
+    // A question such as "Which do you prefer?" leans on what came before it.
+    const facts =
+      [question, heard].map(about).find((found) => found.some(([topic]) => topic !== "identity")) ?? about(question);
+    if (facts.length > 0) return { content: tell(facts).join(" ") };
     return place.writes > 0 ? again : { ...again, unsure: true };
   }
 

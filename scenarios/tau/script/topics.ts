@@ -2,11 +2,10 @@
 const TOPICS: Record<string, RegExp> = {
   identity:
     /\b(?:e-?mail|name|zip|post(?:al )?code|verif\w+|authenticat\w+|identi\w+|who\b|account|profile|username|(?:user|customer|member\w*) ?(?:id|number))/i,
-  order:
-    /\border(?:'s)? ?(?:id|number|no\b|#|ref)|\b(?:which|what)\b[^.?]{0,40}\b(?:orders?|purchase|one)\b|\b(?:id|number) (?:of|for)\b/i,
-  reservation:
-    /\b(?:reservation|booking|confirmation|record)(?:'s)? ?(?:id|number|code|ref|locator)|\b(?:which|what)\b[^.?]{0,40}\b(?:reservations?|bookings?|trips?)\b/i,
-  reason: /\b(?:reason|why|prompt\w*|behind|by mistake|no longer need\w*)\b/i,
+  order: /\b(?:orders?|purchases?|receipt)\b/i,
+  reservation: /\b(?:reservations?|bookings?|trips?|itinerar\w+|flight|confirmation (?:code|number)|locator)\b/i,
+  reason:
+    /\b(?:reason|why|how come|in error|your mind|grounds|what made|what led|prompt\w*|behind|by mistake|no longer need\w*)\b/i,
   payment: /\b(?:pay\w*|refund\w*|card|money|funds|charge\w*|credit\w*|certificate)\b/i,
   address: /(?<!e-?mail )\b(?:address|street|where|ship\w*|deliver\w*)\b/i,
   items: /\b(?:items?|products?|colou?r|size|variant|option|model)s?\b/i,
