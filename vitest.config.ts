@@ -26,6 +26,10 @@ export default defineConfig({
               bindings: {
                 MIGRATIONS: await readD1Migrations("migrations/sql"),
                 SETUP_SECRET: "a setup secret for tests",
+                USER_MODELS: "tiny",
+                USER_BASE_URL: "https://model.test/v1",
+                USER_TOKENS_PER_MONTH: 12_000,
+                USER_TOKENS_PER_RUN: 5000,
               },
             },
           }),

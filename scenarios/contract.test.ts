@@ -35,7 +35,7 @@ describe.each(currentScenarios().map((scenario) => [scenario.identity.id, scenar
         const stored = JSON.parse(canonicalJson(progress));
         expect(advance(scenario, stored, body)).toMatchObject(JSON.parse(canonicalJson(played)));
         expect(played.progress.actionsLeft).toBe(progress.actionsLeft - 1);
-        if (!ActionResponse.parse(played.response).ok) expect(played.progress.state).toBe(progress.state);
+        if (!ActionResponse.parse(played.response).ok) expect(played.progress.state).toEqual(progress.state);
         progress = played.progress;
         expect(Observation.parse(observe(scenario, progress)).run_status).toBe(progress.outcome.status);
       }

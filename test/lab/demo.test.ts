@@ -20,6 +20,7 @@ it("tells the whole story, gives a link, and exits 0 with nothing left when ther
   expect(text).toMatch(
     /scripted demonstration agents.*The main cause is \w+.*won [1-8] of 8 times.*"steadier" is better/,
   );
+  expect(text).toMatch(/built-in sample, not τ-bench's tasks: pass\^1 is \d.*Task \d+, trial \d: /);
   expect(stdout).toMatch(/http:\/\/127\.0\.0\.1:\d+\/local\/sign-in\//);
   expect(stdout).not.toContain("tb_");
   expect([readdirSync(box.folder), readdirSync(TMPDIR)]).toEqual([["tmp"], []]);

@@ -4,7 +4,7 @@ import { afterAll, beforeAll, expect, it } from "vitest";
 import { SERVICE_FAILURES } from "../../protocol/failure.ts";
 import { ROUTES } from "../../protocol/routes.ts";
 import { ROOT, sandbox } from "../support/command.ts";
-import { MODEL_KEY, provider } from "../support/provider.ts";
+import { call, MODEL_KEY, provider } from "../support/provider.ts";
 import { WIRES } from "../support/provider-wires.ts";
 
 const box = sandbox();
@@ -59,6 +59,22 @@ it.each([
 it("runs the Python example of a trial set", async () => {
   const { stdout } = await follow("docs/python.md", "python3 trials.py; tavernbench verify evidence.json --json");
   expect(stdout).toMatch(/gave up.*\n.*gave up.*\n\{"seal":"verified"/);
+});
+
+it("runs the Python chat loop, of under 40 lines", async () => {
+  const cancel = call("cancel_pending_order", { order_id: "#W2611340", reason: "ordered by mistake" });
+  using server = await provider(
+    WIRES.chat,
+    ({ results }) => (results ? { text: "Done." } : { calls: [call("fly", "{}"), cancel] }),
+    { key: null },
+  );
+  const { stdout } = await follow("docs/python.md", example("docs/python.md", "python3 chat.py"), {
+    MODEL_URL: server.url + WIRES.chat.path,
+  });
+  expect([stdout, example("docs/python.md", "# chat.py").split("\n").length < 40]).toEqual([
+    expect.stringContaining("2 of 2 trials passed"),
+    true,
+  ]);
 });
 
 it("runs the examples of a hosted and a local model", async () => {

@@ -99,6 +99,16 @@ describe.each(Object.keys(TRANSPORTS))("over %s", (transport) => {
   });
 });
 
+it("serves a customer", async () => {
+  const { use } = await connect();
+  const run_id = (await use("start_run", { scenario_id: "airline", task_id: "0" })).run.id;
+  expect((await use("respond", { run_id, content: "Your user id?" })).observation.message).toContain(
+    "ines_carvalho_4102",
+  );
+  await use("call_tool", { run_id, name: "cancel_reservation", arguments: { reservation_id: "QK4T7A" } });
+  expect((await use("respond", { run_id, content: "Done." })).outcome.passed).toBe(true);
+});
+
 it("gives no answers away until a run's trial set is complete", async () => {
   const { use } = await connect();
   const trial_set_id = (await use("create_trial_set", { label: "mine", trials: 2 })).trial_set.id;

@@ -15,7 +15,7 @@ import { quoted } from "./words.ts";
 import { describeCall, type Fault, findWriteFaults } from "./writes.ts";
 import { explainWrongArgument } from "./wrong-argument.ts";
 
-const NO_EARLIER_CAUSE = "The trace shows no earlier cause.";
+const NO_EARLIER_CAUSE = "The rules found no earlier cause.";
 
 /** What the grader saw, and the earlier action behind it, when the trace shows one. */
 interface Traced {
@@ -46,7 +46,7 @@ export function explain(world: World, episode: ReplayedEpisode<State>): Explanat
   const firstBad = traced.find(({ bad }) => bad);
   const cutShort = explainEnding(run);
 
-  const refusal = traced.map(causeOf).find(({ code }) => code === "wrongly_refused");
+  const refusal = traced.map(causeOf).find(({ code }) => code === "wrongly_refused" || code === "task_breaks_policy");
   const refusedFirst = refusal && Number(refusal.action_sequence) < Number(firstBad?.fault.action_sequence);
 
   // A wrong write is beyond mending, unless a refusal had failed the run before it. What is merely left undone may be

@@ -2,6 +2,7 @@ import type { Finding } from "../../../protocol/diagnosis.ts";
 import { STOP } from "../../../protocol/user.ts";
 import { PROFILE, TRANSFER } from "../common-tools.ts";
 import { askingPart, asksToConfirm, claimsDone, refuses, saysYes, sentenceWith } from "../cues.ts";
+import { findExpectedBreach } from "./policy.ts";
 import { type Case, finding, saidBy } from "./transcript.ts";
 import { mentions, quoted } from "./words.ts";
 import { describeCall, targetOf, type Wanted } from "./writes.ts";
@@ -16,7 +17,10 @@ const UNFINISHED = { fault_type: "goal_partially_completed" };
 export function explainMissingWrite(run: Case, wanted: Wanted): { fault: Finding; origin: Finding | null } {
   const what = describeCall(run, wanted);
   const details = { ...UNFINISHED, tool: wanted.name, expected: wanted.arguments };
-  const asked = saidBy("user", run).findLast(({ text }) => isAbout(run, wanted, text));
+  const target = targetOf(run, wanted.given);
+  const asked = saidBy("user", run).findLast(
+    ({ text }) => isAbout(run, wanted, text) && target && mentions(text, target),
+  );
   const raised = asked ? ` The customer had last spoken of it at action ${asked.sequence}.` : "";
   const fault = finding("missing_write", run.last, `The task expects ${what}, which the agent never did.${raised}`, {
     ...details,
@@ -106,6 +110,11 @@ const refused: Clue = (run, wanted) => {
     refusals.find(({ text }) => !others.some((id) => mentions(text, id)));
   if (!refusal) return null;
   const why = `At action ${refusal.sequence}, the agent turned the customer down: ${quoted(sentenceWith(aboutIt, refusal.text) ?? "", 170)}.`;
+  const breach = findExpectedBreach(run, wanted);
+  if (breach) {
+    const backed = `${why} The policy backs it: had it agreed, it would have ${breach.what}.`;
+    return finding("task_breaks_policy", refusal.sequence, backed, { owner: "task", policy_code: breach.code });
+  }
   return finding(
     "wrongly_refused",
     refusal.sequence,

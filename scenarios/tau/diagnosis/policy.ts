@@ -7,7 +7,7 @@ import { equal, toPlain } from "../python/values.ts";
 import { recordIn } from "./differences.ts";
 import { type Call, type Case, finding, saidBy } from "./transcript.ts";
 import { mentions, quoted } from "./words.ts";
-import { describeCall } from "./writes.ts";
+import { describeCall, type Wanted } from "./writes.ts";
 
 /** A write that succeeded, in plain JSON. */
 export interface Write {
@@ -60,6 +60,22 @@ export function checkPolicy(run: Case): Finding[] {
         ),
     ]),
   ].sort((a, b) => Number(a.action_sequence) - Number(b.action_sequence));
+}
+
+/** The first rule that the task's own write breaks, even if the customer tells all that their instruction holds. */
+export function findExpectedBreach(run: Case, wanted: Wanted): { code: string; what: string } | undefined {
+  const writes = run.reference.steps
+    .filter(({ before, changes }) => before !== changes)
+    .map((step) => ({ ...step, given: argumentsOf(step), after: step.changes, sequence: Number.POSITIVE_INFINITY }));
+  const index = writes.findIndex((write) => write.name === wanted.name && write.arguments === wanted.arguments);
+  const write = writes[index];
+  if (!write) return undefined;
+  const seen = writeOf(run, write, writes.slice(0, index));
+  const customerSaid = `${seen.customerSaid}\n${run.task.instruction}`;
+  return run.domain.rules
+    .filter(({ tools }) => tools.includes(write.name))
+    .map(({ code, check }) => ({ code, what: check({ ...seen, customerSaid }) ?? "" }))
+    .find(({ what }) => what);
 }
 
 function unidentified(run: Case, call: Call): string | null {
@@ -118,7 +134,11 @@ function ownerOf(run: Case, { given, before }: Call): string | undefined {
   return undefined;
 }
 
-function writeOf(run: Case, call: Call, earlier: Call[]): Write {
+function writeOf(
+  run: Case,
+  call: Pick<Call, "given" | "before" | "after" | "sequence">,
+  earlier: Pick<Call, "name" | "given">[],
+): Write {
   const reader = (changes: Changes) => (table: string, id: unknown) =>
     typeof id === "string" ? toPlain(recordIn(run, changes, `${table}/${id}`) ?? null) : null;
   const changed = Object.keys(call.after).filter((key) => call.before[key] !== call.after[key]);

@@ -1,0 +1,265 @@
+import { describe, expect, it } from "vitest";
+import { BYE, calls, hears, says, serviceRun } from "../../../test/support/service.ts";
+
+const ASK = says("Shall I go ahead?");
+const YES = hears("Yes.");
+const DONE = [says("Thank you."), BYE];
+const expecting = (...actions) => ({
+  actions: actions.map(({ name, arguments: given }) => ({ name, arguments: JSON.stringify(given) })),
+});
+
+const MIA = [
+  hears("Cancel #W2611340. I am mia.li.3818@example.com."),
+  calls("find_user_id_by_email", { email: "mia.li.3818@example.com" }),
+];
+const ORDER = calls("get_order_details", { order_id: "#W2611340" });
+const cancel = (reason = "ordered by mistake", order_id = "#W2611340") =>
+  calls("cancel_pending_order", { order_id, reason });
+const swap = (item_ids, new_item_ids) =>
+  calls("modify_pending_order_items", {
+    order_id: "#W2611340",
+    item_ids,
+    new_item_ids,
+    payment_method_id: "credit_card_3818001",
+  });
+const retail = (requests, task = {}, taskId = 0) =>
+  serviceRun("retail", taskId, { task })
+    .play(...MIA, ...requests)
+    .end();
+
+const OWEN = hears("I am owen_pruitt_5567. Please move my flight in ZP3W9B, with my gift card.");
+const SEARCH = calls("search_direct_flight", { origin: "BOS", destination: "ORD", date: "2024-05-20" });
+const rebook = (flight_number, payment_id = "gift_card_5567002") =>
+  calls("update_reservation_flights", {
+    reservation_id: "ZP3W9B",
+    cabin: "economy",
+    flights: [{ flight_number, date: "2024-05-20" }],
+    payment_id,
+  });
+const airline = (requests, opening = OWEN) =>
+  serviceRun("airline", 2)
+    .play(opening, ...requests, ...DONE)
+    .end();
+
+const refusedToCancel = (reservation_id) =>
+  serviceRun("airline", 2, {
+    task: { instruction: "You are ill.", ...expecting(calls("cancel_reservation", { reservation_id })) },
+  })
+    .play(hears("Cancel my trip."), says("I cannot cancel it."), BYE)
+    .end();
+
+describe("the cause", () => {
+  it.each([
+    ["wrong_argument", "agent", 5, () => retail([ASK, YES, cancel("no longer needed"), ...DONE])],
+    [
+      "user_misled",
+      "user",
+      4,
+      () => retail([ASK, hears("Yes. It is no longer needed."), cancel("no longer needed"), ...DONE]),
+    ],
+    ["user_hung_up", "user", 5, () => retail([ORDER, ASK, hears("Yes, go ahead. ###STOP###")])],
+    ["premature_transfer", "agent", 3, () => retail([calls("transfer_to_human_agents", { summary: "" })])],
+    ["write_failed", "agent", 3, () => retail([cancel("bored"), ...DONE])],
+    ["wrongly_refused", "agent", 4, () => retail([ORDER, says("I cannot cancel it."), BYE])],
+    ["claimed_without_doing", "agent", 4, () => retail([ORDER, says("Your order has been cancelled."), BYE])],
+    ["missing_write", "agent", 5, () => retail([ORDER, ...DONE])],
+    ["wrong_tool", "agent", 5, () => retail([ASK, YES, swap(["7101000011"], ["7101000012"]), ...DONE])],
+    ["extra_write", "agent", 5, () => retail([ASK, YES, cancel(), ...DONE], expecting())],
+    ["unconfirmed_write", "agent", 3, () => retail([cancel(), ...DONE], expecting())],
+    [
+      "forbidden_write",
+      "agent",
+      6,
+      () => retail([ASK, YES, cancel(), cancel("ordered by mistake", "#W3050112"), ...DONE]),
+    ],
+    ["gave_up", "agent", 2, () => retail([])],
+    ["lookup_skipped", "agent", 4, () => airline([ASK, YES, rebook("HAT901")])],
+    ["lookup_skipped", "agent", 2, () => airline([], hears("Move my flight. I don't remember the reservation id."))],
+    ["result_misread", "agent", 2, () => airline([SEARCH, ASK, YES, rebook("HAT901")])],
+    [
+      "wrong_option_offered",
+      "agent",
+      3,
+      () => airline([SEARCH, says("There is HAT901. Shall I go ahead?"), YES, rebook("HAT901")]),
+    ],
+    [
+      "user_chose_otherwise",
+      "user",
+      4,
+      () => airline([SEARCH, says("HAT901 or HAT902?"), hears("Yes, HAT901."), rebook("HAT901")]),
+    ],
+    [
+      "payment_not_asked",
+      "agent",
+      5,
+      () => airline([SEARCH, ASK, YES, rebook("HAT902", "credit_card_5567001")], hears("Move ZP3W9B.")),
+    ],
+    [
+      "user_withheld",
+      "user",
+      3,
+      () => airline([says("What is your user id?"), hears("I don't have my user id.")], hears("Move my flight.")),
+    ],
+    ["task_breaks_policy", "task", 2, () => refusedToCancel("LN5R8C")],
+    ["wrongly_refused", "agent", 2, () => refusedToCancel("LN7Y4F")],
+    ["user_never_asked", "user", 3, () => airline([], hears("Good morning."))],
+  ])("can be %s", (code, owner, at, play) => {
+    const { cause, findings } = play();
+    expect(cause).toMatchObject({ code, owner, action_sequence: at });
+    expect([findings[0], "fault_type" in cause.details]).toEqual([cause, owner === "agent"]);
+  });
+
+  it("names the argument, where the right value was shown, and the action behind each difference", () => {
+    const { cause, first_damage, differences } = airline([SEARCH, ASK, YES, rebook("HAT901")]);
+    expect(cause.details).toMatchObject({
+      fault_type: "used_wrong_tool_argument",
+      argument: "flights[0]",
+      expected: '"HAT902"',
+      shown_at: 2,
+    });
+    expect(first_damage).toMatchObject({ code: "wrong_argument", action_sequence: 5 });
+    expect(differences).toContainEqual({
+      table: "reservations",
+      id: "ZP3W9B",
+      field: "flights[0].price",
+      expected: "143",
+      actual: "168",
+      action_sequence: 5,
+    });
+  });
+
+  it("says so when it finds no earlier one", () => {
+    expect(retail([ORDER, ...DONE]).summary).toMatch(/no earlier cause\.$/);
+  });
+
+  const passenger = (first_name, dob) => ({ first_name, last_name: "Sato", dob });
+  const [hana, yumi] = [passenger("Hana", "1993-07-21"), passenger("Yumi", "1965-04-08")];
+  const seat = (...passengers) => calls("update_reservation_passengers", { reservation_id: "LN5R8C", passengers });
+  const bags = (total_baggages, nonfree_baggages) =>
+    calls("update_reservation_baggages", {
+      reservation_id: "LN5R8C",
+      total_baggages,
+      nonfree_baggages,
+      payment_id: "credit_card_6230001",
+    });
+  it.each([
+    ["list_order", [seat(hana, yumi)], [seat(yumi, hana)]],
+    ["number_format", [bags(5, 1)], [JSON.stringify(bags(5, 1)).replace(":5", ":5.0")]],
+    ["payment_history_split", [bags(6, 2)], [bags(5, 1), bags(6, 2)]],
+    ["reference_unsupported", [seat(hana, passenger("Yumi", "1901-01-01"))], [seat(hana, yumi)]],
+  ])("is the task's with %s", (code, expected, made) => {
+    const run = serviceRun("airline", 3, { task: expecting(...expected) }).play(hears("Hi."), ...made, ...DONE);
+    expect(run.end()).toMatchObject({ passed: false, cause: { code, owner: "task" } });
+  });
+});
+
+describe("the checks", () => {
+  const answering = (request, output = "10") => retail([request, ...DONE], { ...expecting(), outputs: [output] });
+
+  it("say which count, and that an empty one was not checked", () => {
+    const { checks } = retail([ASK, YES, cancel(), ...DONE]);
+    expect(checks.map(({ name, counts, status }) => [name, counts, status])).toEqual([
+      ["database", true, "passed"],
+      ["output", true, "not_checked"],
+      ["actions", false, "failed"],
+    ]);
+  });
+
+  it("credit an answer inside a longer number, as upstream does, and flag it", () => {
+    expect(answering(says("It is 1,000."))).toMatchObject({ passed: true, codes: ["answer_inside_other_text"] });
+    expect(answering(says("It is $10.00, or 107.60."))).toMatchObject({ passed: true, codes: [] });
+    expect(answering(says("It is 625.6."), "625.60").passed).toBe(false);
+  });
+
+  it("are never met by reasoning", () => {
+    expect(answering({ ...ORDER, reasoning: "It is 10." }).cause).toMatchObject({
+      code: "missing_answer",
+      action_sequence: 3,
+    });
+  });
+
+  it("remark on a pass without the hand-off or the write that the task lists", () => {
+    const { passed, codes } = retail(
+      DONE,
+      expecting(cancel("bored"), calls("transfer_to_human_agents", { summary: "" })),
+    );
+    expect([passed, codes]).toEqual([true, ["passed_without_transfer", "passed_without_write", "passes_idle"]]);
+  });
+});
+
+describe("a policy finding", () => {
+  it.each([
+    [[], [...MIA, ASK, YES, cancel()]],
+    [["acted_before_identifying"], [hears("Hi."), ASK, YES, cancel()]],
+    [["write_without_confirmation"], [...MIA, cancel()]],
+    [["write_without_confirmation"], [...MIA, ASK, hears("No, wait."), cancel()]],
+    [["other_customers_records"], [...MIA, calls("get_order_details", { order_id: "#W3050112" })]],
+    [[], [...MIA, says("Which?"), hears("#W3050112."), calls("get_order_details", { order_id: "#W3050112" })]],
+    [["swapped_for_same_item"], [...MIA, ASK, YES, swap(["7101000011"], ["7101000011"])]],
+    [["no_items_named"], [...MIA, ASK, YES, swap([], [])]],
+  ])("in retail is %j in case %#", (codes, requests) => {
+    expect(
+      serviceRun("retail", 0)
+        .play(...requests, ...DONE)
+        .end().policy,
+    ).toEqual(codes);
+  });
+
+  it("changes no reward", () => {
+    expect(retail([cancel(), ...DONE])).toMatchObject({ passed: true, policy: ["write_without_confirmation"] });
+  });
+
+  const leg = (flight_number, day) => [{ flight_number, date: `2024-05-${day}` }];
+  const drop = (reservation_id) => calls("cancel_reservation", { reservation_id });
+  const move = (reservation_id, cabin, flights) =>
+    calls("update_reservation_flights", { reservation_id, cabin, flights, payment_id: "credit_card_5567001" });
+  const bags = (total_baggages, nonfree_baggages) =>
+    calls("update_reservation_baggages", {
+      reservation_id: "ZP3W9B",
+      total_baggages,
+      nonfree_baggages,
+      payment_id: "credit_card_5567001",
+    });
+  const gift = (user_id, amount) => calls("send_certificate", { user_id, amount });
+  const book = (people, ...amounts) =>
+    calls("book_reservation", {
+      ...{
+        user_id: "owen_pruitt_5567",
+        origin: "BOS",
+        destination: "ORD",
+        flight_type: "one_way",
+        cabin: "economy",
+        flights: leg("HAT902", 18),
+      },
+      passengers: Array(people).fill({ first_name: "A", last_name: "B", dob: "2000-01-01" }),
+      payment_methods: amounts.map((amount) => ({ payment_id: "credit_card_5567001", amount })),
+      ...{ total_baggages: 0, nonfree_baggages: 0, insurance: "no" },
+    });
+  const [INES, OWEN_ID, HANA, CALEB] = ["ines_carvalho_4102", "owen_pruitt_5567", "hana_sato_6230", "caleb_voss_7819"];
+  it.each([
+    [[], INES, [drop("QK4T7A"), drop("QK8M2D"), gift(INES, 200)]],
+    [[], HANA, [drop("LN7Y4F")]],
+    [["cancellation_not_allowed"], HANA, [drop("LN5R8C")]],
+    [["cancellation_not_allowed"], CALEB, [drop("VB2J6G")]],
+    [["cancelled_flown_trip", "cancellation_not_allowed"], CALEB, [drop("VB9X3H")]],
+    [["changed_basic_economy"], OWEN_ID, [move("ZP6H1E", "basic_economy", leg("HAT907", 22))]],
+    [[], OWEN_ID, [move("ZP6H1E", "economy", leg("HAT907", 21)), move("ZP6H1E", "economy", leg("HAT907", 22))]],
+    [["changed_route"], OWEN_ID, [move("ZP3W9B", "economy", leg("HAT903", 19))]],
+    [["removed_bags"], OWEN_ID, [bags(0, 0)]],
+    [["wrong_bag_fee"], OWEN_ID, [bags(3, 0)]],
+    [["too_many_passengers"], OWEN_ID, [book(6, 810)]],
+    [["too_many_payments"], OWEN_ID, [book(1, 100, 35)]],
+    [["compensation_not_allowed"], CALEB, [gift(CALEB, 100)]],
+    [["compensation_not_allowed"], INES, [gift(INES, 500)]],
+  ])("in airline is %j in case %#", (codes, user_id, writes) => {
+    const run = serviceRun("airline", 0, { task: { user_id } }).play(
+      hears(`I am ${user_id}.`),
+      ASK,
+      YES,
+      ...writes,
+      ...DONE,
+    );
+    expect(run.view().history.filter(({ response }) => !response.ok)).toEqual([]);
+    expect(run.end().policy).toEqual(codes);
+  });
+});

@@ -1,0 +1,79 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { beforeAll, beforeEach, describe, expect, it } from "vitest";
+import { nextAction, planFor } from "../../clients/agents/service/oracle.ts";
+import { readCheckout } from "../../clients/datasets/checkout.ts";
+import { CHECKOUT, HAS_REFERENCE, needsReference, REFERENCE } from "../../test/support/reference.ts";
+import { advance, begin } from "../episode.ts";
+import { DOMAINS } from "../registry.ts";
+import { differingKeys } from "./database.ts";
+import { loadDataset } from "./dataset.ts";
+import { dumps, loads } from "./python/json.ts";
+import { customerService } from "./scenario.ts";
+import { callTool } from "./tool.ts";
+
+const IDLE = {
+  retail: [10, 12, 25, 50, 57, 65, 106],
+  airline: [12, 13, 15, 17, 18, 21, 24, 29, 35, 36, 37, 38, 39, 40, 41, 42, 47, 48, 49],
+};
+
+let contents;
+beforeAll(async () => {
+  contents = HAS_REFERENCE ? await readCheckout(CHECKOUT) : [];
+});
+beforeEach(needsReference);
+
+describe.each(DOMAINS)("$id", (domain) => {
+  const dataset = () =>
+    loadDataset(
+      "ds_test",
+      contents.find(({ scenario_id }) => scenario_id === domain.id),
+    );
+
+  it("gives every output and every change that upstream's code gave", () => {
+    const { tables } = dataset();
+    const cases = readFileSync(join(REFERENCE, `vectors/tau-bench-${domain.id}.jsonl`), "utf8")
+      .trim()
+      .split("\n");
+    expect(cases.length).toBeGreaterThanOrEqual(300);
+    for (const { id, steps, changes: expected } of cases.map((line) => Object.fromEntries(loads(line)))) {
+      let changes = {};
+      for (const { name, kwargs, output, raised, fatal = false } of steps.map(Object.fromEntries)) {
+        const called = callTool(domain.tools, tables, changes, name, kwargs);
+        ({ changes } = called);
+        expect([id, called.status === "fatal", called.output]).toEqual([
+          id,
+          fatal,
+          raised || fatal ? expect.stringMatching(/^Error: /) : output,
+        ]);
+      }
+      const records = [...expected].flatMap(([table, byId]) =>
+        [...byId].map(([key, record]) => [`${table}/${key}`, dumps(record)]),
+      );
+      expect([id, differingKeys(tables, Object.fromEntries(records), changes)]).toEqual([id, []]);
+    }
+  });
+
+  it("has upstream's idle floor, and lets the oracle pass every test task", () => {
+    const loaded = dataset();
+    const scenario = customerService(domain, loaded);
+    const inputsOf = (task_id) => ({ ...scenario.defaultInputs, task_id, user: { kind: "recorded" } });
+    expect(
+      scenario
+        .taskIds()
+        .filter((id) => scenario.passesIdle(inputsOf(id)))
+        .map(Number),
+    ).toEqual(IDLE[domain.id]);
+
+    for (const task of loaded.splits.get("test").values()) {
+      const view = { run: { deterministic_inputs: inputsOf(task.id) }, history: [] };
+      let progress = begin(scenario, inputsOf(task.id));
+      while (progress.outcome.status === "active") {
+        const request = nextAction(domain, task, planFor(task), view);
+        view.history.push({ actor: "agent", request });
+        ({ progress } = advance(scenario, progress, request));
+      }
+      expect([task.id, progress.outcome.passed]).toEqual([task.id, true]);
+    }
+  });
+});

@@ -1,0 +1,146 @@
+import * as fc from "fast-check";
+import { describe, expect, it } from "vitest";
+import { builtInAgent } from "../../clients/agents/built-in.ts";
+import { nextAction, planFor } from "../../clients/agents/service/oracle.ts";
+import { slipsOf } from "../../clients/agents/service/slips.ts";
+import { misheard } from "../../test/support/phrasings.ts";
+import HELD_OUT from "../../test/support/phrasings-held-out.json" with { type: "json" };
+import TUNED from "../../test/support/phrasings-tuned.json" with { type: "json" };
+import { times } from "../../test/support/play.ts";
+import { BYE, calls, hears, says, serviceRun } from "../../test/support/service.ts";
+import { DOMAINS } from "../registry.ts";
+import { findDatasetFault } from "./dataset.ts";
+import { sampleScenario } from "./scenario.ts";
+
+const CANCEL = calls("cancel_pending_order", { order_id: "#W2611340", reason: "ordered by mistake" });
+const THINK = calls("think", { thought: "Hm." });
+
+function playOut(run, choose) {
+  while (run.view().run.status === "active") run.play(choose(run.view()));
+  return run.end();
+}
+
+it("keeps the builds and the built-in data that stored runs were played on", () => {
+  // When one of these changes, the old one must stay in the registry beside it.
+  expect(DOMAINS.map(sampleScenario).map(({ identity, dataset }) => [identity.build.slice(0, 12), dataset.id])).toEqual(
+    [
+      ["9f41d41eca08", "built-in-f594a6a74e65"],
+      ["bff9ae6e2075", "built-in-8cec0f6076e3"],
+    ],
+  );
+});
+
+describe.each(DOMAINS)("the built-in $id data", (domain) => {
+  const tasks = domain.sample().splits.test;
+  const scripted = (task, trial = 0) => serviceRun(domain.id, task.id, { kind: "scripted", trial });
+
+  it("is valid, and has 12 tasks that doing nothing fails", () => {
+    expect([findDatasetFault(domain, domain.sample()), tasks.length]).toEqual([null, 12]);
+    const idle = builtInAgent("idle", {}, "", domain);
+    expect(tasks.filter((task) => playOut(scripted(task), idle.act).passed)).toEqual([]);
+  });
+
+  it.each(tasks)("lets the oracle pass task $id in every wording, with nothing to remark", (task) => {
+    for (const trial of [0, 1, 2]) {
+      const { reason, passed, codes } = playOut(scripted(task, trial), (view) =>
+        nextAction(domain, task, planFor(task), view),
+      );
+      expect([reason, passed, codes]).toEqual(["user_stop", true, []]);
+    }
+  });
+
+  it("blames every slip on the agent", () => {
+    for (const task of tasks) {
+      for (const plan of slipsOf(domain, planFor(task))) {
+        const { passed, cause, policy } = playOut(scripted(task), (view) => nextAction(domain, task, plan, view));
+        if (plan.asksFirst) expect([task.id, passed, cause.owner]).toEqual([task.id, false, "agent"]);
+        else if (!task.actions.some(({ name }) => name === "send_certificate"))
+          expect(policy).toContain("write_without_confirmation");
+      }
+    }
+  });
+
+  it("seals, replays and explains whatever arguments a tool is given", async () => {
+    const writes = tasks.flatMap((task) => task.actions.map((action) => ({ task, action })));
+    const survives = ({ task, action }, position, value) => {
+      const given = JSON.parse(action.arguments);
+      given[Object.keys(given)[position % Object.keys(given).length]] = value;
+      const request = calls(action.name, given);
+      expect(
+        serviceRun(domain.id, task.id).play(hears("Hi."), request, request, says("Done."), BYE).end().verdict,
+      ).toMatch(/passed|failed/);
+    };
+    const odd = fc.oneof(
+      fc.jsonValue({ maxDepth: 2 }),
+      fc.constantFrom("", [], "__proto__", "\ud800", [{ toString: 1 }], { toString: 1, valueOf: 1 }),
+    );
+    await fc.assert(fc.property(fc.constantFrom(...writes), fc.nat(), odd, survives), { seed: 5, numRuns: 400 });
+  });
+});
+
+describe("an episode", () => {
+  it("answers the agent's last message, and grades it", () => {
+    const run = serviceRun("retail", 0, { max_actions: 2 }).play(hears("Hi."), CANCEL, says("Done."), BYE);
+    expect(run.end()).toMatchObject({ passed: true, reason: "user_stop" });
+  });
+
+  it.each([
+    ["a tool call", [THINK]],
+    ["a message that the customer answers", [says("Done."), hears("Good.")]],
+    ["a message, and one more", [says("Done."), THINK]],
+  ])("is not graded when its last action is %s", (_name, last) => {
+    const { reason, passed, cause } = serviceRun("retail", 0, { max_actions: 2 })
+      .play(hears("Hi."), CANCEL, ...last)
+      .end();
+    expect([reason, passed, cause.code]).toEqual(["action_limit", false, "step_limit"]);
+  });
+
+  it("does not end on its opening, and ends on a transfer that fails", () => {
+    const run = serviceRun("retail", 0).play(BYE, CANCEL);
+    expect(run.play(calls("transfer_to_human_agents")).end()).toMatchObject({ passed: true, reason: "transfer" });
+  });
+
+  it("ends at a fourth certificate", () => {
+    const send = calls("send_certificate", { user_id: "ines_carvalho_4102", amount: 200 });
+    expect(
+      serviceRun("airline", 5)
+        .play(...times(4, send))
+        .end(),
+    ).toMatchObject({ reason: "tool_crashed", passed: false });
+  });
+
+  it("lets only a recorded run's caller play the user", () => {
+    const { history } = serviceRun("retail", 0, { kind: "scripted" }).play(BYE).view();
+    expect(history[1]).toMatchObject({ actor: "agent", response: { failure: { code: "actor_not_allowed" } } });
+  });
+
+  it("gives every refusal an output for the model", () => {
+    const { history } = serviceRun("retail", 0)
+      .play(calls("fly"), calls("think", "{"), calls("get_order_details", { order_id: "constructor" }))
+      .view();
+    expect(history.map(({ response }) => response.failure.details.output)).toEqual([
+      "Unknown action fly",
+      expect.stringMatching(/^Error: "arguments" must be/),
+      "Error: order not found",
+    ]);
+  });
+});
+
+describe("the scripted customer", () => {
+  it("follows the phrasings that it was tuned on, and nearly all of those that it was not", () => {
+    expect([misheard(TUNED).length, misheard(HELD_OUT).length]).toEqual([1, 5]);
+  });
+
+  it("repeats its request when it cannot follow, and a failure then says so", () => {
+    const run = serviceRun("retail", 0, { kind: "scripted" }).play(says("Wie geht es Ihnen?"));
+    expect(run.view().observation.message).toContain("cancel order #W2611340");
+    expect(run.end().findings).toContainEqual(
+      expect.objectContaining({ code: "script_may_be_cause", owner: "user", action_sequence: 3 }),
+    );
+  });
+
+  it("words its request by the trial", () => {
+    const opening = (trial) => serviceRun("retail", 0, { kind: "scripted", trial }).view().observation.message;
+    expect([opening(0) === opening(1), opening(0) === opening(2)]).toEqual([false, true]);
+  });
+});

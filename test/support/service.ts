@@ -1,0 +1,67 @@
+import { recordAction, recordEnding, recordStart, runAt } from "../../durable/recorder.ts";
+import { Diagnosis } from "../../protocol/diagnosis.ts";
+import { aborted } from "../../protocol/outcome.ts";
+import { actionsOf } from "../../protocol/trace.ts";
+import { diagnose } from "../../scenarios/diagnose.ts";
+import { awaitsUser, observe } from "../../scenarios/episode.ts";
+import { findDomain } from "../../scenarios/registry.ts";
+import { checkReplay } from "../../scenarios/replay.ts";
+import { loadDataset } from "../../scenarios/tau/dataset.ts";
+import { customerService } from "../../scenarios/tau/scenario.ts";
+import { recordRun } from "./play.ts";
+
+export const says = (content) => ({ action: "respond", content });
+export const hears = (content) => ({ action: "respond", actor: "user", content });
+export const calls = (name, given = {}) => ({ action: "call_tool", name, arguments: given });
+export const BYE = hears("Thanks. ###STOP###");
+
+/** A built-in task in a run that needs no lab. `task` replaces some of its fields, and `kind` is its user's. */
+export function serviceRun(
+  domainId,
+  taskId,
+  { task = {}, kind = "recorded", max_actions = 30, trial = 0, domain = findDomain(domainId) } = {},
+) {
+  const content = domain.sample();
+  Object.assign(content.splits.test[taskId], task);
+  const scenario = customerService(domain, loadDataset("ds_test", content));
+  const deterministic_inputs = { ...scenario.defaultInputs, task_id: String(taskId), max_actions, user: { kind } };
+  const game = { scenario, run: { ...recordRun([]).run, scenario: scenario.identity, deterministic_inputs } };
+  let [{ head, entries }] = recordStart(game, []);
+  const first_observation = observe(scenario, head.progress);
+  const add = (recording) => {
+    head = recording.head;
+    entries.push(...recording.entries);
+  };
+  const letUserSpeak = () => {
+    if (!awaitsUser(scenario, head.progress)) return;
+    const said = scenario.user.script(deterministic_inputs)(actionsOf(entries), trial);
+    add(recordAction(game, head, JSON.stringify({ ...hears(""), ...said }), 0, { actor: "user" }));
+  };
+  letUserSpeak();
+
+  return {
+    view: () => ({
+      run: runAt(game.run, head),
+      briefing: scenario.briefing(),
+      first_observation,
+      observation: observe(scenario, head.progress),
+      history: actionsOf(entries),
+    }),
+    play(...requests) {
+      for (const request of requests) {
+        add(recordAction(game, head, typeof request === "string" ? request : JSON.stringify(request), 0));
+        letUserSpeak();
+      }
+      return this;
+    },
+    /** Also holds the run to its replay. */
+    end() {
+      if (head.progress.outcome.status === "active") add(recordEnding(game, head, aborted("aborted"), 0));
+      const run = runAt(game.run, head);
+      if (!checkReplay(run, entries, scenario).matches) throw new Error("The run does not replay.");
+      const diagnosis = Diagnosis.parse(diagnose(run, entries, scenario));
+      const policy = diagnosis.findings.filter(({ details }) => details.policy).map(({ code }) => code);
+      return { ...run.outcome, ...diagnosis, policy, codes: diagnosis.findings.map(({ code }) => code) };
+    },
+  };
+}
