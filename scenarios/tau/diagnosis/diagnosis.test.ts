@@ -100,8 +100,8 @@ describe("the cause", () => {
       3,
       () => airline([says("What is your user id?"), hears("I don't have my user id.")], hears("Move my flight.")),
     ],
-    ["task_breaks_policy", "task", 2, () => refusedToCancel("LN5R8C")],
-    ["wrongly_refused", "agent", 2, () => refusedToCancel("LN7Y4F")],
+    ["task_breaks_policy", "task", 2, () => refusedToCancel("VB2J6G")],
+    ["wrongly_refused", "agent", 2, () => refusedToCancel("LN5R8C")],
     ["user_never_asked", "user", 3, () => airline([], hears("Good morning."))],
   ])("can be %s", (code, owner, at, play) => {
     const { cause, findings } = play();
