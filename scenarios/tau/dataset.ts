@@ -71,7 +71,8 @@ export function findSplitsFault(domain: Domain, splits: Derivation["splits"], us
       const stranger = actions.find(
         ({ name }) => name !== "respond" && !domain.tools.some((tool) => tool.name === name),
       );
-      if (stranger) return `${place}: ${domain.id} has no tool ${shown(stranger.name)}. It may be another domain's`;
+      if (stranger)
+        return `${place}: ${domain.id} has no tool ${JSON.stringify(shown(stranger.name))}. It may be another domain's`;
       const broken = actions.find((action) => !(tryLoads(action.arguments) instanceof Map));
       if (broken) return `${place}: the arguments of ${broken.name} are not an object`;
       if (userIds && !userIds.has(user_id)) {

@@ -90,7 +90,7 @@ describe("a checkout", () => {
     [
       "tasks_dev.json",
       [upstreamTask(airline.sample().splits.test[0])],
-      /split dev, task 0: retail has no tool get_reservation_details/,
+      /split dev, task 0: retail has no tool "get_reservation_details"/,
     ],
     ["tasks_dev.json", [{ user_id: "mia_li_3818" }], /tasks_dev.json, task 0, instruction/],
     ["wiki.md", null, /wiki.md is a symbolic link/],

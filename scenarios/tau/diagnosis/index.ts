@@ -91,7 +91,10 @@ function trace(run: Case, { wanted, made }: Fault, policy: Finding[]): Traced {
       : ` It had not called ${PROFILE}.`;
     // A rule that the same call broke often says what the agent got wrong.
     const broken = breach &&
-      !COMMON_POLICY_CODES.includes(breach.code) && { ...fault, message: `${fault.message} ${breach.message}${blind}` };
+      !COMMON_POLICY_CODES.includes(breach.code) && {
+        ...fault,
+        message: `${fault.message} ${breach.message.replace(/^At action \d+, the/, "The")}${blind}`,
+      };
     return { fault, origin: origin ?? (broken || null) };
   }
 
