@@ -28,6 +28,7 @@ it.each([
   ["llm", ["", " ", "At last."], { content: "At last." }],
   ["llm", ["", "", ""], null],
   ["react", ["Thought:\nHide it.\nUser Response:\nHello."], { content: "Hello.", reasoning: "Hide it." }],
+  ["react", ["User Response:\nHello.\nThought:\nHide it."], { content: "Hello.", reasoning: "Hide it." }],
   ["react", ["Thought: Only a thought.", "Hello."], { content: "Hello." }],
   ["react", ["Thought: Done. ###STOP###"], { content: "###STOP###" }],
   ["verify", ["One.", "false", "Two.", "TRUE"], { content: "Two.", reasoning: "Rejected: One." }],

@@ -3,6 +3,7 @@ import { type ModelUser, STOP } from "../protocol/user.ts";
 import type { Question } from "./ask.ts";
 
 const GREETING = "Hello, you have reached customer support. What can I do for you?";
+const THOUGHT = /\**Thought:\**/i;
 const VERIFY_CANDIDATES = 3;
 const TRIES_FOR_A_MESSAGE = 3;
 
@@ -57,9 +58,11 @@ const KINDS: Record<ModelUser["kind"], (customer: Customer) => Promise<Speech>> 
       "Reply in this form. Only what follows the second heading is sent.\n\nThought:\n<your private reasoning>\nUser Response:\n<your message>",
     );
     const [before = "", ...after] = text.split(/\**User Response:\**/i);
+    const [response, ...afterthoughts] = after.at(-1)?.split(THOUGHT) ?? [];
     // With a thought and no response, nothing can be sent without giving the thought away.
-    const content = after.at(-1)?.trim() ?? (/Thought:/i.test(text) ? (text.includes(STOP) ? STOP : "") : text);
-    return { content, reasoning: after.length > 0 ? before.replace(/\**Thought:\**/i, "").trim() : undefined };
+    const content = response?.trim() ?? (THOUGHT.test(text) ? (text.includes(STOP) ? STOP : "") : text);
+    const thoughts = [before.replace(THOUGHT, ""), ...afterthoughts].join("").trim();
+    return { content, reasoning: after.length > 0 ? thoughts : undefined };
   },
 
   async verify(customer) {

@@ -60,7 +60,10 @@ export function chooseUser(env: Env, asked: User | null | undefined, scripted: b
   const model = offered.find((id) => !id.endsWith("*"));
   const user = asked ?? (scripted ? { kind: "scripted" } : model ? { kind: "llm", model } : undefined);
   if (!user || (user.kind === "scripted" && !scripted)) {
-    throw invalidField("user", `A task here has no script, so a model must play the user. ${models}`);
+    throw invalidField(
+      "user",
+      `A task here has no script, so a model must play the user: name one in user.model, or with --user-model. ${models}`,
+    );
   }
   if ("model" in user && !isOffered(user.model, offered)) throw invalidField("user.model", `Unknown model. ${models}`);
   return user;

@@ -23,8 +23,14 @@ Say where the run first went wrong, and whose fault that was. Reply with one JSO
 "user" is the simulated customer, and "task" is the task's own text or grader.`;
 
 const Answer = z.object({
-  owner: Finding.shape.owner,
-  action_sequence: z.int().min(1).nullable().catch(null),
+  // "environment" is τ-bench's name for a fault that is neither player's.
+  owner: z
+    .string()
+    .trim()
+    .toLowerCase()
+    .transform((owner) => (owner === "environment" ? "task" : owner))
+    .pipe(Finding.shape.owner),
+  action_sequence: z.coerce.number().int().min(1).nullable().catch(null),
   explanation: z.string(),
 });
 

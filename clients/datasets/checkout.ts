@@ -10,9 +10,11 @@ import { dumps } from "../../scenarios/tau/python/json.ts";
 import type { Value } from "../../scenarios/tau/python/values.ts";
 import { FileError, withFile } from "../cli/errors.ts";
 import { readTextFile } from "../cli/files.ts";
+import { notice } from "../cli/output.ts";
 import { PythonError, readPythonTasks } from "./python-tasks.ts";
 import { parsed, readPythonJson, taskFrom, UpstreamTask, withExactArguments } from "./tasks.ts";
 
+const TASK_FIELDS = [...Object.keys(UpstreamTask.shape), "annotator"];
 const TASK_FILE = /^tasks_([a-z][\w-]*)\.(py|json)$/;
 const MAX_DEPTH = 6;
 const MAX_FOLDERS = 5000;
@@ -107,6 +109,10 @@ class DomainFolder {
       const tasks = extension === "py" ? await readPython(file, shown) : await readPythonJson(file, shown);
       if (!Array.isArray(tasks) || tasks.length === 0)
         throw new FileError(`Cannot read ${shown}: it is not a list of tasks.`);
+      const unread = tasks
+        .flatMap((task) => (task instanceof Map ? [...task.keys()] : []))
+        .filter((key) => !TASK_FIELDS.includes(key));
+      if (unread.length > 0) notice(`In ${shown}, these fields are not read: ${JSON.stringify([...new Set(unread)])}.`);
       splits.set(
         split,
         tasks.map((task, index) =>

@@ -1,13 +1,21 @@
 import { type Dataset, isBuiltIn } from "../../protocol/dataset.ts";
+import { counted } from "../../protocol/wording.ts";
 import type { Client } from "../../sdk/client.ts";
 import { FileError } from "../cli/errors.ts";
+import { notice } from "../cli/output.ts";
 
 /** The id that --dataset means: itself, or for an edition's name, the latest that was added for the scenario. */
 export async function resolveDataset(client: Client, name: string, scenarioId: string): Promise<string> {
   if (isBuiltIn(name)) return name;
-  const [dataset] = named(await client.listDatasets(), name).filter(
+  const [dataset, ...older] = named(await client.listDatasets(), name).filter(
     ({ id, scenario_id }) => id === name || scenario_id === scenarioId,
   );
+  if (dataset && older.length > 0) {
+    const tasks = Object.values(dataset.task_counts).reduce((sum, count) => sum + count, 0);
+    notice(
+      `Using ${dataset.id}, with ${counted(tasks, "task")}, the latest for ${scenarioId}. For another, see: tavernbench datasets list`,
+    );
+  }
   if (dataset) return dataset.id;
   throw new FileError(
     `The lab has no such data set for ${scenarioId}. Add a τ-bench checkout with: tavernbench datasets add DIR`,

@@ -9,7 +9,9 @@ import { readTextFile } from "../cli/files.ts";
 export const UpstreamTask = z.object({
   user_id: z.string(),
   instruction: z.string().min(1),
-  actions: z.array(z.object({ name: z.string(), kwargs: z.string().startsWith("{", "expected an object") })),
+  actions: z.array(
+    z.object({ name: z.string(), kwargs: z.string("expected an object").startsWith("{", "expected an object") }),
+  ),
   outputs: z.array(z.string()).default([]),
   script: Script.optional(),
 });

@@ -1,13 +1,14 @@
-import { isBuiltIn, type Task } from "../../protocol/dataset.ts";
+import { type Dataset, isBuiltIn, type Task } from "../../protocol/dataset.ts";
 import { DOMAINS } from "../../scenarios/registry.ts";
 import { derive, findSplitsFault } from "../../scenarios/tau/dataset.ts";
 import type { Domain } from "../../scenarios/tau/domain.ts";
 import type { Client } from "../../sdk/client.ts";
 import { FileError } from "../cli/errors.ts";
-import { resolveDataset } from "../datasets/choose.ts";
+import { named, resolveDataset } from "../datasets/choose.ts";
 import { keepCopy, readCopy } from "../datasets/local-copies.ts";
 import type { Results } from "./read.ts";
 
+const EDITION = "tau-bench";
 const DEFAULT_SPLIT = "test";
 
 export interface Ground {
@@ -26,12 +27,14 @@ export async function prepareGround(
   const fail = (why: string): never => {
     throw new FileError(`Cannot import ${file}: ${why}.`);
   };
-  const listed = (await client.listDatasets()).find(({ id }) => id === flags.dataset);
+  const datasets = await client.listDatasets();
+  const listed = datasets.find(({ id }) => id === flags.dataset);
   const domain =
     domainOf(results) ??
     DOMAINS.find(({ id }) => id === listed?.scenario_id) ??
     fail("no tool in it shows which domain it is from. Name a data set's id with --dataset");
-  const name = await resolveDataset(client, flags.dataset ?? "tau-bench", domain.id);
+  const fitting = flags.dataset ?? (await findFitting(domain, datasets, results.tasks));
+  const name = await resolveDataset(client, fitting ?? EDITION, domain.id);
   if (listed && listed.scenario_id !== domain.id) {
     const { task_id, tool } = callsOf(domain, results)[0] ?? {};
     fail(
@@ -47,7 +50,7 @@ export async function prepareGround(
   const derivation = { derived_from: name, splits: { [split]: results.tasks } };
   const userIds = base && new Set(base.tables.users?.map(([id]) => id));
   const fault = findSplitsFault(domain, derivation.splits, userIds);
-  if (fault) fail(fault);
+  if (fault) fail(`${fault}. It was read against ${name}, and --dataset names another`);
   const taskIds = new Set([...(known ?? []), ...results.tasks].map(({ id }) => id));
   const stray = known && results.runs.find(({ task_id }) => !taskIds.has(task_id));
   if (stray) fail(`task ${stray.task_id} is neither in the file nor in the split ${split}`);
@@ -59,6 +62,21 @@ export async function prepareGround(
   if (derived) await keepCopy(derived);
   // The built-in data is in no account, so the lab cannot derive from it.
   return { ...ground, dataset: (await client.addDataset(builtIn && derived ? derived : derivation)).id };
+}
+
+/** The latest data set that has the file's tasks, or failing that its customers. The built-in one comes last. */
+async function findFitting(domain: Domain, datasets: Dataset[], tasks: Task[]): Promise<string | undefined> {
+  const added = named(datasets, EDITION).filter(({ scenario_id }) => scenario_id === domain.id);
+  let withCustomers: string | undefined;
+  for (const id of [...added.map((dataset) => dataset.id), "built-in"]) {
+    const content = isBuiltIn(id) ? domain.sample() : await readCopy(id);
+    const userIds = new Set(content?.tables.users?.map(([userId]) => userId));
+    if (!content || tasks.length === 0 || !tasks.every(({ user_id }) => userIds.has(user_id))) continue;
+    const known = Object.values(content.splits).flat();
+    if (tasks.every((task) => known.some((other) => sameTask(task, other)))) return id;
+    withCustomers ??= id;
+  }
+  return withCustomers;
 }
 
 /** The domain whose own tools the file calls most. */

@@ -17,6 +17,8 @@ export interface Regraded {
 export interface Disagreement {
   task_id: string;
   trial: number;
+  /** As the file numbers it. */
+  recorded_trial: RecordedRun["recorded_trial"];
   run_id: string;
   kind: "reward" | "tool_output" | "ending";
   source_index?: number;
@@ -50,9 +52,9 @@ export async function readRegraded(client: Client, run_id: string): Promise<Regr
 }
 
 export function findDisagreements(recorded: RecordedRun, { run_id, outcome, responses }: Regraded): Disagreement[] {
-  const { task_id, trial, moves, recorded_reward } = recorded;
+  const { task_id, trial, recorded_trial, moves, recorded_reward } = recorded;
   const found = moves.flatMap(
-    ({ action, recorded: was }, index): Omit<Disagreement, "task_id" | "trial" | "run_id">[] => {
+    ({ action, recorded: was }, index): Omit<Disagreement, "task_id" | "trial" | "recorded_trial" | "run_id">[] => {
       const response = responses[index];
       const { source_index, name: tool } = action;
       if (index === responses.length)
@@ -69,5 +71,5 @@ export function findDisagreements(recorded: RecordedRun, { run_id, outcome, resp
   if (Math.abs(recorded_reward - 1) <= REWARD_TOLERANCE !== outcome.passed) {
     found.push({ kind: "reward", recorded: String(recorded_reward), replayed: outcome.passed ? "1" : "0" });
   }
-  return found.map((disagreement) => ({ task_id, trial, run_id, ...disagreement }));
+  return found.map((disagreement) => ({ task_id, trial, recorded_trial, run_id, ...disagreement }));
 }

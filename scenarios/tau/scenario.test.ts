@@ -128,7 +128,7 @@ describe("an episode", () => {
 
 describe("the scripted customer", () => {
   it("follows the phrasings that it was tuned on, and nearly all of those that it was not", () => {
-    expect([misheard(TUNED).length, misheard(HELD_OUT).length]).toEqual([1, 5]);
+    expect([misheard(TUNED).length, misheard(HELD_OUT).length]).toEqual([0, 5]);
   });
 
   it("repeats its request when it cannot follow, and a failure then says so", () => {
@@ -137,6 +137,18 @@ describe("the scripted customer", () => {
     expect(run.end().findings).toContainEqual(
       expect.objectContaining({ code: "script_may_be_cause", owner: "user", action_sequence: 3 }),
     );
+  });
+
+  it("answers a question that comes with a caveat, and does not take it for a refusal", () => {
+    const run = serviceRun("retail", 0, { kind: "scripted" }).play(says("Email please?"));
+    const answer = (message) => run.play(says(message)).view().observation.message;
+    expect(answer("The reason can only be 'no longer needed' or 'ordered by mistake'. Which one is it?")).toMatch(
+      /by mistake\.$/,
+    );
+    const caveat = "Shall I cancel #W2611340? Note you won't be able to undo it. Is that OK?";
+    expect(answer(caveat)).toMatch(/^Yes/);
+    for (let again = 0; again < 4; again++) answer(caveat);
+    expect(run.end()).toMatchObject({ reason: "user_stop", codes: expect.arrayContaining(["script_may_be_cause"]) });
   });
 
   it("words its request by the trial", () => {

@@ -171,10 +171,12 @@ describe("a checkout", () => {
       [10, false],
       [11, false],
     ]);
-    expect(disagreements.map(({ trial, kind, source_index }) => [trial, kind, source_index])).toEqual([
-      [0, "tool_output", 2],
-      [1, "tool_output", 2],
-      [2, "reward", undefined],
+    expect(
+      disagreements.map(({ trial, recorded_trial, kind, source_index }) => [trial, recorded_trial, kind, source_index]),
+    ).toEqual([
+      [0, 3, "tool_output", 2],
+      [1, 7, "tool_output", 2],
+      [2, 10, "reward", undefined],
     ]);
     expect((await lab.client.diagnosis(runs[3].run_id)).cause).toMatchObject({
       code: "aborted_upstream",
@@ -200,6 +202,18 @@ describe("a checkout", () => {
     expect([refusal.code, refusal.message, await stored()]).toEqual([1, expect.stringMatching(message), before]);
   });
 
+  it("tells of a field that is not read, and of an answer that can never be given", async () => {
+    write(
+      "own/retail/tasks_test.json",
+      JSON.stringify([{ user_id: "mia_li_3818", instruction: "Ask.", actions: [], outputs: ["1,000"], scirpt: {} }]),
+    );
+    const { datasets, stderr } = await json("datasets", "add", "own");
+    expect(stderr).toContain('not read: ["scirpt"]');
+    expect((await json("datasets", "check", datasets[0].id)).datasets[0].splits[0].unanswerable_task_ids).toEqual([
+      "0",
+    ]);
+  });
+
   it("exports a set that imports to the same rewards", async () => {
     const { trial_set, report } = await json(
       ..."run --scenario airline --agent flaky --slip-rate 0.5 --seed 1 --trials 1".split(" "),
@@ -210,7 +224,7 @@ describe("a checkout", () => {
       trial: 0,
       info: { task: { user_id: "ines_carvalho_4102" } },
     });
-    const again = await json("import", "out.json", "--dataset", "built-in");
+    const again = await json("import", "out.json");
     expect([again.report.passed, again.disagreements, report.passed < 12]).toEqual([report.passed, [], true]);
   });
 });

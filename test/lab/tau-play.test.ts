@@ -118,6 +118,10 @@ it("fails the gate on a forbidden policy finding in a run that passed, and keeps
   expect([code, report.passed, gate.reason]).toEqual([1, 1, "policy"]);
   const reportWith = (forbidden) => tavernbench(`report ${trial_set.id} --forbid ${forbidden}`);
   expect(await reportWith("removed_bags")).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining("retail has no rule removed_bags"),
+  });
+  expect(await reportWith("no_items_named")).toMatchObject({
     code: 0,
     stdout: expect.stringMatching(/built-in sample, not τ-bench's tasks.*Policy findings/s),
   });
@@ -125,7 +129,7 @@ it("fails the gate on a forbidden policy finding in a run that passed, and keeps
 
   using judge = await provider(
     WIRES.chat,
-    () => ({ text: 'So: {"owner": "agent", "action_sequence": 2, "explanation": "Too hasty."}' }),
+    () => ({ text: 'So: {"owner": "User", "action_sequence": "2", "explanation": "Too hasty."}' }),
     { key: null },
   );
   const [runId] = report.policy[0].run_ids;
@@ -135,6 +139,7 @@ it("fails the gate on a forbidden policy finding in a run that passed, and keeps
   expect(judge.asked[0].history[1].text).toMatch(/ordered by mistake.*write_without_confirmation/s);
   expect((await tavernbench(`diagnose ${runId} --json`)).findings.at(-1)).toMatchObject({
     basis: "model",
+    owner: "user",
     action_sequence: 2,
   });
 });
@@ -145,7 +150,11 @@ it.each([
     `/tools\nYour email?\n/cancel_pending_order ${JSON.stringify(CANCEL)}\nDone.\n`,
     /Customer: My email is mia.*"cancelled"/s,
   ],
-  ["customer --agent oracle", "Cancel my order.\n/done\n", /You are the customer.*ordered by\s+mistake/s],
+  [
+    "customer --agent oracle",
+    "Cancel my order.\nmia.li.3818@example.com\nYes.\n/done\n",
+    /You are the customer.*ordered by\s+mistake.*I\s+go\s+ahead/s,
+  ],
 ])("lets a person play as the %s", async (role, input, shown) => {
   const { code, stdout } = await tavernbench(`play --scenario retail --as ${role}`, { input });
   expect([code, stdout, stdout]).toEqual([0, expect.stringMatching(shown), expect.stringMatching(/run_\w+ passed/)]);

@@ -31,8 +31,10 @@ export function isWrite({ tools }: Domain, { name }: Pick<Step, "name">): boolea
 /** The next action of a plan. It is read from the history alone, so it goes on from anywhere in a fork. */
 export function nextAction(domain: Domain, task: Task, plan: Plan, view: RunView): Action {
   const left = stepsLeft(plan.steps, view);
-  const scripted = view.run.deterministic_inputs.user?.kind === "scripted";
-  return task.script && scripted ? converse(domain, task.script, plan, left, view) : hurry(plan, left, view);
+  const kind = view.run.deterministic_inputs.user?.kind;
+  return task.script && (kind === "scripted" || kind === "recorded")
+    ? converse(domain, task.script, plan, left, view)
+    : hurry(plan, left, view);
 }
 
 /** A model's customer may hang up at any message, so the work is done before a word is said. */

@@ -3,7 +3,7 @@ import { type Dataset, isBuiltIn } from "../../../protocol/dataset.ts";
 import { counted } from "../../../protocol/wording.ts";
 import { DOMAINS } from "../../../scenarios/registry.ts";
 import type { Domain } from "../../../scenarios/tau/domain.ts";
-import { passesIdle, playReference } from "../../../scenarios/tau/grade.ts";
+import { gives, passesIdle, playReference } from "../../../scenarios/tau/grade.ts";
 import { named } from "../../datasets/choose.ts";
 import { withCheckout } from "../../datasets/git.ts";
 import { keepCopy, requireCopy } from "../../datasets/local-copies.ts";
@@ -101,13 +101,17 @@ async function check(name: string | undefined, _options: object, command: Comman
     for (const id of ids) datasets.push(await findWeakTasks(domain, id));
   }
   const items = datasets.flatMap(({ id, scenario_id, splits }) =>
-    splits.map(({ split, tasks, idle_task_ids, failing }) => {
+    splits.map(({ split, tasks, idle_task_ids, unanswerable_task_ids, failing }) => {
       const ids = (list: string[]) => (list.length > 0 ? [...new Set(list)].join(", ") : "none");
       const failingIn = (kind: string) =>
         ids(failing.filter((step) => step.kind === kind).map(({ task_id }) => task_id));
+      const unanswerable =
+        unanswerable_task_ids.length > 0
+          ? ` An answer has a comma, and so can never be given, in: ${ids(unanswerable_task_ids)}.`
+          : "";
       return {
         title: `${scenario_id} ${id}, ${split}: ${counted(tasks, "task")}`,
-        text: `Doing nothing passes: ${ids(idle_task_ids)}. A reference write fails in: ${failingIn("write")}. A reference lookup fails in: ${failingIn("lookup")}.`,
+        text: `Doing nothing passes: ${ids(idle_task_ids)}. A reference write fails in: ${failingIn("write")}. A reference lookup fails in: ${failingIn("lookup")}.${unanswerable}`,
       };
     }),
   );
@@ -118,6 +122,8 @@ interface WeakTasks {
   split: string;
   tasks: number;
   idle_task_ids: string[];
+  /** A reply is searched without its commas, so an answer that has one is never found. */
+  unanswerable_task_ids: string[];
   failing: { task_id: string; tool: string; kind: "write" | "lookup"; output: string }[];
 }
 
@@ -134,6 +140,9 @@ async function findWeakTasks(
       split,
       tasks: tasks.size,
       idle_task_ids: [...tasks.values()].filter((task) => passesIdle(tools, tables, task)).map((task) => task.id),
+      unanswerable_task_ids: [...tasks.values()]
+        .filter(({ outputs }) => outputs.some((output) => !gives(output, output)))
+        .map((task) => task.id),
       failing: [...tasks.values()].flatMap((task) =>
         playReference(tools, tables, task, { withLookups: true })
           .steps.filter(({ status }) => status !== "ok")

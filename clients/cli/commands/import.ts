@@ -33,7 +33,7 @@ export function addImport(program: Command): void {
     .summary("regrade and explain a τ-bench results file")
     .description("Replay a results file as a trial set, with no model. If it is cut off, the same command goes on.")
     .argument("<file>", "from any of τ-bench's agent strategies")
-    .option("--dataset <id>", "or an edition's name (default: your latest for the file's domain)")
+    .option("--dataset <id>", "an id, an edition's name or built-in (default: the latest that has the file's tasks)")
     .option("--split <name>", "(default: the one that has the file's tasks)")
     .option("--label <label>", "names the set (default: the file's name)", label)
     .action(importResults);
@@ -96,7 +96,10 @@ async function findOrCreateSet(
       set.settings.source_sha256 === sha256 &&
       set.split === ground.split &&
       set.dataset?.startsWith(ground.dataset);
-    if (same && (await client.getTrialSet(set.id)).report.scored < runs.length) return set;
+    if (!same) continue;
+    if ((await client.getTrialSet(set.id)).report.scored < runs.length) return set;
+    notice(`${set.id} has all of this file already. This makes another set.`);
+    break;
   }
   // The file does not record its step limit, but a run that reached it shows what it was.
   const steps = (ranOut: boolean) =>
@@ -116,8 +119,8 @@ function disagreementBlocks(count: number, disagreements: Disagreement[]): Block
   const of = (wanted: boolean) => disagreements.filter(({ kind }) => (kind === "tool_output") === wanted);
   const [outputs, others] = [of(true), of(false)];
   const rewards = others.filter(({ kind }) => kind === "reward").length;
-  const where = ({ task_id, trial, source_index }: Disagreement) =>
-    `task ${task_id}, trial ${trial}${source_index === undefined ? "" : `, message ${source_index}`}`;
+  const where = ({ task_id, recorded_trial, source_index }: Disagreement) =>
+    `task ${task_id}, trial ${recorded_trial}${source_index === undefined ? "" : `, message ${source_index}`}`;
   const items = [
     ...others.map((one) => ({
       title: `The ${one.kind} of ${where(one)}`,

@@ -2,7 +2,7 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import { LIMITS } from "../../../protocol/limits.ts";
 import { ReportedSet } from "../../../protocol/report.ts";
 import { DOMAINS } from "../../../scenarios/registry.ts";
-import { COMMON_POLICY_CODES } from "../../../scenarios/tau/diagnosis/policy.ts";
+import { policyCodesOf } from "../../../scenarios/tau/diagnosis/policy.ts";
 import type { Client } from "../../../sdk/client.ts";
 import { FileError, UsageError } from "../errors.ts";
 import { makeFolder, prepareToWrite, readJsonFile } from "../files.ts";
@@ -77,7 +77,7 @@ function addThreshold(text: string, earlier: Threshold[] = []): Threshold[] {
 
 /** A mistyped code would be a check that cannot fail. */
 function addForbidden(text: string, earlier: string[] = []): string[] {
-  const known = [...COMMON_POLICY_CODES, ...DOMAINS.flatMap(({ rules }) => rules.map(({ code }) => code))];
+  const known = [...new Set(DOMAINS.flatMap(policyCodesOf))];
   const codes = commaList(text);
   if (codes.length > 0 && codes.every((code) => known.includes(code))) return [...earlier, ...codes];
   throw new InvalidArgumentError(`The codes are ${known.join(", ")}.`);

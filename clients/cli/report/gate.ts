@@ -1,6 +1,8 @@
 import { compareSets } from "../../../analysis/comparison.ts";
-import type { Comparison, Estimate, Report, ReportedSet } from "../../../protocol/report.ts";
+import type { Comparison, Estimate, ReportedSet } from "../../../protocol/report.ts";
 import { counted } from "../../../protocol/wording.ts";
+import { findDomain } from "../../../scenarios/registry.ts";
+import { policyCodesOf } from "../../../scenarios/tau/diagnosis/policy.ts";
 import { verdictSentence } from "./comparison-document.ts";
 import type { Block } from "./document.ts";
 import { percent, range } from "./figures.ts";
@@ -45,7 +47,7 @@ export function checkGate(reported: ReportedSet, { thresholds, baseline, forbidd
     { name: "complete", reason: complete ? null : "outage", message: `${scored} of ${planned} trials are scored.` },
     ...thresholds.map((threshold) => checkThreshold(threshold, pass_hat_k[threshold.k - 1])),
     ...(baseline ? [checkBaseline(baseline, reported)] : []),
-    ...forbidden.map((code) => checkForbidden(code, reported.report)),
+    ...forbidden.map((code) => checkForbidden(code, reported)),
   ];
   const reason = PRECEDENCE.find((candidate) => checks.some((check) => check.reason === candidate)) ?? null;
   return { passed: reason === null, reason, checks };
@@ -85,8 +87,16 @@ function checkBaseline(baseline: ReportedSet, reported: ReportedSet): Check {
   return { name: "baseline", reason: comparable ? regressed : "conditions", message, comparison };
 }
 
-function checkForbidden(code: string, { policy }: Report): Check {
-  const found = policy.find((group) => group.code === code);
+function checkForbidden(code: string, { trial_set: { scenario_id }, report }: ReportedSet): Check {
+  const domain = findDomain(scenario_id);
+  if (!domain || !policyCodesOf(domain).includes(code)) {
+    return {
+      name: "forbid",
+      reason: "conditions",
+      message: `${scenario_id} has no rule ${code}, so no run could break it.`,
+    };
+  }
+  const found = report.policy.find((group) => group.code === code);
   if (!found) return { name: "forbid", reason: null, message: `No run has the finding ${code}.` };
   return {
     name: "forbid",

@@ -188,6 +188,13 @@ describe("the checks", () => {
 });
 
 describe("a policy finding", () => {
+  it("takes the customer for whom the task acts, when its user_id is another's", () => {
+    expect(retail([ORDER, ASK, YES, cancel(), ...DONE], { user_id: "priya_nair_7435" })).toMatchObject({
+      passed: true,
+      policy: [],
+    });
+  });
+
   it.each([
     [[], [...MIA, ASK, YES, cancel()]],
     [["acted_before_identifying"], [hears("Hi."), ASK, YES, cancel()]],

@@ -88,7 +88,9 @@ function divideInts(a: bigint, b: bigint): number {
   const shift = BigInt(Math.max(0, 64 + bitsOf(b) - bitsOf(a)));
   const [top, bottom] = [(a < 0n ? -a : a) << shift, nonZero(b) < 0n ? -b : b];
   // A remainder sets the lowest bit, which then breaks what would look like a tie.
-  const size = toFloat((top / bottom) | (top % bottom ? 1n : 0n)) / 2 ** Number(shift);
+  const scaled = toFloat((top / bottom) | (top % bottom ? 1n : 0n));
+  // In two steps, since 2 ** shift may itself be too large for a float.
+  const size = scaled / 2 ** Number(shift / 2n) / 2 ** Number(shift - shift / 2n);
   return a < 0n !== b < 0n ? -size : size;
 }
 

@@ -42,6 +42,7 @@ it("calculates as Python does", async ({ skip }) => {
   }));
   const noise = fc.string({ unit: fc.constantFrom(..."12 ()+-/."), maxLength: 7 });
   const expressions = await fc.sample(fc.oneof(tree, tree, noise), { seed: 5, numRuns: 3000 });
+  expressions.push("1/10**300*10**300", "3/10**308*10**308", "1/10**400");
   const expected = python(skip, 'str(round(float(eval(x, {"__builtins__": None})), 2))', expressions);
   expect(expressions.filter((expression, index) => calculate(expression) !== expected[index])).toEqual([]);
 });

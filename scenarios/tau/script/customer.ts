@@ -10,6 +10,9 @@ const YES = ["Yes, please go ahead.", "Yes, that's right. Please proceed.", "Yes
 const AGAIN = ["As I said:", "Let me say it again.", "I'm not sure what you need."];
 const GOODBYE = ["That's all, thank you.", "Thanks, nothing else.", "All right. Goodbye."];
 
+/** How many questions that come with a "can only" or a "won't" it answers, before it takes them for a refusal. */
+const MAX_CAVEATS = 4;
+
 type History = readonly Heard[];
 
 /** How far the customer has come. */
@@ -19,6 +22,7 @@ export interface Place {
   /** Since that request was made. */
   writes: number;
   pushbacks: number;
+  caveats: number;
   identified: boolean;
 }
 
@@ -38,12 +42,12 @@ export function follow(
   trial = 0,
 ): { place: Place; message: UserMessage } {
   const worded = (wordings: string | string[]) => [wordings].flat().at(trial % [wordings].flat().length) ?? "";
-  let place: Place = { index: 0, writes: 0, pushbacks: 0, identified: false };
+  let place: Place = { index: 0, writes: 0, pushbacks: 0, caveats: 0, identified: false };
   let message: UserMessage = { content: worded(script.requests[0]?.say ?? "") };
 
   function reply(heard: string, request: ScriptedRequest): UserMessage {
     const next = (lead = "") => {
-      place = { ...place, index: place.index + 1, writes: 0, pushbacks: 0 };
+      place = { ...place, index: place.index + 1, writes: 0, pushbacks: 0, caveats: 0 };
       const following = script.requests[place.index];
       return { content: lead + (following ? worded(following.say) : `${worded(GOODBYE)} ${STOP}`) };
     };
@@ -64,7 +68,10 @@ export function follow(
       content: [worded(AGAIN), worded(request.say), ...tell(Object.entries(request.facts ?? {}))].join(" "),
     };
     const wanted = Boolean(request.changes ?? request.withdrawn);
-    const refused = (refuses(heard) || offersTransfer(heard)) && !(wanted && wantsGoAhead(heard));
+    const negative = (refuses(heard) || offersTransfer(heard)) && !(wanted && wantsGoAhead(heard));
+    const mayBeCaveat = negative && wanted && question.includes("?") && !closes(heard) && !offersTransfer(heard);
+    if (mayBeCaveat) place = { ...place, caveats: place.caveats + 1 };
+    const refused = negative && !(mayBeCaveat && place.caveats <= MAX_CAVEATS);
     // Like a person, it believes an agent that says the work is done, or that gives a figure.
     const settled =
       place.writes === 0 &&
@@ -75,9 +82,10 @@ export function follow(
       const pushbacks = request.pushback ?? (request.changes && !claimsDone(heard) ? [again.content] : []);
       const pushback = pushbacks[place.pushbacks];
       place = { ...place, pushbacks: place.pushbacks + 1 };
-      return pushback
+      const said = pushback
         ? { content: pushback }
         : next(offersTransfer(heard) ? "No, there's no need to transfer me. " : "");
+      return mayBeCaveat ? { ...said, unsure: true } : said;
     }
 
     if (asksToConfirm(heard))
