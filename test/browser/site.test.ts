@@ -3,6 +3,7 @@ import { Client } from "../../sdk/index.ts";
 import { hashPassword } from "../../worker/secrets.ts";
 import { openStoredDatabase, playMoves, sandbox } from "../support/command.ts";
 import { movesOf } from "../support/play.ts";
+import { BYE, calls, hears, says } from "../support/service.ts";
 import { launchChromium, openPage } from "./chromium.ts";
 
 const MARKUP = '<img src=x onerror="document.title=1"><b>bold</b>';
@@ -77,6 +78,32 @@ it("takes an owner from a new key to the action at which its agent failed", asyn
   await page.getByRole("row", { name: "bold" }).getByRole("button", { name: "Revoke" }).click();
   await textOf(page.getByRole("table")).toContain("Revoked");
   await expect(client.listRuns()).rejects.toMatchObject({ status: 401 });
+});
+
+it("shows a customer-service run's conversation, grading and policy findings", async () => {
+  const { client, sign_in_url, host } = await box.serve();
+  const { run } = await client.startRun({ scenario_id: "retail", task_id: "0", user: { kind: "recorded" } });
+  const cancel = calls("cancel_pending_order", { order_id: "#W2611340", reason: "no longer needed" });
+  for (const action of [hears(MARKUP), calls("get_order_details", { order_id: "#W0" }), cancel, says("Done."), BYE]) {
+    await client.act(run.id, action);
+  }
+  await page.goto(sign_in_url);
+  await page.goto(`${host}/runs/${run.id}/actions/1`);
+
+  await textOf(region("Grading")).toMatch(/failed\s+The database differs in 1 field.*not checked.*does not count/s);
+  await textOf(region("Grading").getByRole("table")).toMatch(
+    /cancel_reason\s+"ordered by mistake"\s+"no longer needed"/,
+  );
+  await textOf(region("Other findings")).toMatch(/policy\s+Action 3\s*acted_before_identifying/);
+  await region("Conversation").getByText("get_order_details").click();
+  await textOf(region("Conversation")).toMatch(/Customer\s+<img.*refused.*Error: order not found.*Agent\s+Done/s);
+  expect(await page.locator("main img, main b").count()).toBe(0);
+  expect(await region("Selected action").innerText()).not.toContain("Fork from here");
+
+  await region("Grading").getByRole("link", { name: "Action 3" }).click();
+  await textOf(region("Selected action")).toContain(`tavernbench fork ${run.id} --at 3`);
+  await page.setViewportSize({ width: 375, height: 700 });
+  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(375);
 });
 
 it("signs in with a password, comes back to the page that was asked for, and signs out", async () => {

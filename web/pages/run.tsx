@@ -9,7 +9,10 @@ import { lab } from "../api.ts";
 import { Verdict } from "../components/labels.tsx";
 import { Loaded } from "../components/loaded.tsx";
 import { ActionDetail } from "../run/action-detail.tsx";
+import { ConversationCard } from "../run/conversation.tsx";
 import { DiagnosisCard } from "../run/diagnosis.tsx";
+import { FindingsCard } from "../run/findings.tsx";
+import { GradingCard } from "../run/grading.tsx";
 import { ProvenanceCard } from "../run/provenance.tsx";
 import { SealBadge, SealCard } from "../run/seal.tsx";
 import { Timeline } from "../run/timeline.tsx";
@@ -103,16 +106,28 @@ function Actions({ evidence: { run, trace }, diagnosis, action }: ActionsProps):
   const sequence = action ?? (diagnosis && decisiveAction(diagnosis)) ?? actions.length;
   const selected = actions[sequence - 1];
   return (
-    <div className="workbench card">
-      <Timeline runId={run.id} actions={actions} annotations={annotations} diagnosis={diagnosis} selected={sequence} />
-      {selected ? (
-        <ActionDetail
-          action={selected}
-          annotations={annotations.filter(({ payload }) => payload.action_sequence === sequence)}
+    <>
+      <div className="workbench card">
+        <Timeline
+          runId={run.id}
+          actions={actions}
+          annotations={annotations}
+          diagnosis={diagnosis}
+          selected={sequence}
         />
-      ) : (
-        <p className="detail muted">The run has no action {sequence}.</p>
-      )}
-    </div>
+        {selected ? (
+          <ActionDetail
+            forkFrom={diagnosis && selected.actor === "agent" ? run.id : null}
+            action={selected}
+            annotations={annotations.filter(({ payload }) => payload.action_sequence === sequence)}
+          />
+        ) : (
+          <p className="detail muted">The run has no action {sequence}.</p>
+        )}
+      </div>
+      {diagnosis && <GradingCard runId={run.id} diagnosis={diagnosis} />}
+      {diagnosis && <FindingsCard runId={run.id} diagnosis={diagnosis} />}
+      {run.deterministic_inputs.user && <ConversationCard runId={run.id} actions={actions} selected={sequence} />}
+    </>
   );
 }

@@ -5,11 +5,13 @@ import { Facts, Time } from "../components/labels.tsx";
 import { Scene } from "./scene.tsx";
 
 interface Props {
+  /** The id of the run, if it can be forked at this action. */
+  forkFrom: string | null;
   action: RecordedAction;
   annotations: EntryOf<"annotation">[];
 }
 
-export function ActionDetail({ action, annotations }: Props): ReactNode {
+export function ActionDetail({ forkFrom, action, annotations }: Props): ReactNode {
   const { action_sequence, request, response, outcome } = action;
   return (
     <section className="detail stack" aria-label="Selected action">
@@ -51,6 +53,10 @@ export function ActionDetail({ action, annotations }: Props): ReactNode {
             </code>,
           ],
           ["At", <Time key="time" at={action.occurred_at} />],
+          [
+            "Fork from here",
+            forkFrom && <code className="select-all">{`tavernbench fork ${forkFrom} --at ${action_sequence}`}</code>,
+          ],
         ]}
       />
       <div className="columns">

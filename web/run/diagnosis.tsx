@@ -1,8 +1,7 @@
 import type { ReactNode } from "react";
-import { Link } from "wouter";
 import type { Diagnosis, Finding } from "../../protocol/diagnosis.ts";
-import { runPath } from "../../protocol/site-paths.ts";
 import { Facts } from "../components/labels.tsx";
+import { ActionLink } from "./action-link.tsx";
 
 const BASIS: Record<Finding["basis"], string> = {
   proved: "proved by search or replay",
@@ -15,11 +14,7 @@ export function DiagnosisCard({ runId, diagnosis }: { runId: string; diagnosis: 
   const { ability, warning, would_have_worked } = cause?.details ?? {};
   const at = (sequence: number | null, text: ReactNode): ReactNode => (
     <>
-      {sequence !== null && (
-        <Link href={runPath(runId, sequence)} className="action-link">
-          Action {sequence}
-        </Link>
-      )}
+      <ActionLink runId={runId} sequence={sequence} />
       {text}
     </>
   );

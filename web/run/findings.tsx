@@ -1,0 +1,32 @@
+import type { ReactNode } from "react";
+import type { Diagnosis, Finding } from "../../protocol/diagnosis.ts";
+import { ActionLink } from "./action-link.tsx";
+
+/** The findings that the diagnosis card does not show. */
+export function FindingsCard({ runId, diagnosis }: { runId: string; diagnosis: Diagnosis }): ReactNode {
+  const shown = [diagnosis.cause?.message, diagnosis.first_damage?.message];
+  const findings = diagnosis.findings.filter(({ message }) => !shown.includes(message));
+  if (findings.length === 0) return null;
+  return (
+    <section className="card stack" aria-label="Other findings">
+      <h2>Other findings</h2>
+      <ul className="remarks">
+        {findings.map((finding) => (
+          <li key={`${finding.code} ${finding.action_sequence} ${finding.message}`}>
+            <span className="badge">{kindOf(finding)}</span>
+            <p>
+              <ActionLink runId={runId} sequence={finding.action_sequence} />
+              <code>{finding.code}</code> {finding.message}
+            </p>
+          </li>
+        ))}
+      </ul>
+      {findings.some(({ details }) => details.policy) && <p className="muted">A policy finding changes no reward.</p>}
+    </section>
+  );
+}
+
+function kindOf({ basis, owner, details }: Finding): string {
+  if (basis === "model") return "a model's opinion";
+  return details.policy ? "policy" : owner;
+}
