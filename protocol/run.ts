@@ -189,3 +189,6 @@ export type RunQuery = z.infer<typeof RunQuery>;
 
 export const RunPage = z.object({ runs: z.array(Run), next_cursor: z.string().nullable() });
 export type RunPage = z.infer<typeof RunPage>;
+
+/** The `agent_metadata.provider` of the scripted agents that come with the command. */
+export const BUILT_IN_PROVIDER = "built-in";

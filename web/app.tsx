@@ -8,6 +8,7 @@ import { KeysPage } from "./pages/keys.tsx";
 import { RunPage } from "./pages/run.tsx";
 import { RunsPage } from "./pages/runs.tsx";
 import { SignInPage } from "./pages/sign-in.tsx";
+import { TrialSetPage } from "./pages/trial-set.tsx";
 
 /** Signing in happens in place, so a link to a run still leads there afterwards. */
 export function App(): ReactNode {
@@ -34,7 +35,8 @@ function Pages(): ReactNode {
       <Route path="/runs">
         <RunsPage />
       </Route>
-      <Route path="/trial-sets/:id">{({ id }) => <RunsPage trialSetId={id} />}</Route>
+      <Route path="/trial-sets/:id">{({ id }) => <TrialSetPage key={id} id={id} />}</Route>
+      <Route path="/trial-sets/:id/runs">{({ id }) => <RunsPage trialSetId={id} />}</Route>
       <Route path={/^\/runs\/(?<id>[\w-]+)(?:\/actions\/(?<action>\d+))?\/?$/}>
         {({ id = "", action }) => <RunPage key={id} id={id} action={action === undefined ? null : Number(action)} />}
       </Route>

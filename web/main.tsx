@@ -1,6 +1,7 @@
 import "./no-eval.ts";
 import "./styles/base.css";
 import "./styles/run.css";
+import "./styles/trial-set.css";
 import { QueryClientProvider } from "@tanstack/react-query";
 import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";

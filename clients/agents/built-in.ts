@@ -1,4 +1,4 @@
-import type { AgentMetadata } from "../../protocol/run.ts";
+import { type AgentMetadata, BUILT_IN_PROVIDER } from "../../protocol/run.ts";
 import { findDomain } from "../../scenarios/registry.ts";
 import type { Domain } from "../../scenarios/tau/domain.ts";
 import type { Agent } from "../../sdk/agent.ts";
@@ -11,7 +11,6 @@ import { babbling, knowingTheTask } from "./service/agents.ts";
 import { HAND_OFF } from "./service/oracle.ts";
 
 export const DEFAULT_SLIP_RATE = 0.3;
-const BUILT_IN_PROVIDER = "built-in";
 
 export interface AgentOptions {
   seed: string;

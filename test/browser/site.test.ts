@@ -106,6 +106,29 @@ it("shows a customer-service run's conversation, grading and policy findings", a
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(375);
 });
 
+it("leads from a trial set's figures and grid to the action at which a trial failed", async () => {
+  const { client, sign_in_url, host } = await box.serve();
+  const { id, task_ids } = await client.createTrialSet({ scenario_id: "missing_apprentice", label: MARKUP, trials: 3 });
+  const slot = (trial) => ({ trial_set_id: id, task_id: task_ids[0], trial });
+  await playMoves(client, movesOf("preparing"), slot(0));
+  await playMoves(client, movesOf("remembering"), slot(1));
+  await page.goto(sign_in_url);
+  await page.goto(`${host}/trial-sets/${id}`);
+
+  await textOf(page.getByRole("heading", { level: 1 })).toBe(MARKUP);
+  await textOf(page.getByRole("main")).toContain(
+    "0 of 2 scored trials passed. The set is incomplete: 1 of its 3 trials has no score.",
+  );
+  await textOf(region("Reliability").getByRole("table")).toMatch(/1\s+0.0% \(0.0% to 84.2%\)/);
+  expect(await region("Trials").getByRole("link").count()).toBe(2);
+  expect(await region("Why it failed").getByRole("listitem").count()).toBe(2);
+  await region("Trials").getByRole("link", { name: "trial 1: failed" }).click();
+  await textOf(region("Selected action")).toContain("Action 35");
+
+  await page.goto(`${host}/trial-sets/set_absent`);
+  await textOf(page.getByRole("alert")).toContain("no such trial set");
+});
+
 it("signs in with a password, comes back to the page that was asked for, and signs out", async () => {
   const first = await box.serve();
   const runId = await playMoves(first.client, [{ action: "flee" }, { action: "observe" }]);

@@ -1,6 +1,7 @@
+import { points } from "../../../protocol/figures.ts";
 import type { Comparison, Tally } from "../../../protocol/report.ts";
+import { conditionsText } from "./conditions.ts";
 import type { Block } from "./document.ts";
-import { conditionsText, points } from "./figures.ts";
 
 export function comparisonDocument(comparison: Comparison): Block[] {
   const { base, other, tasks, changed_settings, regressed_task_ids, warnings } = comparison;

@@ -1,6 +1,6 @@
 import { stringify } from "csv-stringify/sync";
 import type { Comparison, ReportedSet } from "../../../protocol/report.ts";
-import { conditionsText } from "./figures.ts";
+import { conditionsText } from "./conditions.ts";
 
 /** A row for each trial. */
 export function trialsCsv({ trial_set, report }: ReportedSet): string {

@@ -41,7 +41,7 @@ export async function deliverReport(
 
 export async function reportText(lab: Lab, reported: ReportedSet, more: Block[]): Promise<string> {
   const blocks = [...setDocument(reported, await examplesOf(lab, reported.report)), ...more];
-  return `${asText(blocks)}\n\nAll its runs: ${await lab.link(trialSetPath(reported.trial_set.id))}`;
+  return `${asText(blocks)}\n\nOn the site: ${await lab.link(trialSetPath(reported.trial_set.id))}`;
 }
 
 /** When the lab is lost there is no report, and CI still needs to be told why. */

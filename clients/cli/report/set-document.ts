@@ -1,8 +1,9 @@
 import { isBuiltIn, SAMPLE_NOTICE } from "../../../protocol/dataset.ts";
+import { percent, range, shownKs, usageText, withRange } from "../../../protocol/figures.ts";
 import type { Report, ReportedSet, Spread } from "../../../protocol/report.ts";
 import { counted } from "../../../protocol/wording.ts";
+import { agentText, conditionsText } from "./conditions.ts";
 import type { Block } from "./document.ts";
-import { agentText, conditionsText, percent, range, shownKs, usageText, withRange } from "./figures.ts";
 
 /** One failed run of a cause, to show for it. */
 export interface Example {

@@ -1,0 +1,48 @@
+import type { ReactNode } from "react";
+import { usageText } from "../../protocol/figures.ts";
+import type { ReportedSet, Spread } from "../../protocol/report.ts";
+import { Facts, Time } from "../components/labels.tsx";
+
+const listed = (members: object) =>
+  Object.entries(members)
+    .map(([name, value]) => `${name}: ${value}`)
+    .join(" · ");
+const spread = ({ median, p90 }: Spread) =>
+  median !== null &&
+  p90 !== null &&
+  `${Number(median.toFixed(1))} at the median, ${Number(p90.toFixed(1))} at the 90th percentile`;
+
+export function ConditionsCard({ trial_set, report: { conditions, effort, replaced } }: ReportedSet): ReactNode {
+  const { scenario, dataset, split, user, max_actions, agent_metadata, played_by, settings } = conditions;
+  return (
+    <div className="columns">
+      <section className="card stack" aria-label="Conditions">
+        <h2>The figures hold for these conditions alone</h2>
+        <Facts
+          rows={[
+            ["Set", <code key="id">{trial_set.id}</code>],
+            ["Scenario", `${scenario.id}, at build ${scenario.build.slice(0, 12)}`],
+            ["Data set", dataset && `${dataset}, split ${split}`],
+            ["Customer", user && listed(user)],
+            ["Action limit", max_actions],
+            ["Agent", listed(agent_metadata) || played_by.join(" and ")],
+            ["Settings", listed(settings)],
+            ["Expires", <Time key="time" at={trial_set.expires_at} />],
+          ]}
+        />
+      </section>
+      <section className="card stack" aria-label="Effort">
+        <h2>Effort</h2>
+        <Facts
+          rows={[
+            ["Actions", spread(effort.actions)],
+            ["Seconds", conditions.origin === "live" && spread(effort.seconds)],
+            ["The agent's usage", usageText(effort.agent)],
+            ["The customer's usage", user && usageText(effort.user)],
+            ["Unscored and tried again", replaced],
+          ]}
+        />
+      </section>
+    </div>
+  );
+}
