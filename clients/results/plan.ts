@@ -1,6 +1,6 @@
-import { type Dataset, isBuiltIn, type Task } from "../../protocol/dataset.ts";
+import { BUILT_IN, type Dataset, type DatasetContent, isBuiltIn, type Task } from "../../protocol/dataset.ts";
 import { DOMAINS } from "../../scenarios/registry.ts";
-import { derive, findSplitsFault } from "../../scenarios/tau/dataset.ts";
+import { derive, findSplitsFault, userIdsOf } from "../../scenarios/tau/dataset.ts";
 import type { Domain } from "../../scenarios/tau/domain.ts";
 import type { Client } from "../../sdk/client.ts";
 import { FileError } from "../cli/errors.ts";
@@ -15,6 +15,11 @@ export interface Ground {
   scenario_id: string;
   dataset: string;
   split: string;
+}
+
+interface Fitting {
+  id: string;
+  content: DatasetContent;
 }
 
 /** The data set to regrade a file on: the named one, with the file's own copies of the tasks. It is checked first. */
@@ -33,8 +38,8 @@ export async function prepareGround(
     domainOf(results) ??
     DOMAINS.find(({ id }) => id === listed?.scenario_id) ??
     fail("no tool in it shows which domain it is from. Name a data set's id with --dataset");
-  const fitting = flags.dataset ?? (await findFitting(domain, datasets, results.tasks));
-  const name = await resolveDataset(client, fitting ?? EDITION, domain.id);
+  const fitting = flags.dataset === undefined ? await findFitting(domain, datasets, results.tasks) : undefined;
+  const name = fitting?.id ?? (await resolveDataset(client, flags.dataset ?? EDITION, domain.id));
   if (listed && listed.scenario_id !== domain.id) {
     const { task_id, tool } = callsOf(domain, results)[0] ?? {};
     fail(
@@ -42,14 +47,12 @@ export async function prepareGround(
     );
   }
 
-  const builtIn = isBuiltIn(name);
-  const base = builtIn ? domain.sample() : await readCopy(name);
+  const base = fitting?.content ?? (await contentOf(domain, name));
   const split = flags.split ?? (base && bestSplit(base.splits, results.tasks)) ?? DEFAULT_SPLIT;
   const known =
     base && (Object.hasOwn(base.splits, split) ? base.splits[split] : fail(`the data set has no split ${split}`));
   const derivation = { derived_from: name, splits: { [split]: results.tasks } };
-  const userIds = base && new Set(base.tables.users?.map(([id]) => id));
-  const fault = findSplitsFault(domain, derivation.splits, userIds);
+  const fault = findSplitsFault(domain, derivation.splits, base && userIdsOf(base));
   if (fault) fail(`${fault}. It was read against ${name}, and --dataset names another`);
   const taskIds = new Set([...(known ?? []), ...results.tasks].map(({ id }) => id));
   const stray = known && results.runs.find(({ task_id }) => !taskIds.has(task_id));
@@ -61,22 +64,28 @@ export async function prepareGround(
   const derived = base && derive(base, derivation);
   if (derived) await keepCopy(derived);
   // The built-in data is in no account, so the lab cannot derive from it.
-  return { ...ground, dataset: (await client.addDataset(builtIn && derived ? derived : derivation)).id };
+  return { ...ground, dataset: (await client.addDataset(isBuiltIn(name) && derived ? derived : derivation)).id };
 }
 
 /** The latest data set that has the file's tasks, or failing that its customers. The built-in one comes last. */
-async function findFitting(domain: Domain, datasets: Dataset[], tasks: Task[]): Promise<string | undefined> {
+async function findFitting(domain: Domain, datasets: Dataset[], tasks: Task[]): Promise<Fitting | undefined> {
+  if (tasks.length === 0) return undefined;
   const added = named(datasets, EDITION).filter(({ scenario_id }) => scenario_id === domain.id);
-  let withCustomers: string | undefined;
-  for (const id of [...added.map((dataset) => dataset.id), "built-in"]) {
-    const content = isBuiltIn(id) ? domain.sample() : await readCopy(id);
-    const userIds = new Set(content?.tables.users?.map(([userId]) => userId));
-    if (!content || tasks.length === 0 || !tasks.every(({ user_id }) => userIds.has(user_id))) continue;
+  let withCustomers: Fitting | undefined;
+  for (const id of [...added.map((dataset) => dataset.id), BUILT_IN]) {
+    const content = await contentOf(domain, id);
+    if (!content) continue;
+    const userIds = userIdsOf(content);
+    if (!tasks.every(({ user_id }) => userIds.has(user_id))) continue;
     const known = Object.values(content.splits).flat();
-    if (tasks.every((task) => known.some((other) => sameTask(task, other)))) return id;
-    withCustomers ??= id;
+    if (tasks.every((task) => known.some((other) => sameTask(task, other)))) return { id, content };
+    withCustomers ??= { id, content };
   }
   return withCustomers;
+}
+
+async function contentOf(domain: Domain, id: string): Promise<DatasetContent | undefined> {
+  return isBuiltIn(id) ? domain.sample() : readCopy(id);
 }
 
 /** The domain whose own tools the file calls most. */

@@ -45,7 +45,7 @@ export function findDatasetFault(domain: Domain, content: DatasetContent): strin
   if (wanted !== given) return `${domain.id} has the tables ${wanted}, and this has ${given || "none"}`;
   if (Object.keys(content.splits).length === 0) return "it has no tasks";
 
-  const userIds = new Set(content.tables.users?.map(([id]) => id));
+  const userIds = userIdsOf(content);
   for (const [table, shape] of Object.entries(domain.records)) {
     for (const [id, text] of content.tables[table] ?? []) {
       const place = `${table}, record ${shown(id)}`;
@@ -60,6 +60,10 @@ export function findDatasetFault(domain: Domain, content: DatasetContent): strin
     }
   }
   return findSplitsFault(domain, content.splits, userIds);
+}
+
+export function userIdsOf({ tables }: DatasetContent): Set<string> {
+  return new Set(tables.users?.map(([id]) => id));
 }
 
 /** `userIds` is left out when the database is not at hand. */

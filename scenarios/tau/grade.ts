@@ -62,3 +62,10 @@ export function passesIdle(tools: Tool[], tables: Tables, task: Task): boolean {
     task.outputs.map(() => false),
   );
 }
+
+/** The reference's steps that changed the database, each with its arguments parsed afresh. */
+export function writesOf({ steps }: Reference): (ReferenceStep & { given: Dict })[] {
+  return steps
+    .filter(({ before, changes }) => before !== changes)
+    .map((step) => ({ ...step, given: argumentsOf(step) }));
+}

@@ -63,3 +63,7 @@ export const objectOf = (properties: JsonObject): JsonObject => ({
   properties,
   required: Object.keys(properties),
 });
+
+export function isWrite(tools: Tool[], name: unknown): boolean {
+  return tools.some((tool) => tool.name === name && tool.kind === "write");
+}

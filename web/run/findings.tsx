@@ -10,7 +10,7 @@ export function FindingsCard({ runId, diagnosis }: { runId: string; diagnosis: D
   return (
     <section className="card stack" aria-label="Other findings">
       <h2>Other findings</h2>
-      <ul className="remarks">
+      <ul className="rows remarks">
         {findings.map((finding) => (
           <li key={`${finding.code} ${finding.action_sequence} ${finding.message}`}>
             <span className="badge">{kindOf(finding)}</span>

@@ -11,7 +11,7 @@ export function GradingCard({ runId, diagnosis }: { runId: string; diagnosis: Di
   return (
     <section className="card stack" aria-label="Grading">
       <h2>Grading</h2>
-      <ul className="remarks">
+      <ul className="rows remarks">
         {checks.map(({ status, counts, message }) => (
           <li key={message}>
             <span className={`badge ${counts ? status : ""}`}>{STATUS[status]}</span>

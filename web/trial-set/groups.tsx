@@ -10,7 +10,7 @@ export function GroupsCard({ title, groups }: { title: string; groups: Group[] }
   return (
     <section className="card stack" aria-label={title}>
       <h2>{title}</h2>
-      <ul className="groups">
+      <ul className="rows groups">
         {groups.map(({ code, count, run_ids: [runId] }) => (
           <li key={code}>
             <code>{runId ? <Link href={runPath(runId)}>{code}</Link> : code}</code>

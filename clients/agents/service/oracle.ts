@@ -4,6 +4,7 @@ import { TRANSFER } from "../../../scenarios/tau/common-tools.ts";
 import { saysYes } from "../../../scenarios/tau/cues.ts";
 import type { Domain } from "../../../scenarios/tau/domain.ts";
 import { follow } from "../../../scenarios/tau/script/customer.ts";
+import { isWrite } from "../../../scenarios/tau/tool.ts";
 
 export type Step = Task["actions"][number];
 
@@ -22,10 +23,6 @@ export function planFor({ actions, outputs }: Task): Plan {
     answers: outputs,
     asksFirst: true,
   };
-}
-
-export function isWrite({ tools }: Domain, { name }: Pick<Step, "name">): boolean {
-  return tools.some((tool) => tool.name === name && tool.kind === "write");
 }
 
 /** The next action of a plan. It is read from the history alone, so it goes on from anywhere in a fork. */
@@ -51,7 +48,7 @@ function converse(domain: Domain, script: Script, plan: Plan, left: Step[], { hi
   if (!place.identified && place.index === 0 && script.facts.identity) {
     return say(`I can help with that. What is your ${domain.identifiedBy.length > 0 ? "email address" : "user id"}?`);
   }
-  if (step && !isWrite(domain, step)) return call(step);
+  if (step && !isWrite(domain.tools, step.name)) return call(step);
   if (request?.withdrawn) return say("I am ready to do that. Shall I go ahead?");
   if (request?.answer)
     return say(
@@ -62,7 +59,7 @@ function converse(domain: Domain, script: Script, plan: Plan, left: Step[], { hi
   if (!step || place.writes >= request.changes)
     return say(closing(plan.answers.filter((answer) => !script.requests.some((other) => other.answer === answer))));
   if (!plan.asksFirst || saysYes(String(observation.message))) return call(step);
-  const writes = left.filter((later) => isWrite(domain, later)).slice(0, request.changes - place.writes);
+  const writes = left.filter((later) => isWrite(domain.tools, later.name)).slice(0, request.changes - place.writes);
   return say(`I will do this: ${writes.map(describe).join(", and then ")}. Shall I go ahead?`);
 }
 

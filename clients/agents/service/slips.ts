@@ -1,11 +1,12 @@
 import { TRANSFER } from "../../../scenarios/tau/common-tools.ts";
 import type { Domain } from "../../../scenarios/tau/domain.ts";
-import { isWrite, type Plan } from "./oracle.ts";
+import { isWrite } from "../../../scenarios/tau/tool.ts";
+import type { Plan } from "./oracle.ts";
 
 /** Each believable mistake that can be made in a plan, as the plan that results. */
 export function slipsOf(domain: Domain, plan: Plan): Plan[] {
   const { steps, answers } = plan;
-  const last = steps.findLastIndex((step) => isWrite(domain, step));
+  const last = steps.findLastIndex((step) => isWrite(domain.tools, step.name));
   const write = steps[last];
   const altered = write && misremember(write.arguments);
   return [

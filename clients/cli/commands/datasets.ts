@@ -4,6 +4,7 @@ import { counted } from "../../../protocol/wording.ts";
 import { DOMAINS } from "../../../scenarios/registry.ts";
 import type { Domain } from "../../../scenarios/tau/domain.ts";
 import { gives, passesIdle, playReference } from "../../../scenarios/tau/grade.ts";
+import { isWrite } from "../../../scenarios/tau/tool.ts";
 import { named } from "../../datasets/choose.ts";
 import { withCheckout } from "../../datasets/git.ts";
 import { keepCopy, requireCopy } from "../../datasets/local-copies.ts";
@@ -133,8 +134,7 @@ async function findWeakTasks(
 ): Promise<{ id: string; scenario_id: string; splits: WeakTasks[] }> {
   const { id, tables, splits } = await requireCopy(domain, wanted);
   const { tools } = domain;
-  const kindOf = (name: string) =>
-    tools.some((tool) => tool.name === name && tool.kind === "write") ? "write" : "lookup";
+  const kindOf = (name: string) => (isWrite(tools, name) ? "write" : "lookup");
   const checked = [...splits].map(
     ([split, tasks]): WeakTasks => ({
       split,

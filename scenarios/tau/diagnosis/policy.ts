@@ -2,7 +2,7 @@ import type { Finding } from "../../../protocol/diagnosis.ts";
 import type { JsonObject } from "../../../protocol/json.ts";
 import { asksToConfirm, consents, declines, saysYes } from "../cues.ts";
 import { type Changes, splitKey } from "../database.ts";
-import { argumentsOf } from "../grade.ts";
+import { argumentsOf, writesOf } from "../grade.ts";
 import { equal, toPlain } from "../python/values.ts";
 import { recordIn } from "./differences.ts";
 import { type Call, type Case, finding, saidBy } from "./transcript.ts";
@@ -68,9 +68,11 @@ export function checkPolicy(run: Case): Finding[] {
 
 /** The first rule that the task's own write breaks, even if the customer tells all that their instruction holds. */
 export function findExpectedBreach(run: Case, wanted: Wanted): { code: string; what: string } | undefined {
-  const writes = run.reference.steps
-    .filter(({ before, changes }) => before !== changes)
-    .map((step) => ({ ...step, given: argumentsOf(step), after: step.changes, sequence: Number.POSITIVE_INFINITY }));
+  const writes = writesOf(run.reference).map((step) => ({
+    ...step,
+    after: step.changes,
+    sequence: Number.POSITIVE_INFINITY,
+  }));
   const index = writes.findIndex((write) => write.name === wanted.name && write.arguments === wanted.arguments);
   const write = writes[index];
   if (!write) return undefined;
@@ -102,9 +104,7 @@ function someoneElses(run: Case, call: Call): string | null {
   const owner = ownerOf(run, call);
   if (owner === undefined || owner === run.task.user_id) return null;
   // Some of τ-bench's tasks have another user_id than that of the customer whom they describe and act for.
-  const expected = ({ before, changes, ...step }: Case["reference"]["steps"][number]) =>
-    before !== changes && ownerOf(run, { given: argumentsOf(step), before }) === owner;
-  if (run.reference.steps.some(expected)) return null;
+  if (writesOf(run.reference).some((write) => ownerOf(run, write) === owner)) return null;
   // Opening a record that the customer has named is how the agent learns whose it is.
   const named = [...call.given.values()].some(
     (id) =>

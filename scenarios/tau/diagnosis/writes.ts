@@ -1,5 +1,5 @@
 import { type Changes, differingKeys } from "../database.ts";
-import { argumentsOf } from "../grade.ts";
+import { argumentsOf, writesOf } from "../grade.ts";
 import type { Dict } from "../python/values.ts";
 import { callTool } from "../tool.ts";
 import { mismatches } from "./differences.ts";
@@ -22,11 +22,7 @@ export function findWriteFaults(run: Case): Fault[] {
   const differing = differingKeys(tables, reference.changes, final.changes);
   const matters = (before: Changes, after: Changes) => differing.some((key) => before[key] !== after[key]);
 
-  const wanted = new Set(
-    reference.steps
-      .filter(({ before, changes }) => before !== changes)
-      .map((step) => ({ ...step, given: argumentsOf(step), matters: matters(step.before, step.changes) })),
-  );
+  const wanted = new Set(writesOf(reference).map((step) => ({ ...step, matters: matters(step.before, step.changes) })));
   const made = new Set(run.calls.filter(({ before, after }) => before !== after));
 
   const sameEffect = (step: Wanted, call: Call) => {

@@ -3,7 +3,7 @@ import { STOP } from "../../../protocol/user.ts";
 import type { Heard, UserMessage } from "../../scenario.ts";
 import { askingPart, asksToConfirm, claimsDone, closes, offersTransfer, refuses, wantsGoAhead } from "../cues.ts";
 import { gives } from "../grade.ts";
-import type { Tool } from "../tool.ts";
+import { isWrite, type Tool } from "../tool.ts";
 import { asksFor } from "./topics.ts";
 
 const YES = ["Yes, please go ahead.", "Yes, that's right. Please proceed.", "Yes, I confirm."];
@@ -101,7 +101,7 @@ export function follow(
     const current = script.requests[place.index];
     if (actor !== "agent" || !response.ok || !current) continue;
     if (request.action === "respond") message = reply(String(request.content), current);
-    else if (tools.some(({ name, kind }) => name === request.name && kind === "write")) {
+    else if (isWrite(tools, request.name)) {
       place = { ...place, writes: place.writes + 1 };
     }
   }
