@@ -39,7 +39,10 @@ export default defineConfig({
       {
         test: {
           name: "unit",
-          include: ["{analysis,clients,models,protocol,scenarios,scripts,sdk}/**/*.test.ts", "test/fuzz/*.test.ts"],
+          include: [
+            "{analysis,clients,models,protocol,scenarios,scripts,sdk}/**/*.test.ts",
+            "test/{fuzz,pins}/*.test.ts",
+          ],
           ...timeouts,
         },
       },

@@ -11,7 +11,7 @@ import { reviewReplies } from "./replies.ts";
 import type { Explanation, ReplayedEpisode } from "./scenario.ts";
 
 /** Goes up when the same trace would get another diagnosis. */
-export const ENGINE_VERSION = "3";
+export const ENGINE_VERSION = "4";
 
 const UNSCORED: Record<string, string> = {
   infrastructure: "The caller reported an outage.",

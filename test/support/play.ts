@@ -35,29 +35,14 @@ export function walk(...goals) {
   return { moves, state };
 }
 
-/** Sealed evidence of these requests, made by the lab's recorder with no lab. A run that is left active is aborted. */
+/** Sealed evidence of these requests in the tavern. A run that is left active is aborted. */
 export function recordRun(requests, abortReason = "aborted", max_actions = 150) {
-  const started = {
-    id: `run_${"0".repeat(24)}`,
-    schema_version: VERSIONS.run,
-    protocol_version: VERSIONS.protocol,
-    scenario: missingApprentice.identity,
-    environment: { release: "test", source_revision: "test" },
-    deterministic_inputs: { task_id: "0", max_actions },
-    participant_code: null,
-    episode_kind: "initial",
-    agent_metadata: {},
-    settings: {},
-    origin: "live",
-    task_id: "0",
-    trial_set_id: null,
-    trial: null,
-    fork_of: null,
-    started_at: "2026-08-28T00:00:00.000000Z",
-    expires_at: "2026-10-12T00:00:00.000000Z",
-    outcome: ACTIVE,
-  };
-  const game = { run: started, scenario: missingApprentice };
+  return recordOn(missingApprentice, { task_id: "0", max_actions }, requests, aborted(abortReason));
+}
+
+/** Sealed evidence of these requests, made by the lab's recorder with no lab. A run that is left active gets `ending`. */
+export function recordOn(scenario, deterministic_inputs, requests, ending = aborted("aborted")) {
+  const game = { run: newRun(scenario, deterministic_inputs), scenario };
   let [{ head, entries }] = recordStart(game, []);
   const add = (recording) => {
     head = recording.head;
@@ -65,12 +50,36 @@ export function recordRun(requests, abortReason = "aborted", max_actions = 150) 
   };
   const active = () => head.progress.outcome.status === "active";
   for (const request of requests) if (active()) add(recordAction(game, head, JSON.stringify(request), 0));
-  if (active()) add(recordEnding(game, head, aborted(abortReason), 0));
+  if (active()) add(recordEnding(game, head, ending, 0));
 
   const integrity = { status: "verified", canonicalization: VERSIONS.canonicalJson, sealed_sha256: sealOf(entries) };
   return JSON.parse(
-    JSON.stringify({ schema_version: VERSIONS.evidence, run: runAt(started, head), trace: entries, integrity }),
+    JSON.stringify({ schema_version: VERSIONS.evidence, run: runAt(game.run, head), trace: entries, integrity }),
   );
+}
+
+/** A run as the lab would have it just after its start. */
+export function newRun(scenario, deterministic_inputs) {
+  return {
+    id: `run_${"0".repeat(24)}`,
+    schema_version: VERSIONS.run,
+    protocol_version: VERSIONS.protocol,
+    scenario: scenario.identity,
+    environment: { release: "test", source_revision: "test" },
+    deterministic_inputs,
+    participant_code: null,
+    episode_kind: "initial",
+    agent_metadata: {},
+    settings: {},
+    origin: "live",
+    task_id: deterministic_inputs.task_id,
+    trial_set_id: null,
+    trial: null,
+    fork_of: null,
+    started_at: "2026-08-28T00:00:00.000000Z",
+    expires_at: "2026-10-12T00:00:00.000000Z",
+    outcome: ACTIVE,
+  };
 }
 
 export const times = (count, value) => Array.from({ length: count }, () => value);

@@ -9,7 +9,7 @@ import { checkReplay } from "../../scenarios/replay.ts";
 import { loadDataset } from "../../scenarios/tau/dataset.ts";
 import { dumps, loads } from "../../scenarios/tau/python/json.ts";
 import { customerService } from "../../scenarios/tau/scenario.ts";
-import { recordRun } from "./play.ts";
+import { newRun } from "./play.ts";
 
 export const says = (content) => ({ action: "respond", content });
 export const hears = (content) => ({ action: "respond", actor: "user", content });
@@ -35,7 +35,7 @@ export function serviceRun(
   const scenario = customerService(domain, dataset ?? loadDataset("ds_test", content));
   const task_id = domain.hidesTaskIds ? String(taskId) : chosen.id;
   const deterministic_inputs = { ...scenario.defaultInputs, task_id, max_actions, user: { kind } };
-  const game = { scenario, run: { ...recordRun([]).run, scenario: scenario.identity, deterministic_inputs } };
+  const game = { scenario, run: newRun(scenario, deterministic_inputs) };
   let [{ head, entries }] = recordStart(game, []);
   const first_observation = observe(scenario, head.progress);
   const add = (recording) => {

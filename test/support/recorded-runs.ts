@@ -1,0 +1,54 @@
+import { mkdtempSync, readdirSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { basename, join } from "node:path";
+import { readCheckout } from "../../clients/datasets/checkout.ts";
+import { readResults } from "../../clients/results/read.ts";
+import { aborted } from "../../protocol/outcome.ts";
+import { scenarioOn } from "../../scenarios/registry.ts";
+import { loadDataset } from "../../scenarios/tau/dataset.ts";
+import { recordOn } from "./play.ts";
+import { assembleTau2Checkout, CHECKOUT, RECORDED_RUNS, REFERENCE, TAU2_RESULTS } from "./reference.ts";
+
+const jsonIn = (folder) =>
+  readdirSync(folder)
+    .filter((name) => name.endsWith(".json"))
+    .map((name) => join(folder, name));
+
+/** Every results file of real agents that the reference data has. */
+export function recordedFiles() {
+  return [RECORDED_RUNS, ...jsonIn(TAU2_RESULTS), ...jsonIn(join(REFERENCE, "failures"))];
+}
+
+let upstream;
+
+async function readUpstream() {
+  const folder = mkdtempSync(join(tmpdir(), "tavernbench-"));
+  try {
+    return [...(await readCheckout(CHECKOUT)), ...(await readCheckout(assembleTau2Checkout(folder)))];
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
+}
+
+/** A file's runs, played and sealed as an import would, with no lab. The file's name must hold its domain's. */
+export async function playRecordedFile(file) {
+  upstream ??= readUpstream();
+  const { edition, tasks, runs, max_actions } = await readResults(file);
+  const base = (await upstream).find((data) => data.edition === edition && basename(file).includes(data.scenario_id));
+  const known = new Map([...(base.splits.base ?? base.splits.test), ...tasks].map((task) => [task.id, task]));
+  const scenario = scenarioOn(loadDataset("ds_recorded", { ...base, splits: { recorded: [...known.values()] } }));
+  const ourIds = scenario.taskIds("recorded");
+
+  return runs.map((recorded) => {
+    const task_id = ourIds[[...known.keys()].indexOf(recorded.task_id)];
+    const inputs = { task_id, max_actions, dataset: "ds_recorded", split: "recorded", user: { kind: "recorded" } };
+    const requests = recorded.moves.map(({ action }) => action);
+    const { run, trace } = recordOn(
+      scenario,
+      inputs,
+      requests,
+      aborted(recorded.cutOff.reason, recorded.cutOff.detail),
+    );
+    return { recorded, scenario, run, trace };
+  });
+}
