@@ -39,10 +39,7 @@ export default defineConfig({
       {
         test: {
           name: "unit",
-          include: [
-            "{analysis,clients,models,protocol,scenarios,scripts,sdk}/**/*.test.ts",
-            "test/{fuzz,pins}/*.test.ts",
-          ],
+          include: ["{clients,core,models,scenarios,scripts,sdk}/**/*.test.ts", "test/{fuzz,pins}/*.test.ts"],
           ...timeouts,
         },
       },

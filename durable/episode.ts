@@ -1,19 +1,5 @@
 import { DurableObject } from "cloudflare:workers";
 import { and, eq, isNull } from "drizzle-orm";
-import { connect } from "../migrations/database.ts";
-import { runFromRow } from "../migrations/run-row.ts";
-import { apiKeys, runs } from "../migrations/schema.ts";
-import type { OfferSettings } from "../models/offer.ts";
-import { sha256Hex } from "../protocol/digest.ts";
-import { LIMITS } from "../protocol/limits.ts";
-import { type AbortReason, aborted } from "../protocol/outcome.ts";
-import { parseJson } from "../protocol/parse-json.ts";
-import { type Access, takes } from "../protocol/routes.ts";
-import type { Run } from "../protocol/run.ts";
-import { actionsOf, type TraceEntry } from "../protocol/trace.ts";
-import { dueFromLab } from "../scenarios/episode.ts";
-import type { Scenario } from "../scenarios/scenario.ts";
-import { archive, type SentSnapshot, type Snapshot } from "./archive.ts";
 import {
   type Answer,
   answerFrom,
@@ -23,13 +9,27 @@ import {
   record,
   refusalOf,
   USER_PENDING,
-} from "./command.ts";
-import { readInheritedRequests } from "./fork.ts";
+} from "../core/episode/command.ts";
+import { readInheritedRequests } from "../core/episode/fork.ts";
+import { dueFromLab } from "../core/episode/progress.ts";
+import { type Game, type Recording, recordEnding, recordStart, runAt } from "../core/episode/recorder.ts";
+import type { Scenario } from "../core/episode/scenario.ts";
+import { sha256Hex } from "../core/protocol/digest.ts";
+import { LIMITS } from "../core/protocol/limits.ts";
+import { type AbortReason, aborted } from "../core/protocol/outcome.ts";
+import { parseJson } from "../core/protocol/parse-json.ts";
+import { type Access, takes } from "../core/protocol/routes.ts";
+import type { Run } from "../core/protocol/run.ts";
+import { actionsOf, type TraceEntry } from "../core/protocol/trace.ts";
+import { logError, rethrowWithoutValues } from "../log/log.ts";
+import { recordTurn, takeTurn } from "../models/lab-turn.ts";
+import type { OfferSettings } from "../models/offer.ts";
+import { archive, type SentSnapshot, type Snapshot } from "../store/archive.ts";
+import { connect } from "../store/database.ts";
+import { loadScenario } from "../store/load-scenario.ts";
+import { runFromRow } from "../store/run-row.ts";
+import { apiKeys, runs } from "../store/schema.ts";
 import { type Held, Journal } from "./journal.ts";
-import { recordTurn, takeTurn } from "./lab-turn.ts";
-import { loadScenario } from "./load-scenario.ts";
-import { logError, rethrowWithoutValues } from "./log.ts";
-import { type Game, type Recording, recordEnding, recordStart, runAt } from "./recorder.ts";
 import { within } from "./within.ts";
 
 /** How long the reply that ends a run waits for D1. */

@@ -1,9 +1,9 @@
-import type { RetryRecord } from "../migrations/schema.ts";
-import { parseJson } from "../protocol/parse-json.ts";
-import type { Run } from "../protocol/run.ts";
-import type { TraceEntry } from "../protocol/trace.ts";
-import type { Retry } from "./command.ts";
-import type { Head, Recording } from "./recorder.ts";
+import type { Retry } from "../core/episode/command.ts";
+import type { Head, Recording } from "../core/episode/recorder.ts";
+import { parseJson } from "../core/protocol/parse-json.ts";
+import type { Run } from "../core/protocol/run.ts";
+import type { TraceEntry } from "../core/protocol/trace.ts";
+import type { RetryRecord } from "../store/schema.ts";
 
 export interface Held {
   /** As it started. `runAt` brings it up to `head`. */

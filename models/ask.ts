@@ -6,9 +6,9 @@ import {
   type ModelMessage,
   wrapLanguageModel,
 } from "ai";
-import type { Action } from "../protocol/action.ts";
-import { withoutKnown } from "../protocol/credentials.ts";
-import type { Briefing } from "../protocol/run.ts";
+import type { Action } from "../core/protocol/action.ts";
+import { withoutKnown } from "../core/protocol/credentials.ts";
+import type { Briefing } from "../core/protocol/run.ts";
 import { ModelError } from "./error.ts";
 import { explainFailure } from "./explain-failure.ts";
 import type { Model } from "./providers.ts";

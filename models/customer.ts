@@ -1,6 +1,6 @@
 import type { ModelMessage } from "ai";
-import { parseJsonObject } from "../protocol/parse-json.ts";
-import { GREETING, type ModelUser, STOP, TRANSFERRED, type UserBrief } from "../protocol/user.ts";
+import { parseJsonObject } from "../core/protocol/parse-json.ts";
+import { GREETING, type ModelUser, STOP, TRANSFERRED, type UserBrief } from "../core/protocol/user.ts";
 import type { ModelCall, Question, Reply } from "./ask.ts";
 import type { Line } from "./lines.ts";
 

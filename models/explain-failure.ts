@@ -1,7 +1,7 @@
 import { APICallError } from "ai";
-import { tellsOfOverflow } from "../protocol/context-overflow.ts";
-import { maskCredentials } from "../protocol/credentials.ts";
-import { clipped } from "../protocol/wording.ts";
+import { tellsOfOverflow } from "../core/protocol/context-overflow.ts";
+import { maskCredentials } from "../core/protocol/credentials.ts";
+import { clipped } from "../core/protocol/wording.ts";
 import { ModelError, type ModelFault } from "./error.ts";
 
 const QUOTED_CHARS = 500;

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { parseJsonObject } from "../protocol/parse-json.ts";
-import { GREETING, type Verdicts } from "../protocol/user.ts";
+import { parseJsonObject } from "../core/protocol/parse-json.ts";
+import { GREETING, type Verdicts } from "../core/protocol/user.ts";
 import type { Question, Reply } from "./ask.ts";
 import type { Line } from "./lines.ts";
 

@@ -1,4 +1,4 @@
-import type { PastAction } from "../protocol/action.ts";
+import type { PastAction } from "../core/protocol/action.ts";
 import type { ModelCall } from "./ask.ts";
 
 /** One thing that a player said or did. For a call, `text` is its result. */

@@ -5,7 +5,7 @@ import { createOpenAI } from "@ai-sdk/openai";
 import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
 import type { JSONValue, wrapLanguageModel } from "ai";
 import { z } from "zod";
-import { findCredential } from "../protocol/credentials.ts";
+import { findCredential } from "../core/protocol/credentials.ts";
 import {
   COMPATIBLE,
   COMPATIBLE_KEY_VARIABLE,

@@ -1,10 +1,10 @@
 import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { ActionResponse } from "../protocol/action.ts";
-import { canonicalJson } from "../protocol/canonical-json.ts";
-import { Briefing, Observation } from "../protocol/run.ts";
+import { advance, begin, observe } from "../core/episode/progress.ts";
+import { ActionResponse } from "../core/protocol/action.ts";
+import { canonicalJson } from "../core/protocol/canonical-json.ts";
+import { Briefing, Observation } from "../core/protocol/run.ts";
 import { awkwardAction } from "../test/support/awkward-json.ts";
-import { advance, begin, observe } from "./episode.ts";
 import { currentScenarios } from "./registry.ts";
 
 function deepFreeze(value) {

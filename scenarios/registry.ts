@@ -1,7 +1,7 @@
-import type { DatasetContent } from "../protocol/dataset.ts";
-import type { Provenance } from "../protocol/run.ts";
+import type { Scenario } from "../core/episode/scenario.ts";
+import type { DatasetContent } from "../core/protocol/dataset.ts";
+import type { Provenance } from "../core/protocol/run.ts";
 import { missingApprentice } from "./missing-apprentice/index.ts";
-import type { Scenario } from "./scenario.ts";
 import { airline } from "./tau/airline/index.ts";
 import { secondAirline } from "./tau/airline/second-edition.ts";
 import type { LoadedDataset } from "./tau/dataset.ts";

@@ -1,4 +1,4 @@
-import type { Action, RunView } from "../protocol/action.ts";
+import type { Action, RunView } from "../core/protocol/action.ts";
 
 /** A player of one run. */
 export interface Agent {

@@ -1,6 +1,6 @@
 import { inspect } from "node:util";
 import { afterEach, describe, expect, it, vi } from "vitest";
-import { serviceFailure } from "../protocol/failure.ts";
+import { serviceFailure } from "../core/protocol/failure.ts";
 import { recordRun } from "../test/support/play.ts";
 import { Client, ConfigurationError, ProtocolError, TransportError, TypedError } from "./index.ts";
 

@@ -1,4 +1,4 @@
-import type { Failure } from "../protocol/failure.ts";
+import type { Failure } from "../core/protocol/failure.ts";
 
 export class TavernBenchError extends Error {
   override readonly name: string = "TavernBenchError";

@@ -12,11 +12,11 @@ import type {
   Session,
   SetupRequest,
   SignInRequest,
-} from "../protocol/account.ts";
-import type { EvidenceExport } from "../protocol/evidence.ts";
-import type { PageQuery } from "../protocol/fields.ts";
-import { ROUTES } from "../protocol/routes.ts";
-import type { ParticipantChange, Study } from "../protocol/study.ts";
+} from "../core/protocol/account.ts";
+import type { EvidenceExport } from "../core/protocol/evidence.ts";
+import type { PageQuery } from "../core/protocol/fields.ts";
+import { ROUTES } from "../core/protocol/routes.ts";
+import type { ParticipantChange, Study } from "../core/protocol/study.ts";
 import { ReviewClient } from "./review-client.ts";
 import { Transport, type TransportOptions } from "./transport.ts";
 

@@ -1,8 +1,8 @@
-import { findCredential } from "../protocol/credentials.ts";
-import { randomHex } from "../protocol/digest.ts";
-import { ErrorReply } from "../protocol/failure.ts";
-import { parseJson } from "../protocol/parse-json.ts";
-import type { BodyOf, QueryOf, ReplyOf, Route } from "../protocol/routes.ts";
+import { findCredential } from "../core/protocol/credentials.ts";
+import { randomHex } from "../core/protocol/digest.ts";
+import { ErrorReply } from "../core/protocol/failure.ts";
+import { parseJson } from "../core/protocol/parse-json.ts";
+import type { BodyOf, QueryOf, ReplyOf, Route } from "../core/protocol/routes.ts";
 import { ConfigurationError, ProtocolError, type TavernBenchError, TransportError, TypedError } from "./errors.ts";
 
 export interface TransportOptions {

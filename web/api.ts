@@ -1,5 +1,5 @@
 import { MutationCache, QueryCache, QueryClient, queryOptions } from "@tanstack/react-query";
-import type { Account } from "../protocol/account.ts";
+import type { Account } from "../core/protocol/account.ts";
 import { TypedError } from "../sdk/errors.ts";
 import { OwnerClient } from "../sdk/owner-client.ts";
 

@@ -2,7 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { type ComponentType, lazy, type ReactNode, Suspense, useEffect } from "react";
 import { ErrorBoundary, type FallbackProps } from "react-error-boundary";
 import { Link, Redirect, Route, Switch, useLocation } from "wouter";
-import type { Account } from "../protocol/account.ts";
+import type { Account } from "../core/protocol/account.ts";
 import { VISITOR } from "./api.ts";
 import { Loaded, Loading } from "./components/loaded.tsx";
 import { Masthead } from "./components/masthead.tsx";

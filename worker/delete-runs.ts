@@ -1,7 +1,7 @@
-import { connect } from "../migrations/database.ts";
+import { connect } from "../store/database.ts";
+import { activeAmong, deleteRunRows, withForks } from "../store/deletion.ts";
 import type { Env } from "./env.ts";
 import { tellEpisodes } from "./find-run.ts";
-import { activeAmong, deleteRunRows, withForks } from "./store/deletion.ts";
 
 /** Keeps each statement short, and 12,000 runs within D1's queries for one invocation. */
 const RUNS_PER_DELETE = 200;

@@ -1,12 +1,12 @@
 import { z } from "zod";
-import { sha256Hex } from "../protocol/digest.ts";
-import type { Evidence, Integrity } from "../protocol/evidence.ts";
-import { parseJson } from "../protocol/parse-json.ts";
-import type { Run } from "../protocol/run.ts";
-import { findDisagreement } from "../protocol/seal.ts";
-import { actionsOf, type RecordedAction, TraceEntry } from "../protocol/trace.ts";
-import { isSimulated } from "../protocol/user.ts";
-import { VERSIONS } from "../protocol/versions.ts";
+import { sha256Hex } from "../core/protocol/digest.ts";
+import type { Evidence, Integrity } from "../core/protocol/evidence.ts";
+import { parseJson } from "../core/protocol/parse-json.ts";
+import type { Run } from "../core/protocol/run.ts";
+import { findDisagreement } from "../core/protocol/seal.ts";
+import { actionsOf, type RecordedAction, TraceEntry } from "../core/protocol/trace.ts";
+import { isSimulated } from "../core/protocol/user.ts";
+import { VERSIONS } from "../core/protocol/versions.ts";
 import type { FoundRun } from "./find-run.ts";
 import { ApiError } from "./http/errors.ts";
 

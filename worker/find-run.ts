@@ -1,17 +1,17 @@
 import pMap from "p-map";
-import { readArchivedRetries, readArchivedTrace, type SentSnapshot } from "../durable/archive.ts";
+import type { Access } from "../core/protocol/routes.ts";
+import type { Run } from "../core/protocol/run.ts";
 import type { Episode } from "../durable/episode.ts";
-import { connect, type Database } from "../migrations/database.ts";
-import { type RunRow, runFromRow } from "../migrations/run-row.ts";
-import type { RetryRecord } from "../migrations/schema.ts";
-import type { Access } from "../protocol/routes.ts";
-import type { Run } from "../protocol/run.ts";
+import { readArchivedRetries, readArchivedTrace, type SentSnapshot } from "../store/archive.ts";
+import { connect, type Database } from "../store/database.ts";
+import { isRunId } from "../store/ids.ts";
+import { type RunRow, runFromRow } from "../store/run-row.ts";
+import { findRunRow } from "../store/runs.ts";
+import type { RetryRecord } from "../store/schema.ts";
 import type { Context, Env } from "./env.ts";
 import { authorize, type Caller, presentedHash } from "./http/access.ts";
 import { pathId } from "./http/endpoint.ts";
 import { ApiError, isOutage } from "./http/errors.ts";
-import { isRunId } from "./store/ids.ts";
-import { findRunRow } from "./store/runs.ts";
 
 /** A run that the caller may see, whether its object still holds it or D1 has it. */
 export interface FoundRun {

@@ -1,9 +1,9 @@
 import { type SQL, sql } from "drizzle-orm";
-import type { Database } from "../migrations/database.ts";
-import { accounts, runs } from "../migrations/schema.ts";
+import { megabytes } from "../core/protocol/figures.ts";
+import type { Quota } from "../core/protocol/status.ts";
 import { readCount } from "../models/offer.ts";
-import { megabytes } from "../protocol/figures.ts";
-import type { Quota } from "../protocol/status.ts";
+import type { Database } from "../store/database.ts";
+import { accounts, runs } from "../store/schema.ts";
 import { ApiError } from "./http/errors.ts";
 
 const MB = 1e6;

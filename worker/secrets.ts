@@ -1,6 +1,6 @@
 import { Buffer } from "node:buffer";
 import { createHmac, scryptSync, timingSafeEqual } from "node:crypto";
-import { randomHex, sha256Hex } from "../protocol/digest.ts";
+import { randomHex, sha256Hex } from "../core/protocol/digest.ts";
 
 /** Within workerd's cap on N × r × p. Production refuses PBKDF2 at a safe iteration count. */
 const COST = { N: 16384, r: 8, p: 5 };

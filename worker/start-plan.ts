@@ -1,20 +1,20 @@
-import { type Inherited, inheritedRequests } from "../durable/fork.ts";
-import { loadScenario } from "../durable/load-scenario.ts";
-import { connect } from "../migrations/database.ts";
+import { type Inherited, inheritedRequests } from "../core/episode/fork.ts";
+import { sameJson } from "../core/protocol/canonical-json.ts";
+import { timestamp } from "../core/protocol/fields.ts";
+import { LIMITS } from "../core/protocol/limits.ts";
+import { type ForkPoint, inputsOf, type Provenance, type StartRequest } from "../core/protocol/run.ts";
+import { actionsOf } from "../core/protocol/trace.ts";
+import { isLabTurn } from "../core/protocol/user.ts";
 import { tokenLimits } from "../models/offer.ts";
-import { sameJson } from "../protocol/canonical-json.ts";
-import { timestamp } from "../protocol/fields.ts";
-import { LIMITS } from "../protocol/limits.ts";
-import { type ForkPoint, inputsOf, type Provenance, type StartRequest } from "../protocol/run.ts";
-import { actionsOf } from "../protocol/trace.ts";
-import { isLabTurn } from "../protocol/user.ts";
+import { connect } from "../store/database.ts";
+import { loadScenario } from "../store/load-scenario.ts";
+import { findRunRow } from "../store/runs.ts";
+import { requireTrialSet } from "../store/trial-sets.ts";
 import type { Env } from "./env.ts";
 import { readIntactTrace } from "./evidence.ts";
 import { episodeOf, findRun, requireEnded } from "./find-run.ts";
 import type { Caller } from "./http/access.ts";
 import { ApiError, invalidField } from "./http/errors.ts";
-import { findRunRow } from "./store/runs.ts";
-import { requireTrialSet } from "./store/trial-sets.ts";
 import { byPosition, chooseUser, needsJudge, planWorld, scenarioOfSet, unknownTask } from "./world.ts";
 
 /** What a start request comes to, once its trial set or its parent has had its say. */

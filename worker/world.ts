@@ -1,17 +1,17 @@
-import { loadScenario, sharedDataset } from "../durable/load-scenario.ts";
-import { connect, type Database } from "../migrations/database.ts";
+import type { Scenario } from "../core/episode/scenario.ts";
+import { BUILT_IN } from "../core/protocol/dataset.ts";
+import type { DeterministicInputs, StartRequest } from "../core/protocol/run.ts";
+import { inputsOf } from "../core/protocol/run.ts";
+import type { TrialSet } from "../core/protocol/trial-set.ts";
+import type { User } from "../core/protocol/user.ts";
 import { isOffered, offeredModels } from "../models/offer.ts";
-import { BUILT_IN } from "../protocol/dataset.ts";
-import type { DeterministicInputs, StartRequest } from "../protocol/run.ts";
-import { inputsOf } from "../protocol/run.ts";
-import type { TrialSet } from "../protocol/trial-set.ts";
-import type { User } from "../protocol/user.ts";
 import { currentScenarios, findDomain, scenarioOn } from "../scenarios/registry.ts";
-import type { Scenario } from "../scenarios/scenario.ts";
+import { connect, type Database } from "../store/database.ts";
+import { requireDataset } from "../store/datasets.ts";
+import { loadScenario, sharedDataset } from "../store/load-scenario.ts";
 import type { Env } from "./env.ts";
 import type { Caller } from "./http/access.ts";
 import { type ApiError, invalidField } from "./http/errors.ts";
-import { requireDataset } from "./store/datasets.ts";
 
 const TASKS_NAMED = 10;
 

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
-import { diagnose } from "../../scenarios/diagnose.ts";
-import { diffRuns } from "../../scenarios/diff.ts";
+import { diagnose } from "../../core/diagnosis/diagnose.ts";
+import { diffRuns } from "../../core/episode/diff.ts";
 import { play } from "../../scenarios/missing-apprentice/rules.ts";
 import { isWin, shortestPath } from "../../scenarios/missing-apprentice/search.ts";
 import { initialState } from "../../scenarios/missing-apprentice/state.ts";

@@ -1,4 +1,4 @@
-import { type AgentMetadata, BUILT_IN_PROVIDER } from "../../protocol/run.ts";
+import { type AgentMetadata, BUILT_IN_PROVIDER } from "../../core/protocol/run.ts";
 import { findDomain } from "../../scenarios/registry.ts";
 import type { SampledDomain } from "../../scenarios/tau/scenario.ts";
 import type { Agent } from "../../sdk/agent.ts";

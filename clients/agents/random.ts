@@ -1,5 +1,5 @@
-import type { Action } from "../../protocol/action.ts";
-import type { Observation } from "../../protocol/run.ts";
+import type { Action } from "../../core/protocol/action.ts";
+import type { Observation } from "../../core/protocol/run.ts";
 import { VERBS } from "../../scenarios/missing-apprentice/search.ts";
 import { DIRECTION_NAMES } from "../../scenarios/missing-apprentice/state.ts";
 import type { TavernView } from "../../scenarios/missing-apprentice/view.ts";

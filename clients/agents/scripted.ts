@@ -1,4 +1,4 @@
-import { advance, begin, type Progress } from "../../scenarios/episode.ts";
+import { advance, begin, type Progress } from "../../core/episode/progress.ts";
 import { missingApprentice } from "../../scenarios/missing-apprentice/index.ts";
 import { type Policy, SLIPS, slipPolicy } from "../../scenarios/missing-apprentice/slips.ts";
 import type { State } from "../../scenarios/missing-apprentice/state.ts";

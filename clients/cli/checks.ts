@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
+import { megabytes } from "../../core/protocol/figures.ts";
+import { ROUTES } from "../../core/protocol/routes.ts";
 import { keyOf, PROVIDER_VARIABLES, type ProviderName } from "../../models/catalog.ts";
-import { megabytes } from "../../protocol/figures.ts";
-import { ROUTES } from "../../protocol/routes.ts";
 import { currentScenarios } from "../../scenarios/registry.ts";
 import { type Client, checkedOrigin, USER_AGENT, VERSION } from "../../sdk/client.ts";
 import { TavernBenchError, TypedError } from "../../sdk/errors.ts";

@@ -1,9 +1,9 @@
-import { SAMPLE_NOTICE } from "../../protocol/dataset.ts";
-import { decisiveAction } from "../../protocol/diagnosis.ts";
-import { percent, verdictSentence, withRange } from "../../protocol/figures.ts";
-import type { ReportedSet } from "../../protocol/report.ts";
-import { DEFAULT_SCENARIO } from "../../protocol/run.ts";
-import { runPath } from "../../protocol/site-paths.ts";
+import { SAMPLE_NOTICE } from "../../core/protocol/dataset.ts";
+import { decisiveAction } from "../../core/protocol/diagnosis.ts";
+import { percent, verdictSentence, withRange } from "../../core/protocol/figures.ts";
+import type { ReportedSet } from "../../core/protocol/report.ts";
+import { DEFAULT_SCENARIO } from "../../core/protocol/run.ts";
+import { runPath } from "../../core/protocol/site-paths.ts";
 import { Client } from "../../sdk/client.ts";
 import { configure } from "../agents/built-in.ts";
 import { runForks } from "../runner/run-forks.ts";

@@ -1,5 +1,5 @@
-import { type Diagnosis, type Difference, describeFix, type Finding } from "../../protocol/diagnosis.ts";
-import { clipped } from "../../protocol/wording.ts";
+import { type Diagnosis, type Difference, describeFix, type Finding } from "../../core/protocol/diagnosis.ts";
+import { clipped } from "../../core/protocol/wording.ts";
 import { bold, green, red, rows } from "./output.ts";
 
 const DIFFERENCES_SHOWN = 8;

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import pMap from "p-map";
 import type { Client } from "../../sdk/client.ts";
-import { makeFolder, writeJsonFile } from "./files.ts";
+import { makeFolder, writeJsonFile } from "../formats/files.ts";
 
 export const EXPORTS_AT_ONCE = 4;
 

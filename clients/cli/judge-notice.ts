@@ -1,4 +1,4 @@
-import { counted } from "../../protocol/wording.ts";
+import { counted } from "../../core/protocol/wording.ts";
 import type { Lab } from "./connect.ts";
 import { notice } from "./output.ts";
 

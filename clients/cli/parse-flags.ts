@@ -1,6 +1,6 @@
 import { InvalidArgumentError } from "commander";
-import { Label } from "../../protocol/fields.ts";
-import { LIMITS } from "../../protocol/limits.ts";
+import { Label } from "../../core/protocol/fields.ts";
+import { LIMITS } from "../../core/protocol/limits.ts";
 
 export function wholeNumber(low: number, high: number): (text: string) => number {
   return (text) => {

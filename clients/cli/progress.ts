@@ -1,6 +1,6 @@
 import cliProgress from "cli-progress";
-import { verdictOf } from "../../protocol/outcome.ts";
-import { gist } from "../../protocol/wording.ts";
+import { verdictOf } from "../../core/protocol/outcome.ts";
+import { gist } from "../../core/protocol/wording.ts";
 import type { Progress } from "../runner/run-set.ts";
 import { notice, printable } from "./output.ts";
 

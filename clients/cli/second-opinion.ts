@@ -1,14 +1,14 @@
 import { z } from "zod";
+import { maskCredentials } from "../../core/protocol/credentials.ts";
+import { Finding, type Opinion } from "../../core/protocol/diagnosis.ts";
+import type { EvidenceExport } from "../../core/protocol/evidence.ts";
+import { LIMITS } from "../../core/protocol/limits.ts";
+import { parseJsonObject } from "../../core/protocol/parse-json.ts";
+import { actionsOf, entriesOf } from "../../core/protocol/trace.ts";
+import { clipped } from "../../core/protocol/wording.ts";
 import { ask } from "../../models/ask.ts";
 import { ModelError } from "../../models/error.ts";
 import { DEFAULT_RETRIES } from "../../models/retry.ts";
-import { maskCredentials } from "../../protocol/credentials.ts";
-import { Finding, type Opinion } from "../../protocol/diagnosis.ts";
-import type { EvidenceExport } from "../../protocol/evidence.ts";
-import { LIMITS } from "../../protocol/limits.ts";
-import { parseJsonObject } from "../../protocol/parse-json.ts";
-import { actionsOf, entriesOf } from "../../protocol/trace.ts";
-import { clipped } from "../../protocol/wording.ts";
 import { openModel } from "./agent/model.ts";
 import { AgentError } from "./errors.ts";
 

@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
+import { sha256Hex } from "../../core/protocol/digest.ts";
+import { MODEL_USER_KINDS, type User } from "../../core/protocol/user.ts";
 import { isOffered } from "../../models/offer.ts";
-import { sha256Hex } from "../../protocol/digest.ts";
-import { MODEL_USER_KINDS, type User } from "../../protocol/user.ts";
 import type { Lab } from "./connect.ts";
 import { UsageError } from "./errors.ts";
 import { notice } from "./output.ts";

@@ -1,5 +1,5 @@
-import type { RunView } from "../../protocol/action.ts";
-import type { AgentMetadata, Outcome } from "../../protocol/run.ts";
+import type { RunView } from "../../core/protocol/action.ts";
+import type { AgentMetadata, Outcome } from "../../core/protocol/run.ts";
 import type { Client } from "../../sdk/client.ts";
 
 /** An agent with its settings: what a trial set tries. */

@@ -1,6 +1,6 @@
-import { maskCredentials } from "../../protocol/credentials.ts";
-import { LIMITS } from "../../protocol/limits.ts";
-import type { AbortRequest, Outcome } from "../../protocol/run.ts";
+import { maskCredentials } from "../../core/protocol/credentials.ts";
+import { LIMITS } from "../../core/protocol/limits.ts";
+import type { AbortRequest, Outcome } from "../../core/protocol/run.ts";
 import type { Client } from "../../sdk/client.ts";
 import { TypedError } from "../../sdk/errors.ts";
 

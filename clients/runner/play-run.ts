@@ -1,5 +1,5 @@
-import type { Action, Receipt, RunView } from "../../protocol/action.ts";
-import type { AbortRequest, Outcome } from "../../protocol/run.ts";
+import type { Action, Receipt, RunView } from "../../core/protocol/action.ts";
+import type { AbortRequest, Outcome } from "../../core/protocol/run.ts";
 import type { Agent } from "../../sdk/agent.ts";
 import { TypedError } from "../../sdk/errors.ts";
 import type { Episode } from "./configuration.ts";

@@ -1,4 +1,4 @@
-import type { ForkPoint, Run } from "../../protocol/run.ts";
+import type { ForkPoint, Run } from "../../core/protocol/run.ts";
 import type { Client } from "../../sdk/client.ts";
 import { eachAtOnce, type Progress, type RunnerOptions } from "./run-set.ts";
 

@@ -1,8 +1,8 @@
 import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import pMap from "p-map";
-import type { ReportedSet, Slot } from "../../protocol/report.ts";
-import type { Outcome, StartRequest } from "../../protocol/run.ts";
+import type { ReportedSet, Slot } from "../../core/protocol/report.ts";
+import type { Outcome, StartRequest } from "../../core/protocol/run.ts";
 import type { Client } from "../../sdk/client.ts";
 import { TypedError } from "../../sdk/errors.ts";
 import type { Configuration, Episode } from "./configuration.ts";

@@ -1,5 +1,5 @@
-import { describeAction } from "../../protocol/action.ts";
-import type { Finding } from "../../protocol/diagnosis.ts";
+import { describeAction } from "../../core/protocol/action.ts";
+import type { Finding } from "../../core/protocol/diagnosis.ts";
 import { shortestWin } from "./solver.ts";
 import { choicesOnOffer, type State } from "./state.ts";
 import type { Move } from "./tools.ts";

@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
-import { Diagnosis } from "../../protocol/diagnosis.ts";
+import { diagnose } from "../../core/diagnosis/diagnose.ts";
+import { Diagnosis } from "../../core/protocol/diagnosis.ts";
 import { movesOf, recordRun, times, walk } from "../../test/support/play.ts";
-import { diagnose } from "../diagnose.ts";
 import { play } from "./rules.ts";
 import { shortestWin } from "./solver.ts";
 import { has, initialState } from "./state.ts";

@@ -1,8 +1,8 @@
-import { describeAction } from "../../protocol/action.ts";
-import type { Finding } from "../../protocol/diagnosis.ts";
-import { counted } from "../../protocol/wording.ts";
-import { readCrash } from "../crash.ts";
-import type { Explanation, ReplayedAction, ReplayedEpisode } from "../scenario.ts";
+import { readCrash } from "../../core/diagnosis/crash.ts";
+import type { Explanation, ReplayedAction, ReplayedEpisode } from "../../core/episode/scenario.ts";
+import { describeAction } from "../../core/protocol/action.ts";
+import type { Finding } from "../../core/protocol/diagnosis.ts";
+import { counted } from "../../core/protocol/wording.ts";
 import { wouldHaveWorked } from "./advice.ts";
 import { labelActions } from "./labels.ts";
 import { lostStretch } from "./lost-stretch.ts";

@@ -1,9 +1,9 @@
-import { describeAction } from "../../protocol/action.ts";
-import { digestOf } from "../../protocol/digest.ts";
-import { ACTIVE, completed, failed } from "../../protocol/outcome.ts";
-import { VERSIONS } from "../../protocol/versions.ts";
-import type { ReplayedAction, Scenario } from "../scenario.ts";
-import { readToolCall } from "../tool-call.ts";
+import type { ReplayedAction, Scenario } from "../../core/episode/scenario.ts";
+import { readToolCall } from "../../core/episode/tool-call.ts";
+import { describeAction } from "../../core/protocol/action.ts";
+import { digestOf } from "../../core/protocol/digest.ts";
+import { ACTIVE, completed, failed } from "../../core/protocol/outcome.ts";
+import { VERSIONS } from "../../core/protocol/versions.ts";
 import { explain } from "./diagnosis.ts";
 import { cellOf } from "./labels.ts";
 import { play } from "./rules.ts";

@@ -1,5 +1,5 @@
-import type { LabelledAction } from "../../protocol/diagnosis.ts";
-import type { ReplayedAction, ReplayedEpisode } from "../scenario.ts";
+import type { ReplayedAction, ReplayedEpisode } from "../../core/episode/scenario.ts";
+import type { LabelledAction } from "../../core/protocol/diagnosis.ts";
 import { distanceToWin } from "./solver.ts";
 import { initialState, type State } from "./state.ts";
 

@@ -1,5 +1,5 @@
-import type { Finding } from "../../protocol/diagnosis.ts";
-import type { ReplayedAction } from "../scenario.ts";
+import type { ReplayedAction } from "../../core/episode/scenario.ts";
+import type { Finding } from "../../core/protocol/diagnosis.ts";
 import { wouldHaveWorked } from "./advice.ts";
 import { largestGroup } from "./patterns.ts";
 import { distanceToWin } from "./solver.ts";

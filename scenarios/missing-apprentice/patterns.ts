@@ -1,6 +1,6 @@
-import { describeAction } from "../../protocol/action.ts";
-import type { Finding } from "../../protocol/diagnosis.ts";
-import type { ReplayedAction } from "../scenario.ts";
+import type { ReplayedAction } from "../../core/episode/scenario.ts";
+import { describeAction } from "../../core/protocol/action.ts";
+import type { Finding } from "../../core/protocol/diagnosis.ts";
 import { cellOf } from "./labels.ts";
 import { keyOf } from "./search.ts";
 import type { State } from "./state.ts";

@@ -1,5 +1,5 @@
-import type { Refusal } from "../scenario.ts";
-import { echo, refuse } from "../tool-call.ts";
+import type { Refusal } from "../../core/episode/scenario.ts";
+import { echo, refuse } from "../../core/episode/tool-call.ts";
 import { distance, inSight, type State, zoneOf } from "./state.ts";
 import type { Entity, EntityOf } from "./world-schema.ts";
 

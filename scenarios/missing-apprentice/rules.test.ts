@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
+import { advance } from "../../core/episode/progress.ts";
 import { walk } from "../../test/support/play.ts";
-import { advance } from "../episode.ts";
 import { missingApprentice } from "./index.ts";
 import { has, initialState } from "./state.ts";
 

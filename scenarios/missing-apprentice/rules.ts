@@ -1,6 +1,6 @@
-import type { JsonObject } from "../../protocol/json.ts";
-import type { Step } from "../scenario.ts";
-import { refuse } from "../tool-call.ts";
+import type { Step } from "../../core/episode/scenario.ts";
+import { refuse } from "../../core/episode/tool-call.ts";
+import type { JsonObject } from "../../core/protocol/json.ts";
 import { reach } from "./reach.ts";
 import {
   carried,

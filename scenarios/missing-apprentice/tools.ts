@@ -1,6 +1,6 @@
-import type { Briefing } from "../../protocol/run.ts";
-import type { Refusal, ToolCall } from "../scenario.ts";
-import { echo, refuse } from "../tool-call.ts";
+import type { Refusal, ToolCall } from "../../core/episode/scenario.ts";
+import { echo, refuse } from "../../core/episode/tool-call.ts";
+import type { Briefing } from "../../core/protocol/run.ts";
 import { DIRECTION_NAMES, type Direction } from "./state.ts";
 
 /** An action that has its parameters, in the form that the API takes. */

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { describe, expect, it } from "vitest";
-import { canonicalJson } from "../../protocol/canonical-json.ts";
+import { canonicalJson } from "../../core/protocol/canonical-json.ts";
 import { missingApprentice } from "./index.ts";
 import { play } from "./rules.ts";
 import { exploreWorld, isWin, keyOf, shortestPath, transitions } from "./search.ts";

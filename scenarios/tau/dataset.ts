@@ -1,7 +1,7 @@
-import { canonicalJson } from "../../protocol/canonical-json.ts";
-import type { DatasetContent, Derivation, Task } from "../../protocol/dataset.ts";
-import { sha256Hex } from "../../protocol/digest.ts";
-import { clipped } from "../../protocol/wording.ts";
+import { canonicalJson } from "../../core/protocol/canonical-json.ts";
+import type { DatasetContent, Derivation, Task } from "../../core/protocol/dataset.ts";
+import { sha256Hex } from "../../core/protocol/digest.ts";
+import { clipped } from "../../core/protocol/wording.ts";
 import type { Tables } from "./database.ts";
 import type { Domain } from "./domain.ts";
 import { findFunction, setUp } from "./environment.ts";

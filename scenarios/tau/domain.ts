@@ -1,6 +1,6 @@
 import type { z } from "zod";
-import type { DatasetContent } from "../../protocol/dataset.ts";
-import type { Explanation, Heard, ReplayedEpisode, UserMove } from "../scenario.ts";
+import type { Explanation, Heard, ReplayedEpisode, UserMove } from "../../core/episode/scenario.ts";
+import type { DatasetContent } from "../../core/protocol/dataset.ts";
 import type { Changes, Database } from "./database.ts";
 import type { PolicyRule } from "./diagnosis/policy.ts";
 import type { World } from "./editions/edition.ts";

@@ -1,4 +1,4 @@
-import type { EnvironmentCall, Task } from "../../protocol/dataset.ts";
+import type { EnvironmentCall, Task } from "../../core/protocol/dataset.ts";
 import type { Changes } from "./database.ts";
 import type { World } from "./editions/edition.ts";
 import { loads } from "./python/json.ts";

@@ -1,4 +1,4 @@
-import type { Task } from "../../protocol/dataset.ts";
+import type { Task } from "../../core/protocol/dataset.ts";
 import { TRANSFER } from "./common-tools.ts";
 import { type Changes, differingKeys } from "./database.ts";
 import type { World } from "./editions/edition.ts";

@@ -1,11 +1,11 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, beforeEach, describe, expect, it } from "vitest";
-import { nextAction, planFor } from "../../clients/agents/service/oracle.ts";
-import { readCheckout } from "../../clients/datasets/checkout.ts";
+import { readCheckout } from "../../clients/formats/datasets/checkout.ts";
+import { advance, begin } from "../../core/episode/progress.ts";
 import { CHECKOUT, HAS_REFERENCE, needsReference, REFERENCE } from "../../test/support/reference.ts";
-import { advance, begin } from "../episode.ts";
 import { DOMAINS } from "../registry.ts";
+import { nextAction, planFor } from "./baselines/oracle.ts";
 import { differingKeys } from "./database.ts";
 import { loadDataset } from "./dataset.ts";
 import { dumps, loads } from "./python/json.ts";

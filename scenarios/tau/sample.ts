@@ -1,4 +1,4 @@
-import type { DatasetContent, Script, Task } from "../../protocol/dataset.ts";
+import type { DatasetContent, Script, Task } from "../../core/protocol/dataset.ts";
 import { dumps, loads } from "./python/json.ts";
 
 /** A task as the built-in data writes it. */

@@ -1,14 +1,14 @@
 import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { builtInAgent } from "../../clients/agents/built-in.ts";
-import { nextAction, planFor } from "../../clients/agents/service/oracle.ts";
-import { slipsOf } from "../../clients/agents/service/slips.ts";
 import { misheard } from "../../test/support/phrasings.ts";
 import HELD_OUT from "../../test/support/phrasings-held-out.json" with { type: "json" };
 import TUNED from "../../test/support/phrasings-tuned.json" with { type: "json" };
 import { times } from "../../test/support/play.ts";
 import { BYE, calls, hears, playOut, says, serviceRun } from "../../test/support/service.ts";
 import { DOMAINS } from "../registry.ts";
+import { nextAction, planFor } from "./baselines/oracle.ts";
+import { slipsOf } from "./baselines/slips.ts";
 import { findDatasetFault } from "./dataset.ts";
 import { sampleScenario } from "./scenario.ts";
 

@@ -1,8 +1,8 @@
-import { BUILT_IN, type DatasetContent, type Task } from "../../protocol/dataset.ts";
-import { digestOf } from "../../protocol/digest.ts";
-import type { Briefing, DeterministicInputs } from "../../protocol/run.ts";
-import { VERSIONS } from "../../protocol/versions.ts";
-import type { Scenario } from "../scenario.ts";
+import type { Scenario } from "../../core/episode/scenario.ts";
+import { BUILT_IN, type DatasetContent, type Task } from "../../core/protocol/dataset.ts";
+import { digestOf } from "../../core/protocol/digest.ts";
+import type { Briefing, DeterministicInputs } from "../../core/protocol/run.ts";
+import { VERSIONS } from "../../core/protocol/versions.ts";
 import { identify, type LoadedDataset, loadDataset, tasksOf } from "./dataset.ts";
 import { explain } from "./diagnosis/index.ts";
 import type { Domain } from "./domain.ts";

@@ -1,6 +1,6 @@
-import type { Actor } from "../../protocol/action.ts";
-import { rawMembers } from "../../protocol/json-members.ts";
-import type { Play } from "../scenario.ts";
+import type { Play } from "../../core/episode/scenario.ts";
+import type { Actor } from "../../core/protocol/action.ts";
+import { rawMembers } from "../../core/protocol/json-members.ts";
 import type { Changes } from "./database.ts";
 import { argumentsOf } from "./grade.ts";
 import type { Dict } from "./python/values.ts";

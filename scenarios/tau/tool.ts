@@ -1,5 +1,5 @@
-import type { Actor } from "../../protocol/action.ts";
-import type { JsonObject } from "../../protocol/json.ts";
+import type { Actor } from "../../core/protocol/action.ts";
+import type { JsonObject } from "../../core/protocol/json.ts";
 import { type Changes, Database, type Tables } from "./database.ts";
 import type { Domain } from "./domain.ts";
 import { type Dict, ToolError, type Value } from "./python/values.ts";

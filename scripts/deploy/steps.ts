@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { randomHex } from "../../protocol/digest.ts";
-import { ROUTES } from "../../protocol/routes.ts";
+import { randomHex } from "../../core/protocol/digest.ts";
+import { ROUTES } from "../../core/protocol/routes.ts";
 import { USER_AGENT } from "../../sdk/client.ts";
 import { Transport } from "../../sdk/transport.ts";
 

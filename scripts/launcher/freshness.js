@@ -6,15 +6,16 @@ import { ROOT } from "./shell.js";
 export const STAMP_FILE = join(ROOT, "dist", "stamp");
 
 const SOURCE_FOLDERS = [
-  "analysis",
   "clients",
+  "core",
   "durable",
+  "log",
   "migrations",
   "models",
-  "protocol",
   "scenarios",
   "scripts",
   "sdk",
+  "store",
   "web",
   "worker",
 ];

@@ -1,10 +1,10 @@
 import { z } from "zod";
-import type { Action } from "../../protocol/action.ts";
-import { Label, OpenObject, ShortText } from "../../protocol/fields.ts";
-import { type AgentMetadata, DEFAULT_SCENARIO, EpisodeKind } from "../../protocol/run.ts";
-import { AnnotationRequest } from "../../protocol/trace.ts";
-import { TrialSetRequest } from "../../protocol/trial-set.ts";
-import { MODEL_USER_KINDS, type ModelUser } from "../../protocol/user.ts";
+import type { Action } from "../../core/protocol/action.ts";
+import { Label, OpenObject, ShortText } from "../../core/protocol/fields.ts";
+import { type AgentMetadata, DEFAULT_SCENARIO, EpisodeKind } from "../../core/protocol/run.ts";
+import { AnnotationRequest } from "../../core/protocol/trace.ts";
+import { TrialSetRequest } from "../../core/protocol/trial-set.ts";
+import { MODEL_USER_KINDS, type ModelUser } from "../../core/protocol/user.ts";
 import { VERSION } from "../client.ts";
 import { RunId, type Tool, tool } from "./tool.ts";
 

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { failure } from "../../protocol/failure.ts";
-import type { Run } from "../../protocol/run.ts";
+import { failure } from "../../core/protocol/failure.ts";
+import type { Run } from "../../core/protocol/run.ts";
 import type { Client } from "../client.ts";
 import { TypedError } from "../errors.ts";
 import { metadataOf, Player } from "./play-tools.ts";

@@ -1,7 +1,7 @@
 import { type CallToolResult, Server } from "@modelcontextprotocol/server";
 import { z } from "zod";
-import { maskCredentials } from "../../protocol/credentials.ts";
-import { type Failure, failure, serviceFailure } from "../../protocol/failure.ts";
+import { maskCredentials } from "../../core/protocol/credentials.ts";
+import { type Failure, failure, serviceFailure } from "../../core/protocol/failure.ts";
 import { type Client, VERSION } from "../client.ts";
 import { ConfigurationError, ProtocolError, TavernBenchError, TypedError } from "../errors.ts";
 import { PLAY_TOOLS } from "./play-tools.ts";

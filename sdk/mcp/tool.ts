@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { JsonObject } from "../../protocol/json.ts";
+import type { JsonObject } from "../../core/protocol/json.ts";
 import type { Client } from "../client.ts";
 import { ConfigurationError } from "../errors.ts";
 

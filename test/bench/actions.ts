@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Miniflare } from "miniflare";
-import { randomHex } from "../../protocol/digest.ts";
+import { randomHex } from "../../core/protocol/digest.ts";
 import { ROOT } from "../support/command.ts";
 import { movesOf } from "../support/play.ts";
 import { compare, median, timed, WARM_UP_ROUNDS } from "./measure.ts";

@@ -1,4 +1,4 @@
-import { quantile } from "../../analysis/summaries.ts";
+import { quantile } from "../../core/analysis/summaries.ts";
 
 export const WARM_UP_ROUNDS = 3;
 

@@ -1,8 +1,8 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { readCheckout } from "../../clients/datasets/checkout.ts";
-import { advance, begin } from "../../scenarios/episode.ts";
+import { readCheckout } from "../../clients/formats/datasets/checkout.ts";
+import { advance, begin } from "../../core/episode/progress.ts";
 import { scenarioOn } from "../../scenarios/registry.ts";
 import { identify, loadDataset } from "../../scenarios/tau/dataset.ts";
 import { assembleTau2Checkout, CHECKOUT, HAS_REFERENCE } from "../support/reference.ts";

@@ -1,8 +1,8 @@
 import { listDurableObjectIds } from "cloudflare:test";
 import { env } from "cloudflare:workers";
 import { expect } from "vitest";
-import { findSealFault } from "../../protocol/seal.ts";
-import { actionsOf } from "../../protocol/trace.ts";
+import { findSealFault } from "../../core/protocol/seal.ts";
+import { actionsOf } from "../../core/protocol/trace.ts";
 import { dumpDatabase, ERASED, objectStorage, ok, RUNS } from "../workerd/lab.ts";
 import { note } from "./faults.ts";
 

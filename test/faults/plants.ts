@@ -13,7 +13,7 @@ export const PLANTS = {
     caughtBy: "every acknowledged action is in its trace exactly once",
   },
   "a failed model call counts against the agent": {
-    file: "protocol/outcome.ts",
+    file: "core/protocol/outcome.ts",
     sound: "user_failed: false",
     broken: "user_failed: true",
     caughtBy: "no outage is scored against an agent",

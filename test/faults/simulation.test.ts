@@ -7,7 +7,7 @@ import { checkInvariants } from "./invariants.ts";
 import { newLedger, overBadNetwork, play, remove, SCRIPTS } from "./players.ts";
 
 // Or else an object would load it, and one that is reset meanwhile would leave the test runner's import hanging.
-await import("../../durable/model-turns.ts");
+await import("../../models/model-turns.ts");
 
 const PLAYERS = 8;
 const [first, last = first] = env.FAULT_SEEDS.split("-").map(Number);

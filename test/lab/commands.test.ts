@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
-import { sealOf } from "../../protocol/seal.ts";
+import { sealOf } from "../../core/protocol/seal.ts";
 import { playMoves, sandbox } from "../support/command.ts";
 import { movesOf } from "../support/play.ts";
 

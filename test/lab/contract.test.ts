@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import * as fc from "fast-check";
 import { afterAll, expect, it } from "vitest";
-import { checkReplay } from "../../scenarios/replay.ts";
+import { checkReplay } from "../../core/episode/replay.ts";
 import { awkwardAction } from "../support/awkward-json.ts";
 import { sandbox } from "../support/command.ts";
 

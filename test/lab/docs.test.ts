@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, it } from "vitest";
-import { SERVICE_FAILURES } from "../../protocol/failure.ts";
-import { ROUTES } from "../../protocol/routes.ts";
+import { SERVICE_FAILURES } from "../../core/protocol/failure.ts";
+import { ROUTES } from "../../core/protocol/routes.ts";
 import { ROOT, sandbox } from "../support/command.ts";
 import { call, MODEL_KEY, provider } from "../support/provider.ts";
 import { WIRES } from "../support/provider-wires.ts";

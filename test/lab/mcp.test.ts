@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
-import { Failure } from "../../protocol/failure.ts";
+import { Failure } from "../../core/protocol/failure.ts";
 import { playAlone } from "../support/agents.ts";
 import { ROOT, sandbox } from "../support/command.ts";
 import { listen } from "../support/provider.ts";

@@ -1,5 +1,5 @@
 import { beforeEach, describe, expect, it } from "vitest";
-import { ENGINE_VERSION } from "../../scenarios/diagnose.ts";
+import { ENGINE_VERSION } from "../../core/diagnosis/diagnose.ts";
 import { needsReference } from "../support/reference.ts";
 import { digestOfGroup, RECORDED, readPins, SCRIPTED } from "./diagnoses.ts";
 

@@ -1,5 +1,5 @@
 import { writeFileSync } from "node:fs";
-import { ENGINE_VERSION } from "../../scenarios/diagnose.ts";
+import { ENGINE_VERSION } from "../../core/diagnosis/diagnose.ts";
 import { HAS_REFERENCE } from "../support/reference.ts";
 import { digestOfGroup, PINS_FILE, RECORDED, readPins, SCRIPTED } from "./diagnoses.ts";
 

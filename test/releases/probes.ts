@@ -1,6 +1,6 @@
 import { pick, seededRandom } from "../../clients/agents/random-source.ts";
-import { digestOf } from "../../protocol/digest.ts";
-import { advance, begin, observe } from "../../scenarios/episode.ts";
+import { advance, begin, observe } from "../../core/episode/progress.ts";
+import { digestOf } from "../../core/protocol/digest.ts";
 import { SLIPS } from "../../scenarios/missing-apprentice/slips.ts";
 import { movesOf } from "../support/play.ts";
 import { BYE, calls, hears, says } from "../support/service.ts";

@@ -5,7 +5,7 @@ import { gunzipSync } from "node:zlib";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { signInLink } from "../../clients/cli/local/control.ts";
 import { startRuntime } from "../../clients/cli/local/runtime.ts";
-import { openApiDocument } from "../../protocol/openapi.ts";
+import { openApiDocument } from "../../core/protocol/openapi.ts";
 import { findBuild } from "../../scenarios/registry.ts";
 import { identify, loadDataset } from "../../scenarios/tau/dataset.ts";
 import { Client } from "../../sdk/index.ts";

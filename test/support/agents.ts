@@ -1,5 +1,5 @@
 import { builtInAgent } from "../../clients/agents/built-in.ts";
-import { advance, begin, observe } from "../../scenarios/episode.ts";
+import { advance, begin, observe } from "../../core/episode/progress.ts";
 import { missingApprentice } from "../../scenarios/missing-apprentice/index.ts";
 
 /** Lets a built-in agent play with no lab, after some inherited requests. */

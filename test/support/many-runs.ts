@@ -1,5 +1,5 @@
 import { getTableColumns } from "drizzle-orm";
-import { runs } from "../../migrations/schema.ts";
+import { runs } from "../../store/schema.ts";
 
 /** SQL that stores `count` copies of a run's row, with no trace. `changed` has an expression in `n` for some columns. */
 export function copiesOf(runId, count, changed = {}) {

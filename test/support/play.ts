@@ -1,7 +1,7 @@
-import { recordAction, recordEnding, recordStart, runAt } from "../../durable/recorder.ts";
-import { ACTIVE, aborted } from "../../protocol/outcome.ts";
-import { sealOf } from "../../protocol/seal.ts";
-import { VERSIONS } from "../../protocol/versions.ts";
+import { recordAction, recordEnding, recordStart, runAt } from "../../core/episode/recorder.ts";
+import { ACTIVE, aborted } from "../../core/protocol/outcome.ts";
+import { sealOf } from "../../core/protocol/seal.ts";
+import { VERSIONS } from "../../core/protocol/versions.ts";
 import { missingApprentice } from "../../scenarios/missing-apprentice/index.ts";
 import { play } from "../../scenarios/missing-apprentice/rules.ts";
 import { shortestPath } from "../../scenarios/missing-apprentice/search.ts";

@@ -1,9 +1,9 @@
 import { mkdtempSync, readdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
-import { readCheckout } from "../../clients/datasets/checkout.ts";
-import { readResults } from "../../clients/results/read.ts";
-import { aborted } from "../../protocol/outcome.ts";
+import { readCheckout } from "../../clients/formats/datasets/checkout.ts";
+import { readResults } from "../../clients/formats/results/read.ts";
+import { aborted } from "../../core/protocol/outcome.ts";
 import { scenarioOn } from "../../scenarios/registry.ts";
 import { loadDataset } from "../../scenarios/tau/dataset.ts";
 import { recordOn } from "./play.ts";

@@ -1,11 +1,11 @@
-import { recordAction, recordEnding, recordStart, runAt } from "../../durable/recorder.ts";
-import { Diagnosis } from "../../protocol/diagnosis.ts";
-import { aborted } from "../../protocol/outcome.ts";
-import { actionsOf } from "../../protocol/trace.ts";
-import { diagnose } from "../../scenarios/diagnose.ts";
-import { dueFromLab, observe, requestFor } from "../../scenarios/episode.ts";
+import { diagnose } from "../../core/diagnosis/diagnose.ts";
+import { dueFromLab, observe, requestFor } from "../../core/episode/progress.ts";
+import { recordAction, recordEnding, recordStart, runAt } from "../../core/episode/recorder.ts";
+import { checkReplay } from "../../core/episode/replay.ts";
+import { Diagnosis } from "../../core/protocol/diagnosis.ts";
+import { aborted } from "../../core/protocol/outcome.ts";
+import { actionsOf } from "../../core/protocol/trace.ts";
 import { domainFor, findDomain } from "../../scenarios/registry.ts";
-import { checkReplay } from "../../scenarios/replay.ts";
 import { loadDataset } from "../../scenarios/tau/dataset.ts";
 import { dumps, loads } from "../../scenarios/tau/python/json.ts";
 import { customerService } from "../../scenarios/tau/scenario.ts";

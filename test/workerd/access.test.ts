@@ -1,6 +1,6 @@
 import { env } from "cloudflare:workers";
 import { describe, expect, it, vi } from "vitest";
-import { CREDENTIALS, ROUTES, takes } from "../../protocol/routes.ts";
+import { CREDENTIALS, ROUTES, takes } from "../../core/protocol/routes.ts";
 import { createApp } from "../../worker/app.ts";
 import {
   breakTables,

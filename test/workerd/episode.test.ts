@@ -1,9 +1,9 @@
 import { evictDurableObject, runDurableObjectAlarm, runInDurableObject } from "cloudflare:test";
 import { describe, expect, it, vi } from "vitest";
-import { randomHex } from "../../protocol/digest.ts";
-import { verifyEvidence } from "../../protocol/seal.ts";
-import { actionsOf } from "../../protocol/trace.ts";
-import { checkReplay } from "../../scenarios/replay.ts";
+import { checkReplay } from "../../core/episode/replay.ts";
+import { randomHex } from "../../core/protocol/digest.ts";
+import { verifyEvidence } from "../../core/protocol/seal.ts";
+import { actionsOf } from "../../core/protocol/trace.ts";
 import { movesOf } from "../support/play.ts";
 import { count, D1, ERASED, newAgent, objectStorage, ok, passMinutes, RUNS } from "./lab.ts";
 

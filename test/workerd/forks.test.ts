@@ -1,7 +1,7 @@
 import { evictDurableObject } from "cloudflare:test";
 import { expect, it, vi } from "vitest";
-import { verifyEvidence } from "../../protocol/seal.ts";
-import { actionsOf } from "../../protocol/trace.ts";
+import { verifyEvidence } from "../../core/protocol/seal.ts";
+import { actionsOf } from "../../core/protocol/trace.ts";
 import { playAlone } from "../support/agents.ts";
 import { movesOf } from "../support/play.ts";
 import { captureLog, count, D1, newAgent, ok, RUNS } from "./lab.ts";

@@ -1,10 +1,10 @@
 import { evictDurableObject, runDurableObjectAlarm, runInDurableObject } from "cloudflare:test";
 import { env } from "cloudflare:workers";
 import { beforeEach, expect, it, vi } from "vitest";
-import { archive } from "../../durable/archive.ts";
-import { connect } from "../../migrations/database.ts";
-import { verifyEvidence } from "../../protocol/seal.ts";
+import { verifyEvidence } from "../../core/protocol/seal.ts";
 import { missingApprentice } from "../../scenarios/missing-apprentice/index.ts";
+import { archive } from "../../store/archive.ts";
+import { connect } from "../../store/database.ts";
 import { breakTables, captureLog, count, D1, ERASED, newAgent, objectStorage, ok, passMinutes, RUNS } from "./lab.ts";
 
 let agent;

@@ -1,14 +1,14 @@
 import { createScheduledController, runInDurableObject } from "cloudflare:test";
 import { env, exports } from "cloudflare:workers";
 import { expect, vi } from "vitest";
-import { connect } from "../../migrations/database.ts";
-import { accounts } from "../../migrations/schema.ts";
-import { ErrorReply } from "../../protocol/failure.ts";
-import { ROUTES } from "../../protocol/routes.ts";
+import { ErrorReply } from "../../core/protocol/failure.ts";
+import { ROUTES } from "../../core/protocol/routes.ts";
 import { findDomain } from "../../scenarios/registry.ts";
+import { connect } from "../../store/database.ts";
+import { newId, now } from "../../store/ids.ts";
+import { accounts } from "../../store/schema.ts";
+import { createSession } from "../../store/sessions.ts";
 import worker from "../../worker/index.ts";
-import { newId, now } from "../../worker/store/ids.ts";
-import { createSession } from "../../worker/store/sessions.ts";
 
 export const ORIGIN = "https://lab.test";
 export const RUNS = "/api/v1/research-runs";

@@ -1,6 +1,6 @@
 import { env } from "cloudflare:workers";
 import { expect, it } from "vitest";
-import { verifyEvidence } from "../../protocol/seal.ts";
+import { verifyEvidence } from "../../core/protocol/seal.ts";
 import { retail } from "../../scenarios/tau/retail/index.ts";
 import { calls } from "../support/service.ts";
 import { caller, captureLog, newAgent, newOwner, ok, RUNS, SETS } from "./lab.ts";

@@ -1,6 +1,6 @@
 import { env } from "cloudflare:workers";
 import { expect, it } from "vitest";
-import { ROUTES } from "../../protocol/routes.ts";
+import { ROUTES } from "../../core/protocol/routes.ts";
 import { breakTables, caller, captureLog, newAgent, ok, RUNS } from "./lab.ts";
 
 const anyone = caller();

@@ -1,6 +1,6 @@
 import { describe, expect, it, vi } from "vitest";
-import { verifyEvidence } from "../../protocol/seal.ts";
-import { checkReplay } from "../../scenarios/replay.ts";
+import { checkReplay } from "../../core/episode/replay.ts";
+import { verifyEvidence } from "../../core/protocol/seal.ts";
 import { movesOf } from "../support/play.ts";
 import { count, D1, newAgent, newOwner, ok, RUNS } from "./lab.ts";
 

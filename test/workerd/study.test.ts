@@ -1,5 +1,5 @@
 import { beforeEach, expect, it } from "vitest";
-import { CONCIERGE_CLIENT } from "../../protocol/run.ts";
+import { CONCIERGE_CLIENT } from "../../core/protocol/run.ts";
 import { newAgent, newOwner, OBSERVE, ok, passMinutes } from "./lab.ts";
 
 const STUDY = "/api/v1/study";

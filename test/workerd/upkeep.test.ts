@@ -1,7 +1,7 @@
 import { runDurableObjectAlarm, runInDurableObject } from "cloudflare:test";
 import { env } from "cloudflare:workers";
 import { beforeEach, expect, it, vi } from "vitest";
-import { verifyEvidence } from "../../protocol/seal.ts";
+import { verifyEvidence } from "../../core/protocol/seal.ts";
 import {
   breakTables,
   captureLog,

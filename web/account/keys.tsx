@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
-import type { ListedKey } from "../../protocol/account.ts";
-import { LIMITS } from "../../protocol/limits.ts";
+import type { ListedKey } from "../../core/protocol/account.ts";
+import { LIMITS } from "../../core/protocol/limits.ts";
 import { lab, refresh } from "../api.ts";
 import { ActionButton, Field, Form } from "../components/controls.tsx";
 import { Time } from "../components/labels.tsx";

@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from "react";
-import type { NewLink } from "../../protocol/account.ts";
-import { LIMITS } from "../../protocol/limits.ts";
+import type { NewLink } from "../../core/protocol/account.ts";
+import { LIMITS } from "../../core/protocol/limits.ts";
 import { lab, refresh } from "../api.ts";
 import { ActionButton, Field, Form } from "../components/controls.tsx";
 import { Time } from "../components/labels.tsx";

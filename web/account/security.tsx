@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { Account } from "../../protocol/account.ts";
+import type { Account } from "../../core/protocol/account.ts";
 import { lab, setAccount } from "../api.ts";
 import { ActionButton, Field, Form, NewPasswordField } from "../components/controls.tsx";
 

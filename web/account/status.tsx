@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import { megabytes } from "../../protocol/figures.ts";
-import type { Quota, Status } from "../../protocol/status.ts";
+import { megabytes } from "../../core/protocol/figures.ts";
+import type { Quota, Status } from "../../core/protocol/status.ts";
 import { lab } from "../api.ts";
 import { Facts, pairs, Time } from "../components/labels.tsx";
 import { Loaded } from "../components/loaded.tsx";

@@ -1,6 +1,6 @@
 import { useMutation } from "@tanstack/react-query";
 import { type InputHTMLAttributes, type ReactNode, type SubmitEvent, useRef, useState } from "react";
-import { MIN_PASSWORD_CHARS } from "../../protocol/account.ts";
+import { MIN_PASSWORD_CHARS } from "../../core/protocol/account.ts";
 import { ErrorNote } from "./loaded.tsx";
 
 interface FormProps<Result> {

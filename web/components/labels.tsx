@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
 import { Link } from "wouter";
-import { verdictOf } from "../../protocol/outcome.ts";
-import { BUILT_IN_PROVIDER, type Outcome, type Run } from "../../protocol/run.ts";
-import { runPath, trialSetPath } from "../../protocol/site-paths.ts";
+import { verdictOf } from "../../core/protocol/outcome.ts";
+import { BUILT_IN_PROVIDER, type Outcome, type Run } from "../../core/protocol/run.ts";
+import { runPath, trialSetPath } from "../../core/protocol/site-paths.ts";
 
 export function Verdict({ outcome }: { outcome: Outcome }): ReactNode {
   const verdict = outcome.status === "active" ? "active" : verdictOf(outcome);

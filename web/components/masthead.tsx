@@ -1,7 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { Link, useLocation } from "wouter";
-import type { Account } from "../../protocol/account.ts";
+import type { Account } from "../../core/protocol/account.ts";
 import { lab, setAccount } from "../api.ts";
 import { ErrorNote } from "./loaded.tsx";
 

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { Link } from "wouter";
-import { ROUTES } from "../../protocol/routes.ts";
+import { ROUTES } from "../../core/protocol/routes.ts";
 import { Copyable } from "../components/controls.tsx";
 
 const WAYS = {

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { Redirect } from "wouter";
-import type { Account } from "../../protocol/account.ts";
+import type { Account } from "../../core/protocol/account.ts";
 import { Datasets } from "../account/datasets.tsx";
 import { Keys } from "../account/keys.tsx";
 import { Members } from "../account/members.tsx";

@@ -1,10 +1,10 @@
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
-import { verdictSentence } from "../../protocol/figures.ts";
-import type { Comparison, ReportedSet, Tally } from "../../protocol/report.ts";
-import { comparisonPath, trialSetPath } from "../../protocol/site-paths.ts";
-import { counted } from "../../protocol/wording.ts";
+import { verdictSentence } from "../../core/protocol/figures.ts";
+import type { Comparison, ReportedSet, Tally } from "../../core/protocol/report.ts";
+import { comparisonPath, trialSetPath } from "../../core/protocol/site-paths.ts";
+import { counted } from "../../core/protocol/wording.ts";
 import { lab } from "../api.ts";
 import { PageTitle } from "../components/labels.tsx";
 import { Loaded } from "../components/loaded.tsx";

@@ -1,9 +1,9 @@
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
-import type { PastAction, RunView } from "../../protocol/action.ts";
-import type { DiffRow } from "../../protocol/diff.ts";
-import { runPath } from "../../protocol/site-paths.ts";
+import type { PastAction, RunView } from "../../core/protocol/action.ts";
+import type { DiffRow } from "../../core/protocol/diff.ts";
+import { runPath } from "../../core/protocol/site-paths.ts";
 import { lab } from "../api.ts";
 import { Marks, PageTitle, RunLink, Verdict } from "../components/labels.tsx";
 import { Loaded } from "../components/loaded.tsx";

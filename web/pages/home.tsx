@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { Link } from "wouter";
-import { RETENTION_DAYS } from "../../protocol/limits.ts";
-import { STUDY } from "../../protocol/study.ts";
+import { RETENTION_DAYS } from "../../core/protocol/limits.ts";
+import { STUDY } from "../../core/protocol/study.ts";
 import { WaysToConnect } from "../home/ways-to-connect.tsx";
 import { StudyRules } from "../study/rules.tsx";
 

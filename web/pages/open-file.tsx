@@ -1,10 +1,10 @@
 import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { useLocation } from "wouter";
-import { decodeJson, decodeText, MAX_FILE_MIB, UnreadableText } from "../../protocol/decode-text.ts";
-import { Evidence, type EvidenceExport, Review } from "../../protocol/evidence.ts";
-import { isJsonObject } from "../../protocol/json.ts";
-import { VERSIONS } from "../../protocol/versions.ts";
+import { decodeJson, decodeText, MAX_FILE_MIB, UnreadableText } from "../../core/protocol/decode-text.ts";
+import { Evidence, type EvidenceExport, Review } from "../../core/protocol/evidence.ts";
+import { isJsonObject } from "../../core/protocol/json.ts";
+import { VERSIONS } from "../../core/protocol/versions.ts";
 import { PageTitle } from "../components/labels.tsx";
 import { ErrorNote, Loading } from "../components/loaded.tsx";
 import { RunReview } from "../run/review.tsx";

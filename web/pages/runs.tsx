@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { Link, useSearchParams } from "wouter";
-import type { Run, RunPage } from "../../protocol/run.ts";
-import { runsPath } from "../../protocol/site-paths.ts";
+import type { Run, RunPage } from "../../core/protocol/run.ts";
+import { runsPath } from "../../core/protocol/site-paths.ts";
 import { lab } from "../api.ts";
 import { Copyable } from "../components/controls.tsx";
 import { Marks, Origin, PageTitle, RunLink, Time, Verdict } from "../components/labels.tsx";

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { useLocation } from "wouter";
-import type { Account } from "../../protocol/account.ts";
+import type { Account } from "../../core/protocol/account.ts";
 import { lab, setAccount } from "../api.ts";
 import { Field, Form, NewPasswordField } from "../components/controls.tsx";
 import { PageTitle } from "../components/labels.tsx";

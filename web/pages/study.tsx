@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import { STUDY, type Study } from "../../protocol/study.ts";
+import { STUDY, type Study } from "../../core/protocol/study.ts";
 import { lab, queries } from "../api.ts";
 import { ActionButton, Field, Form } from "../components/controls.tsx";
 import { PageTitle } from "../components/labels.tsx";

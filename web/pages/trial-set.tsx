@@ -1,9 +1,9 @@
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { Link, useLocation } from "wouter";
-import type { ReportedSet } from "../../protocol/report.ts";
-import { runsPath } from "../../protocol/site-paths.ts";
-import { counted } from "../../protocol/wording.ts";
+import type { ReportedSet } from "../../core/protocol/report.ts";
+import { runsPath } from "../../core/protocol/site-paths.ts";
+import { counted } from "../../core/protocol/wording.ts";
 import { forgetLoaded, lab, reportQuery } from "../api.ts";
 import { ActionButton } from "../components/controls.tsx";
 import { PageTitle } from "../components/labels.tsx";

@@ -1,12 +1,12 @@
 import { useQueries } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { Link, useSearchParams } from "wouter";
-import { isBuiltIn } from "../../protocol/dataset.ts";
-import { costText, percent, range } from "../../protocol/figures.ts";
-import type { Estimate, Report } from "../../protocol/report.ts";
-import { comparisonPath, trialSetPath } from "../../protocol/site-paths.ts";
-import type { TrialSet } from "../../protocol/trial-set.ts";
-import { counted } from "../../protocol/wording.ts";
+import { isBuiltIn } from "../../core/protocol/dataset.ts";
+import { costText, percent, range } from "../../core/protocol/figures.ts";
+import type { Estimate, Report } from "../../core/protocol/report.ts";
+import { comparisonPath, trialSetPath } from "../../core/protocol/site-paths.ts";
+import type { TrialSet } from "../../core/protocol/trial-set.ts";
+import { counted } from "../../core/protocol/wording.ts";
 import { lab, reportQuery } from "../api.ts";
 import { Copyable } from "../components/controls.tsx";
 import { Marks, PageTitle, Time } from "../components/labels.tsx";

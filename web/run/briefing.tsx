@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { entriesOf, type TraceEntry } from "../../protocol/trace.ts";
+import { entriesOf, type TraceEntry } from "../../core/protocol/trace.ts";
 
 /** What each player was told, to judge the findings and the task itself by. */
 export function BriefingCard({ trace }: { trace: TraceEntry[] }): ReactNode {

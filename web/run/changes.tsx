@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
-import type { Change } from "../../protocol/diagnosis.ts";
-import type { Observation } from "../../protocol/run.ts";
-import type { RecordedAction } from "../../protocol/trace.ts";
+import type { Change } from "../../core/protocol/diagnosis.ts";
+import type { Observation } from "../../core/protocol/run.ts";
+import type { RecordedAction } from "../../core/protocol/trace.ts";
 import { sceneOf } from "./tavern-scene.ts";
 
 type Row = { what: string; before: string | null; after: string | null };

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { Diagnosis, Finding } from "../../protocol/diagnosis.ts";
+import type { Diagnosis, Finding } from "../../core/protocol/diagnosis.ts";
 import { Facts } from "../components/labels.tsx";
 import { ActionLink } from "./action-link.tsx";
 

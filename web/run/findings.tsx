@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { Diagnosis, Finding } from "../../protocol/diagnosis.ts";
+import type { Diagnosis, Finding } from "../../core/protocol/diagnosis.ts";
 import { ActionLink } from "./action-link.tsx";
 
 /** The findings that the diagnosis card does not show. */

@@ -1,5 +1,5 @@
-import { isBuiltIn } from "../../protocol/dataset.ts";
-import { BUILT_IN_PROVIDER, type Run } from "../../protocol/run.ts";
+import { isBuiltIn } from "../../core/protocol/dataset.ts";
+import { BUILT_IN_PROVIDER, type Run } from "../../core/protocol/run.ts";
 
 /** What the command cannot take from the run is a placeholder in capitals. No text of the agent's goes into it. */
 export function forkCommand(run: Run, sequence: number): string {

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { Check, Diagnosis } from "../../protocol/diagnosis.ts";
+import type { Check, Diagnosis } from "../../core/protocol/diagnosis.ts";
 import { JsonValue } from "../components/labels.tsx";
 import { Table } from "../components/table.tsx";
 import { ActionLink } from "./action-link.tsx";

@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
-import type { Note } from "../../protocol/evidence.ts";
-import { LIMITS } from "../../protocol/limits.ts";
-import type { Run } from "../../protocol/run.ts";
-import { FAULTY_TASK_LABEL } from "../../protocol/trial-set.ts";
+import type { Note } from "../../core/protocol/evidence.ts";
+import { LIMITS } from "../../core/protocol/limits.ts";
+import type { Run } from "../../core/protocol/run.ts";
+import { FAULTY_TASK_LABEL } from "../../core/protocol/trial-set.ts";
 import { lab } from "../api.ts";
 import { ActionButton, Form } from "../components/controls.tsx";
 import { Time } from "../components/labels.tsx";

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { type Diagnosis, describeFix, type PhoneState } from "../../protocol/diagnosis.ts";
+import { type Diagnosis, describeFix, type PhoneState } from "../../core/protocol/diagnosis.ts";
 import { Table } from "../components/table.tsx";
 import { ActionLink } from "./action-link.tsx";
 

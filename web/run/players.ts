@@ -1,3 +1,3 @@
-import type { Actor } from "../../protocol/action.ts";
+import type { Actor } from "../../core/protocol/action.ts";
 
 export const PLAYERS: Record<Actor, string> = { agent: "agent", user: "customer", judge: "judge" };

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { Run } from "../../protocol/run.ts";
+import type { Run } from "../../core/protocol/run.ts";
 import { Facts, Origin, pairs, Time } from "../components/labels.tsx";
 
 export function ProvenanceCard({ run }: { run: Run }): ReactNode {

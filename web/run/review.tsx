@@ -1,9 +1,9 @@
 import { type ReactNode, useMemo } from "react";
-import { isBuiltIn, SAMPLE_NOTICE } from "../../protocol/dataset.ts";
-import { decisiveAction } from "../../protocol/diagnosis.ts";
-import type { Run } from "../../protocol/run.ts";
-import { actionsOf } from "../../protocol/trace.ts";
-import { counted } from "../../protocol/wording.ts";
+import { isBuiltIn, SAMPLE_NOTICE } from "../../core/protocol/dataset.ts";
+import { decisiveAction } from "../../core/protocol/diagnosis.ts";
+import type { Run } from "../../core/protocol/run.ts";
+import { actionsOf } from "../../core/protocol/trace.ts";
+import { counted } from "../../core/protocol/wording.ts";
 import { Marks, PageTitle, Verdict } from "../components/labels.tsx";
 import { ActionPath } from "./action-link.tsx";
 import { BriefingCard } from "./briefing.tsx";

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import type { Observation } from "../../protocol/run.ts";
-import type { RecordedAction } from "../../protocol/trace.ts";
+import type { Observation } from "../../core/protocol/run.ts";
+import type { RecordedAction } from "../../core/protocol/trace.ts";
 
 const Cell = z.object({ x: z.number(), y: z.number() });
 

@@ -1,8 +1,8 @@
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
-import { LIMITS } from "../../protocol/limits.ts";
-import { type RunQuery, RunStatus, Verdict } from "../../protocol/run.ts";
+import { LIMITS } from "../../core/protocol/limits.ts";
+import { type RunQuery, RunStatus, Verdict } from "../../core/protocol/run.ts";
 import { lab } from "../api.ts";
 
 const TEXTS = { cause: "Cause", config_label: "Configuration", participant_code: "Participant" };

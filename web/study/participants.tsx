@@ -1,8 +1,8 @@
 import { useMutation, useMutationState } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
-import { runsPath } from "../../protocol/site-paths.ts";
-import { type Participant, type ParticipantChange, RECRUITMENT, STUDY, type Study } from "../../protocol/study.ts";
+import { runsPath } from "../../core/protocol/site-paths.ts";
+import { type Participant, type ParticipantChange, RECRUITMENT, STUDY, type Study } from "../../core/protocol/study.ts";
 import { lab } from "../api.ts";
 import { ActionButton } from "../components/controls.tsx";
 import { ErrorNote } from "../components/loaded.tsx";

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { type Gate, STUDY, type Study } from "../../protocol/study.ts";
+import { type Gate, STUDY, type Study } from "../../core/protocol/study.ts";
 import { Time } from "../components/labels.tsx";
 import { Table } from "../components/table.tsx";
 

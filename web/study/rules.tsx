@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
-import { STUDY } from "../../protocol/study.ts";
-import { counted } from "../../protocol/wording.ts";
+import { STUDY } from "../../core/protocol/study.ts";
+import { counted } from "../../core/protocol/wording.ts";
 
 export function StudyRules(): ReactNode {
   const { cohortSize, runsNeeded, gates, verdicts } = STUDY;

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
-import { usageText } from "../../protocol/figures.ts";
-import type { ReportedSet, Spread } from "../../protocol/report.ts";
+import { usageText } from "../../core/protocol/figures.ts";
+import type { ReportedSet, Spread } from "../../core/protocol/report.ts";
 import { Facts, pairs, Time } from "../components/labels.tsx";
 
 const spread = ({ median, p90 }: Spread) =>

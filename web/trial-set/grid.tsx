@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { Link } from "wouter";
-import type { Report, TrialResult } from "../../protocol/report.ts";
-import { diffPath, runPath } from "../../protocol/site-paths.ts";
+import type { Report, TrialResult } from "../../core/protocol/report.ts";
+import { diffPath, runPath } from "../../core/protocol/site-paths.ts";
 
 const MARKS = { passed: "✓", failed: "✕", unscored: "U", unfinished: "?" };
 

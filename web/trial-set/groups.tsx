@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { Link } from "wouter";
-import type { Group } from "../../protocol/report.ts";
-import { runPath } from "../../protocol/site-paths.ts";
+import type { Group } from "../../core/protocol/report.ts";
+import { runPath } from "../../core/protocol/site-paths.ts";
 
 interface Props {
   title: string;

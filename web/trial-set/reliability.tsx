@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
-import { percent, shownKs, withRange } from "../../protocol/figures.ts";
-import type { Estimate, Report } from "../../protocol/report.ts";
+import { percent, shownKs, withRange } from "../../core/protocol/figures.ts";
+import type { Estimate, Report } from "../../core/protocol/report.ts";
 import { Table } from "../components/table.tsx";
 
 const PLOT = { left: 44, right: 470, top: 10, bottom: 170 };

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
-import { isBuiltIn, SAMPLE_NOTICE } from "../../protocol/dataset.ts";
-import type { ReportedSet } from "../../protocol/report.ts";
-import { runsPath } from "../../protocol/site-paths.ts";
+import { isBuiltIn, SAMPLE_NOTICE } from "../../core/protocol/dataset.ts";
+import type { ReportedSet } from "../../core/protocol/report.ts";
+import { runsPath } from "../../core/protocol/site-paths.ts";
 import { Marks } from "../components/labels.tsx";
 import { GroupsCard } from "./groups.tsx";
 

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
-import type { ReportedSet, TrialResult } from "../../protocol/report.ts";
-import { counted } from "../../protocol/wording.ts";
+import type { ReportedSet, TrialResult } from "../../core/protocol/report.ts";
+import { counted } from "../../core/protocol/wording.ts";
 import { Copyable } from "../components/controls.tsx";
 import { Facts } from "../components/labels.tsx";
 

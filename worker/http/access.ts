@@ -1,13 +1,13 @@
-import { connect } from "../../migrations/database.ts";
-import type { Session } from "../../protocol/account.ts";
-import { API_KEY_PATTERN } from "../../protocol/credentials.ts";
-import { sha256Hex } from "../../protocol/digest.ts";
-import { type Access, type CREDENTIALS, type CredentialKind, takes } from "../../protocol/routes.ts";
+import type { Session } from "../../core/protocol/account.ts";
+import { API_KEY_PATTERN } from "../../core/protocol/credentials.ts";
+import { sha256Hex } from "../../core/protocol/digest.ts";
+import { type Access, type CREDENTIALS, type CredentialKind, takes } from "../../core/protocol/routes.ts";
+import { connect } from "../../store/database.ts";
+import { findActiveKey } from "../../store/keys.ts";
+import { findSession } from "../../store/sessions.ts";
+import { findActiveToken } from "../../store/tokens.ts";
 import type { Context } from "../env.ts";
 import { sameSecret } from "../secrets.ts";
-import { findActiveKey } from "../store/keys.ts";
-import { findSession } from "../store/sessions.ts";
-import { findActiveToken } from "../store/tokens.ts";
 import { ApiError } from "./errors.ts";
 import { csrfToken, sessionToken } from "./session-cookie.ts";
 

@@ -1,6 +1,6 @@
-import type { Retry } from "../../durable/command.ts";
-import { connect, type Database } from "../../migrations/database.ts";
-import type { BodyOf, QueryOf, ReplyOf, Route } from "../../protocol/routes.ts";
+import type { Retry } from "../../core/episode/command.ts";
+import type { BodyOf, QueryOf, ReplyOf, Route } from "../../core/protocol/routes.ts";
+import { connect, type Database } from "../../store/database.ts";
 import type { Context } from "../env.ts";
 import { authorize, type CallerFor } from "./access.ts";
 import { parseBody, parseQuery, readText, rejectCredentials } from "./body.ts";

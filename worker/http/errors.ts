@@ -1,6 +1,6 @@
-import { d1Reason, logError } from "../../durable/log.ts";
-import { type Failure, SERVICE_FAILURES, type ServiceCode, serviceFailure } from "../../protocol/failure.ts";
-import type { JsonObject } from "../../protocol/json.ts";
+import { type Failure, SERVICE_FAILURES, type ServiceCode, serviceFailure } from "../../core/protocol/failure.ts";
+import type { JsonObject } from "../../core/protocol/json.ts";
+import { d1Reason, logError } from "../../log/log.ts";
 import { API_HEADERS } from "./headers.ts";
 
 /** A refusal on its way to the caller. Its message must not echo what the caller sent. */

@@ -1,5 +1,5 @@
-import { logError } from "../../durable/log.ts";
-import type { Route } from "../../protocol/routes.ts";
+import type { Route } from "../../core/protocol/routes.ts";
+import { logError } from "../../log/log.ts";
 import type { Context } from "../env.ts";
 import { presentedHash } from "./access.ts";
 import { ApiError } from "./errors.ts";

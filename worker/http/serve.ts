@@ -1,7 +1,7 @@
-import { log } from "../../durable/log.ts";
-import { ROUTES, type Route } from "../../protocol/routes.ts";
+import { ROUTES, type Route } from "../../core/protocol/routes.ts";
+import { log } from "../../log/log.ts";
+import { isRunId } from "../../store/ids.ts";
 import type { Context } from "../env.ts";
-import { isRunId } from "../store/ids.ts";
 import { asApiError, errorResponse } from "./errors.ts";
 import { limitRate } from "./rate-limit.ts";
 

@@ -1,9 +1,9 @@
 import { deleteCookie, getCookie, setCookie } from "hono/cookie";
-import { connect } from "../../migrations/database.ts";
-import type { Account, Session } from "../../protocol/account.ts";
-import { sha256Hex } from "../../protocol/digest.ts";
+import type { Account, Session } from "../../core/protocol/account.ts";
+import { sha256Hex } from "../../core/protocol/digest.ts";
+import { connect } from "../../store/database.ts";
+import { createSession, SESSION_MS } from "../../store/sessions.ts";
 import type { Context } from "../env.ts";
-import { createSession, SESSION_MS } from "../store/sessions.ts";
 
 export function cookieName(c: Context): string {
   const { protocol, port } = new URL(c.req.url);

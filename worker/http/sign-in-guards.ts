@@ -1,6 +1,6 @@
+import { normalizeUsername } from "../../store/accounts.ts";
+import type { Allowance } from "../../store/throttle.ts";
 import type { Context } from "../env.ts";
-import { normalizeUsername } from "../store/accounts.ts";
-import type { Allowance } from "../store/throttle.ts";
 import { ApiError } from "./errors.ts";
 
 const FAILURES_PER_USERNAME = 10;

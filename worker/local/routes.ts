@@ -1,10 +1,12 @@
 import { Hono } from "hono";
 import { z } from "zod";
-import { connect, type Database } from "../../migrations/database.ts";
-import type { Account } from "../../protocol/account.ts";
-import { API_KEY_PATTERN } from "../../protocol/credentials.ts";
-import { randomHex, sha256Hex } from "../../protocol/digest.ts";
-import { SweepName } from "../../protocol/status.ts";
+import type { Account } from "../../core/protocol/account.ts";
+import { API_KEY_PATTERN } from "../../core/protocol/credentials.ts";
+import { randomHex, sha256Hex } from "../../core/protocol/digest.ts";
+import { SweepName } from "../../core/protocol/status.ts";
+import { createFirstAccount, findOperator } from "../../store/accounts.ts";
+import { connect, type Database } from "../../store/database.ts";
+import { createKey, findActiveKey } from "../../store/keys.ts";
 import type { Env } from "../env.ts";
 import { authorize } from "../http/access.ts";
 import { parseBody, readText } from "../http/body.ts";
@@ -12,8 +14,6 @@ import { ApiError, asApiError, errorResponse } from "../http/errors.ts";
 import { API_HEADERS } from "../http/headers.ts";
 import { signIn } from "../http/session-cookie.ts";
 import { sameSecret } from "../secrets.ts";
-import { createFirstAccount, findOperator } from "../store/accounts.ts";
-import { createKey, findActiveKey } from "../store/keys.ts";
 import { sweep } from "../upkeep/sweep.ts";
 
 export interface LocalEnv extends Env {

@@ -1,13 +1,13 @@
-import { readDatasetText } from "../../durable/load-scenario.ts";
-import { DatasetContent, Derivation } from "../../protocol/dataset.ts";
-import { ROUTES } from "../../protocol/routes.ts";
+import { DatasetContent, Derivation } from "../../core/protocol/dataset.ts";
+import { ROUTES } from "../../core/protocol/routes.ts";
 import { DOMAINS, domainFor, findDomain } from "../../scenarios/registry.ts";
 import { derive, findDatasetFault } from "../../scenarios/tau/dataset.ts";
+import { deleteDataset, joinParts, keepDataset, keepPart, listDatasets, requireDataset } from "../../store/datasets.ts";
+import { readDatasetText } from "../../store/load-scenario.ts";
 import { parseBody, rejectCredentials } from "../http/body.ts";
 import { type Endpoint, endpoint } from "../http/endpoint.ts";
 import { ApiError, invalidField } from "../http/errors.ts";
 import { requireRoom } from "../quotas.ts";
-import { deleteDataset, joinParts, keepDataset, keepPart, listDatasets, requireDataset } from "../store/datasets.ts";
 
 export const datasetEndpoints: Endpoint[] = [
   endpoint(ROUTES.addDatasetPart, async ({ c, db, caller, read }) => {

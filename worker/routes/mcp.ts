@@ -1,5 +1,5 @@
 import { createMcpHandler } from "@modelcontextprotocol/server";
-import { LIMITS } from "../../protocol/limits.ts";
+import { LIMITS } from "../../core/protocol/limits.ts";
 import { Client } from "../../sdk/client.ts";
 import { createMcpServer } from "../../sdk/mcp/server.ts";
 import type { Context } from "../env.ts";

@@ -1,12 +1,6 @@
-import type { Database } from "../../migrations/database.ts";
-import { ROUTES } from "../../protocol/routes.ts";
-import type { Context } from "../env.ts";
-import { type Endpoint, endpoint } from "../http/endpoint.ts";
-import { ApiError, invalidField } from "../http/errors.ts";
-import { signIn } from "../http/session-cookie.ts";
-import { addressAllowance, requireOwnSite } from "../http/sign-in-guards.ts";
-import { hashPassword } from "../secrets.ts";
-import { findAccountById, listAccounts } from "../store/accounts.ts";
+import { ROUTES } from "../../core/protocol/routes.ts";
+import { findAccountById, listAccounts } from "../../store/accounts.ts";
+import type { Database } from "../../store/database.ts";
 import {
   acceptInvitation,
   createLink,
@@ -15,8 +9,14 @@ import {
   type LinkRow,
   listLinks,
   resetPassword,
-} from "../store/links.ts";
-import { throttled } from "../store/throttle.ts";
+} from "../../store/links.ts";
+import { throttled } from "../../store/throttle.ts";
+import type { Context } from "../env.ts";
+import { type Endpoint, endpoint } from "../http/endpoint.ts";
+import { ApiError, invalidField } from "../http/errors.ts";
+import { signIn } from "../http/session-cookie.ts";
+import { addressAllowance, requireOwnSite } from "../http/sign-in-guards.ts";
+import { hashPassword } from "../secrets.ts";
 
 /** How the operator lets others in. The lab sends no mail, so the operator passes each link on. */
 export const memberEndpoints: Endpoint[] = [

@@ -1,8 +1,8 @@
+import { sha256Hex } from "../../core/protocol/digest.ts";
+import { ROUTES } from "../../core/protocol/routes.ts";
 import { offeredModels, tokenLimits } from "../../models/offer.ts";
-import { sha256Hex } from "../../protocol/digest.ts";
-import { ROUTES } from "../../protocol/routes.ts";
+import { readBudget } from "../../store/budget.ts";
 import { type Endpoint, endpoint } from "../http/endpoint.ts";
-import { readBudget } from "../store/budget.ts";
 
 export const modelsEndpoint: Endpoint = endpoint(ROUTES.listModels, async ({ c: { env }, db, caller }) => {
   const { perMonth, perRun } = tokenLimits(env);

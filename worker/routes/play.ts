@@ -1,6 +1,7 @@
-import { type Answer, answerFrom, type Command, IDEMPOTENCY_CONFLICT, type Retry } from "../../durable/command.ts";
-import { serviceFailure } from "../../protocol/failure.ts";
-import { ROUTES, type Route } from "../../protocol/routes.ts";
+import { type Answer, answerFrom, type Command, IDEMPOTENCY_CONFLICT, type Retry } from "../../core/episode/command.ts";
+import { serviceFailure } from "../../core/protocol/failure.ts";
+import { ROUTES, type Route } from "../../core/protocol/routes.ts";
+import { isRunId } from "../../store/ids.ts";
 import type { Context } from "../env.ts";
 import { readIntactTrace } from "../evidence.ts";
 import { episodeOf, type FoundRun, reachRun } from "../find-run.ts";
@@ -9,7 +10,6 @@ import { checkAction, parseBody, readText, rejectCredentials } from "../http/bod
 import { type Endpoint, json, pathId } from "../http/endpoint.ts";
 import { ApiError } from "../http/errors.ts";
 import { preferredWaitMs, retryOf } from "../http/idempotency.ts";
-import { isRunId } from "../store/ids.ts";
 
 export const playEndpoints: Endpoint[] = [
   commandEndpoint(ROUTES.act, (text) => {

@@ -1,20 +1,20 @@
-import { noSuchAction } from "../../durable/command.ts";
-import { runs as runsTable } from "../../migrations/schema.ts";
-import { sha256Hex } from "../../protocol/digest.ts";
-import { LIMITS } from "../../protocol/limits.ts";
-import { ROUTES } from "../../protocol/routes.ts";
-import type { Run } from "../../protocol/run.ts";
+import { noSuchAction } from "../../core/episode/command.ts";
+import { sha256Hex } from "../../core/protocol/digest.ts";
+import { LIMITS } from "../../core/protocol/limits.ts";
+import { ROUTES } from "../../core/protocol/routes.ts";
+import type { Run } from "../../core/protocol/run.ts";
+import { isHalfDeleted, markDeleted } from "../../store/deletion.ts";
+import { createNote, deleteNote } from "../../store/notes.ts";
+import { keepOpinion } from "../../store/opinions.ts";
+import { listRunRows } from "../../store/run-list.ts";
+import { runs as runsTable } from "../../store/schema.ts";
+import { storeToken } from "../../store/tokens.ts";
 import { purgeRuns } from "../delete-runs.ts";
 import { currentRun, episodeOf, findRun, requireEnded } from "../find-run.ts";
 import { presentedSecret } from "../http/access.ts";
 import { type Endpoint, endpoint } from "../http/endpoint.ts";
 import { ApiError } from "../http/errors.ts";
 import { runToken } from "../secrets.ts";
-import { isHalfDeleted, markDeleted } from "../store/deletion.ts";
-import { createNote, deleteNote } from "../store/notes.ts";
-import { keepOpinion } from "../store/opinions.ts";
-import { listRunRows } from "../store/run-list.ts";
-import { storeToken } from "../store/tokens.ts";
 
 export const runEndpoints: Endpoint[] = [
   endpoint(ROUTES.listRuns, async ({ c, db, caller, query }) => {

@@ -1,13 +1,16 @@
 import { and, sql } from "drizzle-orm";
-import { type Retry, USER_PENDING } from "../../durable/command.ts";
-import { loadScenario } from "../../durable/load-scenario.ts";
-import { startReply } from "../../durable/recorder.ts";
-import { connect } from "../../migrations/database.ts";
-import { type RunRow, runFromRow } from "../../migrations/run-row.ts";
+import { type Retry, USER_PENDING } from "../../core/episode/command.ts";
+import { startReply } from "../../core/episode/recorder.ts";
+import { ROUTES } from "../../core/protocol/routes.ts";
+import { actionsOf } from "../../core/protocol/trace.ts";
+import { isLabTurn } from "../../core/protocol/user.ts";
 import { tokenLimits } from "../../models/offer.ts";
-import { ROUTES } from "../../protocol/routes.ts";
-import { actionsOf } from "../../protocol/trace.ts";
-import { isLabTurn } from "../../protocol/user.ts";
+import { requireBudget, tokensLeft } from "../../store/budget.ts";
+import { connect } from "../../store/database.ts";
+import { now } from "../../store/ids.ts";
+import { loadScenario } from "../../store/load-scenario.ts";
+import { type RunRow, runFromRow } from "../../store/run-row.ts";
+import { createRun, findSlotHolder } from "../../store/runs.ts";
 import { purgeRuns } from "../delete-runs.ts";
 import type { Context } from "../env.ts";
 import { readIntactTrace } from "../evidence.ts";
@@ -18,9 +21,6 @@ import { ApiError } from "../http/errors.ts";
 import { preferredWaitMs } from "../http/idempotency.ts";
 import { findLackOfRoom, hasRoomForRun, isReached, readQuotas, tooManyActive } from "../quotas.ts";
 import { planStart, type StartPlan } from "../start-plan.ts";
-import { requireBudget, tokensLeft } from "../store/budget.ts";
-import { now } from "../store/ids.ts";
-import { createRun, findSlotHolder } from "../store/runs.ts";
 
 export const startEndpoint: Endpoint = endpoint(ROUTES.startRun, async ({ c, db, caller, read }) => {
   const { body, retry } = await read();

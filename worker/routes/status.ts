@@ -1,18 +1,18 @@
-import type { Database } from "../../migrations/database.ts";
-import { runs, sweeps } from "../../migrations/schema.ts";
+import { megabytes } from "../../core/protocol/figures.ts";
+import { ROUTES } from "../../core/protocol/routes.ts";
+import { type Status, SweepName } from "../../core/protocol/status.ts";
+import { counted } from "../../core/protocol/wording.ts";
 import { offeredModels, readCount, tokenLimits } from "../../models/offer.ts";
-import { megabytes } from "../../protocol/figures.ts";
-import { ROUTES } from "../../protocol/routes.ts";
-import { type Status, SweepName } from "../../protocol/status.ts";
-import { counted } from "../../protocol/wording.ts";
+import { findAccountById } from "../../store/accounts.ts";
+import { readBudget } from "../../store/budget.ts";
+import type { Database } from "../../store/database.ts";
+import { now } from "../../store/ids.ts";
+import { IS_ACTIVE } from "../../store/runs.ts";
+import { runs, sweeps } from "../../store/schema.ts";
 import type { Env } from "../env.ts";
 import ENVIRONMENT from "../environment.generated.json" with { type: "json" };
 import { type Endpoint, endpoint } from "../http/endpoint.ts";
 import { findLackOfRoom, isReached, QUOTA_SETTINGS, type Quotas, readQuotas, tooManyActive } from "../quotas.ts";
-import { findAccountById } from "../store/accounts.ts";
-import { readBudget } from "../store/budget.ts";
-import { now } from "../store/ids.ts";
-import { IS_ACTIVE } from "../store/runs.ts";
 
 /** A new trigger can take 15 minutes to begin. */
 const LATE_MINUTES: Record<SweepName, number> = { repair: 20, retention: 80 };

@@ -1,20 +1,14 @@
-import { compareSets } from "../../analysis/comparison.ts";
-import { buildReport } from "../../analysis/report.ts";
-import type { Database } from "../../migrations/database.ts";
-import { trialSets } from "../../migrations/schema.ts";
-import { utf8Length } from "../../protocol/json.ts";
-import { LIMITS } from "../../protocol/limits.ts";
-import type { ReportedSet } from "../../protocol/report.ts";
-import { ROUTES } from "../../protocol/routes.ts";
-import { inputsOf } from "../../protocol/run.ts";
-import type { TrialSetRequest } from "../../protocol/trial-set.ts";
-import { purgeRuns } from "../delete-runs.ts";
-import type { Env } from "../env.ts";
-import type { Caller } from "../http/access.ts";
-import { type Endpoint, endpoint } from "../http/endpoint.ts";
-import { ApiError, invalidField } from "../http/errors.ts";
-import { findLackOfRoom, readQuotas } from "../quotas.ts";
-import { isHalfDeleted, markDeleted } from "../store/deletion.ts";
+import { compareSets } from "../../core/analysis/comparison.ts";
+import { buildReport } from "../../core/analysis/report.ts";
+import { utf8Length } from "../../core/protocol/json.ts";
+import { LIMITS } from "../../core/protocol/limits.ts";
+import type { ReportedSet } from "../../core/protocol/report.ts";
+import { ROUTES } from "../../core/protocol/routes.ts";
+import { inputsOf } from "../../core/protocol/run.ts";
+import type { TrialSetRequest } from "../../core/protocol/trial-set.ts";
+import type { Database } from "../../store/database.ts";
+import { isHalfDeleted, markDeleted } from "../../store/deletion.ts";
+import { trialSets } from "../../store/schema.ts";
 import {
   createTrialSet,
   deleteEmptySet,
@@ -23,7 +17,13 @@ import {
   type NewTrialSet,
   requireTrialSet,
   runSummaries,
-} from "../store/trial-sets.ts";
+} from "../../store/trial-sets.ts";
+import { purgeRuns } from "../delete-runs.ts";
+import type { Env } from "../env.ts";
+import type { Caller } from "../http/access.ts";
+import { type Endpoint, endpoint } from "../http/endpoint.ts";
+import { ApiError, invalidField } from "../http/errors.ts";
+import { findLackOfRoom, readQuotas } from "../quotas.ts";
 import { needsJudge, planWorld, scenarioOfSet } from "../world.ts";
 
 export const trialSetEndpoints: Endpoint[] = [

@@ -1,15 +1,15 @@
 import { and, eq, gt, isNotNull, sql } from "drizzle-orm";
-import { diagnosisColumns, readArchivedTrace } from "../../durable/archive.ts";
-import { loadScenario } from "../../durable/load-scenario.ts";
-import { logError } from "../../durable/log.ts";
-import { connect, type Database } from "../../migrations/database.ts";
-import { type RunRow, runFromRow } from "../../migrations/run-row.ts";
-import { refreshCursors, runs } from "../../migrations/schema.ts";
-import { sha256Hex } from "../../protocol/digest.ts";
-import { parseJson } from "../../protocol/parse-json.ts";
-import type { Sweep } from "../../protocol/status.ts";
-import type { TraceEntry } from "../../protocol/trace.ts";
-import { diagnose, ENGINE_VERSION } from "../../scenarios/diagnose.ts";
+import { diagnose, ENGINE_VERSION } from "../../core/diagnosis/diagnose.ts";
+import { sha256Hex } from "../../core/protocol/digest.ts";
+import { parseJson } from "../../core/protocol/parse-json.ts";
+import type { Sweep } from "../../core/protocol/status.ts";
+import type { TraceEntry } from "../../core/protocol/trace.ts";
+import { logError } from "../../log/log.ts";
+import { diagnosisColumns, readArchivedTrace } from "../../store/archive.ts";
+import { connect, type Database } from "../../store/database.ts";
+import { loadScenario } from "../../store/load-scenario.ts";
+import { type RunRow, runFromRow } from "../../store/run-row.ts";
+import { refreshCursors, runs } from "../../store/schema.ts";
 import type { Env } from "../env.ts";
 import { isOutage } from "../http/errors.ts";
 

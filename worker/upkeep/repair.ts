@@ -1,13 +1,13 @@
 import { and, eq, isNotNull, lte, or, sql } from "drizzle-orm";
-import { logError } from "../../durable/log.ts";
-import { connect } from "../../migrations/database.ts";
-import { apiKeys, runs } from "../../migrations/schema.ts";
-import type { Sweep } from "../../protocol/status.ts";
+import type { Sweep } from "../../core/protocol/status.ts";
+import { logError } from "../../log/log.ts";
+import { connect } from "../../store/database.ts";
+import { now } from "../../store/ids.ts";
+import { IS_ACTIVE } from "../../store/runs.ts";
+import { apiKeys, runs } from "../../store/schema.ts";
 import { purgeRuns } from "../delete-runs.ts";
 import type { Env } from "../env.ts";
 import { tellEpisodes } from "../find-run.ts";
-import { now } from "../store/ids.ts";
-import { IS_ACTIVE } from "../store/runs.ts";
 
 /** Drawn at random when there are more, so that long runs cannot keep others from their turn. */
 const RUNS_PER_SWEEP = 500;

@@ -1,12 +1,12 @@
 import { and, inArray, lte, type SQL, sql } from "drizzle-orm";
 import type { SQLiteColumn, SQLiteTable } from "drizzle-orm/sqlite-core";
-import { connect } from "../../migrations/database.ts";
-import { accessLinks, datasetParts, runs, sessions, signInAttempts, trialSets } from "../../migrations/schema.ts";
-import type { Sweep } from "../../protocol/status.ts";
+import type { Sweep } from "../../core/protocol/status.ts";
+import { connect } from "../../store/database.ts";
+import { now } from "../../store/ids.ts";
+import { accessLinks, datasetParts, runs, sessions, signInAttempts, trialSets } from "../../store/schema.ts";
+import { HAS_NO_RUNS } from "../../store/trial-sets.ts";
 import { purgeRuns } from "../delete-runs.ts";
 import type { Env } from "../env.ts";
-import { now } from "../store/ids.ts";
-import { HAS_NO_RUNS } from "../store/trial-sets.ts";
 
 /** An hour's share, which keeps within the 1,000 queries that D1 allows an invocation. */
 export const EXPIRED_RUNS_PER_SWEEP = 12_000;

@@ -1,9 +1,9 @@
-import { log, logError } from "../../durable/log.ts";
-import { connect } from "../../migrations/database.ts";
-import { sweeps } from "../../migrations/schema.ts";
-import type { Sweep, SweepName } from "../../protocol/status.ts";
+import type { Sweep, SweepName } from "../../core/protocol/status.ts";
+import { log, logError } from "../../log/log.ts";
+import { connect } from "../../store/database.ts";
+import { now } from "../../store/ids.ts";
+import { sweeps } from "../../store/schema.ts";
 import type { Env } from "../env.ts";
-import { now } from "../store/ids.ts";
 import { refreshDiagnoses } from "./refresh-diagnoses.ts";
 import { tendRuns } from "./repair.ts";
 import { deleteExpiredRuns, deleteOtherExpired } from "./retention.ts";

@@ -1,7 +1,7 @@
+import type { Action } from "../../../core/protocol/action.ts";
+import type { Briefing } from "../../../core/protocol/run.ts";
+import { sendable } from "../../../core/protocol/sendable.ts";
 import type { Question, Reply } from "../../../models/ask.ts";
-import type { Action } from "../../../protocol/action.ts";
-import type { Briefing } from "../../../protocol/run.ts";
-import { sendable } from "../../../protocol/sendable.ts";
 import type { Agent } from "../../../sdk/agent.ts";
 import { Conversation } from "./conversation.ts";
 import type { Move, Strategy } from "./strategy.ts";

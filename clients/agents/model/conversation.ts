@@ -1,10 +1,10 @@
 import type { ModelMessage } from "ai";
+import type { PastAction, RunView } from "../../../core/protocol/action.ts";
+import type { Failure } from "../../../core/protocol/failure.ts";
+import { isJsonObject } from "../../../core/protocol/json.ts";
+import type { Observation } from "../../../core/protocol/run.ts";
 import type { Reply } from "../../../models/ask.ts";
 import { pastCall, safeName } from "../../../models/lines.ts";
-import type { PastAction, RunView } from "../../../protocol/action.ts";
-import type { Failure } from "../../../protocol/failure.ts";
-import { isJsonObject } from "../../../protocol/json.ts";
-import type { Observation } from "../../../protocol/run.ts";
 import type { Move, Strategy } from "./strategy.ts";
 
 /** One run as its model sees it. */

@@ -1,6 +1,6 @@
 import type { ModelMessage } from "ai";
+import type { Briefing } from "../../../core/protocol/run.ts";
 import type { ModelCall, Question, Reply } from "../../../models/ask.ts";
-import type { Briefing } from "../../../protocol/run.ts";
 
 /** One action, as a model's message holds it. */
 export type Move = { call: ModelCall } | { say: string };

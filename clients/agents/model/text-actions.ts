@@ -1,6 +1,6 @@
-import { isJsonObject } from "../../../protocol/json.ts";
-import { rawMembers } from "../../../protocol/json-members.ts";
-import { parseJsonObject } from "../../../protocol/parse-json.ts";
+import { isJsonObject } from "../../../core/protocol/json.ts";
+import { rawMembers } from "../../../core/protocol/json-members.ts";
+import { parseJsonObject } from "../../../core/protocol/parse-json.ts";
 import type { Move, Strategy } from "./strategy.ts";
 
 const ACTION = `Action:

@@ -1,4 +1,4 @@
-import { parseJsonObject } from "../../../protocol/parse-json.ts";
+import { parseJsonObject } from "../../../core/protocol/parse-json.ts";
 import type { Strategy } from "./strategy.ts";
 
 /** The provider's own tool calls. A message with none is said aloud. */

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { RunView } from "../../../protocol/action.ts";
-import type { AbortRequest, Outcome } from "../../../protocol/run.ts";
-import { isSimulated } from "../../../protocol/user.ts";
+import type { RunView } from "../../../core/protocol/action.ts";
+import type { AbortRequest, Outcome } from "../../../core/protocol/run.ts";
+import { isSimulated } from "../../../core/protocol/user.ts";
 import type { Configuration, Episode } from "../../runner/configuration.ts";
 import { abortRun, endingFor, LONGEST_TURN_MS, OUT_OF_TIME, STOPPED } from "../../runner/endings.ts";
 import { CrashBrake } from "./crash-brake.ts";

@@ -1,7 +1,7 @@
 // The process in which a builder's module plays one run. Whatever it throws ends the process, on standard error.
 import { createJiti } from "jiti";
-import type { PastAction } from "../../../protocol/action.ts";
-import { isJsonObject } from "../../../protocol/json.ts";
+import type { PastAction } from "../../../core/protocol/action.ts";
+import { isJsonObject } from "../../../core/protocol/json.ts";
 import type { Agent } from "../../../sdk/agent.ts";
 import type { FromHost, ToHost } from "./module.ts";
 

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import type { Action, RunView } from "../../../protocol/action.ts";
+import type { Action, RunView } from "../../../core/protocol/action.ts";
 import type { Agent } from "../../../sdk/agent.ts";
 import type { Configuration } from "../../runner/configuration.ts";
 import { OUT_OF_TIME, Outage } from "../../runner/endings.ts";

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import { stripVTControlCharacters } from "node:util";
-import { maskCredentials } from "../../../protocol/credentials.ts";
+import { maskCredentials } from "../../../core/protocol/credentials.ts";
 import { Outage } from "../../runner/endings.ts";
 import { killWithUs } from "../../runner/tether.ts";
 import { secretsIn } from "./secrets.ts";

@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import { sha256Hex } from "../../../protocol/digest.ts";
+import { sha256Hex } from "../../../core/protocol/digest.ts";
 
 // Some providers' keys have no shape, so they are known by the name that goes before them.
 

@@ -1,13 +1,13 @@
-import type { Action, RunView } from "../../../protocol/action.ts";
+import type { Action, RunView } from "../../../core/protocol/action.ts";
+import { HAND_OFF, nextAction, planFor, say } from "../../../scenarios/tau/baselines/oracle.ts";
+import { LAST_RESORT, nextInPlaybook, playbookFor, slipsIn } from "../../../scenarios/tau/baselines/playbook.ts";
+import { slipsOf } from "../../../scenarios/tau/baselines/slips.ts";
 import type { World } from "../../../scenarios/tau/editions/edition.ts";
 import type { SampledDomain } from "../../../scenarios/tau/scenario.ts";
 import type { Agent } from "../../../sdk/agent.ts";
-import { findWorld } from "../../datasets/local-copies.ts";
+import { findWorld } from "../../runner/dataset-copies.ts";
 import { Outage } from "../../runner/endings.ts";
 import { pick, type Random } from "../random-source.ts";
-import { HAND_OFF, nextAction, planFor, say } from "./oracle.ts";
-import { LAST_RESORT, nextInPlaybook, playbookFor, slipsIn } from "./playbook.ts";
-import { slipsOf } from "./slips.ts";
 
 /** Plays the task's reference actions, and in a share of its runs makes one slip. */
 export function knowingTheTask(domain: SampledDomain, random: Random, slipRate: number): Agent {

@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { EpisodeKind, type Run } from "../../../core/protocol/run.ts";
 import { DEFAULT_RETRIES } from "../../../models/retry.ts";
 import { REASONING_EFFORTS } from "../../../models/sampling.ts";
-import { EpisodeKind, type Run } from "../../../protocol/run.ts";
 import { BUILT_IN_AGENTS, DEFAULT_SLIP_RATE } from "../../agents/built-in.ts";
 import { STRATEGIES } from "../../agents/model/strategies.ts";
 import { amount, label, seconds, share, wholeNumber } from "../parse-flags.ts";

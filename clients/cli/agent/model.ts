@@ -1,3 +1,7 @@
+import { digestOf } from "../../../core/protocol/digest.ts";
+import { LIMITS } from "../../../core/protocol/limits.ts";
+import type { Briefing } from "../../../core/protocol/run.ts";
+import { clipped, counted } from "../../../core/protocol/wording.ts";
 import { ask, type Reply } from "../../../models/ask.ts";
 import { COMPATIBLE, COMPATIBLE_KEY_VARIABLE } from "../../../models/catalog.ts";
 import { ModelError } from "../../../models/error.ts";
@@ -5,10 +9,6 @@ import { flatPrice } from "../../../models/prices.ts";
 import { compatibleModel, hostedModel, type Model, ModelSetupError } from "../../../models/providers.ts";
 import { DEFAULT_RETRIES } from "../../../models/retry.ts";
 import type { Sampling } from "../../../models/sampling.ts";
-import { digestOf } from "../../../protocol/digest.ts";
-import { LIMITS } from "../../../protocol/limits.ts";
-import type { Briefing } from "../../../protocol/run.ts";
-import { clipped, counted } from "../../../protocol/wording.ts";
 import type { Habits } from "../../agents/model/agent.ts";
 import { type ModelSetup, modelPlayer } from "../../agents/model/player.ts";
 import { STRATEGIES } from "../../agents/model/strategies.ts";

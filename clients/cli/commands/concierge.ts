@@ -1,9 +1,9 @@
 import { type Command, Option } from "commander";
-import { CONCIERGE_CLIENT, EpisodeKind, type Run } from "../../../protocol/run.ts";
-import { verifyEvidence } from "../../../protocol/seal.ts";
+import { CONCIERGE_CLIENT, EpisodeKind, type Run } from "../../../core/protocol/run.ts";
+import { verifyEvidence } from "../../../core/protocol/seal.ts";
 import { VERSION } from "../../../sdk/client.ts";
+import { prepareToWrite, writeJsonFile } from "../../formats/files.ts";
 import { connect } from "../connect.ts";
-import { prepareToWrite, writeJsonFile } from "../files.ts";
 
 interface Options {
   configLabel: string;

@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
-import { type Dataset, isBuiltIn } from "../../../protocol/dataset.ts";
-import { counted } from "../../../protocol/wording.ts";
+import { type Dataset, isBuiltIn } from "../../../core/protocol/dataset.ts";
+import { counted } from "../../../core/protocol/wording.ts";
 import { DOMAINS } from "../../../scenarios/registry.ts";
 import { tasksOf } from "../../../scenarios/tau/dataset.ts";
 import type { World } from "../../../scenarios/tau/editions/edition.ts";
@@ -8,10 +8,10 @@ import { editionOf } from "../../../scenarios/tau/editions/index.ts";
 import { gives, judgedAssertions, playReference } from "../../../scenarios/tau/grade.ts";
 import type { SampledDomain } from "../../../scenarios/tau/scenario.ts";
 import { isWrite } from "../../../scenarios/tau/tool.ts";
-import { named } from "../../datasets/choose.ts";
-import { withCheckout } from "../../datasets/git.ts";
-import { keepCopy, requireCopy } from "../../datasets/local-copies.ts";
-import type { TelecomPolicy } from "../../datasets/second-edition.ts";
+import { withCheckout } from "../../formats/datasets/git.ts";
+import type { TelecomPolicy } from "../../formats/datasets/second-edition.ts";
+import { keepCopy, requireCopy } from "../../runner/dataset-copies.ts";
+import { named } from "../choose-dataset.ts";
 import { connect } from "../connect.ts";
 import { FileError } from "../errors.ts";
 import { notice, print } from "../output.ts";
@@ -55,7 +55,7 @@ async function add(
   command: Command,
 ): Promise<void> {
   // Only here, since Python's grammar is slow to load.
-  const { readCheckout } = await import("../../datasets/checkout.ts");
+  const { readCheckout } = await import("../../formats/datasets/checkout.ts");
   const contents = await withCheckout(source, (folder) => readCheckout(folder, telecomPolicy));
   const { client } = await connect();
   const known = await client.listDatasets();

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { type Diagnosis, decisiveAction } from "../../../protocol/diagnosis.ts";
-import { runPath } from "../../../protocol/site-paths.ts";
+import { type Diagnosis, decisiveAction } from "../../../core/protocol/diagnosis.ts";
+import { runPath } from "../../../core/protocol/site-paths.ts";
 import { connect, type Lab } from "../connect.ts";
 import { diagnosisText, verdictText } from "../diagnosis-text.ts";
 import { UsageError } from "../errors.ts";

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { DiffRow, RunDiff } from "../../../protocol/diff.ts";
+import type { DiffRow, RunDiff } from "../../../core/protocol/diff.ts";
 import { connect } from "../connect.ts";
 import { print } from "../output.ts";
 import { asText } from "../report/document.ts";

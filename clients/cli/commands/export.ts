@@ -1,15 +1,15 @@
 import { existsSync, lstatSync } from "node:fs";
 import { type Command, Option } from "commander";
 import pMap from "p-map";
-import { isScored } from "../../../analysis/tally.ts";
-import { counted } from "../../../protocol/wording.ts";
+import { isScored } from "../../../core/analysis/tally.ts";
+import { counted } from "../../../core/protocol/wording.ts";
 import { DOMAINS } from "../../../scenarios/registry.ts";
 import type { Client } from "../../../sdk/client.ts";
-import { upstreamResult } from "../../results/write.ts";
+import { writeJsonFile } from "../../formats/files.ts";
+import { upstreamResult } from "../../formats/results/write.ts";
 import { connect } from "../connect.ts";
 import { UsageError } from "../errors.ts";
 import { EXPORTS_AT_ONCE, exportRuns } from "../export-runs.ts";
-import { writeJsonFile } from "../files.ts";
 import { notice, print } from "../output.ts";
 import { isTrialSetId } from "../parse-flags.ts";
 

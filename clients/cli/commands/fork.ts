@@ -1,7 +1,7 @@
 import type { Command } from "commander";
-import { LIMITS } from "../../../protocol/limits.ts";
-import { verdictOf } from "../../../protocol/outcome.ts";
-import type { Run } from "../../../protocol/run.ts";
+import { LIMITS } from "../../../core/protocol/limits.ts";
+import { verdictOf } from "../../../core/protocol/outcome.ts";
+import type { Run } from "../../../core/protocol/run.ts";
 import { runForks } from "../../runner/run-forks.ts";
 import { chooseAgent } from "../agent/choose.ts";
 import { type AgentFlags, addAgentFlags } from "../agent/flags.ts";

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { runPath, trialSetPath } from "../../../protocol/site-paths.ts";
+import { runPath, trialSetPath } from "../../../core/protocol/site-paths.ts";
 import type { Client } from "../../../sdk/client.ts";
 import { connect } from "../connect.ts";
 import { print, wantsJson } from "../output.ts";

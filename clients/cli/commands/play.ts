@@ -1,12 +1,12 @@
 import { type Command, Option } from "commander";
-import { DEFAULT_SCENARIO, type StartRequest } from "../../../protocol/run.ts";
+import { DEFAULT_SCENARIO, type StartRequest } from "../../../core/protocol/run.ts";
 import { findDomain } from "../../../scenarios/registry.ts";
 import type { SampledDomain } from "../../../scenarios/tau/scenario.ts";
-import { resolveDataset } from "../../datasets/choose.ts";
-import { findWorld, requireCopy } from "../../datasets/local-copies.ts";
+import { findWorld, requireCopy } from "../../runner/dataset-copies.ts";
 import { playRun } from "../../runner/play-run.ts";
 import { chooseAgent } from "../agent/choose.ts";
 import { type AgentFlags, addAgentFlags } from "../agent/flags.ts";
+import { resolveDataset } from "../choose-dataset.ts";
 import { connect, type Lab } from "../connect.ts";
 import { UsageError } from "../errors.ts";
 import { wantsJson } from "../output.ts";

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { ReplayResult } from "../../../protocol/diagnosis.ts";
+import type { ReplayResult } from "../../../core/protocol/diagnosis.ts";
 import { connect } from "../connect.ts";
 import { print } from "../output.ts";
 

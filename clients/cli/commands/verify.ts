@@ -1,14 +1,14 @@
 import type { Command } from "commander";
-import type { ReplayResult } from "../../../protocol/diagnosis.ts";
-import type { Evidence } from "../../../protocol/evidence.ts";
-import { isJsonObject } from "../../../protocol/json.ts";
-import { findSealFault } from "../../../protocol/seal.ts";
-import { VERSIONS } from "../../../protocol/versions.ts";
+import { checkReplay } from "../../../core/episode/replay.ts";
+import type { ReplayResult } from "../../../core/protocol/diagnosis.ts";
+import type { Evidence } from "../../../core/protocol/evidence.ts";
+import { isJsonObject } from "../../../core/protocol/json.ts";
+import { findSealFault } from "../../../core/protocol/seal.ts";
+import { VERSIONS } from "../../../core/protocol/versions.ts";
 import { findBuild } from "../../../scenarios/registry.ts";
-import { checkReplay } from "../../../scenarios/replay.ts";
-import { findCopy } from "../../datasets/local-copies.ts";
+import { readJsonFile } from "../../formats/files.ts";
+import { findCopy } from "../../runner/dataset-copies.ts";
 import { FileError } from "../errors.ts";
-import { readJsonFile } from "../files.ts";
 import { print, rows } from "../output.ts";
 import { replayText } from "./replay.ts";
 

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
-import { API_KEY_PATTERN, newApiKey } from "../../../protocol/credentials.ts";
-import type { Sweep, SweepName } from "../../../protocol/status.ts";
+import { API_KEY_PATTERN, newApiKey } from "../../../core/protocol/credentials.ts";
+import type { Sweep, SweepName } from "../../../core/protocol/status.ts";
+import { readTextFile, writePrivateFile } from "../../formats/files.ts";
 import { LocalLabError } from "../errors.ts";
-import { readTextFile, writePrivateFile } from "../files.ts";
 import { pathsIn, type RunningLab } from "./folder.ts";
 
 const TIMEOUT_MS = 15_000;

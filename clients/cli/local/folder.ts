@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { z } from "zod";
-import { readJsonFile } from "../files.ts";
+import { readJsonFile } from "../../formats/files.ts";
 import { isLocked } from "./lock.ts";
 
 /** What a running lab tells other commands about itself. */

@@ -1,8 +1,8 @@
 import { rmSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
-import { randomHex } from "../../../protocol/digest.ts";
+import { randomHex } from "../../../core/protocol/digest.ts";
+import { writeJsonFile } from "../../formats/files.ts";
 import { LocalLabError, withFile } from "../errors.ts";
-import { writeJsonFile } from "../files.ts";
 import { ensureKey } from "./control.ts";
 import { findRunningLab, pathsIn, type RunningLab } from "./folder.ts";
 import { tryLock } from "./lock.ts";

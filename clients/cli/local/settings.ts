@@ -1,5 +1,5 @@
+import { findCredential } from "../../../core/protocol/credentials.ts";
 import { COMPATIBLE_KEY_VARIABLE, PROVIDER_VARIABLES } from "../../../models/catalog.ts";
-import { findCredential } from "../../../protocol/credentials.ts";
 import { UsageError } from "../errors.ts";
 
 /** Its owner pays their provider and has the lab to themself, so its one account has no limits to speak of. */

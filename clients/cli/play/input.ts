@@ -1,4 +1,4 @@
-import type { Action } from "../../../protocol/action.ts";
+import type { Action } from "../../../core/protocol/action.ts";
 import { DIRECTION_NAMES } from "../../../scenarios/missing-apprentice/state.ts";
 import type { TavernView } from "../../../scenarios/missing-apprentice/view.ts";
 

@@ -1,4 +1,4 @@
-import type { ActionResponse } from "../../../protocol/action.ts";
+import type { ActionResponse } from "../../../core/protocol/action.ts";
 import type { TavernView } from "../../../scenarios/missing-apprentice/view.ts";
 import { bold, dim, red, wrap } from "../output.ts";
 

@@ -1,5 +1,5 @@
-import type { PastAction, RunView } from "../../../protocol/action.ts";
-import { STOP } from "../../../protocol/user.ts";
+import type { PastAction, RunView } from "../../../core/protocol/action.ts";
+import { STOP } from "../../../core/protocol/user.ts";
 import type { World } from "../../../scenarios/tau/editions/edition.ts";
 import type { Agent } from "../../../sdk/agent.ts";
 import type { Client } from "../../../sdk/client.ts";

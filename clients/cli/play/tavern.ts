@@ -1,4 +1,4 @@
-import type { Observation, StartRequest } from "../../../protocol/run.ts";
+import type { Observation, StartRequest } from "../../../core/protocol/run.ts";
 import type { TavernView } from "../../../scenarios/missing-apprentice/view.ts";
 import type { Client } from "../../../sdk/client.ts";
 import { TypedError } from "../../../sdk/errors.ts";

@@ -1,5 +1,5 @@
-import { namesOf, verdictSentence } from "../../../protocol/figures.ts";
-import type { Comparison, Tally } from "../../../protocol/report.ts";
+import { namesOf, verdictSentence } from "../../../core/protocol/figures.ts";
+import type { Comparison, Tally } from "../../../core/protocol/report.ts";
 import { conditionsText } from "./conditions.ts";
 import type { Block } from "./document.ts";
 

@@ -1,5 +1,5 @@
 import { stringify } from "csv-stringify/sync";
-import type { Comparison, ReportedSet } from "../../../protocol/report.ts";
+import type { Comparison, ReportedSet } from "../../../core/protocol/report.ts";
 import { conditionsText } from "./conditions.ts";
 
 /** A row for each trial. */

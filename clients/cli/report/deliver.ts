@@ -1,11 +1,11 @@
-import { decisiveAction } from "../../../protocol/diagnosis.ts";
-import type { Report, ReportedSet } from "../../../protocol/report.ts";
-import { runPath, trialSetPath } from "../../../protocol/site-paths.ts";
-import type { TrialSet } from "../../../protocol/trial-set.ts";
+import { decisiveAction } from "../../../core/protocol/diagnosis.ts";
+import type { Report, ReportedSet } from "../../../core/protocol/report.ts";
+import { runPath, trialSetPath } from "../../../core/protocol/site-paths.ts";
+import type { TrialSet } from "../../../core/protocol/trial-set.ts";
 import { TypedError } from "../../../sdk/errors.ts";
+import { writePrivateFile } from "../../formats/files.ts";
 import type { Lab } from "../connect.ts";
 import { exportRuns } from "../export-runs.ts";
-import { writePrivateFile } from "../files.ts";
 import { trialsCsv } from "./csv.ts";
 import { asMarkdown, asText, type Block } from "./document.ts";
 import type { Format, ReportFlags } from "./flags.ts";

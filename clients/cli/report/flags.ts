@@ -1,11 +1,11 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { LIMITS } from "../../../protocol/limits.ts";
-import { ReportedSet } from "../../../protocol/report.ts";
+import { LIMITS } from "../../../core/protocol/limits.ts";
+import { ReportedSet } from "../../../core/protocol/report.ts";
 import { DOMAINS } from "../../../scenarios/registry.ts";
 import { policyCodesOf } from "../../../scenarios/tau/diagnosis/policy.ts";
 import type { Client } from "../../../sdk/client.ts";
+import { makeFolder, prepareToWrite, readJsonFile } from "../../formats/files.ts";
 import { FileError, UsageError } from "../errors.ts";
-import { makeFolder, prepareToWrite, readJsonFile } from "../files.ts";
 import { wantsJson } from "../output.ts";
 import { commaList, isTrialSetId, share, wholeNumber } from "../parse-flags.ts";
 import type { Gate, Threshold } from "./gate.ts";

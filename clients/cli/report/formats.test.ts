@@ -1,8 +1,8 @@
 import { parse } from "csv-parse/sync";
 import { SaxesParser } from "saxes";
 import { describe, expect, it } from "vitest";
-import { compareSets } from "../../../analysis/comparison.ts";
-import { percent } from "../../../protocol/figures.ts";
+import { compareSets } from "../../../core/analysis/comparison.ts";
+import { percent } from "../../../core/protocol/figures.ts";
 import { reported } from "../../../test/support/reports.ts";
 import { comparisonDocument } from "./comparison-document.ts";
 import { comparisonCsv, tableCsv, trialsCsv } from "./csv.ts";

@@ -1,6 +1,6 @@
 import XmlBuilder from "fast-xml-builder";
-import { verdictSentence, withRange } from "../../../protocol/figures.ts";
-import type { Comparison, ReportedSet, TrialResult } from "../../../protocol/report.ts";
+import { verdictSentence, withRange } from "../../../core/protocol/figures.ts";
+import type { Comparison, ReportedSet, TrialResult } from "../../../core/protocol/report.ts";
 import { printable } from "../output.ts";
 import { conditionsText } from "./conditions.ts";
 import type { GateResult } from "./gate.ts";

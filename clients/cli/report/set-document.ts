@@ -1,7 +1,7 @@
-import { isBuiltIn, SAMPLE_NOTICE } from "../../../protocol/dataset.ts";
-import { percent, range, shownKs, usageText, withRange } from "../../../protocol/figures.ts";
-import type { Report, ReportedSet, Spread } from "../../../protocol/report.ts";
-import { counted } from "../../../protocol/wording.ts";
+import { isBuiltIn, SAMPLE_NOTICE } from "../../../core/protocol/dataset.ts";
+import { percent, range, shownKs, usageText, withRange } from "../../../core/protocol/figures.ts";
+import type { Report, ReportedSet, Spread } from "../../../core/protocol/report.ts";
+import { counted } from "../../../core/protocol/wording.ts";
 import { agentText, conditionsText } from "./conditions.ts";
 import type { Block } from "./document.ts";
 

@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import { counted } from "../../../protocol/wording.ts";
+import { counted } from "../../../core/protocol/wording.ts";
 import type { PolicyRule, Write } from "../diagnosis/policy.ts";
 import { CABINS, NOW } from "./changes.ts";
 import { RECORDS } from "./records.ts";

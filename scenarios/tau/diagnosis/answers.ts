@@ -1,4 +1,4 @@
-import type { Check, Finding } from "../../../protocol/diagnosis.ts";
+import type { Check, Finding } from "../../../core/protocol/diagnosis.ts";
 import { gives, searchable } from "../grade.ts";
 import { type Case, finding, saidBy } from "./transcript.ts";
 import { placesOf, quoted } from "./words.ts";

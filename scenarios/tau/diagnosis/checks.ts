@@ -1,6 +1,6 @@
-import type { RewardComponent } from "../../../protocol/dataset.ts";
-import type { Check, Finding } from "../../../protocol/diagnosis.ts";
-import { counted } from "../../../protocol/wording.ts";
+import type { RewardComponent } from "../../../core/protocol/dataset.ts";
+import type { Check, Finding } from "../../../core/protocol/diagnosis.ts";
+import { counted } from "../../../core/protocol/wording.ts";
 import { TRANSFER } from "../common-tools.ts";
 import { holds } from "../environment.ts";
 import { argumentsOf } from "../grade.ts";

@@ -1,4 +1,4 @@
-import type { Change, Difference } from "../../../protocol/diagnosis.ts";
+import type { Change, Difference } from "../../../core/protocol/diagnosis.ts";
 import { type Changes, differingKeys, recordAt, splitKey } from "../database.ts";
 import { dumps, loads } from "../python/json.ts";
 import type { Value } from "../python/values.ts";

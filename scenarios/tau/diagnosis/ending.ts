@@ -1,6 +1,6 @@
-import type { Finding } from "../../../protocol/diagnosis.ts";
-import { counted } from "../../../protocol/wording.ts";
-import { readCrash } from "../../crash.ts";
+import { readCrash } from "../../../core/diagnosis/crash.ts";
+import type { Finding } from "../../../core/protocol/diagnosis.ts";
+import { counted } from "../../../core/protocol/wording.ts";
 import { type Case, finding, saidBy } from "./transcript.ts";
 import { quoted } from "./words.ts";
 

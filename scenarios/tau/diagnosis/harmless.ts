@@ -1,4 +1,4 @@
-import type { Finding } from "../../../protocol/diagnosis.ts";
+import type { Finding } from "../../../core/protocol/diagnosis.ts";
 import { differingKeys } from "../database.ts";
 import { dumps } from "../python/json.ts";
 import type { Value } from "../python/values.ts";

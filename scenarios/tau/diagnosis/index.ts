@@ -1,5 +1,5 @@
-import type { Finding } from "../../../protocol/diagnosis.ts";
-import type { Explanation, ReplayedEpisode } from "../../scenario.ts";
+import type { Explanation, ReplayedEpisode } from "../../../core/episode/scenario.ts";
+import type { Finding } from "../../../core/protocol/diagnosis.ts";
 import { PROFILE } from "../common-tools.ts";
 import type { World } from "../editions/edition.ts";
 import type { State } from "../state.ts";

@@ -1,5 +1,5 @@
-import type { Finding } from "../../../protocol/diagnosis.ts";
-import { TRANSFERRED } from "../../../protocol/user.ts";
+import type { Finding } from "../../../core/protocol/diagnosis.ts";
+import { TRANSFERRED } from "../../../core/protocol/user.ts";
 import { PROFILE } from "../common-tools.ts";
 import { askingPart, asksToConfirm, claimsDone, offersTransfer, refuses, saysYes, sentenceWith } from "../cues.ts";
 import { findExpectedBreach } from "./policy.ts";

@@ -1,5 +1,5 @@
-import type { Finding } from "../../../protocol/diagnosis.ts";
-import type { JsonObject } from "../../../protocol/json.ts";
+import type { Finding } from "../../../core/protocol/diagnosis.ts";
+import type { JsonObject } from "../../../core/protocol/json.ts";
 import { asksToConfirm, consents, declines, saysYes } from "../cues.ts";
 import { type Changes, splitKey } from "../database.ts";
 import { argumentsOf, writesOf } from "../grade.ts";

@@ -1,4 +1,4 @@
-import type { Finding } from "../../../protocol/diagnosis.ts";
+import type { Finding } from "../../../core/protocol/diagnosis.ts";
 import { TRANSFER } from "../common-tools.ts";
 import { editionOf } from "../editions/index.ts";
 import { argumentsOf } from "../grade.ts";

@@ -1,8 +1,8 @@
-import type { Actor } from "../../../protocol/action.ts";
-import type { Finding } from "../../../protocol/diagnosis.ts";
-import type { Outcome } from "../../../protocol/run.ts";
-import { Verdicts } from "../../../protocol/user.ts";
-import type { ReplayedEpisode } from "../../scenario.ts";
+import type { ReplayedEpisode } from "../../../core/episode/scenario.ts";
+import type { Actor } from "../../../core/protocol/action.ts";
+import type { Finding } from "../../../core/protocol/diagnosis.ts";
+import type { Outcome } from "../../../core/protocol/run.ts";
+import { Verdicts } from "../../../core/protocol/user.ts";
 import { TRANSFER } from "../common-tools.ts";
 import type { Changes } from "../database.ts";
 import type { World } from "../editions/edition.ts";

@@ -1,4 +1,4 @@
-import { clipped } from "../../../protocol/wording.ts";
+import { clipped } from "../../../core/protocol/wording.ts";
 import { dumps } from "../python/json.ts";
 import type { Value } from "../python/values.ts";
 

@@ -1,4 +1,4 @@
-import type { Finding } from "../../../protocol/diagnosis.ts";
+import type { Finding } from "../../../core/protocol/diagnosis.ts";
 import { dumps } from "../python/json.ts";
 import type { Dict, Value } from "../python/values.ts";
 import { type Mismatch, mismatches, pathText } from "./differences.ts";

@@ -1,7 +1,7 @@
-import type { Task } from "../../../protocol/dataset.ts";
-import type { Outcome } from "../../../protocol/run.ts";
-import type { Play, Refusal, Scenario, Step } from "../../scenario.ts";
-import { refuse } from "../../tool-call.ts";
+import type { Play, Refusal, Scenario, Step } from "../../../core/episode/scenario.ts";
+import { refuse } from "../../../core/episode/tool-call.ts";
+import type { Task } from "../../../core/protocol/dataset.ts";
+import type { Outcome } from "../../../core/protocol/run.ts";
 import type { Tables } from "../database.ts";
 import type { Domain } from "../domain.ts";
 import type { State } from "../state.ts";

@@ -1,7 +1,7 @@
-import { ACTIVE, completed, failed } from "../../../protocol/outcome.ts";
-import { STOP } from "../../../protocol/user.ts";
-import type { Play, Step } from "../../scenario.ts";
-import { readToolCall } from "../../tool-call.ts";
+import type { Play, Step } from "../../../core/episode/scenario.ts";
+import { readToolCall } from "../../../core/episode/tool-call.ts";
+import { ACTIVE, completed, failed } from "../../../core/protocol/outcome.ts";
+import { STOP } from "../../../core/protocol/user.ts";
 import { TRANSFER } from "../common-tools.ts";
 import { isExpectedDatabase, withGiven } from "../grade.ts";
 import { exactArguments, type State } from "../state.ts";

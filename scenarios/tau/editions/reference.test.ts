@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { beforeAll, beforeEach, describe, expect, it } from "vitest";
 import { playerOf } from "../../../clients/agents/service/agents.ts";
-import { readCheckout } from "../../../clients/datasets/checkout.ts";
+import { readCheckout } from "../../../clients/formats/datasets/checkout.ts";
 import { assembleTau2Checkout, HAS_REFERENCE, needsReference, REFERENCE } from "../../../test/support/reference.ts";
 import { BYE, calls, hears, playOut, serviceRun } from "../../../test/support/service.ts";
 import { domainFor } from "../../registry.ts";

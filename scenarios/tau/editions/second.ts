@@ -1,8 +1,8 @@
-import type { Actor } from "../../../protocol/action.ts";
-import { ACTIVE, completed, failed, OUT_OF_ACTIONS } from "../../../protocol/outcome.ts";
-import { endsConversation, GREETING, Verdicts } from "../../../protocol/user.ts";
-import type { Play, Step } from "../../scenario.ts";
-import { readToolCall } from "../../tool-call.ts";
+import type { Play, Step } from "../../../core/episode/scenario.ts";
+import { readToolCall } from "../../../core/episode/tool-call.ts";
+import type { Actor } from "../../../core/protocol/action.ts";
+import { ACTIVE, completed, failed, OUT_OF_ACTIONS } from "../../../core/protocol/outcome.ts";
+import { endsConversation, GREETING, Verdicts } from "../../../core/protocol/user.ts";
 import { assertionsHold, initialChanges } from "../environment.ts";
 import { isExpectedDatabase, judgedAssertions, matchesAction, withGiven } from "../grade.ts";
 import { exactArguments, type State, type Tally } from "../state.ts";

@@ -1,4 +1,4 @@
-import { asciiJson } from "../../../protocol/json.ts";
+import { asciiJson } from "../../../core/protocol/json.ts";
 import { floatText } from "./numbers.ts";
 import type { Value } from "./values.ts";
 

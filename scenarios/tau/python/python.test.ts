@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import * as fc from "fast-check";
 import { expect, it } from "vitest";
-import { rawMembers, withoutMember } from "../../../protocol/json-members.ts";
+import { rawMembers, withoutMember } from "../../../core/protocol/json-members.ts";
 import { COMMON_TOOLS } from "../common-tools.ts";
 import { callTool } from "../tool.ts";
 import { dumps, loads } from "./json.ts";

@@ -1,6 +1,6 @@
-import type { Script, ScriptedRequest } from "../../../protocol/dataset.ts";
-import { STOP } from "../../../protocol/user.ts";
-import type { Heard, UserMessage } from "../../scenario.ts";
+import type { Heard, UserMessage } from "../../../core/episode/scenario.ts";
+import type { Script, ScriptedRequest } from "../../../core/protocol/dataset.ts";
+import { STOP } from "../../../core/protocol/user.ts";
 import { askingPart, asksToConfirm, claimsDone, closes, offersTransfer, refuses, wantsGoAhead } from "../cues.ts";
 import { gives } from "../grade.ts";
 import { isWrite, type Tool } from "../tool.ts";

@@ -1,4 +1,4 @@
-import type { JsonObject } from "../../../protocol/json.ts";
+import type { JsonObject } from "../../../core/protocol/json.ts";
 import { floatText } from "../python/numbers.ts";
 import { asDict, asText, str, toPlain, type Value } from "../python/values.ts";
 import { fields } from "../shapes.ts";

@@ -1,4 +1,4 @@
-import type { DatasetContent } from "../../../protocol/dataset.ts";
+import type { DatasetContent } from "../../../core/protocol/dataset.ts";
 import { dumps } from "../python/json.ts";
 import { asDict, asList, asText, at, type Value } from "../python/values.ts";
 import { inField } from "../shapes.ts";

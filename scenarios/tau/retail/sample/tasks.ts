@@ -1,4 +1,4 @@
-import type { ScriptedRequest } from "../../../../protocol/dataset.ts";
+import type { ScriptedRequest } from "../../../../core/protocol/dataset.ts";
 import type { SampleTask } from "../../sample.ts";
 import { address, TABLES } from "./records.ts";
 

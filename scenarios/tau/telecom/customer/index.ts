@@ -1,5 +1,5 @@
-import { STOP, TRANSFERRED } from "../../../../protocol/user.ts";
-import type { Heard, UserMessage, UserMove } from "../../../scenario.ts";
+import type { Heard, UserMessage, UserMove } from "../../../../core/episode/scenario.ts";
+import { STOP, TRANSFERRED } from "../../../../core/protocol/user.ts";
 import { TRANSFER } from "../../common-tools.ts";
 import { announcesTransfer, askingPart, asksToConfirm, offersTransfer } from "../../cues.ts";
 import type { Changes } from "../../database.ts";

@@ -1,4 +1,4 @@
-import type { ToolCall } from "../../../scenario.ts";
+import type { ToolCall } from "../../../../core/episode/scenario.ts";
 import { type Device, PERMISSIONS } from "../phone-record.ts";
 import { type Clause, clausesOf } from "./clauses.ts";
 import { mentionsIn, type SubjectName, subject } from "./subjects.ts";

@@ -1,4 +1,4 @@
-import type { FaultLeft } from "../../../../protocol/diagnosis.ts";
+import type { FaultLeft } from "../../../../core/protocol/diagnosis.ts";
 import type { Changes } from "../../database.ts";
 import type { World } from "../../editions/edition.ts";
 import { holds } from "../../environment.ts";

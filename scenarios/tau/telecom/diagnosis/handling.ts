@@ -1,6 +1,6 @@
-import { describeStep, type Finding } from "../../../../protocol/diagnosis.ts";
-import { endsConversation } from "../../../../protocol/user.ts";
-import type { ToolCall } from "../../../scenario.ts";
+import type { ToolCall } from "../../../../core/episode/scenario.ts";
+import { describeStep, type Finding } from "../../../../core/protocol/diagnosis.ts";
+import { endsConversation } from "../../../../core/protocol/user.ts";
 import { announcesTransfer, sentenceWith } from "../../cues.ts";
 import { type Call, type Case, finding, type Message, saidBy, transferOf } from "../../diagnosis/transcript.ts";
 import { quoted } from "../../diagnosis/words.ts";

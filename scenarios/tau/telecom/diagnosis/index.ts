@@ -1,6 +1,6 @@
-import type { FaultLeft, Finding, PhoneState } from "../../../../protocol/diagnosis.ts";
-import { counted } from "../../../../protocol/wording.ts";
-import type { Explanation, ReplayedEpisode } from "../../../scenario.ts";
+import type { Explanation, ReplayedEpisode } from "../../../../core/episode/scenario.ts";
+import type { FaultLeft, Finding, PhoneState } from "../../../../core/protocol/diagnosis.ts";
+import { counted } from "../../../../core/protocol/wording.ts";
 import { TRANSFER } from "../../common-tools.ts";
 import { offersTransfer } from "../../cues.ts";
 import { counts, reviewGrade } from "../../diagnosis/checks.ts";

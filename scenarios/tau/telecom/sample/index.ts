@@ -1,4 +1,4 @@
-import type { DatasetContent, Task } from "../../../../protocol/dataset.ts";
+import type { DatasetContent, Task } from "../../../../core/protocol/dataset.ts";
 import { TRANSFER } from "../../common-tools.ts";
 import { fromPlain } from "../../python/values.ts";
 import { telecomTables } from "../tables.ts";

@@ -1,4 +1,4 @@
-import type { EnvironmentCall } from "../../../../protocol/dataset.ts";
+import type { EnvironmentCall } from "../../../../core/protocol/dataset.ts";
 import { TRANSFER } from "../../common-tools.ts";
 import { dumps } from "../../python/json.ts";
 import { fromPlain } from "../../python/values.ts";

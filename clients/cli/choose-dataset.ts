@@ -1,0 +1,27 @@
+import { type Dataset, isBuiltIn } from "../../core/protocol/dataset.ts";
+import { counted } from "../../core/protocol/wording.ts";
+import type { Client } from "../../sdk/client.ts";
+import { FileError } from "./errors.ts";
+import { notice } from "./output.ts";
+
+/** The id that --dataset means: itself, or for an edition's name, the latest that was added for the scenario. */
+export async function resolveDataset(client: Client, name: string, scenarioId: string): Promise<string> {
+  if (isBuiltIn(name)) return name;
+  const [dataset, ...older] = named(await client.listDatasets(), name).filter(
+    ({ id, scenario_id }) => id === name || scenario_id === scenarioId,
+  );
+  if (dataset && older.length > 0) {
+    const tasks = Object.values(dataset.task_counts).reduce((sum, count) => sum + count, 0);
+    notice(
+      `Using ${dataset.id}, with ${counted(tasks, "task")}, the latest for ${scenarioId}. For another, see: tavernbench datasets list`,
+    );
+  }
+  if (dataset) return dataset.id;
+  throw new FileError(
+    `The lab has no such data set for ${scenarioId}. Add a ${name === "tau2-bench" ? "τ²" : "τ"}-bench checkout with: tavernbench datasets add DIR`,
+  );
+}
+
+export function named(datasets: Dataset[], name: string): Dataset[] {
+  return datasets.filter(({ id, edition, derived_from }) => id === name || (edition === name && derived_from === null));
+}

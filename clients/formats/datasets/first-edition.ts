@@ -1,0 +1,87 @@
+import type { DatasetContent, Task } from "../../../core/protocol/dataset.ts";
+import { DOMAINS } from "../../../scenarios/registry.ts";
+import type { Domain } from "../../../scenarios/tau/domain.ts";
+import { dumps } from "../../../scenarios/tau/python/json.ts";
+import type { Value } from "../../../scenarios/tau/python/values.ts";
+import { FileError } from "../../cli/errors.ts";
+import { notice } from "../../cli/output.ts";
+import type { Folder } from "./folder.ts";
+import { PythonError, readPythonTasks } from "./python-tasks.ts";
+import { parsed, readPythonJson, taskFrom, UpstreamTask, withExactArguments } from "./tasks.ts";
+
+const TASK_FIELDS = [...Object.keys(UpstreamTask.shape), "annotator"];
+export const TASK_FILE: RegExp = /^tasks_([a-z][\w-]*)\.(py|json)$/;
+
+/** One domain's folder in a τ-bench checkout. */
+export async function readFirstEdition(folder: Folder): Promise<DatasetContent> {
+  const domains = DOMAINS.filter(({ edition }) => !edition);
+  const data = await folder.inner("data");
+  const beside = data ?? folder;
+  const hasTable = (table: string) => table !== "users" && beside.has(`${table}.json`);
+  const owner = domains.find(({ records }) => Object.keys(records).some(hasTable));
+  const domain =
+    owner ??
+    domains.find(({ id }) => id === folder.name) ??
+    folder.fail(`it has no tables of ${domains.map(({ id }) => id).join(" or ")}, and is not named after one`);
+
+  // A folder with no database of its own brings tasks for the built-in one.
+  const builtIn = owner || data ? undefined : domain.sample();
+  const policy =
+    ((await folder.text("wiki.md")) ?? (await folder.text("policy.md")) ?? builtIn?.policy) ||
+    folder.fail("it has no policy, in wiki.md or policy.md");
+  const tables = builtIn?.tables ?? (await readTables(domain, folder, beside));
+  return folder.checked(domain, {
+    scenario_id: domain.id,
+    edition: "tau-bench",
+    policy,
+    tables,
+    splits: await readSplits(folder),
+  });
+}
+
+async function readTables({ records }: Domain, folder: Folder, data: Folder): Promise<DatasetContent["tables"]> {
+  const tables: DatasetContent["tables"] = {};
+  for (const table of Object.keys(records)) {
+    const file = data.find(`${table}.json`) ?? folder.fail(`it has no data/${table}.json`);
+    const byId = await readPythonJson(file, folder.shown(file));
+    if (!(byId instanceof Map))
+      throw new FileError(`Cannot read ${folder.shown(file)}: it must be one object, of records by their ids.`);
+    tables[table] = [...byId].map(([id, record]) => [id.toWellFormed(), dumps(record)]);
+  }
+  return tables;
+}
+
+async function readSplits(folder: Folder): Promise<Record<string, Task[]>> {
+  const splits = new Map<string, Task[]>();
+  for (const name of folder.names) {
+    const [, split, extension] = TASK_FILE.exec(name) ?? [];
+    const file = split && folder.find(name);
+    if (!split || !file) continue;
+    if (splits.has(split)) folder.fail(`it has both tasks_${split}.py and tasks_${split}.json. Keep one`);
+    const shown = folder.shown(file);
+    const tasks =
+      extension === "py" ? readPython((await folder.text(name)) ?? "", shown) : await readPythonJson(file, shown);
+    if (!Array.isArray(tasks) || tasks.length === 0)
+      throw new FileError(`Cannot read ${shown}: it is not a list of tasks.`);
+    const unread = tasks
+      .flatMap((task) => (task instanceof Map ? [...task.keys()] : []))
+      .filter((key) => !TASK_FIELDS.includes(key));
+    if (unread.length > 0) notice(`In ${shown}, these fields are not read: ${JSON.stringify([...new Set(unread)])}.`);
+    splits.set(
+      split,
+      tasks.map((task, index) =>
+        taskFrom(String(index), parsed(UpstreamTask, withExactArguments(task), `${shown}, task ${index}`)),
+      ),
+    );
+  }
+  return Object.fromEntries(splits);
+}
+
+function readPython(source: string, shown: string): Value {
+  try {
+    return readPythonTasks(source);
+  } catch (error) {
+    if (error instanceof RangeError) throw new FileError(`Cannot read ${shown}: it is nested too deeply.`);
+    throw error instanceof PythonError ? new FileError(`Cannot read ${shown}: ${error.message}.`) : error;
+  }
+}

@@ -1,0 +1,131 @@
+import { parse, TomlError } from "smol-toml";
+import { z } from "zod";
+import type { DatasetContent, Task } from "../../../core/protocol/dataset.ts";
+import { clipped } from "../../../core/protocol/wording.ts";
+import { ALL_EDITIONS } from "../../../scenarios/registry.ts";
+import type { Domain } from "../../../scenarios/tau/domain.ts";
+import { dumps } from "../../../scenarios/tau/python/json.ts";
+import { asDict, at, fromPlain, ToolError, toPlain, type Value } from "../../../scenarios/tau/python/values.ts";
+import { inField } from "../../../scenarios/tau/shapes.ts";
+import { telecomTables } from "../../../scenarios/tau/telecom/tables.ts";
+import { FileError } from "../../cli/errors.ts";
+import { notice } from "../../cli/output.ts";
+import type { Folder } from "./folder.ts";
+import { parsed, readPythonJson } from "./tasks.ts";
+import { readTau2Tasks } from "./tau2-tasks.ts";
+
+export type TelecomPolicy = "manual" | "workflow";
+
+const SplitIds = z.record(z.string(), z.array(z.union([z.string(), z.int().transform(String)])));
+
+/** One domain's folder in a τ²-bench checkout. Undefined for a domain that the lab does not have. */
+export async function readSecondEdition(
+  folder: Folder,
+  telecomPolicy: TelecomPolicy,
+): Promise<DatasetContent | undefined> {
+  const domains = ALL_EDITIONS.filter(({ edition }) => edition);
+  const named = domains.find(({ id }) => id === folder.name);
+  // Beside upstream's own, a folder of another name is another domain, whatever its tables are called.
+  const db = named || folder.parent?.name !== "domains" ? await readDatabase(folder, "db") : undefined;
+  const domain =
+    named ??
+    domains.find(
+      ({ records }) => db instanceof Map && Object.keys(records).every((table) => table === "phone" || db.has(table)),
+    );
+  if (!domain) {
+    notice(`Passed over ${folder.shown()}. Only retail, airline and telecom are in scope.`);
+    return undefined;
+  }
+
+  // A folder with no database of its own brings tasks for the built-in one.
+  const builtIn = db === undefined && !folder.has("split_tasks.json") ? domain.sample?.() : undefined;
+  const tables =
+    builtIn?.tables ?? (await readTables(domain, folder, db ?? folder.fail("it has no db.json or db.toml")));
+  const policy =
+    ((await folder.text("policy.md")) ?? (await readTelecomPolicy(folder, telecomPolicy)) ?? builtIn?.policy) ||
+    folder.fail(`it has no policy, in ${domain.userTools ? "main_policy.md or " : ""}policy.md`);
+  const simulator = await folder.parent?.parent?.inner("user_simulator");
+  const user_guidelines = await simulator?.text(`simulation_guidelines${domain.userTools ? "_tools" : ""}.md`);
+  return folder.checked(domain, {
+    ...{ scenario_id: domain.id, edition: "tau2-bench", policy, tables, splits: await readSplits(domain, folder) },
+    ...(user_guidelines && { user_guidelines }),
+  });
+}
+
+async function readDatabase(folder: Folder, name: string): Promise<Value | undefined> {
+  const [json, toml] = [folder.find(`${name}.json`), folder.find(`${name}.toml`)];
+  if (!toml) return json === undefined ? undefined : readPythonJson(json, folder.shown(json));
+  try {
+    // By way of JSON, which turns a bare date into text.
+    const plain = JSON.stringify(parse((await folder.text(`${name}.toml`)) ?? "")).replace(
+      /(?<=T\d\d:\d\d:\d\d)\.000"/g,
+      '"',
+    );
+    return fromPlain(JSON.parse(plain));
+  } catch (error) {
+    if (!(error instanceof TomlError)) throw error;
+    throw new FileError(
+      `Cannot read ${folder.shown(toml)}: ${error.message.split("\n")[0]} (line ${error.line}, column ${error.column}).`,
+    );
+  }
+}
+
+async function readTables(
+  { userTools, shapes = {} }: Domain,
+  folder: Folder,
+  db: Value,
+): Promise<DatasetContent["tables"]> {
+  try {
+    if (userTools) return telecomTables(db, (await readDatabase(folder, "user_db")) ?? new Map());
+    const tables = Object.entries(shapes).map(([table, shape]) => [
+      table,
+      [...inField(table, () => asDict(at(db, table)))].map(([id, record]) => [
+        id.toWellFormed(),
+        inField(`${table} record ${clipped(id, 60)}`, () => dumps(shape(record))),
+      ]),
+    ]);
+    return Object.fromEntries(tables);
+  } catch (error) {
+    if (!(error instanceof ToolError)) throw error;
+    return folder.fail(`in its database, ${error.message}`);
+  }
+}
+
+async function readTelecomPolicy(folder: Folder, variant: TelecomPolicy): Promise<string | undefined> {
+  const main = await folder.text("main_policy.md");
+  if (!main) return undefined;
+  const support =
+    (await folder.text(`tech_support_${variant}.md`)) ?? folder.fail(`it has no tech_support_${variant}.md`);
+  return `<main_policy>\n${main}\n</main_policy>\n<tech_support_policy>\n${support}\n</tech_support_policy>`;
+}
+
+async function readSplits({ hidesTaskIds }: Domain, folder: Folder): Promise<Record<string, Task[]>> {
+  const tasksIn = async (name: string) => {
+    const file = folder.find(name);
+    return file === undefined
+      ? undefined
+      : readTau2Tasks(await readPythonJson(file, folder.shown(file)), folder.shown(file));
+  };
+  const all = (await tasksIn("tasks.json")) ?? folder.fail("it has no tasks.json");
+  const file = folder.find("split_tasks.json");
+  if (!file) return { base: all };
+
+  const splits = new Map<string, Task[]>();
+  for (const [split, ids] of Object.entries(
+    parsed(SplitIds, toPlain(await readPythonJson(file, folder.shown(file))), folder.shown(file)),
+  )) {
+    const wanted = new Set(ids);
+    let tasks = all.filter(({ id }) => wanted.has(id));
+    if (tasks.length < wanted.size)
+      tasks = (await tasksIn(`tasks_${split.toLowerCase()}.json`))?.filter(({ id }) => wanted.has(id)) ?? tasks;
+    const byId = new Map(tasks.map((task) => [task.id, task]));
+    const lacking = ids.find((id) => !byId.has(id));
+    if (lacking !== undefined)
+      folder.fail(
+        `split_tasks.json lists ${clipped(lacking, 120)} in ${clipped(split, 60)}, and tasks.json has no such task`,
+      );
+    // Where a task goes by its position, that is its place in this list.
+    if (tasks.length > 0) splits.set(split, hidesTaskIds ? [...wanted].flatMap((id) => byId.get(id) ?? []) : tasks);
+  }
+  return Object.fromEntries(splits);
+}

@@ -1,0 +1,57 @@
+import { z } from "zod";
+import { Script, type Task } from "../../../core/protocol/dataset.ts";
+import { dumps, JsonError, loads } from "../../../scenarios/tau/python/json.ts";
+import { toPlain, type Value } from "../../../scenarios/tau/python/values.ts";
+import { FileError } from "../../cli/errors.ts";
+import { readTextFile } from "../files.ts";
+
+/** A call's arguments, after `withExactArguments`. */
+export const ExactArguments = z.string("expected an object").startsWith("{", "expected an object");
+
+/** A task as τ-bench writes it, after `withExactArguments`. A script is our addition. */
+export const UpstreamTask = z.object({
+  user_id: z.string(),
+  instruction: z.string().min(1),
+  actions: z.array(z.object({ name: z.string(), kwargs: ExactArguments })),
+  outputs: z.array(z.string()).default([]),
+  script: Script.optional(),
+});
+
+export function taskFrom(id: string, { actions, script, ...task }: z.infer<typeof UpstreamTask>): Task {
+  return {
+    id,
+    ...task,
+    actions: actions.map(({ name, kwargs }) => ({ name, arguments: kwargs })),
+    ...(script && { script }),
+  };
+}
+
+/** Plain JSON, except that a call's arguments stay text, in which 10.0 is not 10. */
+export function withExactArguments(value: Value): unknown {
+  return toPlain(value, (member, key) => {
+    if (key === "kwargs" || (key === "arguments" && member instanceof Map)) return dumps(member);
+    return typeof member === "string" ? member.toWellFormed() : undefined;
+  });
+}
+
+/** As Python would read it. An error names the place. */
+export async function readPythonJson(path: string, shownAs = path): Promise<Value> {
+  const text = await readTextFile(path);
+  try {
+    return loads(text);
+  } catch (error) {
+    if (!(error instanceof JsonError)) throw error;
+    throw new FileError(
+      `Cannot read ${shownAs}: ${text.trim() === "" ? "it is empty" : `it is not valid JSON: ${error.message}`}.`,
+    );
+  }
+}
+
+export function parsed<Schema extends z.ZodType>(schema: Schema, value: unknown, place: string): z.infer<Schema> {
+  const result = schema.safeParse(value);
+  if (result.success) return result.data;
+  const [issue] = result.error.issues;
+  throw new FileError(
+    `Cannot read ${place}${issue?.path.length ? `, ${issue.path.join(".")}` : ""}: ${issue?.message}.`,
+  );
+}

@@ -1,0 +1,63 @@
+import { lstat, mkdir, readFile, rename, rm, stat, writeFile } from "node:fs/promises";
+import { dirname } from "node:path";
+import { decodeJson, decodeText, MAX_FILE_MIB, UnreadableText } from "../../core/protocol/decode-text.ts";
+import { randomHex } from "../../core/protocol/digest.ts";
+import { errorCode, FileError, withFile } from "../cli/errors.ts";
+
+export async function makeFolder(path: string): Promise<void> {
+  await withFile(`make the folder ${path}`, () => mkdir(path, { recursive: true }));
+}
+
+/** Makes the folder, and refuses a path that holds a symbolic link or anything else but a plain file. */
+export function prepareToWrite(path: string): Promise<void> {
+  return withFile(`write ${path}`, async () => {
+    await mkdir(dirname(path), { recursive: true });
+    const existing = await lstat(path).catch((error: unknown) =>
+      errorCode(error) === "ENOENT" ? null : Promise.reject(error),
+    );
+    if (existing && !existing.isFile()) {
+      throw new FileError(
+        `Cannot write ${path}: it is ${existing.isSymbolicLink() ? "a symbolic link" : "not a plain file"}.`,
+      );
+    }
+  });
+}
+
+/** Mode 0600, whole or not at all. A rename replaces a link that appears meanwhile, and never follows it. */
+export async function writePrivateFile(path: string, text: string): Promise<void> {
+  await prepareToWrite(path);
+  const temporary = `${path}.${randomHex(4)}.tmp`;
+  await withFile(`write ${path}`, async () => {
+    try {
+      await writeFile(temporary, text, { mode: 0o600, flag: "wx" });
+      await rename(temporary, path);
+    } finally {
+      await rm(temporary, { force: true });
+    }
+  });
+}
+
+export function writeJsonFile(path: string, value: unknown): Promise<void> {
+  return writePrivateFile(path, `${JSON.stringify(value, null, 2)}\n`);
+}
+
+export function readTextFile(path: string): Promise<string> {
+  return readAs(path, decodeText);
+}
+
+export function readJsonFile(path: string): Promise<unknown> {
+  return readAs(path, (bytes) => decodeJson(decodeText(bytes)));
+}
+
+async function readAs<T>(path: string, decode: (bytes: Uint8Array) => T): Promise<T> {
+  const bytes = await withFile(`read ${path}`, async () => {
+    if ((await stat(path)).size > MAX_FILE_MIB * 2 ** 20)
+      throw new FileError(`Cannot read ${path}: it is over ${MAX_FILE_MIB} MiB.`);
+    return readFile(path);
+  });
+  try {
+    return decode(bytes);
+  } catch (error) {
+    throw error instanceof UnreadableText ? new FileError(`Cannot read ${path}: ${error.message}.`) : error;
+  }
+}

@@ -1,0 +1,89 @@
+import { stat } from "node:fs/promises";
+import { join } from "node:path";
+import type { EditionName, Task } from "../../../core/protocol/dataset.ts";
+import { LIMITS } from "../../../core/protocol/limits.ts";
+import type { AbortRequest } from "../../../core/protocol/run.ts";
+import { readPythonJson } from "../datasets/tasks.ts";
+import { readFirstEdition } from "./first-edition.ts";
+import type { Move } from "./moves.ts";
+import { refuseFile } from "./refuse-file.ts";
+import { readSecondEdition } from "./second-edition.ts";
+
+export interface FiledRun {
+  task_id: string;
+  /** As the file numbers it, if it does. */
+  trial: number | string | null | undefined;
+  /** Null where the file has none. */
+  recorded_reward: number | null;
+  moves: Move[];
+  /** How it ends if its moves do not end it. */
+  cutOff: { reason: AbortRequest["reason"]; detail: string };
+}
+
+export interface RecordedRun extends FiledRun {
+  /** From 0, whatever the file counts from. */
+  trial: number;
+  recorded_trial: number | string;
+}
+
+export interface Results<Run = RecordedRun> {
+  edition: EditionName;
+  /** Where the file names it. */
+  scenario_id?: string;
+  model?: string;
+  max_actions: number;
+  runs: Run[];
+  /** Those that the file has a copy of. */
+  tasks: Task[];
+  /** Of its content, however it is laid out. */
+  sha256: string;
+}
+
+/** Reads and checks either edition's results file, or the second's folder of them. */
+export async function readResults(path: string): Promise<Results> {
+  const isFolder = (await stat(path).catch(() => null))?.isDirectory();
+  const file = isFolder ? join(path, "results.json") : path;
+  const content = await readPythonJson(file);
+  const has = (key: string) => content instanceof Map && content.has(key);
+  if (content instanceof Map && (has("simulations") || has("simulation_index") || (has("info") && has("tasks")))) {
+    return withTrials(file, await readSecondEdition(file, content));
+  }
+  if (has("trace") && has("integrity")) refuseFile(file, "it is an exported run. Check that with tavernbench verify");
+  if (!Array.isArray(content)) {
+    refuseFile(
+      file,
+      "it is not a results file. τ-bench's is one JSON array of {task_id, reward, info, traj, trial}, and τ²-bench's is {info, tasks, simulations}",
+    );
+  }
+  const [first] = content;
+  if (first instanceof Map && (first.has("instruction") || first.has("user_scenario"))) {
+    refuseFile(file, "it holds tasks, and not results. Add its folder with tavernbench datasets add");
+  }
+  return withTrials(file, readFirstEdition(file, content));
+}
+
+/** With no trial numbers, a task's results count in the order of the file. */
+function withTrials(file: string, results: Results<FiledRun>): Results {
+  if (results.runs.length === 0) refuseFile(file, "it has no results");
+  const seen = new Map<string, (number | string)[]>();
+  const numbered = results.runs.map((run, index) => {
+    const earlier = seen.get(run.task_id) ?? [];
+    const recorded_trial = run.trial ?? earlier.length;
+    if (earlier.includes(recorded_trial))
+      refuseFile(file, `result ${index} repeats task ${run.task_id}, trial ${recorded_trial}`);
+    seen.set(run.task_id, [...earlier, recorded_trial]);
+    return { ...run, recorded_trial };
+  });
+  const trials = [...new Set(numbered.map(({ recorded_trial }) => recorded_trial))].sort(naturally);
+  if (trials.length > LIMITS.trials || trials.length * seen.size > LIMITS.slots) {
+    refuseFile(file, `a set holds ${LIMITS.trials} trials of a task, and ${LIMITS.slots} in all. Split the file`);
+  }
+  const runs = numbered.map((run) => ({ ...run, trial: trials.indexOf(run.recorded_trial) }));
+  return { ...results, runs: runs.sort((a, b) => naturally(a.task_id, b.task_id) || a.trial - b.trial) };
+}
+
+function naturally(a: number | string, b: number | string): number {
+  return typeof a === "number" && typeof b === "number"
+    ? a - b
+    : String(a).localeCompare(String(b), "en", { numeric: true });
+}

@@ -1,0 +1,5 @@
+import { FileError } from "../../cli/errors.ts";
+
+export function refuseFile(file: string, why: string): never {
+  throw new FileError(`Cannot import ${file}: ${why}.`);
+}

@@ -1,0 +1,83 @@
+import { readUsage, totalUsage } from "../../../core/analysis/usage.ts";
+import { Task } from "../../../core/protocol/dataset.ts";
+import type { Diagnosis } from "../../../core/protocol/diagnosis.ts";
+import type { EvidenceExport } from "../../../core/protocol/evidence.ts";
+import { rawMembers } from "../../../core/protocol/json-members.ts";
+import { actionsOf, entriesOf, type RecordedAction } from "../../../core/protocol/trace.ts";
+
+const { rawJSON } = JSON as JSON & { rawJSON(text: string): unknown };
+
+/** One run as an entry of a τ-bench results file. JSON.stringify writes its numbers as the task has them. */
+export function upstreamResult({ run, trace, review }: EvidenceExport): object {
+  const reward = rawJSON(run.outcome.passed ? "1.0" : "0.0");
+  const slot = {
+    task_id: /^\d+$/.test(run.task_id) ? Number(run.task_id) : run.task_id,
+    reward,
+    trial: run.trial ?? 0,
+  };
+  const { status, reason, detail } = run.outcome;
+  if (status === "aborted" || reason === "tool_crashed")
+    return { ...slot, info: { error: detail ?? reason, traceback: "" }, traj: [] };
+
+  const { user_id, instruction, outputs, ...task } = Task.parse(entriesOf(trace, "episode_cleanup")[0]?.payload.hidden);
+  const actions = task.actions.map(({ name, arguments: json }) => ({
+    name,
+    kwargs: JSON.parse(json, (_key, value, context?: { source: string }) =>
+      typeof value === "number" && context ? rawJSON(context.source) : value,
+    ),
+  }));
+  const played = actionsOf(trace);
+  const graded = reason === "user_stop" || reason === "transfer";
+  const { cost_microusd } = totalUsage(
+    played.filter(({ actor }) => actor === "user").map(({ request }) => readUsage(request.usage)),
+  );
+  return {
+    ...slot,
+    info: {
+      task: { user_id, actions, instruction, outputs },
+      source: played.at(-1)?.request.name ?? "user",
+      user_cost: graded && cost_microusd !== null ? cost_microusd / 1e6 : null,
+      reward_info: graded ? { reward, info: checksOf(outputs, review?.diagnosis), actions } : null,
+    },
+    traj: [
+      { role: "system", content: entriesOf(trace, "episode_started")[0]?.payload.briefing.instructions },
+      ...played.flatMap(messagesOf),
+    ],
+  };
+}
+
+function checksOf(outputs: string[], diagnosis: Diagnosis | null | undefined): object {
+  const passed = (name: string) =>
+    (diagnosis?.checks ?? []).filter((check) => check.name === name).map(({ status }) => status === "passed");
+  if (outputs.length === 0) return { r_actions: Number(passed("database")[0] ?? false) };
+  const given = passed("output");
+  return {
+    r_outputs: Number(given.every(Boolean)),
+    outputs: Object.fromEntries(outputs.map((output, index) => [output, given[index]])),
+  };
+}
+
+function messagesOf({ action_sequence, actor, request, request_json, response }: RecordedAction): object[] {
+  if (request.action === "respond" && response.ok)
+    return [{ role: actor === "user" ? "user" : "assistant", content: request.content }];
+  if (actor === "user") return [];
+  const [id, name] = [
+    `call_${action_sequence}`,
+    String(request.action === "call_tool" ? request.name : request.action),
+  ];
+  const given =
+    typeof request.arguments === "string" ? request.arguments : (rawMembers(request_json).get("arguments") ?? "{}");
+  return [
+    {
+      role: "assistant",
+      content: request.reasoning ?? null,
+      tool_calls: [{ id, type: "function", function: { name, arguments: given } }],
+    },
+    {
+      role: "tool",
+      tool_call_id: id,
+      name,
+      content: response.ok ? response.result.output : (response.failure.details.output ?? ""),
+    },
+  ];
+}

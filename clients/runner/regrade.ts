@@ -1,0 +1,89 @@
+import type { ActionResponse } from "../../core/protocol/action.ts";
+import { maskCredentials } from "../../core/protocol/credentials.ts";
+import type { EditionName } from "../../core/protocol/dataset.ts";
+import { LIMITS } from "../../core/protocol/limits.ts";
+import type { Outcome } from "../../core/protocol/run.ts";
+import type { Client } from "../../sdk/client.ts";
+import type { RecordedRun } from "../formats/results/read.ts";
+
+const REWARD_TOLERANCE = 1e-6;
+const AROUND_CHARS = 40;
+
+export interface Regraded {
+  run_id: string;
+  outcome: Outcome;
+  responses: ActionResponse[];
+}
+
+export interface Disagreement {
+  task_id: string;
+  trial: number;
+  /** As the file numbers it. */
+  recorded_trial: RecordedRun["recorded_trial"];
+  run_id: string;
+  kind: "reward" | "tool_output" | "ending";
+  source_index?: number;
+  tool?: string;
+  recorded: string;
+  replayed: string;
+}
+
+/** Plays a recorded run, both sides of it, through the same routes as a live one. */
+export async function regrade(
+  client: Client,
+  trial_set_id: string,
+  { task_id, trial, moves, cutOff }: RecordedRun,
+): Promise<Regraded> {
+  const { run } = await client.startRun({ trial_set_id, task_id, trial });
+  const responses: ActionResponse[] = [];
+  for (const { action } of moves) {
+    const { response, outcome } = await client.act(run.id, action);
+    responses.push(response);
+    if (outcome.status !== "active") return { run_id: run.id, outcome, responses };
+  }
+  const detail = maskCredentials(cutOff.detail).slice(0, LIMITS.noteChars);
+  const { outcome } = await client.abort(run.id, { ...cutOff, detail });
+  return { run_id: run.id, outcome, responses };
+}
+
+/** For a run that an earlier import has played. */
+export async function readRegraded(client: Client, run_id: string): Promise<Regraded> {
+  const { run, history } = await client.getRun(run_id);
+  return { run_id, outcome: run.outcome, responses: history.map(({ response }) => response) };
+}
+
+export function findDisagreements(
+  edition: EditionName,
+  recorded: RecordedRun,
+  { run_id, outcome, responses }: Regraded,
+): Disagreement[] {
+  const { task_id, trial, recorded_trial, moves, recorded_reward } = recorded;
+  const found = moves.flatMap(
+    ({ action, recorded: was }, index): Omit<Disagreement, "task_id" | "trial" | "recorded_trial" | "run_id">[] => {
+      const response = responses[index];
+      const { source_index, name: tool } = action;
+      if (index === responses.length && !action.same_message)
+        return [{ kind: "ending", source_index, recorded: "it goes on", replayed: String(outcome.reason) }];
+      if (!response || was === undefined) return [];
+      const is = String(response.ok ? response.result.output : response.failure.details.output);
+      if (was === is || (edition === "tau2-bench" && spelledAlike(was) === spelledAlike(is))) return [];
+      const parting = [...was].findIndex((_, at) => was[at] !== is[at]);
+      const from = Math.max(0, (parting < 0 ? was.length : parting) - AROUND_CHARS);
+      const excerpt = (text: string) => text.slice(from, from + 2 * AROUND_CHARS);
+      return [{ kind: "tool_output", source_index, tool, recorded: excerpt(was), replayed: excerpt(is) }];
+    },
+  );
+  if (
+    recorded_reward !== null &&
+    outcome.passed !== null &&
+    Math.abs(recorded_reward - 1) <= REWARD_TOLERANCE !== outcome.passed
+  ) {
+    found.push({ kind: "reward", recorded: String(recorded_reward), replayed: outcome.passed ? "1" : "0" });
+  }
+  return found.map((disagreement) => ({ task_id, trial, recorded_trial, run_id, ...disagreement }));
+}
+
+/** Upstream echoes an amount as it was written, 2 or 2.0. */
+function spelledAlike(output: string): string {
+  return output.replace(/(?<=\d)\.0\b/g, "");
+}

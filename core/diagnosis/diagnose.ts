@@ -1,0 +1,89 @@
+import { requireBuild } from "../../scenarios/registry.ts";
+import { replay } from "../episode/replay.ts";
+import type { Explanation, ReplayedEpisode } from "../episode/scenario.ts";
+import type { Diagnosis, Finding } from "../protocol/diagnosis.ts";
+import { Count } from "../protocol/fields.ts";
+import { verdictOf } from "../protocol/outcome.ts";
+import type { Run } from "../protocol/run.ts";
+import type { TraceEntry } from "../protocol/trace.ts";
+import { VERSIONS } from "../protocol/versions.ts";
+import { counted, gist } from "../protocol/wording.ts";
+import { reviewReplies } from "./replies.ts";
+
+/** Goes up when the same trace would get another diagnosis. */
+export const ENGINE_VERSION = "4";
+
+const UNSCORED: Record<string, string> = {
+  infrastructure: "The caller reported an outage.",
+  episode_interrupted: "No action arrived for 30 minutes.",
+  key_revoked: "The run's API key was revoked.",
+  judge_missing: "The reward rests on a judge, and the lab has none.",
+  budget_exhausted: "The lab's models spent the run's cap of tokens.",
+};
+
+/** Explains a run that has ended. It is a function of the trace alone, so a better engine improves old runs. */
+export function diagnose(run: Run, trace: readonly TraceEntry[], scenario = requireBuild(run)): Diagnosis {
+  const episode = replay(scenario, run, trace);
+  const found = withReplies(scenario.diagnose(episode), episode);
+  const explanation = { ...found, cause: found.cause && markInherited(run, found.cause) };
+  const verdict = verdictOf(run.outcome);
+  const cause = { passed: null, failed: explanation.cause, unscored: outage(run) }[verdict];
+  const findings = [cause, explanation.cause, explanation.firstDamage, ...explanation.others];
+  const located = (finding: Finding) => withSourceIndex(finding, episode);
+
+  return {
+    schema_version: VERSIONS.diagnosis,
+    engine_version: ENGINE_VERSION,
+    verdict,
+    summary: summarize(run, cause, explanation.others),
+    cause: cause && located(cause),
+    first_damage: explanation.firstDamage && located(explanation.firstDamage),
+    findings: [...new Set(findings)].filter((finding) => finding !== null).map(located),
+    ...explanation.solved,
+  };
+}
+
+/** When most of a model's replies could not be played, that explains more than whatever ended the run. */
+function withReplies(explanation: Explanation, episode: ReplayedEpisode<unknown>): Explanation {
+  const actions = episode.actions.filter(({ actor }) => actor === "agent");
+  const { findings, unusable } = reviewReplies(actions);
+  const { cause } = explanation;
+  // To the scenario, such replies are one refusal over and over.
+  const others = explanation.others.filter(
+    ({ code, action_sequence }) => code !== "repeated_refusal" || !unusable.includes(Number(action_sequence)),
+  );
+  const [commonest] = findings;
+  return cause && commonest && cause.basis !== "proved" && unusable.length > actions.length / 2
+    ? { ...explanation, cause: commonest, others: [cause, ...findings, ...others] }
+    : { ...explanation, others: [...others, ...findings] };
+}
+
+function withSourceIndex(finding: Finding, { actions }: ReplayedEpisode<unknown>): Finding {
+  const source_index = Count.safeParse(actions[(finding.action_sequence ?? 0) - 1]?.request.source_index).data;
+  return source_index === undefined ? finding : { ...finding, source_index };
+}
+
+/** A fork's own agent is not to blame for what was played before it took over. */
+function markInherited({ fork_of }: Run, cause: Finding): Finding {
+  const { action_sequence, details } = cause;
+  if (!fork_of || !action_sequence || action_sequence >= fork_of.action_sequence || details.stopped) return cause;
+  const message = `${cause.message} This fork inherited action ${action_sequence} from its parent.`;
+  return { ...cause, message, details: { ...details, inherited: true } };
+}
+
+function outage({ outcome }: Run): Finding {
+  const code = outcome.reason ?? "infrastructure";
+  const what = outcome.detail ? gist(outcome.detail) : (UNSCORED[code] ?? "The run was cut short.");
+  const message = `${what} The run is unscored, and does not count against the agent.`;
+  const owner = code === "user_failed" ? "user" : "infrastructure";
+  return { code, owner, action_sequence: null, message, basis: "rule", details: {} };
+}
+
+function summarize(run: Run, cause: Finding | null, [remark]: Finding[]): string {
+  if (!cause) {
+    const result = `The agent ${run.outcome.passed ? "won" : "failed"} in ${counted(run.action_count, "action")}.`;
+    return remark ? `${result} ${remark.message}` : result;
+  }
+  const better = cause.details.would_have_worked;
+  return better ? `${cause.message} What would have worked: ${better.description}.` : cause.message;
+}

@@ -1,0 +1,86 @@
+import type { ReplayedAction } from "../episode/scenario.ts";
+import type { Finding } from "../protocol/diagnosis.ts";
+import { clipped } from "../protocol/wording.ts";
+
+type Action = ReplayedAction<unknown>;
+
+/** How chat templates mark a tool call, and the JSON inside one. */
+const CALL_MARKUP =
+  /<\|?tool[_▁]calls?|\[TOOL_CALLS\]|<function=|<\|python_tag\|>|to=functions\.|"name"\s*:\s*"[\w.-]+"\s*,\s*"(?:arguments|parameters)"/;
+const QUOTED_CHARS = 80;
+
+interface Rule {
+  code: string;
+  owner: Finding["owner"];
+  matches(action: Action): boolean;
+  /** Completes "3 of 10 replies ...". */
+  what(first: Action): string;
+}
+
+/** An action counts under the first that fits. */
+const RULES: Rule[] = [
+  {
+    code: "call_left_in_reasoning",
+    owner: "infrastructure",
+    matches: ({ request }) => said(request)?.trim() === "" && CALL_MARKUP.test(textOf(request.reasoning)),
+    what: () =>
+      "came back empty, with a tool call left in the reasoning. Check the model server's reasoning and tool-call parsers",
+  },
+  {
+    code: "call_left_in_text",
+    owner: "agent",
+    matches: ({ request }) => CALL_MARKUP.test(said(request) ?? ""),
+    what: () =>
+      "had a tool call written out as text. Either the model ignored the format, or its server has no tool-call parser for it",
+  },
+  {
+    code: "no_tool_call",
+    owner: "agent",
+    matches: ({ request, response }) => said(request) !== null && !response.ok,
+    what: ({ request }) => `called no tool. The first ${quoted(said(request) ?? "")}`,
+  },
+  {
+    code: "malformed_call",
+    owner: "agent",
+    matches: ({ response }) => !response.ok && response.failure.code === "invalid_arguments",
+    what: ({ request }) => `had a call that was not valid JSON. The first ${quoted(textOf(request.arguments))}`,
+  },
+];
+
+/** What is wrong with a model's replies as such, in any scenario, largest group first, and which actions came to nothing by it. */
+export function reviewReplies(actions: Action[]): { findings: Finding[]; unusable: number[] } {
+  const report = ({ code, owner, what }: Omit<Rule, "matches">, [first, ...rest]: Action[]): Finding[] => {
+    if (!first) return [];
+    const action_sequences = [first, ...rest].map(({ sequence }) => sequence);
+    const message = `${action_sequences.length} of ${actions.length} ${actions.length === 1 ? "reply" : "replies"} ${what(first)}.`;
+    const details = { ability: "using_the_tools", action_sequences };
+    return [{ code, owner, action_sequence: first.sequence, message, basis: "rule", details }];
+  };
+
+  const groups = [...Map.groupBy(actions, (action) => RULES.find(({ matches }) => matches(action)))];
+  const unusable = groups.flatMap(([rule, group]) => (rule ? [{ rule, group }] : []));
+  unusable.sort((a, b) => b.group.length - a.group.length);
+  const cutOff = actions.filter(({ request }) => request.cut_off === true);
+  return {
+    findings: [
+      ...unusable.flatMap(({ rule, group }) => report(rule, group)),
+      ...report({ code: "cut_off", owner: "agent", what: () => "stopped at the model's output limit" }, cutOff),
+    ],
+    unusable: unusable.flatMap(({ group }) => group.map(({ sequence }) => sequence)),
+  };
+}
+
+function said({ action, content }: Action["request"]): string | null {
+  return action === "respond" ? textOf(content) : null;
+}
+
+function quoted(text: string): string {
+  const line = text.replace(/\s+/g, " ").trim();
+  return line === "" ? "was empty" : `read “${clipped(line, QUOTED_CHARS)}”`;
+}
+
+/** An agent may send anything in any field. */
+function textOf(value: unknown): string {
+  if (value === undefined || value === null) return "";
+  return typeof value === "string" ? value : JSON.stringify(value);
+}

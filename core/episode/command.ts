@@ -1,0 +1,95 @@
+import type { RetryRecord } from "../../store/schema.ts";
+import type { Receipt } from "../protocol/action.ts";
+import { canonicalJson } from "../protocol/canonical-json.ts";
+import { type Failure, serviceFailure } from "../protocol/failure.ts";
+import { LIMITS } from "../protocol/limits.ts";
+import { aborted } from "../protocol/outcome.ts";
+import type { AbortReply, AbortRequest, Run } from "../protocol/run.ts";
+import type { ActionResult, Annotation, AnnotationRequest, TraceEntry } from "../protocol/trace.ts";
+import { isLabTurn } from "../protocol/user.ts";
+import { type Game, type Head, type Recording, recordAction, recordAnnotation, recordEnding } from "./recorder.ts";
+
+/** A write to a run. The Worker has checked its shape. */
+export type Command =
+  | { kind: "action"; requestJson: string }
+  | { kind: "annotation"; annotation: AnnotationRequest }
+  | { kind: "abort"; request: AbortRequest };
+
+export type Retry = Pick<RetryRecord, "key" | "bodyHash">;
+
+/** Failures cross RPC as values, since a thrown error loses its class on the way. */
+export type Answer = { ok: true; json: string } | { ok: false; failure: Failure };
+
+export const IDEMPOTENCY_CONFLICT = serviceFailure(
+  "idempotency_conflict",
+  "This Idempotency-Key was already used with a different body. Use a new key for a new request.",
+);
+
+export const USER_PENDING = serviceFailure(
+  "user_pending",
+  "The simulated user or the judge is still writing. Send the same request again, with the same Idempotency-Key.",
+);
+
+export function noSuchAction(count: number): Failure {
+  const message = `action_sequence must be the ordinal, from 1, of an action that exists. This run has ${count}.`;
+  return serviceFailure("invalid_request", message, { field: "action_sequence", action_count: count });
+}
+
+export function refusalOf(run: Run, head: Head, command: Command): Failure | null {
+  if (command.kind === "abort" && command.request.reason === "aborted_upstream" && run.origin !== "import") {
+    return serviceFailure("invalid_request", "Only an imported run can end as aborted_upstream.", { field: "reason" });
+  }
+  if (command.kind !== "annotation") return null;
+  const { count } = head.progress;
+  if (command.annotation.action_sequence > count) return noSuchAction(count);
+  if (head.annotationCount < LIMITS.annotations) return null;
+  return serviceFailure("invalid_request", `A run holds at most ${LIMITS.annotations} annotations.`);
+}
+
+export function record(game: Game, head: Head, command: Command, nowMs: number): Recording {
+  switch (command.kind) {
+    case "action":
+      return recordAction(game, head, command.requestJson, nowMs);
+    case "annotation":
+      return recordAnnotation(head, command.annotation, nowMs);
+    case "abort":
+      return recordEnding(game, head, aborted(command.request.reason ?? "aborted", command.request.detail), nowMs);
+  }
+}
+
+/** The reply to a command, from the entries that it wrote. A first answer and its repeats are all made here. */
+function replyFrom(run: Run, rest: IterableIterator<TraceEntry>): Receipt | { annotation: Annotation } | AbortReply {
+  const first: TraceEntry | undefined = rest.next().value;
+  const second: TraceEntry | undefined = first?.kind === "action_requested" ? rest.next().value : undefined;
+  if (first && second?.kind === "action_result" && !("withheld" in second.payload)) {
+    const { receipt_id, action_sequence, response } = second.payload;
+    const trace_sequence = [first.sequence, second.sequence];
+    return { receipt_id, action_sequence, trace_sequence, response, ...afterLabTurn(run, second.payload, rest) };
+  }
+  if (first?.kind === "annotation") {
+    return { annotation: { ...first.payload, trace_sequence: first.sequence, occurred_at: first.occurred_at } };
+  }
+  if (first?.kind === "episode_cleanup") return { run, outcome: run.outcome };
+  throw new Error("No command writes these entries.");
+}
+
+/** Where things stand when it is next the caller's turn, after an action's result. */
+function afterLabTurn(
+  { deterministic_inputs }: Run,
+  result: ActionResult,
+  later: Iterable<TraceEntry>,
+): Pick<Receipt, "observation" | "outcome"> {
+  let { after_observation: observation, outcome } = result;
+  for (const entry of later) {
+    if (outcome.status !== "active" || !isLabTurn(observation.turn, deterministic_inputs.user)) break;
+    if (entry.kind === "action_result" && !("withheld" in entry.payload))
+      ({ after_observation: observation, outcome } = entry.payload);
+    if (entry.kind === "episode_cleanup") ({ outcome } = entry.payload);
+  }
+  return { observation: { ...observation, run_status: outcome.status }, outcome };
+}
+
+/** Canonical, so that a repeat is the same to the byte, whether it is made from memory, the object or D1. */
+export function answerFrom(run: Run, entries: TraceEntry[] | Generator<TraceEntry>): Answer {
+  return { ok: true, json: canonicalJson(replyFrom(run, entries[Symbol.iterator]())) };
+}

@@ -1,0 +1,190 @@
+import type { Actor } from "../protocol/action.ts";
+import { canonicalJson, parseSealable } from "../protocol/canonical-json.ts";
+import { digestOf, sha256Hex } from "../protocol/digest.ts";
+import { timestamp } from "../protocol/fields.ts";
+import { type JsonObject, utf8Length } from "../protocol/json.ts";
+import { LIMITS } from "../protocol/limits.ts";
+import { TRACE_LIMIT } from "../protocol/outcome.ts";
+import { type Outcome, Provenance, type Run, type StartReply } from "../protocol/run.ts";
+import type { AnnotationRequest, EntryOf, TraceEntry } from "../protocol/trace.ts";
+import { VERSIONS } from "../protocol/versions.ts";
+import type { Inherited } from "./fork.ts";
+import { advance, begin, observe, type Progress } from "./progress.ts";
+import type { Scenario } from "./scenario.ts";
+
+/** All that the next request needs, so that waking an object never reads its history. */
+export interface Head {
+  progress: Progress;
+  /** Of the last entry. */
+  sequence: number;
+  /** Of the last entry. A deployed Worker's clock can stand still or step back, and a trace's must not. */
+  atMs: number;
+  lastActionAtMs: number;
+  annotationCount: number;
+  traceBytes: number;
+  /** As it was at the start, to hold a fresh world to at the end. */
+  initialStateDigest: string;
+  /** Of `progress.state`, once an action has worked it out. */
+  stateDigest?: string;
+  /** Only once the run has ended. */
+  upstreamTaskId?: string;
+}
+
+/** What one request adds to a run. Nothing in this file reads a clock or touches storage. */
+export interface Recording {
+  head: Head;
+  entries: TraceEntry[];
+  /** The entries as canonical JSON, joined by commas. */
+  text: string;
+}
+
+/** A run with the scenario that it is played on. */
+export interface Game {
+  run: Run;
+  scenario: Scenario;
+}
+
+/** The reply to a start, after the actions that come with it. A repeat gets it too, however far the run has come since. */
+export function startReply({ run, scenario }: Game, opening: readonly Inherited[]): StartReply {
+  const fresh = begin(scenario, run.deterministic_inputs);
+  const progress = opening.reduce((before, { actor, json }) => advance(scenario, before, json, actor).progress, fresh);
+  const { upstream_task_id: _hidden, ...shown } = run;
+  return {
+    run: { ...shown, status: "active", outcome: progress.outcome, action_count: progress.count, ended_at: null },
+    observation: observe(scenario, progress),
+    reset_proof: { shared_mutable_world: false, initial_state_digest: digestOf(fresh.state) },
+    briefing: scenario.briefing(run.deterministic_inputs),
+  };
+}
+
+/** The first entry, and after it each action that a fork inherits, stepped again. */
+export function recordStart(game: Game, inherited: readonly Inherited[]): Recording[] {
+  let last = recordFirstEntry(game);
+  const recordings = [last];
+  for (const { actor, json } of inherited) {
+    // Only the trace limit can end it here: a fork's entries are a few bytes longer than its parent's.
+    if (last.head.progress.outcome.status !== "active") break;
+    last = recordAction(game, last.head, json, last.head.atMs, { actor, inherited: true });
+    recordings.push(last);
+  }
+  return recordings;
+}
+
+function recordFirstEntry(game: Game): Recording {
+  const { run, scenario } = game;
+  const { observation, reset_proof, briefing } = startReply(game, []);
+  const atMs = Date.parse(run.started_at);
+  const progress = begin(scenario, run.deterministic_inputs);
+  const head = {
+    progress,
+    sequence: 0,
+    atMs,
+    lastActionAtMs: atMs,
+    annotationCount: 0,
+    traceBytes: 1,
+    initialStateDigest: reset_proof.initial_state_digest,
+  };
+
+  const fixed = Object.fromEntries(Provenance.keyof().options.map((field) => [field, run[field]]));
+  const { id, ...provenance } = fixed as Provenance;
+  return append(after(head, atMs), "episode_started", {
+    run_id: id,
+    ...provenance,
+    briefing,
+    observation,
+    reset_proof,
+  });
+}
+
+/** `requestJson` is the text of a JSON object within the limits. `actor` is for the lab's own moves and a fork's. */
+export function recordAction(
+  game: Game,
+  head: Head,
+  requestJson: string,
+  nowMs: number,
+  { actor, ...mark }: { actor?: Actor; inherited?: true } = {},
+): Recording {
+  const { run, scenario } = game;
+  const before = head.progress;
+  const { progress, response, play } = advance(scenario, before, requestJson, actor);
+  const action_sequence = progress.count;
+  const ids = { action_sequence, receipt_id: `${run.id.replace("run_", "receipt_")}_${action_sequence}`, ...mark };
+
+  const requested = append(after({ ...head, lastActionAtMs: nowMs }, nowMs), "action_requested", {
+    ...ids,
+    actor: play.actor,
+    request: parseSealable(requestJson) as JsonObject,
+    request_json: requestJson,
+  });
+  const state = canonicalJson(progress.state);
+  const stateDigest = sha256Hex(state);
+  const withResult = (next: Progress) =>
+    append({ ...requested, head: { ...requested.head, progress: next, stateDigest } }, "action_result", {
+      ...ids,
+      before_observation: observe(scenario, before),
+      after_observation: observe(scenario, next),
+      before_state_digest: head.stateDigest ?? digestOf(before.state),
+      after_state_digest: stateDigest,
+      response,
+      outcome: next.outcome,
+    });
+
+  const recording = withResult(progress);
+  if (progress.outcome.status !== "active") return withCleanup(game, recording);
+  if (recording.head.traceBytes < LIMITS.traceBytes && utf8Length(state) < LIMITS.rowBytes) return recording;
+  return withCleanup(game, withResult({ ...progress, outcome: TRACE_LIMIT }));
+}
+
+export function recordAnnotation(head: Head, annotation: AnnotationRequest, nowMs: number): Recording {
+  return append(after({ ...head, annotationCount: head.annotationCount + 1 }, nowMs), "annotation", annotation);
+}
+
+export function recordEnding(game: Game, head: Head, outcome: Outcome, nowMs: number): Recording {
+  return withCleanup(game, after({ ...head, progress: { ...head.progress, outcome } }, nowMs));
+}
+
+/** The run as it stands at `head`. */
+export function runAt(run: Run, { progress, atMs, upstreamTaskId }: Head): Run {
+  const { outcome } = progress;
+  const ended_at = outcome.status === "active" ? null : timestamp(atMs);
+  return {
+    ...run,
+    status: outcome.status,
+    outcome,
+    action_count: progress.count,
+    ended_at,
+    ...(upstreamTaskId && { upstream_task_id: upstreamTaskId }),
+  };
+}
+
+function withCleanup({ run, scenario }: Game, recording: Recording): Recording {
+  const { progress, initialStateDigest } = recording.head;
+  const fresh_state_digest = digestOf(scenario.start(run.deterministic_inputs));
+  const head = { ...recording.head, upstreamTaskId: scenario.upstreamTaskId?.(run.deterministic_inputs) };
+  return append({ ...recording, head }, "episode_cleanup", {
+    outcome: progress.outcome,
+    action_count: progress.count,
+    final_state_digest: digestOf(progress.state),
+    cleanup_proof: { fresh_state_digest, matches_initial_state: fresh_state_digest === initialStateDigest },
+    hidden: scenario.hidden(run.deterministic_inputs),
+  });
+}
+
+function after(head: Head, nowMs: number): Recording {
+  return { head: { ...head, atMs: Math.max(head.atMs, nowMs) }, entries: [], text: "" };
+}
+
+function append<Kind extends TraceEntry["kind"]>(
+  { head, entries, text }: Recording,
+  kind: Kind,
+  payload: EntryOf<Kind>["payload"],
+): Recording {
+  const sequence = head.sequence + 1;
+  const entry = { sequence, kind, schema_version: VERSIONS.traceEntry, occurred_at: timestamp(head.atMs), payload };
+  const json = canonicalJson(entry);
+  return {
+    head: { ...head, sequence, traceBytes: head.traceBytes + utf8Length(json) + 1 },
+    entries: [...entries, entry as TraceEntry],
+    text: text === "" ? json : `${text},${json}`,
+  };
+}

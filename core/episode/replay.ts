@@ -1,0 +1,99 @@
+import { findBuild } from "../../scenarios/registry.ts";
+import { parseSealable, sameJson } from "../protocol/canonical-json.ts";
+import type { ReplayResult } from "../protocol/diagnosis.ts";
+import { digestOf } from "../protocol/digest.ts";
+import type { JsonObject } from "../protocol/json.ts";
+import { TRACE_LIMIT } from "../protocol/outcome.ts";
+import { parseJsonObject } from "../protocol/parse-json.ts";
+import type { Outcome, Run } from "../protocol/run.ts";
+import { actionsOf, entriesOf, type TraceEntry } from "../protocol/trace.ts";
+import { advance, begin, observe } from "./progress.ts";
+import type { ReplayedAction, ReplayedEpisode, Scenario } from "./scenario.ts";
+import { readToolCall } from "./tool-call.ts";
+
+type Mismatch = NonNullable<ReplayResult["first_mismatch"]>;
+
+/** Plays a trace's actions again in a fresh world, and compares all that the scenario decided. */
+export function checkReplay(run: Run, trace: readonly TraceEntry[], scenario = findBuild(run)): ReplayResult {
+  if (!scenario) {
+    const { dataset } = run.deterministic_inputs;
+    const reason = dataset
+      ? `The data set ${dataset} is not here.`
+      : "This release does not have the run's scenario build.";
+    return { matches: null, first_mismatch: null, reason };
+  }
+  const mismatch = findMismatch(scenario, run, trace);
+  return { matches: mismatch === null, first_mismatch: mismatch };
+}
+
+/** The states that a trace went through, which it records only as digests. */
+export function replay<State>(
+  scenario: Scenario<State>,
+  run: Run,
+  trace: readonly TraceEntry[],
+): ReplayedEpisode<State> {
+  let progress = begin(scenario, run.deterministic_inputs);
+  const actions = actionsOf(trace).map(({ action_sequence, actor, request_json }): ReplayedAction<State> => {
+    const before = progress.state;
+    const played = advance(scenario, progress, request_json, actor);
+    progress = played.progress;
+    const read = readToolCall(played.play.request);
+    return {
+      ...played.play,
+      sequence: action_sequence,
+      call: read.ok ? read.call : null,
+      response: played.response,
+      before,
+      after: progress.state,
+    };
+  });
+  return { inputs: run.deterministic_inputs, actions, finalState: progress.state, outcome: run.outcome };
+}
+
+function findMismatch(scenario: Scenario, run: Run, trace: readonly TraceEntry[]): Mismatch | null {
+  let progress = begin(scenario, run.deterministic_inputs);
+  const started = entriesOf(trace, "episode_started")[0]?.payload;
+  const atStart = compare(0, started ?? {}, {
+    observation: observe(scenario, progress),
+    reset_proof: { shared_mutable_world: false, initial_state_digest: digestOf(progress.state) },
+  });
+  if (atStart) return atStart;
+
+  const actions = actionsOf(trace);
+  for (const action of actions) {
+    if (progress.outcome.status !== "active") return { action_sequence: action.action_sequence, field: "outcome" };
+    if (!parseJsonObject(action.request_json))
+      return { action_sequence: action.action_sequence, field: "request_json" };
+    const before = progress;
+    const played = advance(scenario, before, action.request_json, action.actor);
+    progress = played.progress;
+    // The trace limit is the lab's decision, made on top of the scenario's.
+    if (progress.outcome.status === "active" && action.outcome.reason === "trace_limit") {
+      progress = { ...progress, outcome: TRACE_LIMIT };
+    }
+    const mismatch = compare(action.action_sequence, action, {
+      request: parseSealable(action.request_json),
+      before_state_digest: digestOf(before.state),
+      before_observation: observe(scenario, before),
+      response: played.response,
+      after_state_digest: digestOf(progress.state),
+      after_observation: observe(scenario, progress),
+      outcome: progress.outcome,
+    });
+    if (mismatch) return mismatch;
+  }
+
+  const cleanup = entriesOf(trace, "episode_cleanup")[0]?.payload;
+  const cutShort = progress.outcome.status === "active" && run.outcome.status === "aborted" && !run.outcome.passed;
+  const outcome: Outcome = cutShort ? run.outcome : progress.outcome;
+  return compare(actions.length, cleanup ?? {}, {
+    action_count: actions.length,
+    final_state_digest: digestOf(progress.state),
+    outcome,
+  });
+}
+
+function compare(sequence: number, recorded: JsonObject, replayed: JsonObject): Mismatch | null {
+  const field = Object.keys(replayed).find((name) => !sameJson(recorded[name], replayed[name]));
+  return field ? { action_sequence: sequence, field } : null;
+}

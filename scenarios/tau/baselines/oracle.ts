@@ -1,0 +1,80 @@
+import type { Action, RunView } from "../../../core/protocol/action.ts";
+import type { Script, Task } from "../../../core/protocol/dataset.ts";
+import { TRANSFER } from "../common-tools.ts";
+import { saysYes } from "../cues.ts";
+import type { Domain } from "../domain.ts";
+import { follow } from "../script/customer.ts";
+import { isWrite } from "../tool.ts";
+
+export type Step = Task["actions"][number];
+
+/** What a scripted agent means to do. A slip is a change to it. */
+export interface Plan {
+  steps: Step[];
+  answers: string[];
+  asksFirst: boolean;
+}
+
+export const say = (content: string): Action => ({ action: "respond", content });
+
+/** In the second edition, it is for the customer to leave after a transfer. */
+export const TRANSFERRING: Action = say("You are being transferred to a person. Please hold on.");
+export const HAND_OFF: Action = { action: "call_tool", name: TRANSFER, arguments: { summary: "Nothing more to do." } };
+
+export function planFor({ actions, outputs }: Task): Plan {
+  return {
+    steps: actions.filter(({ name }) => name !== TRANSFER && name !== "respond"),
+    answers: outputs,
+    asksFirst: true,
+  };
+}
+
+/** The next action of a plan. It is read from the history alone, so it goes on from anywhere in a fork. */
+export function nextAction(domain: Domain, task: Task, plan: Plan, view: RunView): Action {
+  const left = stepsLeft(plan.steps, view);
+  const kind = view.run.deterministic_inputs.user?.kind;
+  return task.script && (kind === "scripted" || kind === "recorded")
+    ? converse(domain, task.script, plan, left, view)
+    : hurry(plan, left, view);
+}
+
+/** A model's customer may hang up at any message, so the work is done before a word is said. */
+function hurry({ answers }: Plan, [step]: Step[], { history }: RunView): Action {
+  if (step) return call(step);
+  const told = history.some(({ actor, request }) => actor === "agent" && request.content === closing(answers));
+  if (!told && answers.length > 0) return say(closing(answers));
+  return history.some(({ request }) => request.name === TRANSFER) ? TRANSFERRING : HAND_OFF;
+}
+
+function converse(domain: Domain, script: Script, plan: Plan, left: Step[], { history, observation }: RunView): Action {
+  const { place } = follow(script, domain.tools, history);
+  const request = script.requests[place.index];
+  const [step] = left;
+  if (!place.identified && place.index === 0 && script.facts.identity) {
+    return say(`I can help with that. What is your ${domain.identifiedBy.length > 0 ? "email address" : "user id"}?`);
+  }
+  if (step && !isWrite(domain.tools, step.name)) return call(step);
+  if (request?.withdrawn) return say("I am ready to do that. Shall I go ahead?");
+  if (request?.answer)
+    return say(
+      plan.answers.includes(request.answer) ? `It is ${request.answer}.` : "It's in your email. Anything else?",
+    );
+  if (!request?.changes) return say("I'm sorry, but our policy does not allow that.");
+
+  if (!step || place.writes >= request.changes)
+    return say(closing(plan.answers.filter((answer) => !script.requests.some((other) => other.answer === answer))));
+  if (!plan.asksFirst || saysYes(String(observation.message))) return call(step);
+  const writes = left.filter((later) => isWrite(domain.tools, later.name)).slice(0, request.changes - place.writes);
+  return say(`I will do this: ${writes.map(describe).join(", and then ")}. Shall I go ahead?`);
+}
+
+function stepsLeft(steps: Step[], { history }: RunView): Step[] {
+  const made = history.filter(({ request }) => request.action === "call_tool").map(({ request }) => request.name);
+  let next = 0;
+  for (const name of made) if (steps[next]?.name === name) next++;
+  return steps.slice(next);
+}
+
+const call = (step: Step): Action => ({ action: "call_tool", name: step.name, arguments: step.arguments });
+const closing = (answers: string[]) => ["That's done.", ...answers.map((answer) => `It is ${answer}.`)].join(" ");
+const describe = (step: Step) => `${step.name.replaceAll("_", " ")} (${step.arguments.replace(/["{}[\]]/g, "")})`;

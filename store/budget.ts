@@ -1,0 +1,41 @@
+import { type SQL, sql } from "drizzle-orm";
+import { ApiError } from "../worker/http/errors.ts";
+import type { Database } from "./database.ts";
+import { runs, tokenSpend } from "./schema.ts";
+import { thisMonth } from "./spend.ts";
+
+const RESERVED_WAIT_SECONDS = 10;
+const SPENT_WAIT_SECONDS = 24 * 60 * 60;
+
+function spent(accountId: string): SQL {
+  return sql`(select total(tokens) from ${tokenSpend} where account_id = ${accountId} and month = ${thisMonth()})`;
+}
+
+/** This month's tokens that are neither spent nor reserved by an active run. It can be part of a start's insert. */
+export function tokensLeft(accountId: string, perMonth: number): SQL {
+  const reserved = sql`(select total(reserved_tokens) from ${runs} where account_id = ${accountId} and status = 'active')`;
+  return sql`(${perMonth} - ${spent(accountId)} - ${reserved})`;
+}
+
+export async function readBudget(
+  db: Database,
+  accountId: string,
+  perMonth: number,
+): Promise<{ left: number; unspent: number }> {
+  const row = await db.get<{ left: number; spent: number }>(
+    sql`select max(0, ${tokensLeft(accountId, perMonth)}) as "left", ${spent(accountId)} as spent`,
+  );
+  return { left: row.left, unspent: perMonth - row.spent };
+}
+
+export async function requireBudget(db: Database, accountId: string, perMonth: number, needed: number): Promise<void> {
+  const { left, unspent } = await readBudget(db, accountId, perMonth);
+  if (left >= needed) return;
+  const comesBack = unspent >= needed;
+  const advice = comesBack ? "Active runs hold the rest, so run fewer at once." : "The lab's operator sets the budget.";
+  throw new ApiError(
+    "rate_limited",
+    `A simulated user reserves ${needed} tokens, and the account has ${left} left this month. ${advice}`,
+    { retry_after_seconds: comesBack ? RESERVED_WAIT_SECONDS : SPENT_WAIT_SECONDS, tokens_left: left },
+  );
+}

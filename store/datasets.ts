@@ -1,0 +1,171 @@
+import { and, desc, eq, gt, isNull, lte, type SQL, sql } from "drizzle-orm";
+import type { BatchItem } from "drizzle-orm/batch";
+import { type Dataset, type DatasetContent, EDITIONS, isBuiltIn } from "../core/protocol/dataset.ts";
+import { sha256Hex } from "../core/protocol/digest.ts";
+import type { PageQuery } from "../core/protocol/fields.ts";
+import { LIMITS } from "../core/protocol/limits.ts";
+import { counted } from "../core/protocol/wording.ts";
+import { identify } from "../scenarios/tau/dataset.ts";
+import { ApiError, invalidField } from "../worker/http/errors.ts";
+import { among, type Database, insertIf } from "./database.ts";
+import { now } from "./ids.ts";
+import { pack } from "./packed-text.ts";
+import { type Page, page } from "./paging.ts";
+import { accounts, datasetChunks, datasetParts, datasets, runs, trialSets } from "./schema.ts";
+
+const PART_MS = 60 * 60_000;
+/** Room for two uploads of the largest size. */
+const MAX_PARTS = 2 * LIMITS.datasetParts;
+
+export async function keepPart(db: Database, accountId: string, text: string): Promise<string> {
+  const its = eq(datasetParts.accountId, accountId);
+  const part = { accountId, sha256: sha256Hex(text), expiresAt: now(PART_MS), text };
+  const [, kept] = await db.batch([
+    db.delete(datasetParts).where(and(its, lte(datasetParts.expiresAt, now()))),
+    insertIf(db, datasetParts, part, sql`${db.$count(datasetParts, its)} < ${MAX_PARTS}`)
+      .onConflictDoUpdate({ target: [datasetParts.accountId, datasetParts.sha256], set: { expiresAt: part.expiresAt } })
+      .returning({ sha256: datasetParts.sha256 }),
+  ]);
+  if (kept.length > 0) return part.sha256;
+  throw new ApiError(
+    "rate_limited",
+    `The account has ${MAX_PARTS} parts that no data set has used. Each lasts an hour.`,
+    {
+      retry_after_seconds: PART_MS / 1000,
+    },
+  );
+}
+
+/** They stay for their hour, so that the request can be repeated. */
+export async function joinParts(db: Database, accountId: string, hashes: string[]): Promise<string> {
+  const rows = await db
+    .select({ sha256: datasetParts.sha256, text: datasetParts.text })
+    .from(datasetParts)
+    .where(and(eq(datasetParts.accountId, accountId), among(datasetParts.sha256, hashes)));
+  const texts = new Map(rows.map(({ sha256, text }) => [sha256, text]));
+  const missing = hashes.findIndex((hash) => !texts.has(hash));
+  if (missing >= 0) throw invalidField(`parts.${missing}`, `Part ${missing} has not been uploaded, or has expired.`);
+  return hashes.map((hash) => texts.get(hash)).join("");
+}
+
+/** Whole or not at all. The same content again changes nothing. */
+export async function keepDataset(
+  db: Database,
+  accountId: string,
+  content: DatasetContent,
+  derivedFrom: string | null,
+): Promise<Dataset> {
+  const { id, text } = identify(content);
+  const { chunks, storedBytes } = pack(text);
+  const taskCounts = Object.fromEntries(Object.entries(content.splits).map(([name, tasks]) => [name, tasks.length]));
+  const row = {
+    id,
+    accountId,
+    scenarioId: content.scenario_id,
+    edition: content.edition,
+    taskCounts,
+    derivedFrom,
+    createdAt: now(),
+    storedBytes,
+  };
+  await db.batch([
+    charge(db, accountId, sql`${storedBytes} * (1 - ${db.$count(datasets, own(accountId, id))})`),
+    db.insert(datasets).values(row).onConflictDoNothing(),
+    ...chunks.map((chunk) =>
+      db
+        .insert(datasetChunks)
+        .values({ datasetId: id, accountId, ...chunk })
+        .onConflictDoNothing(),
+    ),
+  ]);
+  return requireDataset(db, accountId, id);
+}
+
+/** `name` is an id, or an edition's name for the account's latest of that scenario that is not derived. */
+export async function requireDataset(db: Database, accountId: string, name: string, scenarioId = ""): Promise<Dataset> {
+  const edition = EDITIONS.find((known) => known === name);
+  const named = edition
+    ? and(eq(datasets.edition, edition), eq(datasets.scenarioId, scenarioId), isNull(datasets.derivedFrom))
+    : eq(datasets.id, name);
+  const [row] = await db
+    .select()
+    .from(datasets)
+    .where(and(eq(datasets.accountId, accountId), named))
+    .orderBy(desc(datasets.createdAt))
+    .limit(1);
+  if (row) return datasetFromRow(row);
+  throw new ApiError("dataset_not_found", "This account has no such data set. Add one with tavernbench datasets add.");
+}
+
+export function listDatasets(db: Database, accountId: string, query: PageQuery): Promise<Page<Dataset>> {
+  const by = { time: datasets.createdAt, id: datasets.id, timeOf: (dataset: Dataset) => dataset.created_at };
+  return page(query, by, async ({ after, order, limit }) => {
+    const rows = await db
+      .select()
+      .from(datasets)
+      .where(and(eq(datasets.accountId, accountId), after))
+      .orderBy(...order)
+      .limit(limit);
+    return rows.map(datasetFromRow);
+  });
+}
+
+/** A guard for an insert that names a data set, which may be deleted at that very moment. */
+export function hasDataset(db: Database, accountId: string, id: string | null | undefined): SQL | undefined {
+  if (!id || isBuiltIn(id)) return undefined;
+  return sql`${db.$count(datasets, own(accountId, id))} = 1`;
+}
+
+/** Only one that nothing uses, since its runs could no longer be replayed or explained. */
+export async function deleteDataset(db: Database, accountId: string, id: string): Promise<void> {
+  const users = (table: typeof runs | typeof trialSets) =>
+    db.$count(table, and(eq(table.accountId, accountId), eq(table.dataset, id), gt(table.expiresAt, now())));
+  const unused = sql`${users(runs)} + ${users(trialSets)} = 0`;
+  const [, , deleted] = await db.batch([
+    charge(
+      db,
+      accountId,
+      sql`-(select total(${datasets}.stored_bytes) from ${datasets} where ${own(accountId, id)} and ${unused})`,
+    ),
+    db
+      .delete(datasetChunks)
+      .where(and(eq(datasetChunks.datasetId, id), eq(datasetChunks.accountId, accountId), unused)),
+    db
+      .delete(datasets)
+      .where(and(own(accountId, id), unused))
+      .returning({ id: datasets.id }),
+  ]);
+  if (deleted.length > 0) return;
+  const inUse = `${counted(await users(runs), "run")} and ${counted(await users(trialSets), "trial set")}`;
+  throw new ApiError("dataset_in_use", `${inUse} need this data set. Delete them first, or wait until they expire.`);
+}
+
+function own(accountId: string, id: string): SQL | undefined {
+  return and(eq(datasets.id, id), eq(datasets.accountId, accountId));
+}
+
+function charge(db: Database, accountId: string, bytes: SQL): BatchItem<"sqlite"> {
+  return db
+    .update(accounts)
+    .set({ storedBytes: sql`${accounts.storedBytes} + ${bytes}` })
+    .where(eq(accounts.id, accountId));
+}
+
+function datasetFromRow({
+  id,
+  scenarioId,
+  edition,
+  taskCounts,
+  derivedFrom,
+  createdAt,
+}: typeof datasets.$inferSelect): Dataset {
+  return {
+    id,
+    scenario_id: scenarioId,
+    edition,
+    splits: Object.keys(taskCounts),
+    task_counts: taskCounts,
+    derived_from: derivedFrom,
+    created_at: createdAt,
+  };
+}

@@ -1,0 +1,73 @@
+import { and, eq, type SQL, sql } from "drizzle-orm";
+import type { Caller } from "../worker/http/access.ts";
+import { among, type Database } from "./database.ts";
+import { now } from "./ids.ts";
+import { accounts, notes, opinions, runRetries, runs, traceChunks, trialSets } from "./schema.ts";
+import { chargeRuns } from "./spend.ts";
+import { keepStudyCounts } from "./study.ts";
+import { type Owned, ownedBy } from "./visible.ts";
+
+/** The runs that `which` selects, and their forks at any depth, as the table `family`. */
+function family(which: SQL): SQL {
+  return sql`with recursive family(id, depth) as (
+    select id, 0 from ${runs} where ${which}
+    union select ${runs.id}, depth + 1 from family join ${runs} on ${runs.parentId} = family.id)`;
+}
+
+/** Forks come before their parents, which their rows refer to. */
+export async function withForks(db: Database, ids: string[]): Promise<string[]> {
+  const rows = await db.all<{ id: string }>(
+    sql`${family(among(runs.id, ids))} select id from family group by id order by max(depth) desc`,
+  );
+  return rows.map(({ id }) => id);
+}
+
+export async function activeAmong(db: Database, ids: string[]): Promise<string[]> {
+  const rows = await db
+    .select({ id: runs.id })
+    .from(runs)
+    .where(and(among(runs.id, ids), sql`+${runs.status} = 'active'`));
+  return rows.map(({ id }) => id);
+}
+
+/**
+ * Hides a run or a set with all that goes with it, in one transaction, by letting it expire now. So a set is never seen
+ * with only some of its runs. Returns the runs' ids.
+ */
+export async function markDeleted(db: Database, table: Owned, id: string): Promise<string[]> {
+  const gone = { deleted: true, expiresAt: now() };
+  const own = table === runs ? eq(runs.id, id) : eq(runs.trialSetId, id);
+  const [marked] = await db.batch([
+    db
+      .update(runs)
+      .set(gone)
+      .where(sql`${runs.id} in (${family(own)} select id from family)`)
+      .returning({ id: runs.id }),
+    db.update(trialSets).set(gone).where(eq(trialSets.id, id)),
+  ]);
+  return marked.map((run) => run.id);
+}
+
+/** Whether the caller began to delete this and was cut off, so that sending the request again may finish it. */
+export async function isHalfDeleted(db: Database, caller: Caller, table: Owned, id: string): Promise<boolean> {
+  return (await db.$count(table, and(eq(table.id, id), eq(table.deleted, true), ownedBy(caller, table)))) > 0;
+}
+
+export async function deleteRunRows(db: Database, ids: string[]): Promise<void> {
+  const these = among(runs.id, ids);
+  const freed = sql`(select total(${runs}.stored_bytes) from ${runs} where ${these} and +${runs}.account_id = ${accounts}.id)`;
+  await db.batch([
+    // What an active run has spent goes with its object, so it is charged all that it might have.
+    chargeRuns(db, these, sql`${runs.reservedTokens}`),
+    keepStudyCounts(db, these),
+    db
+      .update(accounts)
+      .set({ storedBytes: sql`${accounts.storedBytes} - ${freed}` })
+      .where(sql`${accounts.id} in (select account_id from ${runs} where ${these})`),
+    db.delete(opinions).where(among(opinions.runId, ids)),
+    db.delete(notes).where(among(notes.runId, ids)),
+    db.delete(runRetries).where(among(runRetries.runId, ids)),
+    db.delete(traceChunks).where(among(traceChunks.runId, ids)),
+    db.delete(runs).where(these),
+  ]);
+}

@@ -1,0 +1,55 @@
+import { and, eq, gte, lt, type SQL, sql } from "drizzle-orm";
+import type { SQLiteColumn } from "drizzle-orm/sqlite-core";
+import { timestamp } from "../core/protocol/fields.ts";
+import type { RunQuery } from "../core/protocol/run.ts";
+import type { Caller } from "../worker/http/access.ts";
+import type { Database } from "./database.ts";
+import { type Page, page } from "./paging.ts";
+import type { RunRow } from "./run-row.ts";
+import { runs } from "./schema.ts";
+import { isKept } from "./visible.ts";
+
+/** Each has an index in the list's order. Those that usually leave the fewest runs come first. */
+const FILTERS = [
+  ["trial_set_id", runs.trialSetId],
+  ["participant_code", runs.participantCode],
+  ["config_label", runs.configLabel],
+  ["cause", runs.causeCode],
+  ["verdict", runs.verdict],
+  ["status", runs.status],
+  ["scenario_id", runs.scenarioId],
+] as const;
+
+type Condition = [column: SQLiteColumn, value: string];
+
+export function listRunRows(db: Database, caller: Caller, query: RunQuery): Promise<Page<RunRow>> {
+  const account: Condition = [runs.accountId, caller.accountId];
+  const owner: Condition = caller.kind === "key" ? [runs.keyId, caller.keyId] : account;
+  const filters = FILTERS.flatMap(([name, column]): Condition[] =>
+    query[name] === undefined ? [] : [[column, query[name]]],
+  );
+  const [first] = filters;
+  const indexed = first ? (first[0] === runs.trialSetId ? [first] : [first, account]) : [owner];
+
+  // D1 keeps no statistics to choose an index by. A unary plus keeps a condition from being used for one.
+  const where = and(
+    ...indexed.map(([column, value]) => eq(column, value)),
+    ...[owner, ...filters].map(([column, value]) => sql`+${column} = ${value}`),
+    isKept(runs),
+    bound(gte, query.started_from),
+    bound(lt, query.started_before),
+  );
+  const by = { time: runs.startedAt, id: runs.id, timeOf: (row: RunRow) => row.startedAt };
+  return page(query, by, ({ after, order, limit }) =>
+    db
+      .select()
+      .from(runs)
+      .where(and(where, after))
+      .orderBy(...order)
+      .limit(limit),
+  );
+}
+
+function bound(compare: typeof lt, time: string | undefined): SQL | undefined {
+  return time === undefined ? undefined : compare(runs.startedAt, timestamp(Date.parse(time)));
+}

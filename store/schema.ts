@@ -1,0 +1,371 @@
+import { sql } from "drizzle-orm";
+import {
+  type AnySQLiteColumn,
+  blob,
+  index,
+  integer,
+  primaryKey,
+  sqliteTable,
+  text,
+  uniqueIndex,
+} from "drizzle-orm/sqlite-core";
+import type { Dataset } from "../core/protocol/dataset.ts";
+import type { Finding } from "../core/protocol/diagnosis.ts";
+import type { Usage } from "../core/protocol/report.ts";
+import type { Outcome, Run, Verdict } from "../core/protocol/run.ts";
+import type { Sweep } from "../core/protocol/status.ts";
+import type { TrialSet } from "../core/protocol/trial-set.ts";
+import type { User } from "../core/protocol/user.ts";
+
+// No cascades: drizzle-kit rebuilds a table by dropping it, which would empty its children. No triggers: they can
+// pass locally and fail on D1. Timestamps are the protocol's text, which sorts.
+
+/** An Idempotency-Key is remembered on the row that it created, so that the two are deleted together. */
+const retry = () => ({
+  retryKey: text("retry_key").unique(),
+  retryBodyHash: text("retry_body_hash"),
+});
+
+/** Of packed traces and data sets. An account's is the sum of its runs' and its data sets'. */
+const storedBytes = () => integer("stored_bytes").notNull().default(0);
+
+/** True from when a deletion begins until the row is gone. `expires_at` is then that moment. */
+const deleted = () => integer("deleted", { mode: "boolean" });
+
+export const accounts = sqliteTable("accounts", {
+  id: text("id").primaryKey(),
+  username: text("username").notNull().unique(),
+  role: text("role", { enum: ["operator", "member"] }).notNull(),
+  /** Null for the owner of a local lab, who signs in by link. */
+  passwordHash: text("password_hash"),
+  createdAt: text("created_at").notNull(),
+  storedBytes: storedBytes(),
+});
+
+const accountId = () =>
+  text("account_id")
+    .notNull()
+    .references(() => accounts.id);
+
+export const sessions = sqliteTable(
+  "sessions",
+  {
+    tokenHash: text("token_hash").primaryKey(),
+    accountId: accountId(),
+    expiresAt: text("expires_at").notNull(),
+  },
+  (table) => [index("sessions_by_account").on(table.accountId)],
+);
+
+export const signInAttempts = sqliteTable(
+  "sign_in_attempts",
+  {
+    subjectHash: text("subject_hash").primaryKey(),
+    count: integer("count").notNull(),
+    resetsAt: text("resets_at").notNull(),
+  },
+  (table) => [index("sign_in_attempts_by_reset").on(table.resetsAt)],
+);
+
+/** An invitation, or with an account a password reset. Using one deletes it. */
+export const accessLinks = sqliteTable("access_links", {
+  id: text("id").primaryKey(),
+  secretHash: text("secret_hash").notNull().unique(),
+  label: text("label").notNull(),
+  accountId: text("account_id").references(() => accounts.id),
+  createdAt: text("created_at").notNull(),
+  expiresAt: text("expires_at").notNull(),
+  ...retry(),
+});
+
+export const apiKeys = sqliteTable(
+  "api_keys",
+  {
+    id: text("id").primaryKey(),
+    accountId: accountId(),
+    secretHash: text("secret_hash").notNull().unique(),
+    label: text("label").notNull(),
+    createdAt: text("created_at").notNull(),
+    revokedAt: text("revoked_at"),
+    ...retry(),
+  },
+  (table) => [index("api_keys_by_account").on(table.accountId, table.createdAt, table.id)],
+);
+
+const owner = () => ({
+  accountId: accountId(),
+  keyId: text("key_id")
+    .notNull()
+    .references(() => apiKeys.id),
+});
+
+/** Null in a scenario that has no data sets. */
+const world = () => ({
+  dataset: text("dataset"),
+  split: text("split"),
+  user: text("user", { mode: "json" }).$type<User>(),
+});
+
+export const trialSets = sqliteTable(
+  "trial_sets",
+  {
+    id: text("id").primaryKey(),
+    ...owner(),
+    label: text("label").notNull(),
+    scenario: text("scenario", { mode: "json" }).$type<TrialSet["scenario"]>().notNull(),
+    trials: integer("trials").notNull(),
+    taskIds: text("task_ids", { mode: "json" }).$type<string[]>().notNull(),
+    maxActions: integer("max_actions").notNull(),
+    ...world(),
+    agentMetadata: text("agent_metadata", { mode: "json" }).$type<TrialSet["agent_metadata"]>().notNull(),
+    settings: text("settings", { mode: "json" }).$type<TrialSet["settings"]>().notNull(),
+    origin: text("origin").$type<TrialSet["origin"]>().notNull(),
+    createdAt: text("created_at").notNull(),
+    expiresAt: text("expires_at").notNull(),
+    ...retry(),
+    deleted: deleted(),
+  },
+  (table) => [
+    index("trial_sets_by_expiry").on(table.expiresAt),
+    index("trial_sets_by_account").on(table.accountId, table.createdAt, table.id),
+    index("trial_sets_by_key").on(table.keyId, table.createdAt, table.id),
+  ],
+);
+
+/** True of a run that is active or scored. A literal, since SQLite does not match a bound value to a partial index. */
+export const HOLDS_ITS_SLOT = sql`trial_set_id is not null and verdict is not 'unscored'`;
+
+/** Written when a run starts and once more when it is handed over. In between, its object knows better. */
+export const runs = sqliteTable(
+  "runs",
+  {
+    id: text("id").primaryKey(),
+    ...owner(),
+    scenarioId: text("scenario_id").notNull(),
+    scenarioRevision: text("scenario_revision").notNull(),
+    scenarioBuild: text("scenario_build").notNull(),
+    environment: text("environment", { mode: "json" }).$type<Run["environment"]>().notNull(),
+    taskId: text("task_id").notNull(),
+    maxActions: integer("max_actions").notNull(),
+    ...world(),
+    participantCode: text("participant_code"),
+    episodeKind: text("episode_kind").$type<Run["episode_kind"]>().notNull(),
+    agentMetadata: text("agent_metadata", { mode: "json" }).$type<Run["agent_metadata"]>().notNull(),
+    /** A copy from the metadata, to filter by. */
+    configLabel: text("config_label"),
+    settings: text("settings", { mode: "json" }).$type<Run["settings"]>().notNull(),
+    origin: text("origin").$type<Run["origin"]>().notNull(),
+    trialSetId: text("trial_set_id").references(() => trialSets.id),
+    trial: integer("trial"),
+    parentId: text("parent_id").references((): AnySQLiteColumn => runs.id),
+    forkedAt: integer("forked_at"),
+    startedAt: text("started_at").notNull(),
+    expiresAt: text("expires_at").notNull(),
+    ...retry(),
+    /** Null until the run's key asks for a token. */
+    tokenHash: text("token_hash"),
+    /** Of the account's model budget, for as long as the run is active. */
+    reservedTokens: integer("reserved_tokens"),
+
+    status: text("status").$type<Run["status"]>().notNull(),
+    outcome: text("outcome", { mode: "json" }).$type<Outcome>().notNull(),
+    actionCount: integer("action_count").notNull(),
+    endedAt: text("ended_at"),
+    sealedSha256: text("sealed_sha256"),
+    verdict: text("verdict").$type<Verdict>(),
+    causeCode: text("cause_code"),
+    causeAction: integer("cause_action"),
+    usage: text("usage", { mode: "json" }).$type<Usage>(),
+    userUsage: text("user_usage", { mode: "json" }).$type<Usage>(),
+    judgeUsage: text("judge_usage", { mode: "json" }).$type<Usage>(),
+    /** Written at the end, since it gives the answer away. */
+    upstreamTaskId: text("upstream_task_id"),
+    policyCodes: text("policy_codes", { mode: "json" }).$type<string[]>(),
+    /** Null when the diagnosis failed. */
+    diagnosisVersion: text("diagnosis_version"),
+    storedBytes: storedBytes(),
+    deleted: deleted(),
+  },
+  (table) => [
+    index("runs_by_account").on(table.accountId, table.startedAt, table.id),
+    index("runs_by_key").on(table.keyId, table.startedAt, table.id),
+    index("runs_by_trial_set").on(table.trialSetId, table.startedAt, table.id).where(sql`trial_set_id is not null`),
+    uniqueIndex("one_run_in_each_slot").on(table.trialSetId, table.taskId, table.trial).where(HOLDS_ITS_SLOT),
+    index("runs_by_participant")
+      .on(table.accountId, table.participantCode, table.startedAt, table.id)
+      .where(sql`participant_code is not null`),
+    index("forks_by_parent").on(table.parentId).where(sql`parent_id is not null`),
+    uniqueIndex("runs_by_token").on(table.tokenHash).where(sql`token_hash is not null`),
+    index("runs_by_status").on(table.status, table.accountId, table.startedAt, table.id),
+    index("runs_by_verdict")
+      .on(table.accountId, table.verdict, table.startedAt, table.id)
+      .where(sql`verdict is not null`),
+    index("runs_by_scenario").on(table.accountId, table.scenarioId, table.startedAt, table.id),
+    index("runs_by_cause")
+      .on(table.accountId, table.causeCode, table.startedAt, table.id)
+      .where(sql`cause_code is not null`),
+    index("runs_by_config")
+      .on(table.accountId, table.configLabel, table.startedAt, table.id)
+      .where(sql`config_label is not null`),
+    index("runs_by_expiry").on(table.expiresAt),
+    index("active_runs_by_key").on(table.keyId).where(sql`status = 'active'`),
+  ],
+);
+
+const runId = () =>
+  text("run_id")
+    .notNull()
+    .references(() => runs.id);
+
+/** A run's canonical trace, gzipped and cut to fit D1's rows. */
+export const traceChunks = sqliteTable(
+  "trace_chunks",
+  {
+    runId: runId(),
+    position: integer("position").notNull(),
+    bytes: blob("bytes").notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.runId, table.position] })],
+);
+
+/** A request that carried an Idempotency-Key, and the first trace entry that it wrote. */
+export interface RetryRecord {
+  key: string;
+  bodyHash: string;
+  sequence: number;
+}
+
+export const runRetries = sqliteTable("run_retries", {
+  runId: runId().primaryKey(),
+  records: text("records", { mode: "json" }).$type<RetryRecord[]>().notNull(),
+});
+
+export const notes = sqliteTable(
+  "notes",
+  {
+    id: text("id").primaryKey(),
+    runId: runId(),
+    label: text("label").notNull(),
+    note: text("note").notNull(),
+    actionSequence: integer("action_sequence"),
+    author: text("author", { enum: ["key", "owner"] }).notNull(),
+    createdAt: text("created_at").notNull(),
+    ...retry(),
+  },
+  (table) => [index("notes_by_run").on(table.runId, table.createdAt)],
+);
+
+/** A model's opinion of a run, outside the seal. */
+export const opinions = sqliteTable(
+  "opinions",
+  {
+    runId: runId(),
+    model: text("model").notNull(),
+    finding: text("finding", { mode: "json" }).$type<Finding>().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.runId, table.model] })],
+);
+
+/** What simulated users have cost an account. It outlives the runs, so deleting one gives nothing back. */
+export const tokenSpend = sqliteTable(
+  "token_spend",
+  {
+    accountId: accountId(),
+    /** Such as 2026-12, in UTC. */
+    month: text("month").notNull(),
+    tokens: integer("tokens").notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.accountId, table.month] })],
+);
+
+export const datasets = sqliteTable(
+  "datasets",
+  {
+    id: text("id").notNull(),
+    accountId: accountId(),
+    scenarioId: text("scenario_id").notNull(),
+    edition: text("edition").$type<Dataset["edition"]>().notNull(),
+    taskCounts: text("task_counts", { mode: "json" }).$type<Dataset["task_counts"]>().notNull(),
+    derivedFrom: text("derived_from"),
+    createdAt: text("created_at").notNull(),
+    storedBytes: storedBytes(),
+  },
+  (table) => [
+    primaryKey({ columns: [table.id, table.accountId] }),
+    index("datasets_by_account").on(table.accountId, table.createdAt, table.id),
+  ],
+);
+
+/** A data set's canonical text, packed like a trace. */
+export const datasetChunks = sqliteTable(
+  "dataset_chunks",
+  {
+    datasetId: text("dataset_id").notNull(),
+    accountId: accountId(),
+    position: integer("position").notNull(),
+    bytes: blob("bytes").notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.datasetId, table.accountId, table.position] })],
+);
+
+/** An upload in progress. */
+export const datasetParts = sqliteTable(
+  "dataset_parts",
+  {
+    accountId: accountId(),
+    sha256: text("sha256").notNull(),
+    expiresAt: text("expires_at").notNull(),
+    text: text("text").notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.accountId, table.sha256] })],
+);
+
+const answer = (name: string) => integer(name, { mode: "boolean" });
+
+/** Of the validation study. The fields that the protocol shows have its names. */
+export const participants = sqliteTable(
+  "participants",
+  {
+    id: text("id").primaryKey(),
+    accountId: accountId(),
+    code: text("code").notNull(),
+    created_at: text("created_at").notNull(),
+    qualified_at: text("qualified_at"),
+    consented_at: text("consented_at"),
+    completed_at: text("completed_at"),
+    withdrawn_at: text("withdrawn_at"),
+    found_failure: answer("found_failure"),
+    committed_agent: answer("committed_agent"),
+    paid: answer("paid"),
+    in_cohort: answer("in_cohort").notNull(),
+    ...retry(),
+  },
+  (table) => [uniqueIndex("participants_by_code").on(table.accountId, table.code)],
+);
+
+/** All that the study keeps of a counting run once the run is deleted. */
+export const deletedStudyRuns = sqliteTable(
+  "deleted_study_runs",
+  {
+    participantId: text("participant_id")
+      .notNull()
+      .references(() => participants.id),
+    episodeKind: text("episode_kind").$type<Run["episode_kind"]>().notNull(),
+    endedAt: text("ended_at").notNull(),
+  },
+  (table) => [index("deleted_study_runs_by_participant").on(table.participantId)],
+);
+
+/** The last of each kind. */
+export const sweeps = sqliteTable("sweeps", {
+  name: text("name").$type<Sweep["name"]>().primaryKey(),
+  finished_at: text("finished_at").notNull(),
+  ok: integer("ok", { mode: "boolean" }).notNull(),
+  counts: text("counts", { mode: "json" }).$type<Sweep["counts"]>().notNull(),
+});
+
+/** How far into `runs` each diagnosis engine has brought the causes up to date. */
+export const refreshCursors = sqliteTable("refresh_cursors", {
+  engineVersion: text("engine_version").primaryKey(),
+  lastRowid: integer("last_rowid").notNull(),
+});

@@ -1,0 +1,22 @@
+import { type SQL, sql } from "drizzle-orm";
+import type { BatchItem } from "drizzle-orm/batch";
+import type { Database } from "./database.ts";
+import { runs, tokenSpend } from "./schema.ts";
+
+export function thisMonth(): string {
+  return new Date(Date.now()).toISOString().slice(0, 7);
+}
+
+/** Charges `tokens` for each active run that `which` selects and that holds a reservation. It goes before they end. */
+export function chargeRuns(db: Database, which: SQL, tokens: SQL): BatchItem<"sqlite"> {
+  return db
+    .insert(tokenSpend)
+    .select(
+      sql`select ${runs.accountId}, ${thisMonth()}, ${tokens} from ${runs}
+        where ${which} and ${runs.status} = 'active' and ${runs.reservedTokens} > 0`,
+    )
+    .onConflictDoUpdate({
+      target: [tokenSpend.accountId, tokenSpend.month],
+      set: { tokens: sql`${tokenSpend.tokens} + excluded.tokens` },
+    });
+}

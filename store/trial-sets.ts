@@ -1,0 +1,164 @@
+import { and, eq, lte, type SQL, sql } from "drizzle-orm";
+import type { RunSummary } from "../core/analysis/report.ts";
+import { NO_USAGE } from "../core/analysis/usage.ts";
+import type { Retry } from "../core/episode/command.ts";
+import { type PageQuery, timestamp } from "../core/protocol/fields.ts";
+import { LIMITS } from "../core/protocol/limits.ts";
+import { FAULTY_TASK_LABEL, type TrialSet } from "../core/protocol/trial-set.ts";
+import type { Caller, KeyCaller } from "../worker/http/access.ts";
+import { ApiError } from "../worker/http/errors.ts";
+import { createOnce } from "./create-once.ts";
+import type { Database } from "./database.ts";
+import { hasDataset } from "./datasets.ts";
+import { newId, now } from "./ids.ts";
+import { type Page, page } from "./paging.ts";
+import { notes, runs, trialSets } from "./schema.ts";
+import { visibleTo } from "./visible.ts";
+
+export type NewTrialSet = Omit<TrialSet, "id" | "scenario_id" | "created_at" | "expires_at">;
+
+/** Undefined when there is no room, or the data set has just gone. A repeat gets its set in either case. */
+export async function createTrialSet(
+  db: Database,
+  caller: KeyCaller,
+  set: NewTrialSet,
+  retry: Retry | null,
+  hasRoom: boolean,
+): Promise<TrialSet | undefined> {
+  const createdMs = Date.now();
+  const values = {
+    id: newId("set"),
+    accountId: caller.accountId,
+    keyId: caller.keyId,
+    label: set.label,
+    scenario: set.scenario,
+    trials: set.trials,
+    taskIds: set.task_ids,
+    maxActions: set.max_actions,
+    dataset: set.dataset,
+    split: set.split,
+    user: set.user,
+    agentMetadata: set.agent_metadata,
+    settings: set.settings,
+    origin: set.origin,
+    createdAt: timestamp(createdMs),
+    expiresAt: timestamp(createdMs + LIMITS.retentionMs),
+  };
+  if (retry) {
+    // The Idempotency-Key of a set that has expired is free again.
+    await db
+      .update(trialSets)
+      .set({ retryKey: null })
+      .where(and(eq(trialSets.retryKey, retry.key), lte(trialSets.expiresAt, now())));
+  }
+  const row = await createOnce(
+    db,
+    trialSets,
+    values,
+    retry,
+    hasRoom ? hasDataset(db, caller.accountId, set.dataset) : sql`false`,
+  );
+  return row && setFromRow(row);
+}
+
+export async function requireTrialSet(db: Database, caller: Caller, id: string): Promise<TrialSet> {
+  const [row] = await db
+    .select()
+    .from(trialSets)
+    .where(and(eq(trialSets.id, id), visibleTo(caller, trialSets)));
+  if (row) return setFromRow(row);
+  throw new ApiError(
+    "trial_set_not_found",
+    "There is no such trial set. A set lasts 45 days, and only its account and the key that made it can see it.",
+  );
+}
+
+export function listTrialSets(db: Database, caller: Caller, query: PageQuery): Promise<Page<TrialSet>> {
+  const by = { time: trialSets.createdAt, id: trialSets.id, timeOf: (set: TrialSet) => set.created_at };
+  return page(query, by, async ({ after, order, limit }) => {
+    const rows = await db
+      .select()
+      .from(trialSets)
+      .where(and(visibleTo(caller, trialSets), after))
+      .orderBy(...order)
+      .limit(limit);
+    return rows.map(setFromRow);
+  });
+}
+
+/** Oldest first. */
+export async function runSummaries(db: Database, setId: string): Promise<RunSummary[]> {
+  const { id, taskId, trial, verdict, outcome, causeCode, causeAction, actionCount, startedAt, endedAt, usage } = runs;
+  const rows = await db
+    .select({
+      agentName: sql<string | null>`${runs.agentMetadata} ->> 'agent_name'`,
+      id,
+      taskId,
+      trial,
+      verdict,
+      outcome,
+      causeCode,
+      causeAction,
+      actionCount,
+      startedAt,
+      endedAt,
+      usage,
+      userUsage: runs.userUsage,
+      judgeUsage: runs.judgeUsage,
+      policyCodes: runs.policyCodes,
+    })
+    .from(runs)
+    .where(eq(runs.trialSetId, setId))
+    .orderBy(runs.startedAt);
+  return rows.map((row) => ({
+    task_id: row.taskId,
+    trial: row.trial ?? 0,
+    run_id: row.id,
+    verdict: row.verdict,
+    reason: row.outcome.reason,
+    cause: row.causeCode,
+    cause_action_sequence: row.causeAction,
+    actions: row.endedAt ? row.actionCount : null,
+    seconds: row.endedAt ? (Date.parse(row.endedAt) - Date.parse(row.startedAt)) / 1000 : null,
+    agent_name: row.agentName,
+    usage: row.usage ?? NO_USAGE,
+    user_usage: row.userUsage ?? NO_USAGE,
+    judge_usage: row.judgeUsage ?? NO_USAGE,
+    policy_codes: row.policyCodes ?? [],
+  }));
+}
+
+export async function faultyTaskIds(db: Database, setId: string): Promise<string[]> {
+  const rows = await db
+    .selectDistinct({ taskId: runs.taskId })
+    .from(runs)
+    .innerJoin(notes, eq(notes.runId, runs.id))
+    .where(and(eq(runs.trialSetId, setId), eq(notes.label, FAULTY_TASK_LABEL)));
+  return rows.map(({ taskId }) => taskId);
+}
+
+export const HAS_NO_RUNS: SQL = sql`not exists (select 1 from ${runs} where ${runs}.trial_set_id = ${trialSets}.id)`;
+
+export async function deleteEmptySet(db: Database, id: string): Promise<void> {
+  await db.delete(trialSets).where(and(eq(trialSets.id, id), HAS_NO_RUNS));
+}
+
+function setFromRow(row: typeof trialSets.$inferSelect): TrialSet {
+  return {
+    id: row.id,
+    label: row.label,
+    scenario_id: row.scenario.id,
+    scenario: row.scenario,
+    trials: row.trials,
+    task_ids: row.taskIds,
+    max_actions: row.maxActions,
+    dataset: row.dataset,
+    split: row.split,
+    user: row.user,
+    agent_metadata: row.agentMetadata,
+    settings: row.settings,
+    origin: row.origin,
+    created_at: row.createdAt,
+    expires_at: row.expiresAt,
+  };
+}
