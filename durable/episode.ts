@@ -1,41 +1,32 @@
 import { DurableObject } from "cloudflare:workers";
-import { and, eq, isNull } from "drizzle-orm";
-import {
-  type Answer,
-  answerFrom,
-  type Command,
-  IDEMPOTENCY_CONFLICT,
-  type Retry,
-  record,
-  refusalOf,
-  USER_PENDING,
-} from "../core/episode/command.ts";
-import { readInheritedRequests } from "../core/episode/fork.ts";
-import { dueFromLab } from "../core/episode/progress.ts";
+import pTimeout from "p-timeout";
+import { type Answer, answerFrom, type Command, record, refusalOf, USER_PENDING } from "../core/episode/command.ts";
 import { type Game, type Recording, recordEnding, recordStart, runAt } from "../core/episode/recorder.ts";
 import type { Scenario } from "../core/episode/scenario.ts";
+import type { Snapshot } from "../core/episode/snapshot.ts";
 import { sha256Hex } from "../core/protocol/digest.ts";
+import { IDEMPOTENCY_CONFLICT, type Retry } from "../core/protocol/idempotency.ts";
 import { LIMITS } from "../core/protocol/limits.ts";
 import { type AbortReason, aborted } from "../core/protocol/outcome.ts";
-import { parseJson } from "../core/protocol/parse-json.ts";
 import { type Access, takes } from "../core/protocol/routes.ts";
 import type { Run } from "../core/protocol/run.ts";
-import { actionsOf, type TraceEntry } from "../core/protocol/trace.ts";
-import { logError, rethrowWithoutValues } from "../log/log.ts";
-import { recordTurn, takeTurn } from "../models/lab-turn.ts";
+import { logError } from "../log/log.ts";
 import type { OfferSettings } from "../models/offer.ts";
-import { archive, type SentSnapshot, type Snapshot } from "../store/archive.ts";
+import { archive } from "../store/archive.ts";
 import { connect } from "../store/database.ts";
+import { rethrowWithoutValues } from "../store/errors.ts";
 import { loadScenario } from "../store/load-scenario.ts";
-import { runFromRow } from "../store/run-row.ts";
-import { apiKeys, runs } from "../store/schema.ts";
-import { type Held, Journal } from "./journal.ts";
-import { within } from "./within.ts";
+import { findRunToStart, readInheritedRequests } from "../store/runs.ts";
+import { type Held, hasEnded, Journal } from "./journal.ts";
+import { LabTurns } from "./lab-turns.ts";
 
 /** How long the reply that ends a run waits for D1. */
 const HAND_OVER_WAIT_MS = 5000;
 const MIN_RETRY_MS = 2000;
 const MAX_RETRY_MS = 5 * 60_000;
+
+/** For RPC, which carries 32 MiB. One character outside Latin-1 would make a 16 MiB string take two bytes for each. */
+export type SentSnapshot = Omit<Snapshot, "traceJson"> & { traceUtf8: Uint8Array };
 
 /** The hash of a request's key or token, and which of the two its route takes. */
 interface Bearer {
@@ -51,9 +42,15 @@ interface Bearer {
  */
 export class Episode extends DurableObject<OfferSettings & { DB: D1Database }> {
   readonly #journal = new Journal(this.ctx.storage);
+  readonly #labTurns = new LabTurns({
+    env: this.env,
+    journal: this.#journal,
+    current: () => this.#current(),
+    game: (held) => this.#game(held),
+    append: (held, recording) => this.#append(held, recording, null),
+  });
   #scenario: Scenario | undefined;
   #opening: Promise<void> | null = null;
-  #labTurn: { done: Promise<TraceEntry[]>; cancel: AbortController } | null = null;
   #handingOver: Promise<void> | null = null;
 
   /**
@@ -64,8 +61,8 @@ export class Episode extends DurableObject<OfferSettings & { DB: D1Database }> {
     if (!this.#admits(bearer)) return null;
     if (!this.#scenario) await this.#wake();
     // An abort cuts in, so that a user who hangs holds nobody.
-    while (command.kind !== "abort" && this.#askLab()) {
-      if (!(await this.#labPlayed(waitMs))) return { ok: false, failure: USER_PENDING };
+    while (command.kind !== "abort" && this.#labTurns.startIfDue()) {
+      if (!(await this.#labTurns.finished(waitMs))) return { ok: false, failure: USER_PENDING };
     }
     const held = this.#current();
     if (!held || hasEnded(held)) return null;
@@ -81,7 +78,7 @@ export class Episode extends DurableObject<OfferSettings & { DB: D1Database }> {
 
     const recording = record(this.#game(held), held.head, command, Date.now());
     const next = this.#append(held, recording, retry);
-    const reply = this.#askLab() ? await this.#labPlayed(waitMs) : [];
+    const reply = this.#labTurns.startIfDue() ? await this.#labTurns.finished(waitMs) : [];
     if (!reply) return { ok: false, failure: USER_PENDING };
     if (this.#handingOver) await this.settle();
     return answerFrom(runAt(next.run, next.head), [...recording.entries, ...reply]);
@@ -90,7 +87,7 @@ export class Episode extends DurableObject<OfferSettings & { DB: D1Database }> {
   /** Starts the run from its row in D1, and tells whether its user, if it has one, has opened within `waitMs`. */
   async start(runId: string, waitMs: number | null): Promise<boolean> {
     await this.#open(runId);
-    if (this.#askLab() && !(await this.#labPlayed(waitMs))) return false;
+    if (this.#labTurns.startIfDue() && !(await this.#labTurns.finished(waitMs))) return false;
     if (this.#handingOver) await this.settle();
     return true;
   }
@@ -105,7 +102,7 @@ export class Episode extends DurableObject<OfferSettings & { DB: D1Database }> {
   async snapshot(runId: string): Promise<SentSnapshot | null> {
     await this.#open(runId);
     // For a player that takes the run over, and polls for its turn.
-    this.#askLab();
+    this.#labTurns.startIfDue();
     const held = this.#current();
     return held && forSending(this.#snapshot(held));
   }
@@ -142,14 +139,14 @@ export class Episode extends DurableObject<OfferSettings & { DB: D1Database }> {
   /** For a run that has expired or been deleted. */
   async discard(): Promise<void> {
     await this.#opening?.catch(() => {});
-    this.#labTurn?.cancel.abort([]);
+    this.#labTurns.cancel([]);
     if (this.#journal.held) await this.#journal.erase();
   }
 
   /** Gives an ended run's hand-over a few seconds. If that is not enough, the alarm goes on with it. */
   async settle(): Promise<void> {
     await this.#wake();
-    await within(HAND_OVER_WAIT_MS, this.#handOver());
+    await pTimeout(this.#handOver(), { milliseconds: HAND_OVER_WAIT_MS, message: false });
   }
 
   /** Actions do not move the alarm, which would cost a row each. It fires at an old deadline and sets the new one. */
@@ -181,13 +178,9 @@ export class Episode extends DurableObject<OfferSettings & { DB: D1Database }> {
 
   async #startFromRow(runId: string): Promise<void> {
     const db = connect(this.env.DB);
-    const [found] = await db
-      .select({ row: runs, keyHash: apiKeys.secretHash })
-      .from(runs)
-      .innerJoin(apiKeys, eq(apiKeys.id, runs.keyId))
-      .where(and(eq(runs.id, runId), eq(runs.status, "active"), isNull(runs.sealedSha256), isNull(runs.deleted)));
+    const found = await findRunToStart(db, runId);
     if (!found) return;
-    const run = runFromRow(found.row);
+    const { run } = found;
     const inherited = run.fork_of ? await readInheritedRequests(db, run.fork_of) : [];
     this.#scenario = await loadScenario(db, run);
     this.#journal.create(run, found.keyHash, recordStart({ run, scenario: this.#scenario }, inherited));
@@ -218,48 +211,6 @@ export class Episode extends DurableObject<OfferSettings & { DB: D1Database }> {
     return { run, scenario: this.#scenario };
   }
 
-  /**
-   * Whether it is the turn of a simulated user or the judge, which is then under way. The stored state says whose turn it is, so one that
-   * an eviction cut short is taken again.
-   */
-  #askLab(): boolean {
-    const held = this.#current();
-    if (!held || !dueFromLab(this.#game(held).scenario, held.head.progress)) return false;
-    if (!this.#labTurn) {
-      const cancel = new AbortController();
-      const done = this.#playLab(held, cancel.signal).finally(() => {
-        this.#labTurn = null;
-      });
-      this.#labTurn = { done, cancel };
-    }
-    return true;
-  }
-
-  /** The entries of that turn, or undefined if it takes longer. */
-  async #labPlayed(waitMs: number | null): Promise<TraceEntry[] | undefined> {
-    return this.#labTurn ? within(waitMs, this.#labTurn.done) : [];
-  }
-
-  /** Plays until it is the caller's turn again. Each message is stored as it comes. */
-  async #playLab(asked: Held, signal: AbortSignal): Promise<TraceEntry[]> {
-    const game = this.#game(asked);
-    const actions = actionsOf(parseJson(this.#journal.traceJson()) as TraceEntry[]);
-    const entries: TraceEntry[] = [];
-    let held: Held | null = asked;
-    for (;;) {
-      const due = dueFromLab(game.scenario, held.head.progress);
-      if (!due) return entries;
-      const turn = await takeTurn(this.env, game, held.head, [...actions, ...actionsOf(entries)], signal);
-      held = this.#current();
-      // If the run was ended meanwhile, the signal carries the entry that ended it.
-      if (!held || hasEnded(held)) return signal.aborted ? [...entries, ...(signal.reason as TraceEntry[])] : entries;
-      for (const recording of recordTurn(game, held.head, due, turn, Date.now())) {
-        held = this.#append(held, recording, null);
-        entries.push(...recording.entries);
-      }
-    }
-  }
-
   #end(held: Held, reason: AbortReason): Held {
     return this.#append(held, recordEnding(this.#game(held), held.head, aborted(reason), Date.now()), null);
   }
@@ -267,7 +218,7 @@ export class Episode extends DurableObject<OfferSettings & { DB: D1Database }> {
   #append(held: Held, recording: Recording, retry: Retry | null): Held {
     const next = this.#journal.append(held, recording, retry);
     if (hasEnded(next)) {
-      this.#labTurn?.cancel.abort(recording.entries);
+      this.#labTurns.cancel(recording.entries);
       // With no await in between, the alarm commits together with the last entry.
       void this.ctx.storage.setAlarm(nextRetryMs(next));
       void this.#handOver();
@@ -303,10 +254,6 @@ function forSending({ traceJson, ...snapshot }: Snapshot): SentSnapshot {
 
 function hasExpired({ run }: Held): boolean {
   return Date.now() >= Date.parse(run.expires_at);
-}
-
-function hasEnded({ head }: Held): boolean {
-  return head.progress.outcome.status !== "active";
 }
 
 function deadlineMs({ head }: Held): number {

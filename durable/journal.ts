@@ -1,9 +1,8 @@
-import type { Retry } from "../core/episode/command.ts";
 import type { Head, Recording } from "../core/episode/recorder.ts";
+import type { Retry, RetryRecord } from "../core/protocol/idempotency.ts";
 import { parseJson } from "../core/protocol/parse-json.ts";
 import type { Run } from "../core/protocol/run.ts";
 import type { TraceEntry } from "../core/protocol/trace.ts";
-import type { RetryRecord } from "../store/schema.ts";
 
 export interface Held {
   /** As it started. `runAt` brings it up to `head`. */
@@ -112,4 +111,8 @@ export class Journal {
   #sql<Row extends Record<string, SqlStorageValue>>(query: string, ...values: unknown[]): Row[] {
     return this.#storage.sql.exec<Row>(query, ...values).toArray();
   }
+}
+
+export function hasEnded({ head }: Held): boolean {
+  return head.progress.outcome.status !== "active";
 }

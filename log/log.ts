@@ -20,9 +20,3 @@ export function d1Reason(error: unknown): string | undefined {
   if (!(error instanceof Error)) return undefined;
   return error.message.startsWith("D1_") ? error.message.replace(/\s*['"].*/s, "") : d1Reason(error.cause);
 }
-
-/** For a query in an object. The runtime logs what an object throws, and drizzle's error holds the bound values. */
-export function rethrowWithoutValues(error: unknown): never {
-  const fromQuery = error instanceof Error && error.message.startsWith("Failed query");
-  throw fromQuery ? new Error(d1Reason(error) ?? "D1_ERROR") : error;
-}

@@ -1,4 +1,5 @@
 import { readUsage, sumTokens, totalUsage } from "../core/analysis/usage.ts";
+import type { Turn } from "../core/episode/lab-turn.ts";
 import type { JsonObject } from "../core/protocol/json.ts";
 import type { Usage } from "../core/protocol/report.ts";
 import { sendable } from "../core/protocol/sendable.ts";
@@ -10,7 +11,6 @@ import type { Environment } from "./catalog.ts";
 import { speakAsCustomer } from "./customer.ts";
 import { ModelError } from "./error.ts";
 import { judge } from "./judge.ts";
-import type { Turn } from "./lab-turn.ts";
 import { linesOf } from "./lines.ts";
 import type { OfferSettings } from "./offer.ts";
 import { compatibleModel, hostedModel, ModelSetupError } from "./providers.ts";

@@ -1,5 +1,5 @@
 import { type SQL, sql } from "drizzle-orm";
-import { ApiError } from "../worker/http/errors.ts";
+import { ApiError } from "../core/protocol/api-error.ts";
 import type { Database } from "./database.ts";
 import { runs, tokenSpend } from "./schema.ts";
 import { thisMonth } from "./spend.ts";

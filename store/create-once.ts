@@ -1,7 +1,7 @@
 import { eq, type SQL, sql } from "drizzle-orm";
-import type { Retry } from "../core/episode/command.ts";
-import { IDEMPOTENCY_CONFLICT } from "../core/episode/command.ts";
-import { ApiError } from "../worker/http/errors.ts";
+import { ApiError } from "../core/protocol/api-error.ts";
+import type { Retry } from "../core/protocol/idempotency.ts";
+import { IDEMPOTENCY_CONFLICT } from "../core/protocol/idempotency.ts";
 import { type Database, insertIf } from "./database.ts";
 import type { accessLinks, apiKeys, notes, participants, runs, trialSets } from "./schema.ts";
 

@@ -1,12 +1,12 @@
 import { and, desc, eq, gt, isNull, lte, type SQL, sql } from "drizzle-orm";
 import type { BatchItem } from "drizzle-orm/batch";
+import { ApiError, invalidField } from "../core/protocol/api-error.ts";
 import { type Dataset, type DatasetContent, EDITIONS, isBuiltIn } from "../core/protocol/dataset.ts";
 import { sha256Hex } from "../core/protocol/digest.ts";
 import type { PageQuery } from "../core/protocol/fields.ts";
 import { LIMITS } from "../core/protocol/limits.ts";
 import { counted } from "../core/protocol/wording.ts";
 import { identify } from "../scenarios/tau/dataset.ts";
-import { ApiError, invalidField } from "../worker/http/errors.ts";
 import { among, type Database, insertIf } from "./database.ts";
 import { now } from "./ids.ts";
 import { pack } from "./packed-text.ts";

@@ -1,11 +1,14 @@
 import { and, eq, type SQL, sql } from "drizzle-orm";
-import type { Caller } from "../worker/http/access.ts";
+import type { Caller } from "./caller.ts";
 import { among, type Database } from "./database.ts";
 import { now } from "./ids.ts";
-import { accounts, notes, opinions, runRetries, runs, traceChunks, trialSets } from "./schema.ts";
+import { accounts, notes, opinions, runRetries, runs, trialSets } from "./schema.ts";
 import { chargeRuns } from "./spend.ts";
 import { keepStudyCounts } from "./study.ts";
-import { type Owned, ownedBy } from "./visible.ts";
+import { deleteTraces } from "./traces.ts";
+import { ownedBy } from "./visible.ts";
+
+const TABLES = { run: runs, set: trialSets };
 
 /** The runs that `which` selects, and their forks at any depth, as the table `family`. */
 function family(which: SQL): SQL {
@@ -34,9 +37,9 @@ export async function activeAmong(db: Database, ids: string[]): Promise<string[]
  * Hides a run or a set with all that goes with it, in one transaction, by letting it expire now. So a set is never seen
  * with only some of its runs. Returns the runs' ids.
  */
-export async function markDeleted(db: Database, table: Owned, id: string): Promise<string[]> {
+export async function markDeleted(db: Database, kind: keyof typeof TABLES, id: string): Promise<string[]> {
   const gone = { deleted: true, expiresAt: now() };
-  const own = table === runs ? eq(runs.id, id) : eq(runs.trialSetId, id);
+  const own = kind === "run" ? eq(runs.id, id) : eq(runs.trialSetId, id);
   const [marked] = await db.batch([
     db
       .update(runs)
@@ -49,7 +52,13 @@ export async function markDeleted(db: Database, table: Owned, id: string): Promi
 }
 
 /** Whether the caller began to delete this and was cut off, so that sending the request again may finish it. */
-export async function isHalfDeleted(db: Database, caller: Caller, table: Owned, id: string): Promise<boolean> {
+export async function isHalfDeleted(
+  db: Database,
+  caller: Caller,
+  kind: keyof typeof TABLES,
+  id: string,
+): Promise<boolean> {
+  const table = TABLES[kind];
   return (await db.$count(table, and(eq(table.id, id), eq(table.deleted, true), ownedBy(caller, table)))) > 0;
 }
 
@@ -67,7 +76,7 @@ export async function deleteRunRows(db: Database, ids: string[]): Promise<void> 
     db.delete(opinions).where(among(opinions.runId, ids)),
     db.delete(notes).where(among(notes.runId, ids)),
     db.delete(runRetries).where(among(runRetries.runId, ids)),
-    db.delete(traceChunks).where(among(traceChunks.runId, ids)),
+    deleteTraces(db, ids),
     db.delete(runs).where(these),
   ]);
 }

@@ -1,8 +1,8 @@
 import { and, eq, exists, isNotNull, isNull, sql } from "drizzle-orm";
-import type { Retry } from "../core/episode/command.ts";
 import type { ApiKey, ListedKey, NewKey } from "../core/protocol/account.ts";
 import { sha256Hex } from "../core/protocol/digest.ts";
 import type { PageQuery } from "../core/protocol/fields.ts";
+import type { Retry } from "../core/protocol/idempotency.ts";
 import { createOnce } from "./create-once.ts";
 import type { Database } from "./database.ts";
 import { newId, now } from "./ids.ts";

@@ -1,8 +1,8 @@
 import { and, eq, exists, gt, type SQL } from "drizzle-orm";
-import type { Retry } from "../core/episode/command.ts";
 import { type AccessLink, type Account, LINK_HOURS, type NewLink } from "../core/protocol/account.ts";
 import { randomHex, sha256Hex } from "../core/protocol/digest.ts";
 import type { PageQuery } from "../core/protocol/fields.ts";
+import type { Retry } from "../core/protocol/idempotency.ts";
 import { ACCOUNT_COLUMNS, newAccountRow } from "./accounts.ts";
 import { createOnce } from "./create-once.ts";
 import { type Database, insertIf } from "./database.ts";

@@ -1,9 +1,9 @@
 import { and, eq, sql } from "drizzle-orm";
+import pTimeout from "p-timeout";
 import { sum } from "../core/analysis/summaries.ts";
 import type { Scenario } from "../core/episode/scenario.ts";
 import { isBuiltIn } from "../core/protocol/dataset.ts";
 import { LIMITS } from "../core/protocol/limits.ts";
-import { within } from "../durable/within.ts";
 import { type Played, requireBuild } from "../scenarios/registry.ts";
 import { type LoadedDataset, loadDataset } from "../scenarios/tau/dataset.ts";
 import type { Database } from "./database.ts";
@@ -28,7 +28,7 @@ export async function loadScenario(db: Database, played: Played): Promise<Scenar
 export async function sharedDataset(db: Database, id: string): Promise<LoadedDataset> {
   // With no await before a first load is entered, objects that wake together share it.
   const earlier = loaded.get(id);
-  const shared = earlier && (await within(SHARED_LOAD_MS, earlier).catch(() => undefined));
+  const shared = earlier && (await pTimeout(earlier, { milliseconds: SHARED_LOAD_MS }).catch(() => undefined));
   const loading = shared ? Promise.resolve(shared) : load(db, id);
   loaded.delete(id);
   loaded.set(id, loading);

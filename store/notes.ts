@@ -1,6 +1,6 @@
 import { and, eq, sql } from "drizzle-orm";
-import type { Retry } from "../core/episode/command.ts";
 import type { Note, NoteRequest } from "../core/protocol/evidence.ts";
+import type { Retry } from "../core/protocol/idempotency.ts";
 import { LIMITS } from "../core/protocol/limits.ts";
 import { createOnce } from "./create-once.ts";
 import type { Database } from "./database.ts";

@@ -1,8 +1,8 @@
 import { desc, type SQL, sql } from "drizzle-orm";
 import type { SQLiteColumn } from "drizzle-orm/sqlite-core";
+import { invalidField } from "../core/protocol/api-error.ts";
 import type { PageQuery } from "../core/protocol/fields.ts";
 import { LIMITS } from "../core/protocol/limits.ts";
-import { invalidField } from "../worker/http/errors.ts";
 
 const DEFAULT_PAGE_SIZE = 50;
 

@@ -2,7 +2,7 @@ import { and, eq, gte, lt, type SQL, sql } from "drizzle-orm";
 import type { SQLiteColumn } from "drizzle-orm/sqlite-core";
 import { timestamp } from "../core/protocol/fields.ts";
 import type { RunQuery } from "../core/protocol/run.ts";
-import type { Caller } from "../worker/http/access.ts";
+import type { Caller } from "./caller.ts";
 import type { Database } from "./database.ts";
 import { type Page, page } from "./paging.ts";
 import type { RunRow } from "./run-row.ts";

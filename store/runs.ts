@@ -1,16 +1,37 @@
-import { and, eq, isNull, type SQL, sql } from "drizzle-orm";
-import type { Retry } from "../core/episode/command.ts";
+import { and, eq, isNotNull, isNull, lte, or, type SQL, sql } from "drizzle-orm";
+import type { Inherited } from "../core/episode/fork.ts";
+import { inheritedRequests } from "../core/episode/fork.ts";
+import type { Retry } from "../core/protocol/idempotency.ts";
 import { ACTIVE } from "../core/protocol/outcome.ts";
-import ENVIRONMENT from "../worker/environment.generated.json" with { type: "json" };
-import type { Caller, KeyCaller } from "../worker/http/access.ts";
-import type { StartPlan } from "../worker/start-plan.ts";
+import { parseJson } from "../core/protocol/parse-json.ts";
+import type { ForkPoint, Provenance, Run } from "../core/protocol/run.ts";
+import type { TraceEntry } from "../core/protocol/trace.ts";
+import { tokensLeft } from "./budget.ts";
+import type { Caller, KeyCaller } from "./caller.ts";
 import { createOnce } from "./create-once.ts";
 import type { Database } from "./database.ts";
 import { hasDataset } from "./datasets.ts";
-import { newId } from "./ids.ts";
+import { newId, now } from "./ids.ts";
 import type { RunRow } from "./run-row.ts";
+import { runFromRow } from "./run-row.ts";
 import { apiKeys, HOLDS_ITS_SLOT, runs, trialSets } from "./schema.ts";
+import { readTrace } from "./traces.ts";
+import { activeRuns } from "./usage.ts";
 import { isKept, visibleTo } from "./visible.ts";
+
+/** A run that is about to be stored. */
+export interface NewRun extends Omit<Provenance, "id" | "schema_version" | "protocol_version" | "task_id"> {
+  /** The requests that a fork takes over. */
+  inherited: Inherited[];
+  /** The tokens that it holds of the account's model budget while it is active. */
+  reservedTokens: number;
+}
+
+/** An account's limits. They are checked in a run's insert, so starts that race cannot pass one together. */
+export interface StartLimits {
+  activeRuns: number;
+  tokensPerMonth: number;
+}
 
 /** A literal, since SQLite does not match a bound value to a partial index. */
 export const IS_ACTIVE: SQL = sql`${runs.status} = 'active'`;
@@ -23,9 +44,9 @@ export const IS_ACTIVE: SQL = sql`${runs.status} = 'active'`;
 export function createRun(
   db: Database,
   caller: KeyCaller,
-  plan: StartPlan,
+  plan: NewRun,
   retry: Retry | null,
-  withinQuotas: SQL | undefined,
+  { activeRuns: maxActive, tokensPerMonth }: StartLimits,
 ): Promise<RunRow | undefined> {
   const row: typeof runs.$inferInsert = {
     id: newId("run"),
@@ -34,7 +55,7 @@ export function createRun(
     scenarioId: plan.scenario.id,
     scenarioRevision: plan.scenario.revision,
     scenarioBuild: plan.scenario.build,
-    environment: ENVIRONMENT,
+    environment: plan.environment,
     taskId: plan.deterministic_inputs.task_id,
     maxActions: plan.deterministic_inputs.max_actions,
     dataset: plan.deterministic_inputs.dataset,
@@ -62,14 +83,15 @@ export function createRun(
     plan.trial_set_id && db.$count(trialSets, and(eq(trialSets.id, plan.trial_set_id), isKept(trialSets))),
     plan.fork_of && db.$count(runs, and(eq(runs.id, plan.fork_of.run_id), isKept(runs))),
     hasDataset(db, caller.accountId, plan.deterministic_inputs.dataset),
-    withinQuotas,
+    sql`${activeRuns(caller.accountId)} < ${maxActive}`,
+    plan.reservedTokens > 0 && sql`${tokensLeft(caller.accountId, tokensPerMonth)} >= ${plan.reservedTokens}`,
   ];
   return createOnce(db, runs, row, retry, and(...guards.map((guard) => guard || undefined)));
 }
 
 export async function findSlotHolder(
   db: Database,
-  { trial_set_id, trial, deterministic_inputs }: StartPlan,
+  { trial_set_id, trial, deterministic_inputs }: NewRun,
 ): Promise<RunRow | undefined> {
   if (trial_set_id === null || trial === null) return undefined;
   const slot = and(
@@ -96,4 +118,42 @@ export async function activeRunIds(db: Database, keyId: string): Promise<string[
     .from(runs)
     .where(and(eq(runs.keyId, keyId), IS_ACTIVE));
   return rows.map(({ id }) => id);
+}
+
+/** The run that an object should start, with the hash of its key. Undefined once the run has ended or been deleted. */
+export async function findRunToStart(db: Database, id: string): Promise<{ run: Run; keyHash: string } | undefined> {
+  const [found] = await db
+    .select({ row: runs, keyHash: apiKeys.secretHash })
+    .from(runs)
+    .innerJoin(apiKeys, eq(apiKeys.id, runs.keyId))
+    .where(and(eq(runs.id, id), eq(runs.status, "active"), isNull(runs.sealedSha256), isNull(runs.deleted)));
+  return found && { run: runFromRow(found.row), keyHash: found.keyHash };
+}
+
+/** The Worker checked the parent's seal before it wrote the fork's row. */
+export async function readInheritedRequests(db: Database, forkOf: ForkPoint): Promise<Inherited[]> {
+  const traceJson = await readTrace(db, forkOf.run_id);
+  if (traceJson === null) throw new Error("A fork's parent cannot be read.");
+  return inheritedRequests(parseJson(traceJson) as TraceEntry[], forkOf);
+}
+
+/** The active runs of all accounts. */
+export function countActiveRuns(db: Database): Promise<number> {
+  return db.$count(runs, IS_ACTIVE);
+}
+
+/** A random sample of the active runs that began before `startedBefore`, have expired or have lost their key. */
+export function sampleRunsToTend(
+  db: Database,
+  startedBefore: string,
+  limit: number,
+): Promise<{ id: string; revoked: boolean; expired: boolean }[]> {
+  const [revoked, expired] = [isNotNull(apiKeys.revokedAt), lte(runs.expiresAt, now())];
+  return db
+    .select({ id: runs.id, revoked: sql`${revoked}`.mapWith(Boolean), expired: sql`${expired}`.mapWith(Boolean) })
+    .from(runs)
+    .innerJoin(apiKeys, eq(apiKeys.id, runs.keyId))
+    .where(and(IS_ACTIVE, or(lte(runs.startedAt, startedBefore), revoked, expired)))
+    .orderBy(sql`random()`)
+    .limit(limit);
 }

@@ -11,6 +11,7 @@ import {
 } from "drizzle-orm/sqlite-core";
 import type { Dataset } from "../core/protocol/dataset.ts";
 import type { Finding } from "../core/protocol/diagnosis.ts";
+import type { RetryRecord } from "../core/protocol/idempotency.ts";
 import type { Usage } from "../core/protocol/report.ts";
 import type { Outcome, Run, Verdict } from "../core/protocol/run.ts";
 import type { Sweep } from "../core/protocol/status.ts";
@@ -227,13 +228,6 @@ export const traceChunks = sqliteTable(
   },
   (table) => [primaryKey({ columns: [table.runId, table.position] })],
 );
-
-/** A request that carried an Idempotency-Key, and the first trace entry that it wrote. */
-export interface RetryRecord {
-  key: string;
-  bodyHash: string;
-  sequence: number;
-}
 
 export const runRetries = sqliteTable("run_retries", {
   runId: runId().primaryKey(),

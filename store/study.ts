@@ -2,7 +2,8 @@ import { and, eq, gte, inArray, notExists, type SQL, sql } from "drizzle-orm";
 import type { BatchItem } from "drizzle-orm/batch";
 import type { SQLiteTable } from "drizzle-orm/sqlite-core";
 import { type Enrolled, judgeStudy, pickCohort } from "../core/analysis/study.ts";
-import type { Retry } from "../core/episode/command.ts";
+import { ApiError, invalidField } from "../core/protocol/api-error.ts";
+import type { Retry } from "../core/protocol/idempotency.ts";
 import { LIMITS } from "../core/protocol/limits.ts";
 import { BUILT_IN_PROVIDER, CONCIERGE_CLIENT } from "../core/protocol/run.ts";
 import {
@@ -13,7 +14,6 @@ import {
   STUDY,
   type Study,
 } from "../core/protocol/study.ts";
-import { ApiError, invalidField } from "../worker/http/errors.ts";
 import { createOnce } from "./create-once.ts";
 import type { Database } from "./database.ts";
 import { newId, now } from "./ids.ts";

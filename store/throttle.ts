@@ -1,6 +1,6 @@
 import { eq, lte, sql } from "drizzle-orm";
+import { ApiError } from "../core/protocol/api-error.ts";
 import { sha256Hex } from "../core/protocol/digest.ts";
-import { ApiError } from "../worker/http/errors.ts";
 import type { Database } from "./database.ts";
 import { now } from "./ids.ts";
 import { signInAttempts } from "./schema.ts";

@@ -1,5 +1,5 @@
 import { and, eq, type SQL, sql } from "drizzle-orm";
-import type { Caller } from "../worker/http/access.ts";
+import type { Caller } from "./caller.ts";
 import { now } from "./ids.ts";
 import type { runs, trialSets } from "./schema.ts";
 

@@ -1,6 +1,6 @@
 import { Hono } from "hono";
+import { ApiError } from "../core/protocol/api-error.ts";
 import type { Context, Env } from "./env.ts";
-import { ApiError } from "./http/errors.ts";
 import { type ServeOptions, serve } from "./http/serve.ts";
 import { accountEndpoints } from "./routes/accounts.ts";
 import { datasetEndpoints } from "./routes/datasets.ts";

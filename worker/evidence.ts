@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { ApiError } from "../core/protocol/api-error.ts";
 import { sha256Hex } from "../core/protocol/digest.ts";
 import type { Evidence, Integrity } from "../core/protocol/evidence.ts";
 import { parseJson } from "../core/protocol/parse-json.ts";
@@ -8,7 +9,6 @@ import { actionsOf, type RecordedAction, TraceEntry } from "../core/protocol/tra
 import { isSimulated } from "../core/protocol/user.ts";
 import { VERSIONS } from "../core/protocol/versions.ts";
 import type { FoundRun } from "./find-run.ts";
-import { ApiError } from "./http/errors.ts";
 
 const Trace = z.array(TraceEntry);
 

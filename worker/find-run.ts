@@ -1,17 +1,20 @@
 import pMap from "p-map";
+import { ApiError } from "../core/protocol/api-error.ts";
+import type { RetryRecord } from "../core/protocol/idempotency.ts";
 import type { Access } from "../core/protocol/routes.ts";
 import type { Run } from "../core/protocol/run.ts";
-import type { Episode } from "../durable/episode.ts";
-import { readArchivedRetries, readArchivedTrace, type SentSnapshot } from "../store/archive.ts";
+import type { Episode, SentSnapshot } from "../durable/episode.ts";
+import type { Caller } from "../store/caller.ts";
 import { connect, type Database } from "../store/database.ts";
+import { isOutage } from "../store/errors.ts";
 import { isRunId } from "../store/ids.ts";
+import { readRetries } from "../store/retries.ts";
 import { type RunRow, runFromRow } from "../store/run-row.ts";
 import { findRunRow } from "../store/runs.ts";
-import type { RetryRecord } from "../store/schema.ts";
+import { readTrace } from "../store/traces.ts";
 import type { Context, Env } from "./env.ts";
-import { authorize, type Caller, presentedHash } from "./http/access.ts";
+import { authorize, presentedHash } from "./http/access.ts";
 import { pathId } from "./http/endpoint.ts";
-import { ApiError, isOutage } from "./http/errors.ts";
 
 /** A run that the caller may see, whether its object still holds it or D1 has it. */
 export interface FoundRun {
@@ -103,7 +106,7 @@ function archived(db: Database, row: RunRow): FoundRun {
     run: runFromRow(row),
     held: false,
     sealedSha256: row.sealedSha256,
-    traceJson: () => readArchivedTrace(db, row.id),
-    retries: () => readArchivedRetries(db, row.id),
+    traceJson: () => readTrace(db, row.id),
+    retries: () => readRetries(db, row.id),
   };
 }

@@ -1,10 +1,9 @@
-import { type SQL, sql } from "drizzle-orm";
+import { ApiError } from "../core/protocol/api-error.ts";
 import { megabytes } from "../core/protocol/figures.ts";
 import type { Quota } from "../core/protocol/status.ts";
 import { readCount } from "../models/offer.ts";
 import type { Database } from "../store/database.ts";
-import { accounts, runs } from "../store/schema.ts";
-import { ApiError } from "./http/errors.ts";
+import { readUsed } from "../store/usage.ts";
 
 const MB = 1e6;
 /** The database's is 80% of D1's 10 GB, which leaves room to seal the active runs and to sign in. */
@@ -21,27 +20,18 @@ export interface Quotas {
   database_bytes: Quota;
 }
 
-/** In one query, since D1 tells its size with every result. */
 export async function readQuotas(db: Database, settings: QuotaSettings, accountId: string): Promise<Quotas> {
-  const { results, meta } = await db.run(
-    sql`select ${activeRuns(accountId)} as active, ${storedBytes(accountId)} as stored`,
-  );
-  const [{ active, stored }] = results as [{ active: number; stored: number }];
+  const used = await readUsed(db, accountId);
   const limit = (name: keyof QuotaSettings) => readCount(settings[name]) ?? DEFAULTS[name];
   return {
-    active_runs: { used: active, limit: limit("MAX_ACTIVE_RUNS") },
-    stored_bytes: { used: stored, limit: limit("MAX_STORED_MB") * MB },
-    database_bytes: { used: meta.size_after, limit: limit("MAX_DATABASE_MB") * MB },
+    active_runs: { used: used.activeRuns, limit: limit("MAX_ACTIVE_RUNS") },
+    stored_bytes: { used: used.storedBytes, limit: limit("MAX_STORED_MB") * MB },
+    database_bytes: { used: used.databaseBytes, limit: limit("MAX_DATABASE_MB") * MB },
   };
 }
 
 export function isReached({ used, limit }: Quota): boolean {
   return used >= limit;
-}
-
-/** For a start's insert. The active runs are counted again there, so starts that race cannot pass the limit together. */
-export function hasRoomForRun(accountId: string, quotas: Quotas): SQL {
-  return findLackOfRoom(quotas) ? sql`false` : sql`${activeRuns(accountId)} < ${quotas.active_runs.limit}`;
 }
 
 export function findLackOfRoom({ stored_bytes, database_bytes }: Quotas): ApiError | null {
@@ -67,12 +57,4 @@ export function tooManyActive({ active_runs }: Quotas): ApiError {
 
 function refusal(quota: keyof Quotas, message: string, retry_after_seconds: number): ApiError {
   return new ApiError("rate_limited", message, { quota, retry_after_seconds });
-}
-
-function activeRuns(accountId: string): SQL {
-  return sql`(select count(*) from ${runs} where status = 'active' and account_id = ${accountId})`;
-}
-
-function storedBytes(accountId: string): SQL {
-  return sql`(select stored_bytes from ${accounts} where id = ${accountId})`;
 }

@@ -1,32 +1,26 @@
-import { type Inherited, inheritedRequests } from "../core/episode/fork.ts";
+import { inheritedRequests } from "../core/episode/fork.ts";
+import { ApiError, invalidField } from "../core/protocol/api-error.ts";
 import { sameJson } from "../core/protocol/canonical-json.ts";
 import { timestamp } from "../core/protocol/fields.ts";
 import { LIMITS } from "../core/protocol/limits.ts";
-import { type ForkPoint, inputsOf, type Provenance, type StartRequest } from "../core/protocol/run.ts";
+import { type ForkPoint, inputsOf, type StartRequest } from "../core/protocol/run.ts";
 import { actionsOf } from "../core/protocol/trace.ts";
 import { isLabTurn } from "../core/protocol/user.ts";
 import { tokenLimits } from "../models/offer.ts";
+import type { Caller } from "../store/caller.ts";
 import { connect } from "../store/database.ts";
 import { loadScenario } from "../store/load-scenario.ts";
+import type { NewRun } from "../store/runs.ts";
 import { findRunRow } from "../store/runs.ts";
 import { requireTrialSet } from "../store/trial-sets.ts";
 import type { Env } from "./env.ts";
+import ENVIRONMENT from "./environment.generated.json" with { type: "json" };
 import { readIntactTrace } from "./evidence.ts";
 import { episodeOf, findRun, requireEnded } from "./find-run.ts";
-import type { Caller } from "./http/access.ts";
-import { ApiError, invalidField } from "./http/errors.ts";
 import { byPosition, chooseUser, needsJudge, planWorld, scenarioOfSet, unknownTask } from "./world.ts";
 
 /** What a start request comes to, once its trial set or its parent has had its say. */
-export interface StartPlan
-  extends Omit<Provenance, "id" | "schema_version" | "protocol_version" | "environment" | "task_id"> {
-  /** The requests that a fork takes over. */
-  inherited: Inherited[];
-  /** Of the account's model budget. */
-  reservedTokens: number;
-}
-
-export async function planStart(env: Env, caller: Caller, request: StartRequest): Promise<StartPlan> {
+export async function planStart(env: Env, caller: Caller, request: StartRequest): Promise<NewRun> {
   const { trial_set_id, fork_of, trial } = request;
   if (trial_set_id && fork_of)
     throw invalidField("fork_of", "A fork never counts in a trial set. Leave out one of the two.");
@@ -34,6 +28,7 @@ export async function planStart(env: Env, caller: Caller, request: StartRequest)
 
   const startedMs = Date.now();
   const own = {
+    environment: ENVIRONMENT,
     participant_code: request.participant_code ?? null,
     episode_kind: request.episode_kind ?? "initial",
     agent_metadata: request.agent_metadata ?? {},
@@ -45,7 +40,7 @@ export async function planStart(env: Env, caller: Caller, request: StartRequest)
     inherited: [],
     started_at: timestamp(startedMs),
     expires_at: timestamp(startedMs + LIMITS.retentionMs),
-  } satisfies Partial<StartPlan>;
+  } satisfies Partial<NewRun>;
   const given = trial_set_id
     ? await fromTrialSet(env, caller, trial_set_id, request)
     : fork_of
@@ -75,7 +70,7 @@ function requireAgreement(request: StartRequest, { scenario, deterministic_input
   }
 }
 
-type Given = Pick<StartPlan, "scenario" | "deterministic_inputs"> & Partial<StartPlan>;
+type Given = Pick<NewRun, "scenario" | "deterministic_inputs"> & Partial<NewRun>;
 
 async function fromScenario(env: Env, caller: Caller, request: StartRequest): Promise<Given> {
   const world = await planWorld(env, caller, request, "task_id", (known) => [request.task_id ?? String(known[0])]);

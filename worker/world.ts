@@ -1,4 +1,5 @@
 import type { Scenario } from "../core/episode/scenario.ts";
+import { type ApiError, invalidField } from "../core/protocol/api-error.ts";
 import { BUILT_IN } from "../core/protocol/dataset.ts";
 import type { DeterministicInputs, StartRequest } from "../core/protocol/run.ts";
 import { inputsOf } from "../core/protocol/run.ts";
@@ -6,12 +7,11 @@ import type { TrialSet } from "../core/protocol/trial-set.ts";
 import type { User } from "../core/protocol/user.ts";
 import { isOffered, offeredModels } from "../models/offer.ts";
 import { currentScenarios, findDomain, scenarioOn } from "../scenarios/registry.ts";
+import type { Caller } from "../store/caller.ts";
 import { connect, type Database } from "../store/database.ts";
 import { requireDataset } from "../store/datasets.ts";
 import { loadScenario, sharedDataset } from "../store/load-scenario.ts";
 import type { Env } from "./env.ts";
-import type { Caller } from "./http/access.ts";
-import { type ApiError, invalidField } from "./http/errors.ts";
 
 const TASKS_NAMED = 10;
 

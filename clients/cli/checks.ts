@@ -6,8 +6,9 @@ import { currentScenarios } from "../../scenarios/registry.ts";
 import { type Client, checkedOrigin, USER_AGENT, VERSION } from "../../sdk/client.ts";
 import { TavernBenchError, TypedError } from "../../sdk/errors.ts";
 import { Transport } from "../../sdk/transport.ts";
+import { homeFolder } from "../runner/home.ts";
 import { connect } from "./connect.ts";
-import { homeFolder, pathsIn } from "./local/folder.ts";
+import { pathsIn } from "./local/folder.ts";
 
 export interface Check {
   name: string;

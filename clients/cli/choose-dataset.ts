@@ -1,7 +1,7 @@
 import { type Dataset, isBuiltIn } from "../../core/protocol/dataset.ts";
 import { counted } from "../../core/protocol/wording.ts";
 import type { Client } from "../../sdk/client.ts";
-import { FileError } from "./errors.ts";
+import { FileError } from "../formats/file-error.ts";
 import { notice } from "./output.ts";
 
 /** The id that --dataset means: itself, or for an edition's name, the latest that was added for the scenario. */

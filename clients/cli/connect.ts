@@ -1,8 +1,9 @@
 import { Client } from "../../sdk/client.ts";
+import { homeFolder } from "../runner/home.ts";
 import { UsageError } from "./errors.ts";
 import { ensureRunning } from "./local/background.ts";
 import { ensureKey, signInLink } from "./local/control.ts";
-import { findRunningLab, homeFolder } from "./local/folder.ts";
+import { findRunningLab } from "./local/folder.ts";
 import { checkUserBaseUrl } from "./local/settings.ts";
 import { notice } from "./output.ts";
 

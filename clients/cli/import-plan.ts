@@ -5,8 +5,8 @@ import { derive, findSplitsFault } from "../../scenarios/tau/dataset.ts";
 import type { Domain } from "../../scenarios/tau/domain.ts";
 import { editionOf } from "../../scenarios/tau/editions/index.ts";
 import type { Client } from "../../sdk/client.ts";
-import type { Results } from "../formats/results/read.ts";
 import { refuseFile } from "../formats/results/refuse-file.ts";
+import type { Results } from "../formats/results/results.ts";
 import { keepCopy, readCopy } from "../runner/dataset-copies.ts";
 import { named, resolveDataset } from "./choose-dataset.ts";
 

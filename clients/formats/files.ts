@@ -2,7 +2,7 @@ import { lstat, mkdir, readFile, rename, rm, stat, writeFile } from "node:fs/pro
 import { dirname } from "node:path";
 import { decodeJson, decodeText, MAX_FILE_MIB, UnreadableText } from "../../core/protocol/decode-text.ts";
 import { randomHex } from "../../core/protocol/digest.ts";
-import { errorCode, FileError, withFile } from "../cli/errors.ts";
+import { errorCode, FileError, withFile } from "./file-error.ts";
 
 export async function makeFolder(path: string): Promise<void> {
   await withFile(`make the folder ${path}`, () => mkdir(path, { recursive: true }));

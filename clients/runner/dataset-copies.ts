@@ -8,9 +8,9 @@ import { identify, type LoadedDataset, loadDataset, tasksOf } from "../../scenar
 import type { Domain } from "../../scenarios/tau/domain.ts";
 import type { World } from "../../scenarios/tau/editions/edition.ts";
 import { type SampledDomain, sampleOf } from "../../scenarios/tau/scenario.ts";
-import { FileError, withFile } from "../cli/errors.ts";
-import { homeFolder } from "../cli/local/folder.ts";
+import { FileError, withFile } from "../formats/file-error.ts";
 import { readJsonFile, writePrivateFile } from "../formats/files.ts";
+import { homeFolder } from "./home.ts";
 
 // No route gives a task's answers while a run is active. So the oracle, a person who plays the customer and an offline
 // replay all read the copy that was kept when the data set was added.

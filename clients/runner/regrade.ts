@@ -4,7 +4,7 @@ import type { EditionName } from "../../core/protocol/dataset.ts";
 import { LIMITS } from "../../core/protocol/limits.ts";
 import type { Outcome } from "../../core/protocol/run.ts";
 import type { Client } from "../../sdk/client.ts";
-import type { RecordedRun } from "../formats/results/read.ts";
+import type { RecordedRun } from "../formats/results/results.ts";
 
 const REWARD_TOLERANCE = 1e-6;
 const AROUND_CHARS = 40;

@@ -1,4 +1,3 @@
-import type { RetryRecord } from "../../store/schema.ts";
 import type { Receipt } from "../protocol/action.ts";
 import { canonicalJson } from "../protocol/canonical-json.ts";
 import { type Failure, serviceFailure } from "../protocol/failure.ts";
@@ -15,15 +14,8 @@ export type Command =
   | { kind: "annotation"; annotation: AnnotationRequest }
   | { kind: "abort"; request: AbortRequest };
 
-export type Retry = Pick<RetryRecord, "key" | "bodyHash">;
-
 /** Failures cross RPC as values, since a thrown error loses its class on the way. */
 export type Answer = { ok: true; json: string } | { ok: false; failure: Failure };
-
-export const IDEMPOTENCY_CONFLICT = serviceFailure(
-  "idempotency_conflict",
-  "This Idempotency-Key was already used with a different body. Use a new key for a new request.",
-);
 
 export const USER_PENDING = serviceFailure(
   "user_pending",

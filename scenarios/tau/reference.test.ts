@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { beforeAll, beforeEach, describe, expect, it } from "vitest";
 import { readCheckout } from "../../clients/formats/datasets/checkout.ts";
 import { advance, begin } from "../../core/episode/progress.ts";
-import { CHECKOUT, HAS_REFERENCE, needsReference, REFERENCE } from "../../test/support/reference.ts";
+import { CHECKOUT, CHECKOUT_OPTIONS, HAS_REFERENCE, needsReference, REFERENCE } from "../../test/support/reference.ts";
 import { DOMAINS } from "../registry.ts";
 import { nextAction, planFor } from "./baselines/oracle.ts";
 import { differingKeys } from "./database.ts";
@@ -19,7 +19,7 @@ const IDLE = {
 
 let contents;
 beforeAll(async () => {
-  contents = HAS_REFERENCE ? await readCheckout(CHECKOUT) : [];
+  contents = HAS_REFERENCE ? await readCheckout(CHECKOUT, CHECKOUT_OPTIONS) : [];
 });
 beforeEach(needsReference);
 

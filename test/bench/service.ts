@@ -5,7 +5,7 @@ import { readCheckout } from "../../clients/formats/datasets/checkout.ts";
 import { advance, begin } from "../../core/episode/progress.ts";
 import { scenarioOn } from "../../scenarios/registry.ts";
 import { identify, loadDataset } from "../../scenarios/tau/dataset.ts";
-import { assembleTau2Checkout, CHECKOUT, HAS_REFERENCE } from "../support/reference.ts";
+import { assembleTau2Checkout, CHECKOUT, CHECKOUT_OPTIONS, HAS_REFERENCE } from "../support/reference.ts";
 import { median } from "./measure.ts";
 
 /** τ-bench's own harness, for one episode: its CPU time and the memory of its open environment. Not measured here. */
@@ -19,7 +19,12 @@ export async function benchService() {
   console.log("\nAn episode in process: every task's setup and reference actions, and then the grader");
   if (!HAS_REFERENCE) return console.log("  Skipped: set TAVERNBENCH_REFERENCE_DATA.");
   const folder = assembleTau2Checkout(mkdtempSync(join(tmpdir(), "tau2-")));
-  const subjects = [...(await readCheckout(CHECKOUT)), ...(await readCheckout(folder))].map(identify).map(load);
+  const subjects = [
+    ...(await readCheckout(CHECKOUT, CHECKOUT_OPTIONS)),
+    ...(await readCheckout(folder, CHECKOUT_OPTIONS)),
+  ]
+    .map(identify)
+    .map(load);
   rmSync(folder, { recursive: true });
   // In turns, so that a busy moment falls on all of them.
   for (let round = 0; round < ROUNDS; round++) for (const subject of subjects) subject.playAll();

@@ -1,8 +1,8 @@
 import { evictDurableObject, listDurableObjectIds, runDurableObjectAlarm, runInDurableObject } from "cloudflare:test";
 import { env } from "cloudflare:workers";
+import pTimeout from "p-timeout";
 import { vi } from "vitest";
 import { seededRandom } from "../../clients/agents/random-source.ts";
-import { within } from "../../durable/within.ts";
 import { WIRES } from "../support/provider-wires.ts";
 import { D1, sweepNow } from "../workerd/lab.ts";
 
@@ -64,7 +64,7 @@ export function upsets(faults) {
   const reset = (object) => runInDurableObject(object, (_episode, state) => state.abort("reset"));
   return {
     // The helper waits for the object to be idle, and for ever if it is reset meanwhile.
-    eviction: (id) => within(1000, evictDurableObject(stub(id))),
+    eviction: (id) => pTimeout(evictDurableObject(stub(id)), { milliseconds: 1000, message: false }),
     "reset in mid-request": (id) => reset(stub(id)),
     "reset of every object": async () =>
       Promise.allSettled((await listDurableObjectIds(env.EPISODES)).map((id) => reset(env.EPISODES.get(id)))),

@@ -20,7 +20,7 @@ it("deploys a Worker that has none of the local lab's code", () => {
 it("has a migration for every change to the schema", () => {
   const copy = join(box.folder, "sql");
   cpSync(join(ROOT, "migrations/sql"), copy, { recursive: true });
-  const args = ["generate", "--dialect", "sqlite", "--schema", "migrations/schema.ts", "--out", relative(ROOT, copy)];
+  const args = ["generate", "--dialect", "sqlite", "--schema", "store/schema.ts", "--out", relative(ROOT, copy)];
   expect(execFileSync("drizzle-kit", args, { cwd: ROOT, encoding: "utf8" })).toContain("No schema changes");
   expect(readdirSync(copy)).toEqual(readdirSync(join(ROOT, "migrations/sql")));
 });

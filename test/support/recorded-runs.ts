@@ -7,7 +7,14 @@ import { aborted } from "../../core/protocol/outcome.ts";
 import { scenarioOn } from "../../scenarios/registry.ts";
 import { loadDataset } from "../../scenarios/tau/dataset.ts";
 import { recordOn } from "./play.ts";
-import { assembleTau2Checkout, CHECKOUT, RECORDED_RUNS, REFERENCE, TAU2_RESULTS } from "./reference.ts";
+import {
+  assembleTau2Checkout,
+  CHECKOUT,
+  CHECKOUT_OPTIONS,
+  RECORDED_RUNS,
+  REFERENCE,
+  TAU2_RESULTS,
+} from "./reference.ts";
 
 const jsonIn = (folder) =>
   readdirSync(folder)
@@ -24,7 +31,8 @@ let upstream;
 async function readUpstream() {
   const folder = mkdtempSync(join(tmpdir(), "tavernbench-"));
   try {
-    return [...(await readCheckout(CHECKOUT)), ...(await readCheckout(assembleTau2Checkout(folder)))];
+    const read = (root) => readCheckout(root, CHECKOUT_OPTIONS);
+    return [...(await read(CHECKOUT)), ...(await read(assembleTau2Checkout(folder)))];
   } finally {
     rmSync(folder, { recursive: true });
   }

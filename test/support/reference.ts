@@ -5,6 +5,7 @@ import { ROOT } from "./command.ts";
 /** Upstream's data and the outputs that its code gave. It is not part of this project. */
 export const REFERENCE = resolve(process.env.TAVERNBENCH_REFERENCE_DATA ?? join(ROOT, "../shared/data"));
 export const CHECKOUT = join(REFERENCE, "tau-bench");
+export const CHECKOUT_OPTIONS = { telecomPolicy: "manual", warn() {} };
 export const RECORDED_RUNS = join(CHECKOUT, "historical_trajectories/gpt-4o-airline.json");
 export const HAS_REFERENCE = existsSync(CHECKOUT);
 

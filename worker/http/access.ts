@@ -1,25 +1,16 @@
-import type { Session } from "../../core/protocol/account.ts";
+import { ApiError } from "../../core/protocol/api-error.ts";
 import { API_KEY_PATTERN } from "../../core/protocol/credentials.ts";
 import { sha256Hex } from "../../core/protocol/digest.ts";
 import { type Access, type CREDENTIALS, type CredentialKind, takes } from "../../core/protocol/routes.ts";
+import type { Caller, KeyCaller, SessionCaller, TokenCaller } from "../../store/caller.ts";
 import { connect } from "../../store/database.ts";
 import { findActiveKey } from "../../store/keys.ts";
 import { findSession } from "../../store/sessions.ts";
 import { findActiveToken } from "../../store/tokens.ts";
 import type { Context } from "../env.ts";
 import { sameSecret } from "../secrets.ts";
-import { ApiError } from "./errors.ts";
 import { csrfToken, sessionToken } from "./session-cookie.ts";
 
-interface Credential {
-  accountId: string;
-  /** Of the key, the token or the cookie. It scopes an Idempotency-Key. */
-  hash: string;
-}
-export type KeyCaller = Credential & { kind: "key"; keyId: string };
-type TokenCaller = Credential & { kind: "token"; runId: string };
-type SessionCaller = Credential & { kind: "session"; session: Session };
-export type Caller = KeyCaller | TokenCaller | SessionCaller;
 export type CallerFor<A extends Access> = A extends "anyone"
   ? null
   : Extract<Caller, { kind: (typeof CREDENTIALS)[A][number] }>;

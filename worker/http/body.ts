@@ -1,10 +1,10 @@
 import type { z } from "zod";
+import { ApiError } from "../../core/protocol/api-error.ts";
 import { parseSealable } from "../../core/protocol/canonical-json.ts";
 import { findCredential } from "../../core/protocol/credentials.ts";
 import { type JsonObject, jsonDepth, utf8Length } from "../../core/protocol/json.ts";
 import { LIMITS } from "../../core/protocol/limits.ts";
 import { parseJsonObject } from "../../core/protocol/parse-json.ts";
-import { ApiError } from "./errors.ts";
 
 const UTF8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: false });
 

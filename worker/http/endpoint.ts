@@ -1,4 +1,4 @@
-import type { Retry } from "../../core/episode/command.ts";
+import type { Retry } from "../../core/protocol/idempotency.ts";
 import type { BodyOf, QueryOf, ReplyOf, Route } from "../../core/protocol/routes.ts";
 import { connect, type Database } from "../../store/database.ts";
 import type { Context } from "../env.ts";

@@ -1,5 +1,5 @@
-import type { Retry } from "../../core/episode/command.ts";
 import { sha256Hex } from "../../core/protocol/digest.ts";
+import type { Retry } from "../../core/protocol/idempotency.ts";
 import type { Context } from "../env.ts";
 
 /** The request's Idempotency-Key, scoped to the credential and the path. Only hashes are kept. */

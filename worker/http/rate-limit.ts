@@ -1,8 +1,8 @@
+import { ApiError } from "../../core/protocol/api-error.ts";
 import type { Route } from "../../core/protocol/routes.ts";
 import { logError } from "../../log/log.ts";
 import type { Context } from "../env.ts";
 import { presentedHash } from "./access.ts";
-import { ApiError } from "./errors.ts";
 
 /** The periods in wrangler.toml. */
 const WAIT_SECONDS = { REQUEST_RATE: 10, SIGN_IN_RATE: 60 };

@@ -1,7 +1,7 @@
+import { ApiError } from "../../core/protocol/api-error.ts";
 import { normalizeUsername } from "../../store/accounts.ts";
 import type { Allowance } from "../../store/throttle.ts";
 import type { Context } from "../env.ts";
-import { ApiError } from "./errors.ts";
 
 const FAILURES_PER_USERNAME = 10;
 const FAILURES_PER_ADDRESS = 30;

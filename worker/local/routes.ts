@@ -1,6 +1,7 @@
 import { Hono } from "hono";
 import { z } from "zod";
 import type { Account } from "../../core/protocol/account.ts";
+import { ApiError } from "../../core/protocol/api-error.ts";
 import { API_KEY_PATTERN } from "../../core/protocol/credentials.ts";
 import { randomHex, sha256Hex } from "../../core/protocol/digest.ts";
 import { SweepName } from "../../core/protocol/status.ts";
@@ -10,7 +11,7 @@ import { createKey, findActiveKey } from "../../store/keys.ts";
 import type { Env } from "../env.ts";
 import { authorize } from "../http/access.ts";
 import { parseBody, readText } from "../http/body.ts";
-import { ApiError, asApiError, errorResponse } from "../http/errors.ts";
+import { asApiError, errorResponse } from "../http/errors.ts";
 import { API_HEADERS } from "../http/headers.ts";
 import { signIn } from "../http/session-cookie.ts";
 import { sameSecret } from "../secrets.ts";

@@ -1,10 +1,10 @@
+import { ApiError, invalidField } from "../../core/protocol/api-error.ts";
 import { sha256Hex } from "../../core/protocol/digest.ts";
 import { ROUTES } from "../../core/protocol/routes.ts";
 import { changePassword, createFirstAccount, findAccount, findOperator } from "../../store/accounts.ts";
 import { deleteSession, deleteSessionsOf, findSession } from "../../store/sessions.ts";
 import { throttled } from "../../store/throttle.ts";
 import { type Endpoint, endpoint } from "../http/endpoint.ts";
-import { ApiError, invalidField } from "../http/errors.ts";
 import { clearCookie, sessionToken, signIn } from "../http/session-cookie.ts";
 import { addressAllowance, requireOwnSite, usernameAllowance } from "../http/sign-in-guards.ts";
 import { checkPassword, hashPassword, sameSecret } from "../secrets.ts";

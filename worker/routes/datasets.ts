@@ -1,3 +1,4 @@
+import { ApiError, invalidField } from "../../core/protocol/api-error.ts";
 import { DatasetContent, Derivation } from "../../core/protocol/dataset.ts";
 import { ROUTES } from "../../core/protocol/routes.ts";
 import { DOMAINS, domainFor, findDomain } from "../../scenarios/registry.ts";
@@ -6,7 +7,6 @@ import { deleteDataset, joinParts, keepDataset, keepPart, listDatasets, requireD
 import { readDatasetText } from "../../store/load-scenario.ts";
 import { parseBody, rejectCredentials } from "../http/body.ts";
 import { type Endpoint, endpoint } from "../http/endpoint.ts";
-import { ApiError, invalidField } from "../http/errors.ts";
 import { requireRoom } from "../quotas.ts";
 
 export const datasetEndpoints: Endpoint[] = [

@@ -3,21 +3,21 @@ import { diffRuns } from "../../core/episode/diff.ts";
 import { checkReplay } from "../../core/episode/replay.ts";
 import type { Scenario } from "../../core/episode/scenario.ts";
 import type { RunView } from "../../core/protocol/action.ts";
+import { ApiError } from "../../core/protocol/api-error.ts";
 import type { Diagnosis } from "../../core/protocol/diagnosis.ts";
 import type { JsonObject } from "../../core/protocol/json.ts";
 import { type ReplyOf, ROUTES, type Route } from "../../core/protocol/routes.ts";
 import type { Run } from "../../core/protocol/run.ts";
 import { actionsOf, entriesOf, type TraceEntry } from "../../core/protocol/trace.ts";
-import { tryDiagnose } from "../../durable/try-diagnose.ts";
 import { connect } from "../../store/database.ts";
 import { loadScenario } from "../../store/load-scenario.ts";
 import { listNotes } from "../../store/notes.ts";
 import { listOpinions } from "../../store/opinions.ts";
+import { tryDiagnose } from "../../store/run-summary.ts";
 import type { Context } from "../env.ts";
 import { hidesUser, isUserCall, readIntactTrace, readShownEvidence } from "../evidence.ts";
 import { type FoundRun, reachRun, requireEnded } from "../find-run.ts";
 import { type Endpoint, json } from "../http/endpoint.ts";
-import { ApiError } from "../http/errors.ts";
 
 export const evidenceEndpoints: Endpoint[] = [
   readEndpoint(ROUTES.getRun, async (found) => runView(found.run, await readIntactTrace(found))),

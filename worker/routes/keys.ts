@@ -1,10 +1,10 @@
+import { ApiError } from "../../core/protocol/api-error.ts";
 import { newApiKey } from "../../core/protocol/credentials.ts";
 import { ROUTES } from "../../core/protocol/routes.ts";
 import { createKey, listKeys, markRevoked } from "../../store/keys.ts";
 import { activeRunIds } from "../../store/runs.ts";
 import { tellEpisodes } from "../find-run.ts";
 import { type Endpoint, endpoint } from "../http/endpoint.ts";
-import { ApiError } from "../http/errors.ts";
 
 export const keyEndpoints: Endpoint[] = [
   endpoint(ROUTES.createKey, async ({ db, caller, read }) => {

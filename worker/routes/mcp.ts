@@ -1,10 +1,10 @@
 import { createMcpHandler } from "@modelcontextprotocol/server";
+import { ApiError } from "../../core/protocol/api-error.ts";
 import { LIMITS } from "../../core/protocol/limits.ts";
 import { Client } from "../../sdk/client.ts";
 import { createMcpServer } from "../../sdk/mcp/server.ts";
 import type { Context } from "../env.ts";
 import { authorize, presentedSecret } from "../http/access.ts";
-import { ApiError } from "../http/errors.ts";
 
 /** Never looked up: the client's requests go straight to the API's own handlers. */
 const INNER_HOST = "https://lab.invalid";

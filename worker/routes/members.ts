@@ -1,3 +1,4 @@
+import { ApiError, invalidField } from "../../core/protocol/api-error.ts";
 import { ROUTES } from "../../core/protocol/routes.ts";
 import { findAccountById, listAccounts } from "../../store/accounts.ts";
 import type { Database } from "../../store/database.ts";
@@ -13,7 +14,6 @@ import {
 import { throttled } from "../../store/throttle.ts";
 import type { Context } from "../env.ts";
 import { type Endpoint, endpoint } from "../http/endpoint.ts";
-import { ApiError, invalidField } from "../http/errors.ts";
 import { signIn } from "../http/session-cookie.ts";
 import { addressAllowance, requireOwnSite } from "../http/sign-in-guards.ts";
 import { hashPassword } from "../secrets.ts";

@@ -1,5 +1,7 @@
-import { type Answer, answerFrom, type Command, IDEMPOTENCY_CONFLICT, type Retry } from "../../core/episode/command.ts";
+import { type Answer, answerFrom, type Command } from "../../core/episode/command.ts";
+import { ApiError } from "../../core/protocol/api-error.ts";
 import { serviceFailure } from "../../core/protocol/failure.ts";
+import { IDEMPOTENCY_CONFLICT, type Retry } from "../../core/protocol/idempotency.ts";
 import { ROUTES, type Route } from "../../core/protocol/routes.ts";
 import { isRunId } from "../../store/ids.ts";
 import type { Context } from "../env.ts";
@@ -8,7 +10,6 @@ import { episodeOf, type FoundRun, reachRun } from "../find-run.ts";
 import { authorize, presentedHash } from "../http/access.ts";
 import { checkAction, parseBody, readText, rejectCredentials } from "../http/body.ts";
 import { type Endpoint, json, pathId } from "../http/endpoint.ts";
-import { ApiError } from "../http/errors.ts";
 import { preferredWaitMs, retryOf } from "../http/idempotency.ts";
 
 export const playEndpoints: Endpoint[] = [

@@ -1,4 +1,5 @@
 import { noSuchAction } from "../../core/episode/command.ts";
+import { ApiError } from "../../core/protocol/api-error.ts";
 import { sha256Hex } from "../../core/protocol/digest.ts";
 import { LIMITS } from "../../core/protocol/limits.ts";
 import { ROUTES } from "../../core/protocol/routes.ts";
@@ -7,13 +8,11 @@ import { isHalfDeleted, markDeleted } from "../../store/deletion.ts";
 import { createNote, deleteNote } from "../../store/notes.ts";
 import { keepOpinion } from "../../store/opinions.ts";
 import { listRunRows } from "../../store/run-list.ts";
-import { runs as runsTable } from "../../store/schema.ts";
 import { storeToken } from "../../store/tokens.ts";
 import { purgeRuns } from "../delete-runs.ts";
 import { currentRun, episodeOf, findRun, requireEnded } from "../find-run.ts";
 import { presentedSecret } from "../http/access.ts";
 import { type Endpoint, endpoint } from "../http/endpoint.ts";
-import { ApiError } from "../http/errors.ts";
 import { runToken } from "../secrets.ts";
 
 export const runEndpoints: Endpoint[] = [
@@ -40,8 +39,8 @@ export const runEndpoints: Endpoint[] = [
   }),
 
   endpoint(ROUTES.deleteRun, async ({ c, db, caller, id }) => {
-    if (!(await isHalfDeleted(db, caller, runsTable, id))) requireDeletable((await findRun(c.env, caller, id)).run);
-    await purgeRuns(c.env, await markDeleted(db, runsTable, id));
+    if (!(await isHalfDeleted(db, caller, "run", id))) requireDeletable((await findRun(c.env, caller, id)).run);
+    await purgeRuns(c.env, await markDeleted(db, "run", id));
     return { deleted: true as const };
   }),
 

@@ -1,26 +1,27 @@
-import { and, sql } from "drizzle-orm";
-import { type Retry, USER_PENDING } from "../../core/episode/command.ts";
+import { USER_PENDING } from "../../core/episode/command.ts";
 import { startReply } from "../../core/episode/recorder.ts";
+import { ApiError } from "../../core/protocol/api-error.ts";
+import type { Retry } from "../../core/protocol/idempotency.ts";
 import { ROUTES } from "../../core/protocol/routes.ts";
 import { actionsOf } from "../../core/protocol/trace.ts";
 import { isLabTurn } from "../../core/protocol/user.ts";
 import { tokenLimits } from "../../models/offer.ts";
-import { requireBudget, tokensLeft } from "../../store/budget.ts";
+import { requireBudget } from "../../store/budget.ts";
+import type { KeyCaller } from "../../store/caller.ts";
 import { connect } from "../../store/database.ts";
 import { now } from "../../store/ids.ts";
 import { loadScenario } from "../../store/load-scenario.ts";
 import { type RunRow, runFromRow } from "../../store/run-row.ts";
-import { createRun, findSlotHolder } from "../../store/runs.ts";
+import { createRun, findSlotHolder, type NewRun } from "../../store/runs.ts";
 import { purgeRuns } from "../delete-runs.ts";
 import type { Context } from "../env.ts";
 import { readIntactTrace } from "../evidence.ts";
 import { currentRun, episodeOf, findRun } from "../find-run.ts";
-import { authorize, type KeyCaller } from "../http/access.ts";
+import { authorize } from "../http/access.ts";
 import { type Endpoint, endpoint } from "../http/endpoint.ts";
-import { ApiError } from "../http/errors.ts";
 import { preferredWaitMs } from "../http/idempotency.ts";
-import { findLackOfRoom, hasRoomForRun, isReached, readQuotas, tooManyActive } from "../quotas.ts";
-import { planStart, type StartPlan } from "../start-plan.ts";
+import { findLackOfRoom, isReached, readQuotas, tooManyActive } from "../quotas.ts";
+import { planStart } from "../start-plan.ts";
 
 export const startEndpoint: Endpoint = endpoint(ROUTES.startRun, async ({ c, db, caller, read }) => {
   const { body, retry } = await read();
@@ -46,13 +47,12 @@ export const startEndpoint: Endpoint = endpoint(ROUTES.startRun, async ({ c, db,
 });
 
 /** D1's unique indexes decide every race. An insert that they stop is tried once more, if what stopped it is stale. */
-async function insertRun(c: Context, caller: KeyCaller, plan: StartPlan, retry: Retry | null): Promise<RunRow> {
+async function insertRun(c: Context, caller: KeyCaller, plan: NewRun, retry: Retry | null): Promise<RunRow> {
   const db = connect(c.env.DB);
   const { perMonth } = tokenLimits(c.env);
   const quotas = await readQuotas(db, c.env, caller.accountId);
-  const hasBudget =
-    plan.reservedTokens > 0 ? sql`${tokensLeft(caller.accountId, perMonth)} >= ${plan.reservedTokens}` : undefined;
-  const insert = () => createRun(db, caller, plan, retry, and(hasRoomForRun(caller.accountId, quotas), hasBudget));
+  const limits = { activeRuns: findLackOfRoom(quotas) ? 0 : quotas.active_runs.limit, tokensPerMonth: perMonth };
+  const insert = () => createRun(db, caller, plan, retry, limits);
   const first = await insert();
   if (first && !first.deleted && first.expiresAt > now()) return first;
 

@@ -7,8 +7,8 @@ import { findAccountById } from "../../store/accounts.ts";
 import { readBudget } from "../../store/budget.ts";
 import type { Database } from "../../store/database.ts";
 import { now } from "../../store/ids.ts";
-import { IS_ACTIVE } from "../../store/runs.ts";
-import { runs, sweeps } from "../../store/schema.ts";
+import { countActiveRuns } from "../../store/runs.ts";
+import { listSweeps } from "../../store/sweeps.ts";
 import type { Env } from "../env.ts";
 import ENVIRONMENT from "../environment.generated.json" with { type: "json" };
 import { type Endpoint, endpoint } from "../http/endpoint.ts";
@@ -43,10 +43,7 @@ export const statusEndpoint: Endpoint = endpoint(ROUTES.status, async ({ c: { en
 });
 
 async function readLab(db: Database, { database_bytes }: Quotas): Promise<Lab> {
-  const [done, active_runs] = await Promise.all([
-    db.select().from(sweeps).orderBy(sweeps.name),
-    db.$count(runs, IS_ACTIVE),
-  ]);
+  const [done, active_runs] = await Promise.all([listSweeps(db), countActiveRuns(db)]);
   const hand_overs_waiting = done.find(({ name }) => name === "repair")?.counts.hand_overs_waiting ?? 0;
   return { active_runs, hand_overs_waiting, database_bytes, sweeps: done };
 }

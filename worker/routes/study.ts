@@ -1,9 +1,9 @@
+import { ApiError } from "../../core/protocol/api-error.ts";
 import { ROUTES } from "../../core/protocol/routes.ts";
 import type { Participant } from "../../core/protocol/study.ts";
 import type { Database } from "../../store/database.ts";
 import { addParticipant, changeParticipant, readStudy, removeParticipant } from "../../store/study.ts";
 import { type Endpoint, endpoint } from "../http/endpoint.ts";
-import { ApiError } from "../http/errors.ts";
 
 export const studyEndpoints: Endpoint[] = [
   endpoint(ROUTES.getStudy, async ({ db, caller }) => ({ study: await readStudy(db, caller.accountId) })),

@@ -1,14 +1,15 @@
 import { compareSets } from "../../core/analysis/comparison.ts";
 import { buildReport } from "../../core/analysis/report.ts";
+import { ApiError, invalidField } from "../../core/protocol/api-error.ts";
 import { utf8Length } from "../../core/protocol/json.ts";
 import { LIMITS } from "../../core/protocol/limits.ts";
 import type { ReportedSet } from "../../core/protocol/report.ts";
 import { ROUTES } from "../../core/protocol/routes.ts";
 import { inputsOf } from "../../core/protocol/run.ts";
 import type { TrialSetRequest } from "../../core/protocol/trial-set.ts";
+import type { Caller } from "../../store/caller.ts";
 import type { Database } from "../../store/database.ts";
 import { isHalfDeleted, markDeleted } from "../../store/deletion.ts";
-import { trialSets } from "../../store/schema.ts";
 import {
   createTrialSet,
   deleteEmptySet,
@@ -20,9 +21,7 @@ import {
 } from "../../store/trial-sets.ts";
 import { purgeRuns } from "../delete-runs.ts";
 import type { Env } from "../env.ts";
-import type { Caller } from "../http/access.ts";
 import { type Endpoint, endpoint } from "../http/endpoint.ts";
-import { ApiError, invalidField } from "../http/errors.ts";
 import { findLackOfRoom, readQuotas } from "../quotas.ts";
 import { needsJudge, planWorld, scenarioOfSet } from "../world.ts";
 
@@ -52,8 +51,8 @@ export const trialSetEndpoints: Endpoint[] = [
   }),
 
   endpoint(ROUTES.deleteTrialSet, async ({ c, db, caller, id }) => {
-    if (!(await isHalfDeleted(db, caller, trialSets, id))) await requireTrialSet(db, caller, id);
-    await purgeRuns(c.env, await markDeleted(db, trialSets, id));
+    if (!(await isHalfDeleted(db, caller, "set", id))) await requireTrialSet(db, caller, id);
+    await purgeRuns(c.env, await markDeleted(db, "set", id));
     await deleteEmptySet(db, id);
     return { deleted: true as const };
   }),

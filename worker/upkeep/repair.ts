@@ -1,10 +1,8 @@
-import { and, eq, isNotNull, lte, or, sql } from "drizzle-orm";
 import type { Sweep } from "../../core/protocol/status.ts";
 import { logError } from "../../log/log.ts";
 import { connect } from "../../store/database.ts";
 import { now } from "../../store/ids.ts";
-import { IS_ACTIVE } from "../../store/runs.ts";
-import { apiKeys, runs } from "../../store/schema.ts";
+import { sampleRunsToTend } from "../../store/runs.ts";
 import { purgeRuns } from "../delete-runs.ts";
 import type { Env } from "../env.ts";
 import { tellEpisodes } from "../find-run.ts";
@@ -19,14 +17,7 @@ const SETTLED_MS = 60_000;
  * abandoned ones, and finishes hand-overs, revocations and deletions.
  */
 export async function tendRuns(env: Env): Promise<Sweep["counts"]> {
-  const [revoked, expired] = [isNotNull(apiKeys.revokedAt), lte(runs.expiresAt, now())];
-  const rows = await connect(env.DB)
-    .select({ id: runs.id, revoked: sql`${revoked}`.mapWith(Boolean), expired: sql`${expired}`.mapWith(Boolean) })
-    .from(runs)
-    .innerJoin(apiKeys, eq(apiKeys.id, runs.keyId))
-    .where(and(IS_ACTIVE, or(lte(runs.startedAt, now(-SETTLED_MS)), revoked, expired)))
-    .orderBy(sql`random()`)
-    .limit(RUNS_PER_SWEEP);
+  const rows = await sampleRunsToTend(connect(env.DB), now(-SETTLED_MS), RUNS_PER_SWEEP);
 
   const counts = { handed_over: 0, hand_overs_waiting: 0, unreachable: 0 };
   const kept = new Map(rows.filter((row) => !row.expired).map((row) => [row.id, row]));

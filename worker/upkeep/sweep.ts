@@ -2,7 +2,7 @@ import type { Sweep, SweepName } from "../../core/protocol/status.ts";
 import { log, logError } from "../../log/log.ts";
 import { connect } from "../../store/database.ts";
 import { now } from "../../store/ids.ts";
-import { sweeps } from "../../store/schema.ts";
+import { recordSweep } from "../../store/sweeps.ts";
 import type { Env } from "../env.ts";
 import { refreshDiagnoses } from "./refresh-diagnoses.ts";
 import { tendRuns } from "./repair.ts";
@@ -26,11 +26,7 @@ export async function sweep(env: Env, name: SweepName): Promise<Sweep> {
   for (const step of STEPS[name]) counts = { ...counts, ...(await step(env).catch(failed)) };
 
   const result = { name, finished_at: now(), ok, counts };
-  await connect(env.DB)
-    .insert(sweeps)
-    .values(result)
-    .onConflictDoUpdate({ target: sweeps.name, set: result })
-    .catch(failed);
+  await recordSweep(connect(env.DB), result).catch(failed);
   if (Object.values(counts).some(Boolean)) log("sweep", { sweep: name, ...counts });
   return { ...result, ok };
 }

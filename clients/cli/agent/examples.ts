@@ -1,8 +1,8 @@
 import { extname } from "node:path";
 import { isJsonObject } from "../../../core/protocol/json.ts";
 import { parseJson } from "../../../core/protocol/parse-json.ts";
+import { FileError } from "../../formats/file-error.ts";
 import { readJsonFile, readTextFile } from "../../formats/files.ts";
-import { FileError } from "../errors.ts";
 
 /**
  * Few-shot examples. A .txt or .md file is one. Any other holds JSON Lines or one JSON array, of texts or of objects

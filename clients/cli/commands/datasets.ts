@@ -9,11 +9,11 @@ import { gives, judgedAssertions, playReference } from "../../../scenarios/tau/g
 import type { SampledDomain } from "../../../scenarios/tau/scenario.ts";
 import { isWrite } from "../../../scenarios/tau/tool.ts";
 import { withCheckout } from "../../formats/datasets/git.ts";
-import type { TelecomPolicy } from "../../formats/datasets/second-edition.ts";
+import type { TelecomPolicy } from "../../formats/datasets/options.ts";
+import { FileError } from "../../formats/file-error.ts";
 import { keepCopy, requireCopy } from "../../runner/dataset-copies.ts";
 import { named } from "../choose-dataset.ts";
 import { connect } from "../connect.ts";
-import { FileError } from "../errors.ts";
 import { notice, print } from "../output.ts";
 import { asText, type Block } from "../report/document.ts";
 
@@ -56,7 +56,7 @@ async function add(
 ): Promise<void> {
   // Only here, since Python's grammar is slow to load.
   const { readCheckout } = await import("../../formats/datasets/checkout.ts");
-  const contents = await withCheckout(source, (folder) => readCheckout(folder, telecomPolicy));
+  const contents = await withCheckout(source, (folder) => readCheckout(folder, { telecomPolicy, warn: notice }));
   const { client } = await connect();
   const known = await client.listDatasets();
   const added: Dataset[] = [];

@@ -1,8 +1,8 @@
 import { resolve } from "node:path";
 import { type Command, Option } from "commander";
+import { homeFolder } from "../../runner/home.ts";
 import { whenIdle } from "../local/background.ts";
 import { signInLink } from "../local/control.ts";
-import { homeFolder } from "../local/folder.ts";
 import { type LocalLab, startLab } from "../local/lab.ts";
 import { PortInUseError } from "../local/runtime.ts";
 import { checkUserBaseUrl } from "../local/settings.ts";

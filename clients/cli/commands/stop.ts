@@ -1,6 +1,6 @@
 import type { Command } from "commander";
+import { homeFolder } from "../../runner/home.ts";
 import { stopRunning } from "../local/background.ts";
-import { homeFolder } from "../local/folder.ts";
 import { print } from "../output.ts";
 
 export function addStop(program: Command): void {

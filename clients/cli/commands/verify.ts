@@ -6,9 +6,9 @@ import { isJsonObject } from "../../../core/protocol/json.ts";
 import { findSealFault } from "../../../core/protocol/seal.ts";
 import { VERSIONS } from "../../../core/protocol/versions.ts";
 import { findBuild } from "../../../scenarios/registry.ts";
+import { FileError } from "../../formats/file-error.ts";
 import { readJsonFile } from "../../formats/files.ts";
 import { findCopy } from "../../runner/dataset-copies.ts";
-import { FileError } from "../errors.ts";
 import { print, rows } from "../output.ts";
 import { replayText } from "./replay.ts";
 

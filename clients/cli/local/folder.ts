@@ -1,6 +1,5 @@
 import { existsSync } from "node:fs";
-import { homedir } from "node:os";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { z } from "zod";
 import { readJsonFile } from "../../formats/files.ts";
 import { isLocked } from "./lock.ts";
@@ -8,10 +7,6 @@ import { isLocked } from "./lock.ts";
 /** What a running lab tells other commands about itself. */
 const RunningLab = z.object({ pid: z.int().positive(), host: z.string(), controlSecret: z.string() });
 export type RunningLab = z.infer<typeof RunningLab>;
-
-export function homeFolder(): string {
-  return resolve(process.env.TAVERNBENCH_HOME || join(homedir(), ".tavernbench"));
-}
 
 /** What a data folder holds, beside its lock. */
 export function pathsIn(folder: string): Record<"storage" | "key" | "running" | "log", string> {

@@ -1,8 +1,9 @@
 import { rmSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
 import { randomHex } from "../../../core/protocol/digest.ts";
+import { withFile } from "../../formats/file-error.ts";
 import { writeJsonFile } from "../../formats/files.ts";
-import { LocalLabError, withFile } from "../errors.ts";
+import { LocalLabError } from "../errors.ts";
 import { ensureKey } from "./control.ts";
 import { findRunningLab, pathsIn, type RunningLab } from "./folder.ts";
 import { tryLock } from "./lock.ts";

@@ -1,7 +1,8 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Miniflare, MiniflareOptions } from "miniflare";
-import { errorCode, LocalLabError } from "../errors.ts";
+import { errorCode } from "../../formats/file-error.ts";
+import { LocalLabError } from "../errors.ts";
 import { STOP_SIGNALS } from "../signals.ts";
 import { watchWorkerd } from "./watchdog.ts";
 

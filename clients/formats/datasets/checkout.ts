@@ -1,15 +1,16 @@
 import { resolve, sep } from "node:path";
 import type { DatasetContent } from "../../../core/protocol/dataset.ts";
-import { FileError } from "../../cli/errors.ts";
+import { FileError } from "../file-error.ts";
 import { readFirstEdition, TASK_FILE } from "./first-edition.ts";
 import { Folder } from "./folder.ts";
-import { readSecondEdition, type TelecomPolicy } from "./second-edition.ts";
+import type { CheckoutOptions } from "./options.ts";
+import { readSecondEdition } from "./second-edition.ts";
 
 const MAX_DEPTH = 6;
 const MAX_FOLDERS = 5000;
 
 /** Reads and checks every domain in a checkout of either edition, or in any folder that is laid out like one. */
-export async function readCheckout(root: string, telecomPolicy: TelecomPolicy = "manual"): Promise<DatasetContent[]> {
+export async function readCheckout(root: string, options: CheckoutOptions): Promise<DatasetContent[]> {
   const found = withoutCopies(await findDomainFolders(root));
   if (found.length === 0) {
     throw new FileError(
@@ -19,8 +20,8 @@ export async function readCheckout(root: string, telecomPolicy: TelecomPolicy = 
   const contents: DatasetContent[] = [];
   for (const folder of found) {
     const content = isSecondEdition(folder)
-      ? await readSecondEdition(folder, telecomPolicy)
-      : await readFirstEdition(folder);
+      ? await readSecondEdition(folder, options)
+      : await readFirstEdition(folder, options);
     if (content) contents.push(content);
   }
   if (contents.length === 0)

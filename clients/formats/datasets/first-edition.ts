@@ -3,9 +3,9 @@ import { DOMAINS } from "../../../scenarios/registry.ts";
 import type { Domain } from "../../../scenarios/tau/domain.ts";
 import { dumps } from "../../../scenarios/tau/python/json.ts";
 import type { Value } from "../../../scenarios/tau/python/values.ts";
-import { FileError } from "../../cli/errors.ts";
-import { notice } from "../../cli/output.ts";
+import { FileError } from "../file-error.ts";
 import type { Folder } from "./folder.ts";
+import type { CheckoutOptions } from "./options.ts";
 import { PythonError, readPythonTasks } from "./python-tasks.ts";
 import { parsed, readPythonJson, taskFrom, UpstreamTask, withExactArguments } from "./tasks.ts";
 
@@ -13,7 +13,7 @@ const TASK_FIELDS = [...Object.keys(UpstreamTask.shape), "annotator"];
 export const TASK_FILE: RegExp = /^tasks_([a-z][\w-]*)\.(py|json)$/;
 
 /** One domain's folder in a τ-bench checkout. */
-export async function readFirstEdition(folder: Folder): Promise<DatasetContent> {
+export async function readFirstEdition(folder: Folder, { warn }: CheckoutOptions): Promise<DatasetContent> {
   const domains = DOMAINS.filter(({ edition }) => !edition);
   const data = await folder.inner("data");
   const beside = data ?? folder;
@@ -35,7 +35,7 @@ export async function readFirstEdition(folder: Folder): Promise<DatasetContent> 
     edition: "tau-bench",
     policy,
     tables,
-    splits: await readSplits(folder),
+    splits: await readSplits(folder, warn),
   });
 }
 
@@ -51,7 +51,7 @@ async function readTables({ records }: Domain, folder: Folder, data: Folder): Pr
   return tables;
 }
 
-async function readSplits(folder: Folder): Promise<Record<string, Task[]>> {
+async function readSplits(folder: Folder, warn: CheckoutOptions["warn"]): Promise<Record<string, Task[]>> {
   const splits = new Map<string, Task[]>();
   for (const name of folder.names) {
     const [, split, extension] = TASK_FILE.exec(name) ?? [];
@@ -66,7 +66,7 @@ async function readSplits(folder: Folder): Promise<Record<string, Task[]>> {
     const unread = tasks
       .flatMap((task) => (task instanceof Map ? [...task.keys()] : []))
       .filter((key) => !TASK_FIELDS.includes(key));
-    if (unread.length > 0) notice(`In ${shown}, these fields are not read: ${JSON.stringify([...new Set(unread)])}.`);
+    if (unread.length > 0) warn(`In ${shown}, these fields are not read: ${JSON.stringify([...new Set(unread)])}.`);
     splits.set(
       split,
       tasks.map((task, index) =>

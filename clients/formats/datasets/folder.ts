@@ -5,7 +5,7 @@ import { findCredential } from "../../../core/protocol/credentials.ts";
 import { DatasetContent } from "../../../core/protocol/dataset.ts";
 import { findDatasetFault } from "../../../scenarios/tau/dataset.ts";
 import type { Domain } from "../../../scenarios/tau/domain.ts";
-import { FileError, withFile } from "../../cli/errors.ts";
+import { FileError, withFile } from "../file-error.ts";
 import { readTextFile } from "../files.ts";
 import { parsed } from "./tasks.ts";
 

@@ -8,20 +8,18 @@ import { dumps } from "../../../scenarios/tau/python/json.ts";
 import { asDict, at, fromPlain, ToolError, toPlain, type Value } from "../../../scenarios/tau/python/values.ts";
 import { inField } from "../../../scenarios/tau/shapes.ts";
 import { telecomTables } from "../../../scenarios/tau/telecom/tables.ts";
-import { FileError } from "../../cli/errors.ts";
-import { notice } from "../../cli/output.ts";
+import { FileError } from "../file-error.ts";
 import type { Folder } from "./folder.ts";
+import type { CheckoutOptions, TelecomPolicy } from "./options.ts";
 import { parsed, readPythonJson } from "./tasks.ts";
 import { readTau2Tasks } from "./tau2-tasks.ts";
-
-export type TelecomPolicy = "manual" | "workflow";
 
 const SplitIds = z.record(z.string(), z.array(z.union([z.string(), z.int().transform(String)])));
 
 /** One domain's folder in a τ²-bench checkout. Undefined for a domain that the lab does not have. */
 export async function readSecondEdition(
   folder: Folder,
-  telecomPolicy: TelecomPolicy,
+  { telecomPolicy, warn }: CheckoutOptions,
 ): Promise<DatasetContent | undefined> {
   const domains = ALL_EDITIONS.filter(({ edition }) => edition);
   const named = domains.find(({ id }) => id === folder.name);
@@ -33,7 +31,7 @@ export async function readSecondEdition(
       ({ records }) => db instanceof Map && Object.keys(records).every((table) => table === "phone" || db.has(table)),
     );
   if (!domain) {
-    notice(`Passed over ${folder.shown()}. Only retail, airline and telecom are in scope.`);
+    warn(`Passed over ${folder.shown()}. Only retail, airline and telecom are in scope.`);
     return undefined;
   }
 

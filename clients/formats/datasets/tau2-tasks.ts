@@ -2,7 +2,7 @@ import { z } from "zod";
 import { type EnvironmentCall, REWARD_COMPONENTS, Script, type Task } from "../../../core/protocol/dataset.ts";
 import { clipped } from "../../../core/protocol/wording.ts";
 import type { Value } from "../../../scenarios/tau/python/values.ts";
-import { FileError } from "../../cli/errors.ts";
+import { FileError } from "../file-error.ts";
 import { ExactArguments, parsed, withExactArguments } from "./tasks.ts";
 
 const Side = z.enum(["assistant", "user"]);

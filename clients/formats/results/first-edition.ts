@@ -5,8 +5,8 @@ import { dumps } from "../../../scenarios/tau/python/json.ts";
 import type { Value } from "../../../scenarios/tau/python/values.ts";
 import { parsed, taskFrom, UpstreamTask, withExactArguments } from "../datasets/tasks.ts";
 import { Message, movesOf } from "./moves.ts";
-import type { FiledRun, Results } from "./read.ts";
 import { refuseFile } from "./refuse-file.ts";
+import type { FiledRun, Results } from "./results.ts";
 
 const Id = z.union([z.int(), z.string().min(1)]);
 

@@ -1,4 +1,4 @@
-import { FileError } from "../../cli/errors.ts";
+import { FileError } from "../file-error.ts";
 
 export function refuseFile(file: string, why: string): never {
   throw new FileError(`Cannot import ${file}: ${why}.`);

@@ -13,8 +13,8 @@ import { Folder } from "../datasets/folder.ts";
 import { ExactArguments, parsed, readPythonJson, withExactArguments } from "../datasets/tasks.ts";
 import { readTau2Tasks } from "../datasets/tau2-tasks.ts";
 import type { Move } from "./moves.ts";
-import type { FiledRun, Results } from "./read.ts";
 import { refuseFile } from "./refuse-file.ts";
+import type { FiledRun, Results } from "./results.ts";
 
 const Party = z.object({ implementation: z.string().nullish(), llm: z.string().nullish() }).nullish();
 

@@ -4,7 +4,13 @@ import { join } from "node:path";
 import { beforeAll, beforeEach, describe, expect, it } from "vitest";
 import { playerOf } from "../../../clients/agents/service/agents.ts";
 import { readCheckout } from "../../../clients/formats/datasets/checkout.ts";
-import { assembleTau2Checkout, HAS_REFERENCE, needsReference, REFERENCE } from "../../../test/support/reference.ts";
+import {
+  assembleTau2Checkout,
+  CHECKOUT_OPTIONS,
+  HAS_REFERENCE,
+  needsReference,
+  REFERENCE,
+} from "../../../test/support/reference.ts";
 import { BYE, calls, hears, playOut, serviceRun } from "../../../test/support/service.ts";
 import { domainFor } from "../../registry.ts";
 import { differingKeys, recordAt } from "../database.ts";
@@ -33,7 +39,7 @@ const loaded = {};
 beforeAll(async () => {
   if (!HAS_REFERENCE) return;
   const folder = assembleTau2Checkout(mkdtempSync(join(tmpdir(), "tau2-")));
-  for (const content of await readCheckout(folder)) {
+  for (const content of await readCheckout(folder, CHECKOUT_OPTIONS)) {
     const dataset = loadDataset("ds_test", content);
     loaded[content.scenario_id] = { content, dataset, tables: dataset.tables, domain: domainFor(content) };
   }

@@ -1,0 +1,11 @@
+import type { Session } from "../core/protocol/account.ts";
+
+interface Credential {
+  accountId: string;
+  /** Of the key, the token or the cookie. It scopes an Idempotency-Key. */
+  hash: string;
+}
+export type KeyCaller = Credential & { kind: "key"; keyId: string };
+export type TokenCaller = Credential & { kind: "token"; runId: string };
+export type SessionCaller = Credential & { kind: "session"; session: Session };
+export type Caller = KeyCaller | TokenCaller | SessionCaller;

@@ -1,0 +1,51 @@
+import { readUsage, totalUsage } from "../core/analysis/usage.ts";
+import { diagnose } from "../core/diagnosis/diagnose.ts";
+import type { Scenario } from "../core/episode/scenario.ts";
+import type { Actor } from "../core/protocol/action.ts";
+import type { Diagnosis } from "../core/protocol/diagnosis.ts";
+import { verdictOf } from "../core/protocol/outcome.ts";
+import type { Run } from "../core/protocol/run.ts";
+import type { TraceEntry } from "../core/protocol/trace.ts";
+import { actionsOf } from "../core/protocol/trace.ts";
+import { logError } from "../log/log.ts";
+import type { RunRow } from "./run-row.ts";
+
+/** The columns of an ended run's row that lists and reports read, so that they never open a trace. */
+export function summaryColumns(scenario: Scenario, run: Run, trace: TraceEntry[]): Partial<RunRow> {
+  const actions = actionsOf(trace);
+  const usageOf = (player: Actor) =>
+    totalUsage(actions.filter(({ actor }) => actor === player).map(({ request }) => readUsage(request.usage)));
+  const diagnosis = tryDiagnose(scenario, run, trace);
+  return {
+    status: run.status,
+    outcome: run.outcome,
+    actionCount: run.action_count,
+    endedAt: run.ended_at,
+    verdict: verdictOf(run.outcome),
+    usage: usageOf("agent"),
+    userUsage: usageOf("user"),
+    judgeUsage: usageOf("judge"),
+    upstreamTaskId: run.upstream_task_id,
+    ...(diagnosis && diagnosisColumns(diagnosis)),
+  };
+}
+
+/** What lists and reports read in place of a diagnosis. */
+export function diagnosisColumns({ cause, findings, engine_version }: Diagnosis): Partial<RunRow> {
+  return {
+    causeCode: cause?.code ?? null,
+    causeAction: cause?.action_sequence ?? null,
+    policyCodes: [...new Set(findings.filter(({ details }) => details.policy).map(({ code }) => code))],
+    diagnosisVersion: engine_version,
+  };
+}
+
+/** Evidence can always be archived and exported, with a diagnosis or without one. */
+export function tryDiagnose(scenario: Scenario, run: Run, trace: TraceEntry[]): Diagnosis | null {
+  try {
+    return diagnose(run, trace, scenario);
+  } catch (error) {
+    logError("diagnosis_failed", error, { run_id: run.id });
+    return null;
+  }
+}

@@ -1,0 +1,40 @@
+import { eq, type SQL, sql } from "drizzle-orm";
+import type { BatchItem } from "drizzle-orm/batch";
+import { LIMITS } from "../core/protocol/limits.ts";
+import type { Database } from "./database.ts";
+import { among, insertIf } from "./database.ts";
+import { pack, unpack } from "./packed-text.ts";
+import { traceChunks } from "./schema.ts";
+
+// Only this file knows where sealed traces are kept, and in what form.
+
+/**
+ * Stores a trace if `guard` holds. All but one chunk are written at once, since a batch has a limit on its size. The
+ * caller puts `commit` in the batch that marks the run as ended.
+ */
+export async function stageTrace(
+  db: Database,
+  runId: string,
+  traceJson: string,
+  guard: SQL,
+): Promise<{ commit: BatchItem<"sqlite">[]; storedBytes: number }> {
+  const { chunks, storedBytes } = pack(traceJson);
+  const inserts = chunks.map((chunk) => insertIf(db, traceChunks, { runId, ...chunk }, guard).onConflictDoNothing());
+  for (const insert of inserts.slice(1)) await insert;
+  return { commit: inserts.slice(0, 1), storedBytes };
+}
+
+/** The stored trace's text, or null when its bytes cannot be read. Throws when D1 cannot be reached. */
+export async function readTrace(db: Database, runId: string): Promise<string | null> {
+  const chunks = await db
+    .select({ hex: sql<string>`hex(${traceChunks.bytes})` })
+    .from(traceChunks)
+    .where(eq(traceChunks.runId, runId))
+    .orderBy(traceChunks.position);
+  return unpack(chunks, 2 * LIMITS.traceBytes);
+}
+
+/** For the batch that deletes these runs. */
+export function deleteTraces(db: Database, runIds: string[]): BatchItem<"sqlite"> {
+  return db.delete(traceChunks).where(among(traceChunks.runId, runIds));
+}
