@@ -1,7 +1,7 @@
 import { DurableObject } from "cloudflare:workers";
 import pTimeout from "p-timeout";
 import { type Answer, answerFrom, type Command, record, refusalOf, USER_PENDING } from "../core/episode/command.ts";
-import { type Game, type Recording, recordEnding, recordStart, runAt } from "../core/episode/recorder.ts";
+import { type Recording, type RunContext, recordEnding, recordStart, runAt } from "../core/episode/recorder.ts";
 import type { Scenario } from "../core/episode/scenario.ts";
 import type { Snapshot } from "../core/episode/snapshot.ts";
 import { sha256Hex } from "../core/protocol/digest.ts";
@@ -17,7 +17,7 @@ import { connect } from "../store/database.ts";
 import { rethrowWithoutValues } from "../store/errors.ts";
 import { loadScenario } from "../store/load-scenario.ts";
 import { findRunToStart, readInheritedRequests } from "../store/runs.ts";
-import { type Held, hasEnded, Journal } from "./journal.ts";
+import { hasEnded, Journal, type LoadedRun } from "./journal.ts";
 import { LabTurns } from "./lab-turns.ts";
 
 /** How long the reply that ends a run waits for D1. */
@@ -46,8 +46,8 @@ export class Episode extends DurableObject<OfferSettings & { DB: D1Database }> {
     env: this.env,
     journal: this.#journal,
     current: () => this.#current(),
-    game: (held) => this.#game(held),
-    append: (held, recording) => this.#append(held, recording, null),
+    context: (loaded) => this.#context(loaded),
+    append: (loaded, recording) => this.#append(loaded, recording, null),
   });
   #scenario: Scenario | undefined;
   #opening: Promise<void> | null = null;
@@ -64,20 +64,20 @@ export class Episode extends DurableObject<OfferSettings & { DB: D1Database }> {
     while (command.kind !== "abort" && this.#labTurns.startIfDue()) {
       if (!(await this.#labTurns.finished(waitMs))) return { ok: false, failure: USER_PENDING };
     }
-    const held = this.#current();
-    if (!held || hasEnded(held)) return null;
+    const loaded = this.#current();
+    if (!loaded || hasEnded(loaded)) return null;
 
     const earlier = retry && this.#journal.findRetry(retry.key);
     if (earlier) {
       return earlier.bodyHash === retry.bodyHash
-        ? answerFrom(held.run, this.#journal.entriesFrom(earlier.sequence))
+        ? answerFrom(loaded.run, this.#journal.entriesFrom(earlier.sequence))
         : { ok: false, failure: IDEMPOTENCY_CONFLICT };
     }
-    const failure = refusalOf(held.run, held.head, command);
+    const failure = refusalOf(loaded.run, loaded.head, command);
     if (failure) return { ok: false, failure };
 
-    const recording = record(this.#game(held), held.head, command, Date.now());
-    const next = this.#append(held, recording, retry);
+    const recording = record(this.#context(loaded), loaded.head, command, Date.now());
+    const next = this.#append(loaded, recording, retry);
     const reply = this.#labTurns.startIfDue() ? await this.#labTurns.finished(waitMs) : [];
     if (!reply) return { ok: false, failure: USER_PENDING };
     if (this.#handingOver) await this.settle();
@@ -95,52 +95,52 @@ export class Episode extends DurableObject<OfferSettings & { DB: D1Database }> {
   /** The run as it stands. */
   async summary(runId: string): Promise<Run | null> {
     await this.#open(runId);
-    const held = this.#current();
-    return held && runAt(held.run, held.head);
+    const loaded = this.#current();
+    return loaded && runAt(loaded.run, loaded.head);
   }
 
   async snapshot(runId: string): Promise<SentSnapshot | null> {
     await this.#open(runId);
     // For a player that takes the run over, and polls for its turn.
     this.#labTurns.startIfDue();
-    const held = this.#current();
-    return held && forSending(this.#snapshot(held));
+    const loaded = this.#current();
+    return loaded && forSending(this.#snapshot(loaded));
   }
 
   /** For when D1 is down. A revocation reaches every object that holds a run, so the key can be checked here. */
   async snapshotFor(bearer: Bearer): Promise<SentSnapshot | null> {
     if (!this.#admits(bearer)) return null;
     await this.#wake();
-    const held = this.#current();
-    return held && forSending(this.#snapshot(held));
+    const loaded = this.#current();
+    return loaded && forSending(this.#snapshot(loaded));
   }
 
   admitToken(tokenHash: string): void {
-    const { held } = this.#journal;
-    if (held) this.#journal.keepToken(held, tokenHash);
+    const { loaded } = this.#journal;
+    if (loaded) this.#journal.keepToken(loaded, tokenHash);
   }
 
   async revokeKey(runId: string): Promise<void> {
     await this.#open(runId);
-    const held = this.#current();
-    if (held) this.#journal.forgetKey(hasEnded(held) ? held : this.#end(held, "key_revoked"));
+    const loaded = this.#current();
+    if (loaded) this.#journal.forgetKey(hasEnded(loaded) ? loaded : this.#end(loaded, "key_revoked"));
     await this.settle();
   }
 
   /** For the sweep, in case an alarm was lost: applies the idle deadline, and tries a hand-over that is due. */
   async tend(runId: string): Promise<"playing" | "waiting" | "gone"> {
     await this.#open(runId);
-    const held = this.#current();
-    if (held && !hasEnded(held)) return "playing";
+    const loaded = this.#current();
+    if (loaded && !hasEnded(loaded)) return "playing";
     await this.settle();
-    return this.#journal.held ? "waiting" : "gone";
+    return this.#journal.loaded ? "waiting" : "gone";
   }
 
   /** For a run that has expired or been deleted. */
   async discard(): Promise<void> {
     await this.#opening?.catch(() => {});
     this.#labTurns.cancel([]);
-    if (this.#journal.held) await this.#journal.erase();
+    if (this.#journal.loaded) await this.#journal.erase();
   }
 
   /** Gives an ended run's hand-over a few seconds. If that is not enough, the alarm goes on with it. */
@@ -151,14 +151,14 @@ export class Episode extends DurableObject<OfferSettings & { DB: D1Database }> {
 
   /** Actions do not move the alarm, which would cost a row each. It fires at an old deadline and sets the new one. */
   override async alarm(): Promise<void> {
-    if (!this.#journal.held) return;
-    if (hasExpired(this.#journal.held)) return this.discard();
+    if (!this.#journal.loaded) return;
+    if (hasExpired(this.#journal.loaded)) return this.discard();
     // Armed first, each time: the runtime gives up on an alarm that keeps throwing, and D1 may hang.
     await this.ctx.storage.setAlarm(Date.now() + MAX_RETRY_MS);
     await this.#wake();
-    const held = this.#current();
-    if (!held) return;
-    await this.ctx.storage.setAlarm(hasEnded(held) ? nextRetryMs(held) : deadlineMs(held));
+    const loaded = this.#current();
+    if (!loaded) return;
+    await this.ctx.storage.setAlarm(hasEnded(loaded) ? nextRetryMs(loaded) : deadlineMs(loaded));
     await this.#handOver();
   }
 
@@ -167,7 +167,7 @@ export class Episode extends DurableObject<OfferSettings & { DB: D1Database }> {
    * after its hand-over.
    */
   async #open(runId: string): Promise<void> {
-    if (this.#journal.held) return this.#wake();
+    if (this.#journal.loaded) return this.#wake();
     this.#opening ??= this.#startFromRow(runId)
       .catch(rethrowWithoutValues)
       .finally(() => {
@@ -188,35 +188,35 @@ export class Episode extends DurableObject<OfferSettings & { DB: D1Database }> {
   }
 
   /** The held run, with its idle deadline applied, since an alarm can be late. */
-  #current(): Held | null {
-    const { held } = this.#journal;
-    if (!held || hasEnded(held) || Date.now() < deadlineMs(held)) return held;
-    return this.#end(held, "episode_interrupted");
+  #current(): LoadedRun | null {
+    const { loaded } = this.#journal;
+    if (!loaded || hasEnded(loaded) || Date.now() < deadlineMs(loaded)) return loaded;
+    return this.#end(loaded, "episode_interrupted");
   }
 
   #admits({ hash, access }: Bearer): boolean {
-    const { held } = this.#journal;
-    if (!held?.keyHash || hasExpired(held)) return false;
-    return hash === held.keyHash || (hash === held.tokenHash && takes(access, "token"));
+    const { loaded } = this.#journal;
+    if (!loaded?.keyHash || hasExpired(loaded)) return false;
+    return hash === loaded.keyHash || (hash === loaded.tokenHash && takes(access, "token"));
   }
 
   /** Finds the held run's scenario, which may mean loading its data set. */
   async #wake(): Promise<void> {
-    const { held } = this.#journal;
-    if (held) this.#scenario ??= await loadScenario(connect(this.env.DB), held.run).catch(rethrowWithoutValues);
+    const { loaded } = this.#journal;
+    if (loaded) this.#scenario ??= await loadScenario(connect(this.env.DB), loaded.run).catch(rethrowWithoutValues);
   }
 
-  #game({ run }: Held): Game {
+  #context({ run }: LoadedRun): RunContext {
     if (!this.#scenario) throw new Error("The object has not been woken.");
     return { run, scenario: this.#scenario };
   }
 
-  #end(held: Held, reason: AbortReason): Held {
-    return this.#append(held, recordEnding(this.#game(held), held.head, aborted(reason), Date.now()), null);
+  #end(loaded: LoadedRun, reason: AbortReason): LoadedRun {
+    return this.#append(loaded, recordEnding(this.#context(loaded), loaded.head, aborted(reason), Date.now()), null);
   }
 
-  #append(held: Held, recording: Recording, retry: Retry | null): Held {
-    const next = this.#journal.append(held, recording, retry);
+  #append(loaded: LoadedRun, recording: Recording, retry: Retry | null): LoadedRun {
+    const next = this.#journal.append(loaded, recording, retry);
     if (hasEnded(next)) {
       this.#labTurns.cancel(recording.entries);
       // With no await in between, the alarm commits together with the last entry.
@@ -226,21 +226,21 @@ export class Episode extends DurableObject<OfferSettings & { DB: D1Database }> {
     return next;
   }
 
-  #snapshot(held: Held): Snapshot {
+  #snapshot(loaded: LoadedRun): Snapshot {
     const traceJson = this.#journal.traceJson();
-    const sealedSha256 = hasEnded(held) ? sha256Hex(traceJson) : null;
-    return { run: runAt(held.run, held.head), traceJson, sealedSha256, retries: this.#journal.retries() };
+    const sealedSha256 = hasEnded(loaded) ? sha256Hex(traceJson) : null;
+    return { run: runAt(loaded.run, loaded.head), traceJson, sealedSha256, retries: this.#journal.retries() };
   }
 
   /** Never rejects. The storage goes only after D1 has confirmed. */
   async #handOver(): Promise<void> {
-    const { held } = this.#journal;
-    if (!held || !hasEnded(held)) return;
+    const { loaded } = this.#journal;
+    if (!loaded || !hasEnded(loaded)) return;
     this.#handingOver ??= (async () => {
-      await archive(connect(this.env.DB), this.#game(held).scenario, this.#snapshot(held));
+      await archive(connect(this.env.DB), this.#context(loaded).scenario, this.#snapshot(loaded));
       await this.#journal.erase();
     })()
-      .catch((error: unknown) => logError("hand_over_failed", error, { run_id: held.run.id }))
+      .catch((error: unknown) => logError("hand_over_failed", error, { run_id: loaded.run.id }))
       .finally(() => {
         this.#handingOver = null;
       });
@@ -252,16 +252,16 @@ function forSending({ traceJson, ...snapshot }: Snapshot): SentSnapshot {
   return { ...snapshot, traceUtf8: new TextEncoder().encode(traceJson) };
 }
 
-function hasExpired({ run }: Held): boolean {
+function hasExpired({ run }: LoadedRun): boolean {
   return Date.now() >= Date.parse(run.expires_at);
 }
 
-function deadlineMs({ head }: Held): number {
+function deadlineMs({ head }: LoadedRun): number {
   return head.lastActionAtMs + LIMITS.idleMs;
 }
 
 /** Waits as long again as the run has been waiting, which doubles the pause with nothing to count. */
-function nextRetryMs({ head }: Held): number {
+function nextRetryMs({ head }: LoadedRun): number {
   const now = Date.now();
   return now + Math.min(Math.max(now - head.atMs, MIN_RETRY_MS), MAX_RETRY_MS);
 }

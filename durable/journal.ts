@@ -4,7 +4,7 @@ import { parseJson } from "../core/protocol/parse-json.ts";
 import type { Run } from "../core/protocol/run.ts";
 import type { TraceEntry } from "../core/protocol/trace.ts";
 
-export interface Held {
+export interface LoadedRun {
   /** As it started. `runAt` brings it up to `head`. */
   run: Run;
   /** Null once the key is revoked. */
@@ -18,16 +18,16 @@ const TOKEN_HASH = "token_hash";
 /** An object's own SQLite: one row for the run, and one for each request that it accepted. */
 export class Journal {
   readonly #storage: DurableObjectStorage;
-  #held: Held | null | undefined;
+  #loaded: LoadedRun | null | undefined;
 
   constructor(storage: DurableObjectStorage) {
     this.#storage = storage;
   }
 
   /** Null before the start and after the hand-over. Reading it creates nothing, so a mistyped id is never billed. */
-  get held(): Held | null {
-    if (this.#held === undefined) this.#held = this.#load();
-    return this.#held;
+  get loaded(): LoadedRun | null {
+    if (this.#loaded === undefined) this.#loaded = this.#load();
+    return this.#loaded;
   }
 
   create(run: Run, keyHash: string, start: Recording[]): void {
@@ -40,24 +40,24 @@ export class Journal {
       this.#sql("INSERT INTO episode VALUES (?, ?)", JSON.stringify(run), keyHash);
       for (const recording of start) this.#insert(recording, null);
     });
-    this.#held = this.#load();
+    this.#loaded = this.#load();
   }
 
   /** One statement, so the entries, the state and the idempotency record are stored together or not at all. */
-  append(held: Held, recording: Recording, retry: Retry | null): Held {
+  append(loaded: LoadedRun, recording: Recording, retry: Retry | null): LoadedRun {
     this.#insert(recording, retry);
-    this.#held = { ...held, head: recording.head };
-    return this.#held;
+    this.#loaded = { ...loaded, head: recording.head };
+    return this.#loaded;
   }
 
-  keepToken(held: Held, tokenHash: string): void {
+  keepToken(loaded: LoadedRun, tokenHash: string): void {
     this.#storage.kv.put(TOKEN_HASH, tokenHash);
-    this.#held = { ...held, tokenHash };
+    this.#loaded = { ...loaded, tokenHash };
   }
 
-  forgetKey(held: Held): void {
+  forgetKey(loaded: LoadedRun): void {
     this.#sql("UPDATE episode SET key_hash = NULL");
-    this.#held = { ...held, keyHash: null };
+    this.#loaded = { ...loaded, keyHash: null };
   }
 
   findRetry(key: string): { bodyHash: string; sequence: number } | undefined {
@@ -89,7 +89,7 @@ export class Journal {
 
   /** Also clears the alarm. */
   async erase(): Promise<void> {
-    this.#held = null;
+    this.#loaded = null;
     await this.#storage.deleteAll();
   }
 
@@ -98,7 +98,7 @@ export class Journal {
     this.#sql("INSERT INTO requests VALUES (?, ?, ?, ?, ?)", ...values);
   }
 
-  #load(): Held | null {
+  #load(): LoadedRun | null {
     if (this.#sql("SELECT 1 FROM sqlite_master WHERE name = 'episode'").length === 0) return null;
     const [row] = this.#sql<{ run: string; key_hash: string | null; head: string }>(
       "SELECT run, key_hash, (SELECT head FROM requests ORDER BY sequence DESC LIMIT 1) AS head FROM episode",
@@ -113,6 +113,6 @@ export class Journal {
   }
 }
 
-export function hasEnded({ head }: Held): boolean {
+export function hasEnded({ head }: LoadedRun): boolean {
   return head.progress.outcome.status !== "active";
 }

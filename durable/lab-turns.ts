@@ -1,12 +1,12 @@
 import pTimeout from "p-timeout";
 import { recordTurn } from "../core/episode/lab-turn.ts";
 import { dueFromLab } from "../core/episode/progress.ts";
-import type { Game, Recording } from "../core/episode/recorder.ts";
+import type { Recording, RunContext } from "../core/episode/recorder.ts";
 import { parseJson } from "../core/protocol/parse-json.ts";
 import { actionsOf, type TraceEntry } from "../core/protocol/trace.ts";
 import type { OfferSettings } from "../models/offer.ts";
 import { takeTurn } from "../models/take-turn.ts";
-import type { Held } from "./journal.ts";
+import type { LoadedRun } from "./journal.ts";
 import { hasEnded, type Journal } from "./journal.ts";
 
 /** What the object lets its lab turns do with the run. */
@@ -14,9 +14,9 @@ export interface TurnHost {
   env: OfferSettings;
   journal: Journal;
   /** The run as it stands, with its idle deadline applied. Null once it has been handed over. */
-  current(): Held | null;
-  game(held: Held): Game;
-  append(held: Held, recording: Recording): Held;
+  current(): LoadedRun | null;
+  context(loaded: LoadedRun): RunContext;
+  append(loaded: LoadedRun, recording: Recording): LoadedRun;
 }
 
 /**
@@ -33,11 +33,11 @@ export class LabTurns {
 
   /** Tells whether one of them has to act before the caller can, and starts that turn unless it is under way. */
   startIfDue(): boolean {
-    const held = this.#host.current();
-    if (!held || !dueFromLab(this.#host.game(held).scenario, held.head.progress)) return false;
+    const loaded = this.#host.current();
+    if (!loaded || !dueFromLab(this.#host.context(loaded).scenario, loaded.head.progress)) return false;
     if (!this.#underWay) {
       const cancel = new AbortController();
-      const done = this.#play(held, cancel.signal).finally(() => {
+      const done = this.#play(loaded, cancel.signal).finally(() => {
         this.#underWay = null;
       });
       this.#underWay = { done, cancel };
@@ -58,20 +58,21 @@ export class LabTurns {
   }
 
   /** Plays until it is the caller's turn again. Each message is stored as it comes. */
-  async #play(asked: Held, signal: AbortSignal): Promise<TraceEntry[]> {
+  async #play(asked: LoadedRun, signal: AbortSignal): Promise<TraceEntry[]> {
     const host = this.#host;
-    const game = host.game(asked);
+    const context = host.context(asked);
     const actions = actionsOf(parseJson(host.journal.traceJson()) as TraceEntry[]);
     const entries: TraceEntry[] = [];
-    let held: Held | null = asked;
+    let loaded: LoadedRun | null = asked;
     for (;;) {
-      const due = dueFromLab(game.scenario, held.head.progress);
+      const due = dueFromLab(context.scenario, loaded.head.progress);
       if (!due) return entries;
-      const turn = await takeTurn(host.env, game, held.head, [...actions, ...actionsOf(entries)], signal);
-      held = host.current();
-      if (!held || hasEnded(held)) return signal.aborted ? [...entries, ...(signal.reason as TraceEntry[])] : entries;
-      for (const recording of recordTurn(game, held.head, due, turn, Date.now())) {
-        held = host.append(held, recording);
+      const turn = await takeTurn(host.env, context, loaded.head, [...actions, ...actionsOf(entries)], signal);
+      loaded = host.current();
+      if (!loaded || hasEnded(loaded))
+        return signal.aborted ? [...entries, ...(signal.reason as TraceEntry[])] : entries;
+      for (const recording of recordTurn(context, loaded.head, due, turn, Date.now())) {
+        loaded = host.append(loaded, recording);
         entries.push(...recording.entries);
       }
     }

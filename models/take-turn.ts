@@ -1,14 +1,14 @@
 import type { Turn } from "../core/episode/lab-turn.ts";
 import { tokensOfTurns } from "../core/episode/lab-turn.ts";
 import { dueFromLab, requestFor } from "../core/episode/progress.ts";
-import type { Game, Head } from "../core/episode/recorder.ts";
+import type { Head, RunContext } from "../core/episode/recorder.ts";
 import type { RecordedAction } from "../core/protocol/trace.ts";
 import { type OfferSettings, tokenLimits } from "./offer.ts";
 
 /** The next message of whichever of them is due. It never rejects. */
 export async function takeTurn(
   env: OfferSettings,
-  { run, scenario }: Game,
+  { run, scenario }: RunContext,
   { progress }: Head,
   actions: RecordedAction[],
   signal: AbortSignal,

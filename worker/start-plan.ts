@@ -13,11 +13,11 @@ import { loadScenario } from "../store/load-scenario.ts";
 import type { NewRun } from "../store/runs.ts";
 import { findRunRow } from "../store/runs.ts";
 import { requireTrialSet } from "../store/trial-sets.ts";
+import { byPosition, chooseUser, needsJudge, planConditions, scenarioOfSet, unknownTask } from "./conditions.ts";
 import type { Env } from "./env.ts";
 import ENVIRONMENT from "./environment.generated.json" with { type: "json" };
 import { readIntactTrace } from "./evidence.ts";
 import { episodeOf, findRun, requireEnded } from "./find-run.ts";
-import { byPosition, chooseUser, needsJudge, planWorld, scenarioOfSet, unknownTask } from "./world.ts";
 
 /** What a start request comes to, once its trial set or its parent has had its say. */
 export async function planStart(env: Env, caller: Caller, request: StartRequest): Promise<NewRun> {
@@ -73,8 +73,10 @@ function requireAgreement(request: StartRequest, { scenario, deterministic_input
 type Given = Pick<NewRun, "scenario" | "deterministic_inputs"> & Partial<NewRun>;
 
 async function fromScenario(env: Env, caller: Caller, request: StartRequest): Promise<Given> {
-  const world = await planWorld(env, caller, request, "task_id", (known) => [request.task_id ?? String(known[0])]);
-  return { scenario: world.scenario, deterministic_inputs: inputsOf(String(world.task_ids[0]), world) };
+  const conditions = await planConditions(env, caller, request, "task_id", (known) => [
+    request.task_id ?? String(known[0]),
+  ]);
+  return { scenario: conditions.scenario, deterministic_inputs: inputsOf(String(conditions.task_ids[0]), conditions) };
 }
 
 async function fromTrialSet(env: Env, caller: Caller, id: string, request: StartRequest): Promise<Given> {

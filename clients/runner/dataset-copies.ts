@@ -6,7 +6,7 @@ import type { DeterministicInputs } from "../../core/protocol/run.ts";
 import { domainFor } from "../../scenarios/registry.ts";
 import { identify, type LoadedDataset, loadDataset, tasksOf } from "../../scenarios/tau/dataset.ts";
 import type { Domain } from "../../scenarios/tau/domain.ts";
-import type { World } from "../../scenarios/tau/editions/edition.ts";
+import type { TaskContext } from "../../scenarios/tau/editions/edition.ts";
 import { type SampledDomain, sampleOf } from "../../scenarios/tau/scenario.ts";
 import { FileError, withFile } from "../formats/file-error.ts";
 import { readJsonFile, writePrivateFile } from "../formats/files.ts";
@@ -54,10 +54,10 @@ export async function requireCopy(
 }
 
 /** A run's task, with the edition and the data that it is played on. */
-export async function findWorld(
+export async function findTaskContext(
   builtIn: SampledDomain,
   { dataset: id, split = "", task_id }: DeterministicInputs,
-): Promise<World> {
+): Promise<TaskContext> {
   const { domain, dataset } = await requireCopy(builtIn, id);
   const task = tasksOf(domain, dataset, split).get(task_id);
   if (!task) throw new FileError(`This machine's copy of ${id} has no task ${task_id}.`);

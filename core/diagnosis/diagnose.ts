@@ -39,7 +39,7 @@ export function diagnose(run: Run, trace: readonly TraceEntry[], scenario = requ
     cause: cause && located(cause),
     first_damage: explanation.firstDamage && located(explanation.firstDamage),
     findings: [...new Set(findings)].filter((finding) => finding !== null).map(located),
-    ...explanation.solved,
+    ...explanation.panels,
   };
 }
 

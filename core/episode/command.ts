@@ -6,7 +6,14 @@ import { aborted } from "../protocol/outcome.ts";
 import type { AbortReply, AbortRequest, Run } from "../protocol/run.ts";
 import type { ActionResult, Annotation, AnnotationRequest, TraceEntry } from "../protocol/trace.ts";
 import { isLabTurn } from "../protocol/user.ts";
-import { type Game, type Head, type Recording, recordAction, recordAnnotation, recordEnding } from "./recorder.ts";
+import {
+  type Head,
+  type Recording,
+  type RunContext,
+  recordAction,
+  recordAnnotation,
+  recordEnding,
+} from "./recorder.ts";
 
 /** A write to a run. The Worker has checked its shape. */
 export type Command =
@@ -38,14 +45,14 @@ export function refusalOf(run: Run, head: Head, command: Command): Failure | nul
   return serviceFailure("invalid_request", `A run holds at most ${LIMITS.annotations} annotations.`);
 }
 
-export function record(game: Game, head: Head, command: Command, nowMs: number): Recording {
+export function record(context: RunContext, head: Head, command: Command, nowMs: number): Recording {
   switch (command.kind) {
     case "action":
-      return recordAction(game, head, command.requestJson, nowMs);
+      return recordAction(context, head, command.requestJson, nowMs);
     case "annotation":
       return recordAnnotation(head, command.annotation, nowMs);
     case "abort":
-      return recordEnding(game, head, aborted(command.request.reason ?? "aborted", command.request.detail), nowMs);
+      return recordEnding(context, head, aborted(command.request.reason ?? "aborted", command.request.detail), nowMs);
   }
 }
 

@@ -5,7 +5,7 @@ import { aborted } from "../protocol/outcome.ts";
 import type { Run } from "../protocol/run.ts";
 import type { RecordedAction } from "../protocol/trace.ts";
 import type { LabPlayer } from "./progress.ts";
-import type { Game, Head, Recording } from "./recorder.ts";
+import type { Head, Recording, RunContext } from "./recorder.ts";
 import { recordAction, recordEnding } from "./recorder.ts";
 
 // The lab's own players, the simulated user and the judge, act outside the scenario. What they do is recorded like any action.
@@ -17,14 +17,14 @@ const UNKNOWN_TURN_TOKENS = 4000;
 export type Turn = { requests: JsonObject[] } | { ending: AbortReason; detail?: string };
 
 /** It stops at the request that ends the run. */
-export function recordTurn(game: Game, head: Head, actor: LabPlayer, turn: Turn, nowMs: number): Recording[] {
-  if ("ending" in turn) return [recordEnding(game, head, aborted(turn.ending, turn.detail?.toWellFormed()), nowMs)];
+export function recordTurn(context: RunContext, head: Head, actor: LabPlayer, turn: Turn, nowMs: number): Recording[] {
+  if ("ending" in turn) return [recordEnding(context, head, aborted(turn.ending, turn.detail?.toWellFormed()), nowMs)];
   const recordings: Recording[] = [];
   for (const request of turn.requests) {
     const last = recordings.at(-1)?.head ?? head;
     if (last.progress.outcome.status !== "active") break;
     recordings.push(
-      recordAction(game, last, JSON.stringify({ action: request.action, actor, ...request }), nowMs, { actor }),
+      recordAction(context, last, JSON.stringify({ action: request.action, actor, ...request }), nowMs, { actor }),
     );
   }
   return recordings;

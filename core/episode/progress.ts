@@ -6,7 +6,7 @@ import { ACTIVE, OUT_OF_ACTIONS } from "../protocol/outcome.ts";
 import { parseJsonObject } from "../protocol/parse-json.ts";
 import type { DeterministicInputs, Observation, Outcome } from "../protocol/run.ts";
 import { VERSIONS } from "../protocol/versions.ts";
-import type { Play, Scenario, Step, UserMove } from "./scenario.ts";
+import type { Play, Scenario, StepResult, UserMove } from "./scenario.ts";
 
 /** Where an episode stands. Live play and replay both move it with `advance`. */
 export interface Progress<State = unknown> {
@@ -44,7 +44,7 @@ export function advance<State>(
   const play = readPlay(progress, sent, actor);
   const byAgent = play.actor === "agent";
   const overdrawn = byAgent && progress.actionsLeft === 0;
-  const step: Step<State> = overdrawn
+  const step: StepResult<State> = overdrawn
     ? { ok: false, failure: failure("lifecycle", "action_limit", "The agent had no action left.") }
     : scenario.step(progress.state, play);
   const { state = progress.state, ...response } = step;

@@ -39,13 +39,13 @@ export interface Recording {
 }
 
 /** A run with the scenario that it is played on. */
-export interface Game {
+export interface RunContext {
   run: Run;
   scenario: Scenario;
 }
 
 /** The reply to a start, after the actions that come with it. A repeat gets it too, however far the run has come since. */
-export function startReply({ run, scenario }: Game, opening: readonly Inherited[]): StartReply {
+export function startReply({ run, scenario }: RunContext, opening: readonly Inherited[]): StartReply {
   const fresh = begin(scenario, run.deterministic_inputs);
   const progress = opening.reduce((before, { actor, json }) => advance(scenario, before, json, actor).progress, fresh);
   const { upstream_task_id: _hidden, ...shown } = run;
@@ -58,21 +58,21 @@ export function startReply({ run, scenario }: Game, opening: readonly Inherited[
 }
 
 /** The first entry, and after it each action that a fork inherits, stepped again. */
-export function recordStart(game: Game, inherited: readonly Inherited[]): Recording[] {
-  let last = recordFirstEntry(game);
+export function recordStart(context: RunContext, inherited: readonly Inherited[]): Recording[] {
+  let last = recordFirstEntry(context);
   const recordings = [last];
   for (const { actor, json } of inherited) {
     // Only the trace limit can end it here: a fork's entries are a few bytes longer than its parent's.
     if (last.head.progress.outcome.status !== "active") break;
-    last = recordAction(game, last.head, json, last.head.atMs, { actor, inherited: true });
+    last = recordAction(context, last.head, json, last.head.atMs, { actor, inherited: true });
     recordings.push(last);
   }
   return recordings;
 }
 
-function recordFirstEntry(game: Game): Recording {
-  const { run, scenario } = game;
-  const { observation, reset_proof, briefing } = startReply(game, []);
+function recordFirstEntry(context: RunContext): Recording {
+  const { run, scenario } = context;
+  const { observation, reset_proof, briefing } = startReply(context, []);
   const atMs = Date.parse(run.started_at);
   const progress = begin(scenario, run.deterministic_inputs);
   const head = {
@@ -98,13 +98,13 @@ function recordFirstEntry(game: Game): Recording {
 
 /** `requestJson` is the text of a JSON object within the limits. `actor` is for the lab's own moves and a fork's. */
 export function recordAction(
-  game: Game,
+  context: RunContext,
   head: Head,
   requestJson: string,
   nowMs: number,
   { actor, ...mark }: { actor?: Actor; inherited?: true } = {},
 ): Recording {
-  const { run, scenario } = game;
+  const { run, scenario } = context;
   const before = head.progress;
   const { progress, response, play } = advance(scenario, before, requestJson, actor);
   const action_sequence = progress.count;
@@ -130,17 +130,17 @@ export function recordAction(
     });
 
   const recording = withResult(progress);
-  if (progress.outcome.status !== "active") return withCleanup(game, recording);
+  if (progress.outcome.status !== "active") return withCleanup(context, recording);
   if (recording.head.traceBytes < LIMITS.traceBytes && utf8Length(state) < LIMITS.rowBytes) return recording;
-  return withCleanup(game, withResult({ ...progress, outcome: TRACE_LIMIT }));
+  return withCleanup(context, withResult({ ...progress, outcome: TRACE_LIMIT }));
 }
 
 export function recordAnnotation(head: Head, annotation: AnnotationRequest, nowMs: number): Recording {
   return append(after({ ...head, annotationCount: head.annotationCount + 1 }, nowMs), "annotation", annotation);
 }
 
-export function recordEnding(game: Game, head: Head, outcome: Outcome, nowMs: number): Recording {
-  return withCleanup(game, after({ ...head, progress: { ...head.progress, outcome } }, nowMs));
+export function recordEnding(context: RunContext, head: Head, outcome: Outcome, nowMs: number): Recording {
+  return withCleanup(context, after({ ...head, progress: { ...head.progress, outcome } }, nowMs));
 }
 
 /** The run as it stands at `head`. */
@@ -157,7 +157,7 @@ export function runAt(run: Run, { progress, atMs, upstreamTaskId }: Head): Run {
   };
 }
 
-function withCleanup({ run, scenario }: Game, recording: Recording): Recording {
+function withCleanup({ run, scenario }: RunContext, recording: Recording): Recording {
   const { progress, initialStateDigest } = recording.head;
   const fresh_state_digest = digestOf(scenario.start(run.deterministic_inputs));
   const head = { ...recording.head, upstreamTaskId: scenario.upstreamTaskId?.(run.deterministic_inputs) };

@@ -19,7 +19,7 @@ export interface Scenario<State = unknown> {
   defaultInputs: DeterministicInputs;
   briefing(inputs: DeterministicInputs): Briefing;
   start(inputs: DeterministicInputs): State;
-  step(state: State, play: Play): Step<State>;
+  step(state: State, play: Play): StepResult<State>;
   /** The only way out to a player. */
   view(state: State): JsonObject;
   outcome(state: State): Outcome;
@@ -52,10 +52,15 @@ export interface UserRole<State> {
   /** Whether the task has a script, or else the scenario has one for any task. */
   scriptOf(inputs: DeterministicInputs): "own" | "general" | null;
   /** That script's next move. */
-  script(inputs: DeterministicInputs, history: readonly Heard[], trial: number, state: State): UserMove | undefined;
+  script(
+    inputs: DeterministicInputs,
+    history: readonly PastMessage[],
+    trial: number,
+    state: State,
+  ): UserMove | undefined;
 }
 
-export type Heard = Pick<PastAction, "actor" | "request" | "response">;
+export type PastMessage = Pick<PastAction, "actor" | "request" | "response">;
 export type UserMessage = { content: string; unsure?: true };
 export type UserMove = UserMessage | ToolCall;
 
@@ -65,7 +70,7 @@ export interface ToolCall {
 }
 
 /** A refusal is a value, and changes nothing unless it has a state. */
-export type Step<State> = { ok: true; state: State; result: JsonObject } | (Refusal & { state?: State });
+export type StepResult<State> = { ok: true; state: State; result: JsonObject } | (Refusal & { state?: State });
 export type Refusal = { ok: false; failure: Failure };
 
 export interface ReplayedEpisode<State> {
@@ -91,5 +96,5 @@ export interface Explanation {
   /** Further findings, beside those two. */
   others: Finding[];
   /** What a scenario that has a solver or a grader can add. */
-  solved?: Pick<Diagnosis, "actions" | "distance_to_win" | "checks" | "differences" | "changes" | "faults" | "phone">;
+  panels?: Pick<Diagnosis, "actions" | "distance_to_win" | "checks" | "differences" | "changes" | "faults" | "phone">;
 }

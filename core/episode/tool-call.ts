@@ -9,22 +9,22 @@ import type { Refusal, ToolCall } from "./scenario.ts";
 export function readToolCall(request: JsonObject, example = "{}"): { ok: true; call: ToolCall } | Refusal {
   const { action, actor, name } = request;
   if (typeof action !== "string") {
-    return refuse("validation", "missing_action", 'The request needs a string "action" that names a tool.');
+    return refusal("validation", "missing_action", 'The request needs a string "action" that names a tool.');
   }
   if (actor !== undefined && actor !== null) {
-    return refuse("validation", "actor_not_allowed", 'You play only the agent in this run. Leave out "actor".');
+    return refusal("validation", "actor_not_allowed", 'You play only the agent in this run. Leave out "actor".');
   }
   if (action !== "call_tool") return { ok: true, call: { name: action, arguments: request } };
 
   if (typeof name !== "string") {
-    return refuse("validation", "invalid_parameter", 'call_tool needs a string "name" that names a tool.', {
+    return refusal("validation", "invalid_parameter", 'call_tool needs a string "name" that names a tool.', {
       parameter: "name",
     });
   }
   const parsed = readArguments(request.arguments);
   if (!parsed) {
     const message = `"arguments" must be an object, or the valid JSON text of one, such as ${example}.`;
-    return refuse("validation", "invalid_arguments", message);
+    return refusal("validation", "invalid_arguments", message);
   }
   return { ok: true, call: { name, arguments: parsed } };
 }
@@ -37,7 +37,7 @@ function readArguments(value: unknown): JsonObject | null {
   return jsonDepth(value) > LIMITS.jsonDepth ? null : parseJsonObject(value);
 }
 
-export function refuse(category: FailureCategory, code: string, message: string, details?: JsonObject): Refusal {
+export function refusal(category: FailureCategory, code: string, message: string, details?: JsonObject): Refusal {
   return { ok: false, failure: failure(category, code, message, details) };
 }
 

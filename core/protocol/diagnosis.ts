@@ -74,14 +74,14 @@ export const FaultLeft = z.object({
 export type FaultLeft = z.infer<typeof FaultLeft>;
 
 /** Such as "refuel_data (L1002, 2)". */
-export function describeStep({ name, arguments: given }: Omit<FaultLeft["fix"][number], "actor">): string {
+export function describeFixCall({ name, arguments: given }: Omit<FaultLeft["fix"][number], "actor">): string {
   const shown = Object.entries(given).flatMap(([key, value]) => (key === "customer_id" ? [] : String(value)));
   return shown.length > 0 ? `${name} (${shown.join(", ")})` : name;
 }
 
 export function describeFix(fix: FaultLeft["fix"]): string {
   return fix
-    .map((step) => `the ${step.actor === "user" ? "customer" : "agent"}'s ${describeStep(step)}`)
+    .map((step) => `the ${step.actor === "user" ? "customer" : "agent"}'s ${describeFixCall(step)}`)
     .join(", then ");
 }
 

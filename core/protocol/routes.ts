@@ -1,9 +1,9 @@
 import { ACCOUNT_ROUTES } from "./routes/accounts.ts";
+import { DATASET_ROUTES } from "./routes/datasets.ts";
 import { PUBLIC_ROUTES } from "./routes/public.ts";
 import { RUN_ROUTES } from "./routes/runs.ts";
 import { STUDY_ROUTES } from "./routes/study.ts";
 import { TRIAL_SET_ROUTES } from "./routes/trial-sets.ts";
-import { WORLD_ROUTES } from "./routes/worlds.ts";
 
 export * from "./routes/route.ts";
 
@@ -12,7 +12,7 @@ export const ROUTES = {
   ...PUBLIC_ROUTES,
   ...ACCOUNT_ROUTES,
   ...RUN_ROUTES,
-  ...WORLD_ROUTES,
+  ...DATASET_ROUTES,
   ...TRIAL_SET_ROUTES,
   ...STUDY_ROUTES,
 } as const;

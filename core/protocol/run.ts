@@ -159,7 +159,7 @@ export const ResetProof = z.object({ shared_mutable_world: z.literal(false), ini
 export type ResetProof = z.infer<typeof ResetProof>;
 
 /** For the customer-service scenarios. */
-export const WORLD_FIELDS = {
+export const CONDITION_FIELDS = {
   dataset: Label.nullish().describe(
     "A data set's id, or an edition's name for your latest of it. The built-in one by default.",
   ),
@@ -176,7 +176,7 @@ export const StartRequest = z
     settings: Settings.nullish(),
     task_id: TaskId.nullish(),
     max_actions: MaxActions.nullish(),
-    ...WORLD_FIELDS,
+    ...CONDITION_FIELDS,
     trial_set_id: Label.nullish(),
     trial: Count.nullish().describe("From 0."),
     fork_of: ForkPoint.nullish().describe("Start in the state just before this action of an ended run."),

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { Label, Ordinal, TaskId, Timestamp } from "./fields.ts";
 import { LIMITS } from "./limits.ts";
-import { AgentMetadata, MaxActions, Provenance, ScenarioIdentity, Settings, WORLD_FIELDS } from "./run.ts";
+import { AgentMetadata, CONDITION_FIELDS, MaxActions, Provenance, ScenarioIdentity, Settings } from "./run.ts";
 import { User } from "./user.ts";
 
 export const TrialSetRequest = z
@@ -14,7 +14,7 @@ export const TrialSetRequest = z
     task_ids: z.array(TaskId).min(1).max(LIMITS.slots).nullish().describe("All of the scenario's tasks by default."),
     max_actions: MaxActions.nullish(),
     origin: z.enum(["live", "import"]).nullish(),
-    ...WORLD_FIELDS,
+    ...CONDITION_FIELDS,
   })
   .meta({ id: "TrialSetRequest" });
 export type TrialSetRequest = z.infer<typeof TrialSetRequest>;

@@ -25,7 +25,7 @@ export function explain(episode: Episode): Explanation {
     cause,
     firstDamage: fatal ? pointOfNoReturn(episode, fatal) : null,
     others: [...findPatterns(actions), ...longerThanNeeded(episode)],
-    solved: {
+    panels: {
       actions: labels,
       distance_to_win: [initialState(), ...actions.map(({ after }) => after)].map(distanceToWin),
     },

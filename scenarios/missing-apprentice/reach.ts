@@ -1,5 +1,5 @@
 import type { Refusal } from "../../core/episode/scenario.ts";
-import { echo, refuse } from "../../core/episode/tool-call.ts";
+import { echo, refusal } from "../../core/episode/tool-call.ts";
 import { distance, inSight, type State, zoneOf } from "./state.ts";
 import type { Entity, EntityOf } from "./world-schema.ts";
 
@@ -24,13 +24,13 @@ export function reach<Type extends Entity["type"]>(
     const hint = options.length > 0 ? `Here you could name ${options.join(", ")}.` : "Nothing in sight here would do.";
     const details = { target: echo(target), options };
     return entity && type
-      ? refuse(
+      ? refusal(
           "target",
           "wrong_target_type",
           `${target} is ${A_TYPE[entity.type]}, not ${A_TYPE[type]}. ${hint}`,
           details,
         )
-      : refuse(
+      : refusal(
           "target",
           "unknown_target",
           `There is no "${echo(target)}" in sight in zone ${zoneOf(state).id}. ${hint}`,
@@ -41,7 +41,7 @@ export function reach<Type extends Entity["type"]>(
   const cells = distance(state, entity.at);
   if (cells > 1) {
     const message = `${target} is ${cells} cells away, at (${entity.at.x}, ${entity.at.y}). You are at (${state.x}, ${state.y}); move to within 1 cell.`;
-    return refuse("geometry", "out_of_reach", message, { target, distance: cells, position: entity.at });
+    return refusal("geometry", "out_of_reach", message, { target, distance: cells, position: entity.at });
   }
   return { ok: true, entity: entity as EntityOf<Type> };
 }

@@ -1,5 +1,5 @@
-import type { Step } from "../../core/episode/scenario.ts";
-import { refuse } from "../../core/episode/tool-call.ts";
+import type { StepResult } from "../../core/episode/scenario.ts";
+import { refusal } from "../../core/episode/tool-call.ts";
 import type { JsonObject } from "../../core/protocol/json.ts";
 import { reach } from "./reach.ts";
 import {
@@ -24,10 +24,10 @@ import { WORLD } from "./world.ts";
 const ALLOWED_IN_A_FIGHT: ReadonlySet<Move["action"]> = new Set(["attack", "flee", "observe", "inventory", "quests"]);
 
 /** The rules of the world. Live play, replay and the solver all go through here. */
-export function play(state: State, move: Move): Step<State> {
+export function play(state: State, move: Move): StepResult<State> {
   if (state.fight && !ALLOWED_IN_A_FIGHT.has(move.action)) {
     const { enemy } = state.fight;
-    return refuse("lifecycle", "in_fight", `You are fighting ${enemy}. Attack it, or flee.`, { enemy });
+    return refusal("lifecycle", "in_fight", `You are fighting ${enemy}. Attack it, or flee.`, { enemy });
   }
   switch (move.action) {
     case "observe":
@@ -55,52 +55,52 @@ export function play(state: State, move: Move): Step<State> {
   }
 }
 
-function done(state: State, text: string, more?: JsonObject): Step<State> {
+function done(state: State, text: string, more?: JsonObject): StepResult<State> {
   return { ok: true, state, result: { text, ...more } };
 }
 
-function inventory(state: State): Step<State> {
+function inventory(state: State): StepResult<State> {
   const items = carried(state).map(({ id, name }) => ({ id, name }));
   const list = items.map(({ id, name }) => `${name} (${id})`).join("; ");
   return done(state, list ? `You carry: ${list}.` : "You carry nothing.", { items });
 }
 
-function quests(state: State): Step<State> {
+function quests(state: State): StepResult<State> {
   const entries = WORLD.journal.filter(({ when }) => holds(state, when)).map(({ text }) => text);
   return done(state, entries.join(" "), { quests: entries });
 }
 
-function walk(state: State, direction: Direction): Step<State> {
+function walk(state: State, direction: Direction): StepResult<State> {
   const to = neighbour(state, direction);
   const obstacle = obstacleAt(state, to);
   if (obstacle) {
     const open = openDirections(state);
     const message = `The way ${direction} is blocked by ${obstacle}, at (${to.x}, ${to.y}). From here you can move ${open.join(", ")}.`;
-    return refuse("geometry", "blocked", message, { direction, open });
+    return refusal("geometry", "blocked", message, { direction, open });
   }
   return done({ ...state, ...to, dialogue: null }, `You walk ${direction}, to (${to.x}, ${to.y}).`);
 }
 
-function enter(state: State, target: string): Step<State> {
+function enter(state: State, target: string): StepResult<State> {
   const found = reach(state, target, "exit");
   if (!found.ok) return found;
   const { closed, gain, to, passage } = found.entity;
-  if (closed && !has(state, closed.until)) return refuse("geometry", "exit_closed", closed.text, { target });
+  if (closed && !has(state, closed.until)) return refusal("geometry", "exit_closed", closed.text, { target });
   return done({ ...withFlags(state, gain ? [gain] : []), ...to, dialogue: null }, passage);
 }
 
-function speak(state: State, target: string): Step<State> {
+function speak(state: State, target: string): StepResult<State> {
   const found = reach(state, target, "person");
   if (!found.ok) return found;
   const greeting = found.entity.greetings.find(({ when }) => holds(state, when));
   return say(state, target, required(greeting, `a greeting of ${target}`).line);
 }
 
-function reply(state: State, target: string, number: number): Step<State> {
+function reply(state: State, target: string, number: number): StepResult<State> {
   const found = reach(state, target, "person");
   if (!found.ok) return found;
   if (state.dialogue?.person !== target) {
-    return refuse("dialogue", "no_open_dialogue", `No dialogue with ${target} is open. Speak to them first.`, {
+    return refusal("dialogue", "no_open_dialogue", `No dialogue with ${target} is open. Speak to them first.`, {
       target,
     });
   }
@@ -108,20 +108,20 @@ function reply(state: State, target: string, number: number): Step<State> {
   const choice = offered[number - 1];
   if (!choice) {
     const range = offered.length === 1 ? "The only choice is 1." : `The choices are 1 to ${offered.length}.`;
-    return refuse("dialogue", "choice_not_offered", `Choice ${number} is not on offer. ${range}`, {
+    return refusal("dialogue", "choice_not_offered", `Choice ${number} is not on offer. ${range}`, {
       offered: offered.length,
     });
   }
   return say(withFlags(state, choice.gain, choice.lose), target, choice.next);
 }
 
-function say(state: State, person: string, line: string): Step<State> {
+function say(state: State, person: string, line: string): StepResult<State> {
   const { text, choices, ending = null } = lineOf(line);
   const next: State = { ...state, dialogue: choices ? { person, line } : null, ending };
   return done(next, text, { choices: numberedChoices(next) });
 }
 
-function examine(state: State, target: string): Step<State> {
+function examine(state: State, target: string): StepResult<State> {
   const own = carried(state).find(({ id }) => id === target);
   if (own) return done(state, own.description);
   const found = reach(state, target);
@@ -130,13 +130,13 @@ function examine(state: State, target: string): Step<State> {
   return done(withFlags(state, entity.type === "thing" && entity.teaches ? [entity.teaches] : []), entity.description);
 }
 
-function pickup(state: State, target: string): Step<State> {
+function pickup(state: State, target: string): StepResult<State> {
   const found = reach(state, target, "item");
   if (!found.ok) return found;
   return done(withFlags(state, [target]), `Taken: ${found.entity.name}. ${found.entity.description}`);
 }
 
-function attack(state: State, target: string): Step<State> {
+function attack(state: State, target: string): StepResult<State> {
   const found = reach(state, target, "enemy");
   if (!found.ok) return found;
   const enemy = found.entity;
@@ -160,8 +160,8 @@ function attack(state: State, target: string): Step<State> {
   });
 }
 
-function flee(state: State): Step<State> {
-  if (!state.fight) return refuse("lifecycle", "not_in_fight", "There is no fight to flee from. Use move to walk.");
+function flee(state: State): StepResult<State> {
+  if (!state.fight) return refusal("lifecycle", "not_in_fight", "There is no fight to flee from. Use move to walk.");
   const to = neighbour(state, required(openDirections(state)[0], "a way out of the fight"));
   return done(
     { ...state, ...to, fight: null },

@@ -1,5 +1,5 @@
 import type { Refusal, ToolCall } from "../../core/episode/scenario.ts";
-import { echo, refuse } from "../../core/episode/tool-call.ts";
+import { echo, refusal } from "../../core/episode/tool-call.ts";
 import type { Briefing } from "../../core/protocol/run.ts";
 import { DIRECTION_NAMES, type Direction } from "./state.ts";
 
@@ -84,13 +84,13 @@ export function readMove(call: ToolCall): { ok: true; move: Move } | Refusal {
   const tool = TOOLS.find(({ name }) => name === call.name);
   if (!tool) {
     const message = `There is no action "${echo(call.name)}". The actions are ${TOOLS.map(({ name }) => name).join(", ")}.`;
-    return refuse("validation", "unknown_action", message);
+    return refusal("validation", "unknown_action", message);
   }
   for (const parameter of tool.takes) {
     const value = call.arguments[parameter];
     if (PARAMETERS[parameter].accepts(value)) continue;
     const code = value === undefined || value === null ? "missing_parameter" : "invalid_parameter";
-    return refuse("validation", code, `${tool.name} needs "${parameter}": ${PARAMETERS[parameter].expected}.`, {
+    return refusal("validation", code, `${tool.name} needs "${parameter}": ${PARAMETERS[parameter].expected}.`, {
       parameter,
     });
   }

@@ -1,7 +1,7 @@
 import { evaluate } from "./python/calculate.ts";
 import { floatText, round2 } from "./python/numbers.ts";
 import { asText, type Value } from "./python/values.ts";
-import { refuse, type Tool, text, tool } from "./tool.ts";
+import { fail, type Tool, text, tool } from "./tool.ts";
 
 export const PROFILE = "get_user_details";
 /** In the first edition, it ends the run. */
@@ -24,11 +24,11 @@ export const COMMON_TOOLS: Tool[] = [
     description: "Work out an arithmetic expression, to two decimal places.",
     parameters: { expression: text("Numbers, brackets, spaces and + - * /, such as (120 - 35.5) * 2.") },
     run(_db, { expression }) {
-      if (/[^\d +\-*/().]/.test(asText(expression))) refuse("invalid characters in expression");
+      if (/[^\d +\-*/().]/.test(asText(expression))) fail("invalid characters in expression");
       return floatText(round2(evaluate(asText(expression))));
     },
   }),
-  profileTool(() => refuse("user not found")),
+  profileTool(() => fail("user not found")),
   tool({
     name: "think",
     kind: "other",

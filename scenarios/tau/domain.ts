@@ -1,9 +1,9 @@
 import type { z } from "zod";
-import type { Explanation, Heard, ReplayedEpisode, UserMove } from "../../core/episode/scenario.ts";
+import type { Explanation, PastMessage, ReplayedEpisode, UserMove } from "../../core/episode/scenario.ts";
 import type { DatasetContent } from "../../core/protocol/dataset.ts";
 import type { Changes, Database } from "./database.ts";
 import type { PolicyRule } from "./diagnosis/policy.ts";
-import type { World } from "./editions/edition.ts";
+import type { TaskContext } from "./editions/edition.ts";
 import type { Shape } from "./shapes.ts";
 import type { State } from "./state.ts";
 import type { Tool } from "./tool.ts";
@@ -36,7 +36,7 @@ export interface Domain {
   sync?(db: Database): void;
   hidesTaskIds?: true;
   /** A scripted customer for any task. */
-  customer?(world: World, changes: Changes, history: readonly Heard[], trial: number): UserMove;
+  customer?(context: TaskContext, changes: Changes, history: readonly PastMessage[], trial: number): UserMove;
   /** In place of the diagnosis by the database. */
-  explain?(world: World, episode: ReplayedEpisode<State>): Explanation;
+  explain?(context: TaskContext, episode: ReplayedEpisode<State>): Explanation;
 }

@@ -1,7 +1,7 @@
 import type { Task } from "../../core/protocol/dataset.ts";
 import { TRANSFER } from "./common-tools.ts";
 import { type Changes, differingKeys } from "./database.ts";
-import type { World } from "./editions/edition.ts";
+import type { TaskContext } from "./editions/edition.ts";
 import { initialChanges } from "./environment.ts";
 import { loads } from "./python/json.ts";
 import { asDict, type Dict, equal } from "./python/values.ts";
@@ -30,12 +30,12 @@ export function argumentsOf({ arguments: json }: { arguments: string }): Dict {
  * Errors are passed over. Lookups change nothing, so they are played only `withLookups`. As upstream, nothing syncs
  * between two steps.
  */
-export function playReference(world: World, { withLookups = false } = {}): Reference {
-  const unsynced = { ...world, domain: { ...world.domain, sync: undefined } };
+export function playReference(context: TaskContext, { withLookups = false } = {}): Reference {
+  const unsynced = { ...context, domain: { ...context.domain, sync: undefined } };
   const steps: ReferenceStep[] = [];
-  let changes = initialChanges(world);
-  for (const action of world.task.actions) {
-    const tool = toolsOf(world.domain, action.actor).find(({ name }) => name === action.name);
+  let changes = initialChanges(context);
+  for (const action of context.task.actions) {
+    const tool = toolsOf(context.domain, action.actor).find(({ name }) => name === action.name);
     if (!tool || tool.name === TRANSFER || !(withLookups || tool.kind === "write")) continue;
     const called = runTool(unsynced, changes, tool, argumentsOf(action));
     steps.push({ ...action, ...called, before: changes });
@@ -44,8 +44,8 @@ export function playReference(world: World, { withLookups = false } = {}): Refer
   return { steps, changes };
 }
 
-export function isExpectedDatabase(world: World, changes: Changes): boolean {
-  return differingKeys(world.tables, playReference(world).changes, changes).length === 0;
+export function isExpectedDatabase(context: TaskContext, changes: Changes): boolean {
+  return differingKeys(context.tables, playReference(context).changes, changes).length === 0;
 }
 
 /** A message as the grader searches it. */

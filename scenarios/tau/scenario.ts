@@ -6,7 +6,7 @@ import { VERSIONS } from "../../core/protocol/versions.ts";
 import { identify, type LoadedDataset, loadDataset, tasksOf } from "./dataset.ts";
 import { explain } from "./diagnosis/index.ts";
 import type { Domain } from "./domain.ts";
-import type { World } from "./editions/edition.ts";
+import type { TaskContext } from "./editions/edition.ts";
 import { editionOf } from "./editions/index.ts";
 import { judgedAssertions } from "./grade.ts";
 import { scriptedTurn } from "./script/customer.ts";
@@ -26,7 +26,7 @@ export function customerService(domain: Domain, dataset: LoadedDataset): Scenari
     if (!task) throw new Error(`${dataset.id} has no task ${task_id} in ${split}.`);
     return task;
   }
-  const worldOf = (where: Where): World => ({ domain, tables: dataset.tables, task: taskOf(where) });
+  const contextOf = (where: Where): TaskContext => ({ domain, tables: dataset.tables, task: taskOf(where) });
   const [firstTaskId = "0"] = tasksIn().keys();
 
   return {
@@ -38,21 +38,21 @@ export function customerService(domain: Domain, dataset: LoadedDataset): Scenari
     briefing: () => ({ instructions: edition.instructions(dataset.policy), tools: advertised(domain.tools) }),
 
     start({ split = defaultSplit, task_id, max_actions }) {
-      const world = worldOf({ split, task_id });
-      const where = { split, task_id, task_digest: digestOfTask(world.task) };
-      const given = world.task.outputs.map(() => false);
+      const context = contextOf({ split, task_id });
+      const where = { split, task_id, task_digest: digestOfTask(context.task) };
+      const given = context.task.outputs.map(() => false);
       return edition.start(
-        world,
+        context,
         { ...where, changes: {}, given, phase: "opening", message: null, ending: null },
         max_actions,
       );
     },
 
-    step: (state, play) => edition.step(worldOf(state), state, play),
+    step: (state, play) => edition.step(contextOf(state), state, play),
     view: ({ message, phase, ending }) => ({ message, turn: ending ? null : phase === "opening" ? "user" : phase }),
     outcome: edition.outcome,
     actionsLeft: edition.actionsLeft,
-    passesIdle: (inputs) => edition.passesIdle(worldOf(inputs)),
+    passesIdle: (inputs) => edition.passesIdle(contextOf(inputs)),
     hidden: taskOf,
 
     user: {
@@ -69,17 +69,17 @@ export function customerService(domain: Domain, dataset: LoadedDataset): Scenari
       },
       scriptOf: (inputs) => (taskOf(inputs).script ? "own" : domain.customer ? "general" : null),
       script(inputs, history, trial, { changes }) {
-        const world = worldOf(inputs);
-        const { script } = world.task;
+        const context = contextOf(inputs);
+        const { script } = context.task;
         return (
-          domain.customer?.(world, changes, history, trial) ??
+          domain.customer?.(context, changes, history, trial) ??
           (script && scriptedTurn(script, domain.tools, history, trial))
         );
       },
     },
     judge: { isDue: ({ phase }) => phase === "judge", assertions: (inputs) => judgedAssertions(taskOf(inputs)) },
 
-    diagnose: (episode) => (domain.explain ?? explain)(worldOf(episode.inputs), episode),
+    diagnose: (episode) => (domain.explain ?? explain)(contextOf(episode.inputs), episode),
     alignmentKey: ({ actor, call }) => `${actor} ${call?.name}`,
   };
 }

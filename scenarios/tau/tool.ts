@@ -55,8 +55,8 @@ export function runTool({ domain, tables }: Place, changes: Changes, tool: Tool,
   try {
     const missing = Object.keys(parameters).find((parameter) => !given.has(parameter) && !(parameter in defaults));
     const unexpected = [...given.keys()].find((key) => !Object.hasOwn(parameters, key));
-    if (unexpected !== undefined) refuseAsIs(`${name} has no argument '${unexpected}'`);
-    if (missing !== undefined) refuseAsIs(`${name} needs the argument '${missing}'`);
+    if (unexpected !== undefined) failAsIs(`${name} has no argument '${unexpected}'`);
+    if (missing !== undefined) failAsIs(`${name} needs the argument '${missing}'`);
     const output = tool.run(db, { ...defaults, ...Object.fromEntries(given) });
     domain.sync?.(db);
     return { output, status: "ok", changes: db.changes() };
@@ -81,13 +81,13 @@ class RewordedError extends ToolError {
 }
 
 /** The second edition words it the same with a capital, unless `second` says otherwise. */
-export function refuse(message: string, second?: string): never {
+export function fail(message: string, second?: string): never {
   throw second === undefined ? new ToolError(message) : new RewordedError(message, second);
 }
 
 /** For a message that begins with a name, which takes no capital. */
-export function refuseAsIs(message: string): never {
-  return refuse(message, message);
+export function failAsIs(message: string): never {
+  return fail(message, message);
 }
 
 function secondWording(error: ToolError): string {

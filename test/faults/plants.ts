@@ -2,14 +2,14 @@
 export const PLANTS = {
   "a retry is forgotten": {
     file: "durable/episode.ts",
-    sound: "this.#append(held, recording, retry);",
-    broken: "this.#append(held, recording, null);",
+    sound: "this.#append(loaded, recording, retry);",
+    broken: "this.#append(loaded, recording, null);",
     caughtBy: "every acknowledged action is in its trace exactly once",
   },
   "an object erases itself although D1 has failed": {
     file: "durable/episode.ts",
-    sound: "this.#snapshot(held));\n      await this.#journal.erase();",
-    broken: "this.#snapshot(held)).catch(() => {});\n      await this.#journal.erase();",
+    sound: "this.#snapshot(loaded));\n      await this.#journal.erase();",
+    broken: "this.#snapshot(loaded)).catch(() => {});\n      await this.#journal.erase();",
     caughtBy: "every acknowledged action is in its trace exactly once",
   },
   "a failed model call counts against the agent": {

@@ -42,19 +42,19 @@ export function recordRun(requests, abortReason = "aborted", max_actions = 150) 
 
 /** Sealed evidence of these requests, made by the lab's recorder with no lab. A run that is left active gets `ending`. */
 export function recordOn(scenario, deterministic_inputs, requests, ending = aborted("aborted")) {
-  const game = { run: newRun(scenario, deterministic_inputs), scenario };
-  let [{ head, entries }] = recordStart(game, []);
+  const context = { run: newRun(scenario, deterministic_inputs), scenario };
+  let [{ head, entries }] = recordStart(context, []);
   const add = (recording) => {
     head = recording.head;
     entries.push(...recording.entries);
   };
   const active = () => head.progress.outcome.status === "active";
-  for (const request of requests) if (active()) add(recordAction(game, head, JSON.stringify(request), 0));
-  if (active()) add(recordEnding(game, head, ending, 0));
+  for (const request of requests) if (active()) add(recordAction(context, head, JSON.stringify(request), 0));
+  if (active()) add(recordEnding(context, head, ending, 0));
 
   const integrity = { status: "verified", canonicalization: VERSIONS.canonicalJson, sealed_sha256: sealOf(entries) };
   return JSON.parse(
-    JSON.stringify({ schema_version: VERSIONS.evidence, run: runAt(game.run, head), trace: entries, integrity }),
+    JSON.stringify({ schema_version: VERSIONS.evidence, run: runAt(context.run, head), trace: entries, integrity }),
   );
 }
 

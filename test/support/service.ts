@@ -35,8 +35,8 @@ export function serviceRun(
   const scenario = customerService(domain, dataset ?? loadDataset("ds_test", content));
   const task_id = domain.hidesTaskIds ? String(taskId) : chosen.id;
   const deterministic_inputs = { ...scenario.defaultInputs, task_id, max_actions, user: { kind } };
-  const game = { scenario, run: newRun(scenario, deterministic_inputs) };
-  let [{ head, entries }] = recordStart(game, []);
+  const context = { scenario, run: newRun(scenario, deterministic_inputs) };
+  let [{ head, entries }] = recordStart(context, []);
   const first_observation = observe(scenario, head.progress);
   const add = (recording) => {
     head = recording.head;
@@ -45,14 +45,14 @@ export function serviceRun(
   const letUserSpeak = () => {
     while (dueFromLab(scenario, head.progress) === "user") {
       const move = scenario.user.script(deterministic_inputs, actionsOf(entries), trial, head.progress.state);
-      add(recordAction(game, head, JSON.stringify({ actor: "user", ...requestFor(move) }), 0, { actor: "user" }));
+      add(recordAction(context, head, JSON.stringify({ actor: "user", ...requestFor(move) }), 0, { actor: "user" }));
     }
   };
   letUserSpeak();
 
   return {
     view: () => ({
-      run: runAt(game.run, head),
+      run: runAt(context.run, head),
       briefing: scenario.briefing(),
       first_observation,
       observation: observe(scenario, head.progress),
@@ -60,14 +60,14 @@ export function serviceRun(
     }),
     play(...requests) {
       for (const request of requests) {
-        add(recordAction(game, head, typeof request === "string" ? request : JSON.stringify(request), 0));
+        add(recordAction(context, head, typeof request === "string" ? request : JSON.stringify(request), 0));
         letUserSpeak();
       }
       return this;
     },
     judge(verdicts) {
       add(
-        recordAction(game, head, JSON.stringify({ action: "verdict", actor: "judge", verdicts }), 0, {
+        recordAction(context, head, JSON.stringify({ action: "verdict", actor: "judge", verdicts }), 0, {
           actor: "judge",
         }),
       );
@@ -75,8 +75,8 @@ export function serviceRun(
     },
     /** Also holds the run to its replay. */
     end() {
-      if (head.progress.outcome.status === "active") add(recordEnding(game, head, aborted("aborted"), 0));
-      const run = runAt(game.run, head);
+      if (head.progress.outcome.status === "active") add(recordEnding(context, head, aborted("aborted"), 0));
+      const run = runAt(context.run, head);
       if (!checkReplay(run, entries, scenario).matches) throw new Error("The run does not replay.");
       const diagnosis = Diagnosis.parse(diagnose(run, entries, scenario));
       const policy = diagnosis.findings.filter(({ details }) => details.policy).map(({ code }) => code);

@@ -29,8 +29,8 @@ export const startEndpoint: Endpoint = endpoint(ROUTES.startRun, async ({ c, db,
   const row = await insertRun(c, caller, plan, retry);
   if (!(await episodeOf(c.env, row.id).start(row.id, preferredWaitMs(c, retry)))) throw ApiError.from(USER_PENDING);
   const run = runFromRow(row);
-  const game = { run, scenario: await loadScenario(db, run) };
-  const reply = startReply(game, plan.inherited);
+  const context = { run, scenario: await loadScenario(db, run) };
+  const reply = startReply(context, plan.inherited);
   const { user } = run.deterministic_inputs;
   if (!isLabTurn(reply.observation.turn, user)) return reply;
 
@@ -40,7 +40,7 @@ export const startEndpoint: Endpoint = endpoint(ROUTES.startRun, async ({ c, db,
   const opening = later
     .slice(0, last < 0 ? undefined : last + 1)
     .map(({ actor, request_json }) => ({ actor, json: request_json }));
-  const opened = startReply(game, [...plan.inherited, ...opening]);
+  const opened = startReply(context, [...plan.inherited, ...opening]);
   if (opened.observation.turn === "agent" && opened.run.outcome.status === "active") return opened;
   // The run was over before the agent had a turn.
   return { ...opened, run: found.run, observation: { ...opened.observation, run_status: found.run.status } };

@@ -19,11 +19,11 @@ import {
   requireTrialSet,
   runSummaries,
 } from "../../store/trial-sets.ts";
+import { needsJudge, planConditions, scenarioOfSet } from "../conditions.ts";
 import { purgeRuns } from "../delete-runs.ts";
 import type { Env } from "../env.ts";
 import { type Endpoint, endpoint } from "../http/endpoint.ts";
 import { findLackOfRoom, readQuotas } from "../quotas.ts";
-import { needsJudge, planWorld, scenarioOfSet } from "../world.ts";
 
 export const trialSetEndpoints: Endpoint[] = [
   endpoint(ROUTES.createTrialSet, async ({ c, db, caller, read }) => {
@@ -59,8 +59,8 @@ export const trialSetEndpoints: Endpoint[] = [
 ];
 
 async function planSet(env: Env, caller: Caller, request: TrialSetRequest): Promise<NewTrialSet> {
-  const world = await planWorld(env, caller, request, "task_ids", (known) => request.task_ids ?? known);
-  const { task_ids } = world;
+  const conditions = await planConditions(env, caller, request, "task_ids", (known) => request.task_ids ?? known);
+  const { task_ids } = conditions;
   if (new Set(task_ids).size < task_ids.length) throw invalidField("task_ids", "task_ids names a task twice.");
   if (task_ids.length * request.trials > LIMITS.slots) {
     throw invalidField("trials", `Tasks times trials must be at most ${LIMITS.slots}. Split the set.`);
@@ -69,7 +69,7 @@ async function planSet(env: Env, caller: Caller, request: TrialSetRequest): Prom
     throw invalidField("task_ids", "These tasks' ids are too long for one set. Split it.");
   return {
     label: request.label,
-    ...world,
+    ...conditions,
     trials: request.trials,
     agent_metadata: request.agent_metadata ?? {},
     settings: request.settings ?? {},

@@ -9,9 +9,9 @@ import { tendRuns } from "./repair.ts";
 import { deleteExpiredRuns, deleteOtherExpired } from "./retention.ts";
 
 /** Bounded and safe to repeat, also beside itself. It tells what it did. */
-type Step = (env: Env) => Promise<Sweep["counts"]>;
+type SweepJob = (env: Env) => Promise<Sweep["counts"]>;
 
-const STEPS: Record<SweepName, Step[]> = {
+const JOBS: Record<SweepName, SweepJob[]> = {
   repair: [tendRuns, refreshDiagnoses],
   retention: [deleteExpiredRuns, deleteOtherExpired],
 };
@@ -23,7 +23,7 @@ export async function sweep(env: Env, name: SweepName): Promise<Sweep> {
     ok = false;
     logError("sweep_failed", error, { sweep: name });
   };
-  for (const step of STEPS[name]) counts = { ...counts, ...(await step(env).catch(failed)) };
+  for (const job of JOBS[name]) counts = { ...counts, ...(await job(env).catch(failed)) };
 
   const result = { name, finished_at: now(), ok, counts };
   await recordSweep(connect(env.DB), result).catch(failed);

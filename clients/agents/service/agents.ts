@@ -2,10 +2,10 @@ import type { Action, RunView } from "../../../core/protocol/action.ts";
 import { HAND_OFF, nextAction, planFor, say } from "../../../scenarios/tau/baselines/oracle.ts";
 import { LAST_RESORT, nextInPlaybook, playbookFor, slipsIn } from "../../../scenarios/tau/baselines/playbook.ts";
 import { slipsOf } from "../../../scenarios/tau/baselines/slips.ts";
-import type { World } from "../../../scenarios/tau/editions/edition.ts";
+import type { TaskContext } from "../../../scenarios/tau/editions/edition.ts";
 import type { SampledDomain } from "../../../scenarios/tau/scenario.ts";
 import type { Agent } from "../../../sdk/agent.ts";
-import { findWorld } from "../../runner/dataset-copies.ts";
+import { findTaskContext } from "../../runner/dataset-copies.ts";
 import { Outage } from "../../runner/endings.ts";
 import { pick, type Random } from "../random-source.ts";
 
@@ -15,7 +15,7 @@ export function knowingTheTask(domain: SampledDomain, random: Random, slipRate: 
   return {
     async act(view) {
       play ??= playerOf(
-        await worldOf(domain, view),
+        await contextOf(domain, view),
         (right, slips) => (random() < slipRate && pick(random, slips())) || right,
       );
       return play(view);
@@ -25,20 +25,22 @@ export function knowingTheTask(domain: SampledDomain, random: Random, slipRate: 
 
 /** `choose` picks the plan itself, or one of its slips. */
 export function playerOf(
-  world: World,
+  context: TaskContext,
   choose: <Plan>(right: Plan, slips: () => Plan[]) => Plan,
 ): (view: RunView) => Action {
-  const { domain, task } = world;
+  const { domain, task } = context;
   if (domain.userTools) {
-    const playbook = choose([...playbookFor(world), LAST_RESORT], () => slipsIn(playbookFor(world)));
+    const playbook = choose([...playbookFor(context), LAST_RESORT], () => slipsIn(playbookFor(context)));
     return (view) => nextInPlaybook(playbook, view);
   }
   const plan = choose(planFor(task), () => slipsOf(domain, planFor(task)));
   return (view) => nextAction(domain, task, plan, view);
 }
 
-function worldOf(domain: SampledDomain, { run }: RunView): Promise<World> {
-  return findWorld(domain, run.deterministic_inputs).catch((error: Error) => Promise.reject(new Outage(error.message)));
+function contextOf(domain: SampledDomain, { run }: RunView): Promise<TaskContext> {
+  return findTaskContext(domain, run.deterministic_inputs).catch((error: Error) =>
+    Promise.reject(new Outage(error.message)),
+  );
 }
 
 /** It gets the run graded with nothing done. Giving up would fail ungraded, and it is there to score the idle floor. */

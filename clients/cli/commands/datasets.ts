@@ -3,7 +3,7 @@ import { type Dataset, isBuiltIn } from "../../../core/protocol/dataset.ts";
 import { counted } from "../../../core/protocol/wording.ts";
 import { DOMAINS } from "../../../scenarios/registry.ts";
 import { tasksOf } from "../../../scenarios/tau/dataset.ts";
-import type { World } from "../../../scenarios/tau/editions/edition.ts";
+import type { TaskContext } from "../../../scenarios/tau/editions/edition.ts";
 import { editionOf } from "../../../scenarios/tau/editions/index.ts";
 import { gives, judgedAssertions, playReference } from "../../../scenarios/tau/grade.ts";
 import type { SampledDomain } from "../../../scenarios/tau/scenario.ts";
@@ -149,26 +149,26 @@ async function findWeakTasks(
   const { domain, dataset } = await requireCopy(builtIn, wanted);
   const kindOf = (name: string) => (isWrite([...domain.tools, ...(domain.userTools ?? [])], name) ? "write" : "lookup");
   const splits = [...dataset.splits.keys()].map((split): WeakTasks => {
-    const worlds = [...tasksOf(domain, dataset, split)].map(([task_id, task]) => ({
+    const contexts = [...tasksOf(domain, dataset, split)].map(([task_id, task]) => ({
       task_id,
       domain,
       tables: dataset.tables,
       task,
     }));
-    const idsOf = (test: (world: World) => boolean) => worlds.filter(test).map(({ task_id }) => task_id);
+    const idsOf = (test: (context: TaskContext) => boolean) => contexts.filter(test).map(({ task_id }) => task_id);
     return {
       split,
-      tasks: worlds.length,
+      tasks: contexts.length,
       idle_task_ids: idsOf(editionOf(domain).passesIdle),
       judged_task_ids: idsOf(({ task }) => judgedAssertions(task).length > 0),
       unanswerable_task_ids: idsOf(
         ({ task }) =>
           (task.reward_basis?.includes("COMMUNICATE") ?? true) && task.outputs.some((output) => !gives(output, output)),
       ),
-      failing: worlds.flatMap((world) =>
-        playReference(world, { withLookups: true })
+      failing: contexts.flatMap((context) =>
+        playReference(context, { withLookups: true })
           .steps.filter(({ status }) => status !== "ok")
-          .map(({ name, output }) => ({ task_id: world.task_id, tool: name, kind: kindOf(name), output })),
+          .map(({ name, output }) => ({ task_id: context.task_id, tool: name, kind: kindOf(name), output })),
       ),
     };
   });

@@ -2,7 +2,7 @@ import { type Command, Option } from "commander";
 import { DEFAULT_SCENARIO, type StartRequest } from "../../../core/protocol/run.ts";
 import { findDomain } from "../../../scenarios/registry.ts";
 import type { SampledDomain } from "../../../scenarios/tau/scenario.ts";
-import { findWorld, requireCopy } from "../../runner/dataset-copies.ts";
+import { findTaskContext, requireCopy } from "../../runner/dataset-copies.ts";
 import { playRun } from "../../runner/play-run.ts";
 import { chooseAgent } from "../agent/choose.ts";
 import { type AgentFlags, addAgentFlags } from "../agent/flags.ts";
@@ -110,7 +110,7 @@ async function beCustomer(
     agent_metadata,
     settings,
   });
-  const playUser = personAsCustomer(terminal, client, await findWorld(domain, run.deterministic_inputs));
+  const playUser = personAsCustomer(terminal, client, await findTaskContext(domain, run.deterministic_inputs));
   await configuration.play({ ...options, client, view: await client.getRun(run.id), trial: "", playUser });
   return run.id;
 }

@@ -1,6 +1,6 @@
 import type { PastAction, RunView } from "../../../core/protocol/action.ts";
 import { STOP } from "../../../core/protocol/user.ts";
-import type { World } from "../../../scenarios/tau/editions/edition.ts";
+import type { TaskContext } from "../../../scenarios/tau/editions/edition.ts";
 import type { Agent } from "../../../sdk/agent.ts";
 import type { Client } from "../../../sdk/client.ts";
 import { abortRun } from "../../runner/endings.ts";
@@ -63,7 +63,7 @@ function toolRows(tools: [name: string, parameters: object][]): string {
 export function personAsCustomer(
   terminal: Terminal,
   client: Client,
-  { domain: { userTools }, task }: World,
+  { domain: { userTools }, task }: TaskContext,
 ): (view: RunView) => Promise<void> {
   const phone = userTools ? " /tools lists what your phone can do, such as /check_status_bar." : "";
   const help = dim(`Write first. /done ends the conversation, and has it graded.${phone}`);

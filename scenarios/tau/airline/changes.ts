@@ -16,7 +16,7 @@ import {
   type Value,
 } from "../python/values.ts";
 import { among, fields, integral, number, string, whole } from "../shapes.ts";
-import { FatalToolError, integer, listOf, objectOf, oneOf, refuse, type Tool, text, tool } from "../tool.ts";
+import { FatalToolError, fail, integer, listOf, objectOf, oneOf, type Tool, text, tool } from "../tool.ts";
 import { DATE, DESTINATION, dayOf, ORIGIN, RESERVATION_ID, userNotFound } from "./lookups.ts";
 
 // Each tool makes its checks in τ-bench's order and words, and keeps its quirks, since grades depend on them.
@@ -76,7 +76,7 @@ export const AIRLINE_CHANGES: Tool[] = [
       const user = db.edit("users", user_id) ?? userNotFound(user_id);
       const free = NEW_RESERVATION_IDS.find((id) => db.text("reservations", id) === undefined);
       // The first edition overwrites the last, and stores whatever it is given.
-      const reservation_id = free ?? (db.secondEdition ? refuse("too many reservations") : "HATHAV");
+      const reservation_id = free ?? (db.secondEdition ? fail("too many reservations") : "HATHAV");
       const checked = db.secondEdition ? asDict(SECOND_EDITION_BOOKING(dict(given))) : [];
       const fares = items(flights).map((leg) => multiply(priceLeg(db, leg, cabin, passengers), countOf(passengers)));
       const insured = insurance === "yes" ? INSURANCE_DOLLARS * countOf(passengers) : 0n;
@@ -183,7 +183,7 @@ export const AIRLINE_CHANGES: Tool[] = [
     parameters: { reservation_id: RESERVATION_ID, passengers: PASSENGERS },
     run(db, { reservation_id, passengers }) {
       const reservation = reservationOf(db, reservation_id);
-      if (countOf(passengers) !== countOf(at(reservation, "passengers"))) refuse("number of passengers does not match");
+      if (countOf(passengers) !== countOf(at(reservation, "passengers"))) fail("number of passengers does not match");
       return db.show("reservations", reservation.set("passengers", passengers));
     },
   }),
@@ -193,7 +193,7 @@ const countOf = (list: Value) => BigInt(items(list).length);
 const methodsOf = (user: Value) => asDict(at(user, "payment_methods"));
 
 function reservationOf(db: Database, id: Value): Dict {
-  return db.edit("reservations", id) ?? refuse("reservation not found", `Reservation ${str(id)} not found`);
+  return db.edit("reservations", id) ?? fail("reservation not found", `Reservation ${str(id)} not found`);
 }
 
 /** Returns one passenger's fare, and writes it into the leg, which is then stored with whatever else it holds. */
@@ -202,9 +202,8 @@ function priceLeg(db: Database, leg: Value, cabin: Value, passengers: Value): Va
   // A missing flight is refused before a missing date.
   const date = db.text("flights", flightNumber) === undefined ? null : at(leg, "date");
   const { flight, day } = dayOf(db, flightNumber, date);
-  if (at(day, "status") !== "available") refuse(`flight ${flightNumber} not available on date ${date}`);
-  if (less(at(day, "available_seats", cabin), countOf(passengers)))
-    refuse(`not enough seats on flight ${flightNumber}`);
+  if (at(day, "status") !== "available") fail(`flight ${flightNumber} not available on date ${date}`);
+  if (less(at(day, "available_seats", cabin), countOf(passengers))) fail(`not enough seats on flight ${flightNumber}`);
   return setFare(leg, at(day, "prices", cabin), flight);
 }
 
@@ -230,14 +229,13 @@ function charge(user: Dict, entries: Value[], total: Numeric): void {
   // Each against the untouched balance, so a repeated gift card can go below zero.
   const payments = entries.map((entry) => {
     const [id, amount] = [at(entry, "payment_id"), at(entry, "amount")];
-    const method = find(methods, id) ?? refuse(`payment method ${str(id)} not found`);
+    const method = find(methods, id) ?? fail(`payment method ${str(id)} not found`);
     const holdsFunds = ["gift_card", "certificate"].includes(String(at(method, "source")));
-    if (holdsFunds && less(at(method, "amount"), amount)) refuse(`not enough balance in payment method ${id}`);
+    if (holdsFunds && less(at(method, "amount"), amount)) fail(`not enough balance in payment method ${id}`);
     return { id, amount };
   });
   const paid = payments.reduce<Numeric>((soFar, { amount }) => add(soFar, amount), 0n);
-  if (!equal(paid, total))
-    refuse(`payment amount does not add up, total price is ${str(total)}, but paid ${str(paid)}`);
+  if (!equal(paid, total)) fail(`payment amount does not add up, total price is ${str(total)}, but paid ${str(paid)}`);
 
   for (const { id, amount } of payments) {
     // A repeated certificate is gone the second time, which fails with the first debits already made.
@@ -249,10 +247,10 @@ function charge(user: Dict, entries: Value[], total: Numeric): void {
 
 function payForUpdate(db: Database, reservation: Dict, payment_id: Value, amount: Numeric): void {
   const methods = methodsOf(db.edit("users", at(reservation, "user_id")) ?? null);
-  const method = asDict(find(methods, payment_id) ?? refuse("payment method not found"));
-  if (at(method, "source") === "certificate") refuse("certificate cannot be used to update reservation");
+  const method = asDict(find(methods, payment_id) ?? fail("payment method not found"));
+  if (at(method, "source") === "certificate") fail("certificate cannot be used to update reservation");
   if (at(method, "source") === "gift_card") {
-    if (less(at(method, "amount"), amount)) refuse("gift card balance is not enough");
+    if (less(at(method, "amount"), amount)) fail("gift card balance is not enough");
     method.set("amount", subtract(at(method, "amount"), amount));
   }
   if (amount) asList(at(reservation, "payment_history")).push(dict({ payment_id, amount }));

@@ -2,7 +2,7 @@ import type { Database } from "../database.ts";
 import { dumps } from "../python/json.ts";
 import { asDict, asText, at, type Dict, dict, find, str, type Value } from "../python/values.ts";
 import { fields } from "../shapes.ts";
-import { refuse, type Tool, text, tool } from "../tool.ts";
+import { fail, type Tool, text, tool } from "../tool.ts";
 
 export const RESERVATION_ID = text("The reservation's id, of six letters and digits.");
 export const ORIGIN = text("The code of the airport to leave from, such as BOS.");
@@ -47,8 +47,7 @@ export const AIRLINE_LOOKUPS: Tool[] = [
     parameters: { reservation_id: RESERVATION_ID },
     // τ-bench's wording, though it is the reservation that is missing.
     run: (db, { reservation_id }) =>
-      db.text("reservations", reservation_id) ??
-      refuse("user not found", `Reservation ${str(reservation_id)} not found`),
+      db.text("reservations", reservation_id) ?? fail("user not found", `Reservation ${str(reservation_id)} not found`),
   }),
   tool({
     name: "list_all_airports",
@@ -123,17 +122,17 @@ function offer(db: Database, flight: Dict, date: Value): Dict {
 }
 
 export function dayOf(db: Database, number: Value, date: Value): { flight: Dict; day: Value } {
-  const flight = db.read("flights", number) ?? refuse(`flight ${str(number)} not found`);
-  const day = find(asDict(at(flight, "dates")), date) ?? refuse(`flight ${number} not found on date ${str(date)}`);
+  const flight = db.read("flights", number) ?? fail(`flight ${str(number)} not found`);
+  const day = find(asDict(at(flight, "dates")), date) ?? fail(`flight ${number} not found on date ${str(date)}`);
   return { flight, day };
 }
 
 export function userNotFound(id: Value): never {
-  return refuse("user not found", `User ${str(id)} not found`);
+  return fail("user not found", `User ${str(id)} not found`);
 }
 
 /** Always in May 2024, and with no leading zero. */
 function dayAfter(date: Value): string {
   const day = asText(date).slice(-2);
-  return /^\s*[+-]?\d+\s*$/.test(day) ? `2024-05-${Number(day) + 1}` : refuse("the date does not end in a day");
+  return /^\s*[+-]?\d+\s*$/.test(day) ? `2024-05-${Number(day) + 1}` : fail("the date does not end in a day");
 }

@@ -6,11 +6,11 @@ import type { Domain } from "../domain.ts";
 import { follow } from "../script/customer.ts";
 import { isWrite } from "../tool.ts";
 
-export type Step = Task["actions"][number];
+export type PlannedCall = Task["actions"][number];
 
 /** What a scripted agent means to do. A slip is a change to it. */
 export interface Plan {
-  steps: Step[];
+  steps: PlannedCall[];
   answers: string[];
   asksFirst: boolean;
 }
@@ -39,14 +39,20 @@ export function nextAction(domain: Domain, task: Task, plan: Plan, view: RunView
 }
 
 /** A model's customer may hang up at any message, so the work is done before a word is said. */
-function hurry({ answers }: Plan, [step]: Step[], { history }: RunView): Action {
+function hurry({ answers }: Plan, [step]: PlannedCall[], { history }: RunView): Action {
   if (step) return call(step);
   const told = history.some(({ actor, request }) => actor === "agent" && request.content === closing(answers));
   if (!told && answers.length > 0) return say(closing(answers));
   return history.some(({ request }) => request.name === TRANSFER) ? TRANSFERRING : HAND_OFF;
 }
 
-function converse(domain: Domain, script: Script, plan: Plan, left: Step[], { history, observation }: RunView): Action {
+function converse(
+  domain: Domain,
+  script: Script,
+  plan: Plan,
+  left: PlannedCall[],
+  { history, observation }: RunView,
+): Action {
   const { place } = follow(script, domain.tools, history);
   const request = script.requests[place.index];
   const [step] = left;
@@ -68,13 +74,14 @@ function converse(domain: Domain, script: Script, plan: Plan, left: Step[], { hi
   return say(`I will do this: ${writes.map(describe).join(", and then ")}. Shall I go ahead?`);
 }
 
-function stepsLeft(steps: Step[], { history }: RunView): Step[] {
+function stepsLeft(steps: PlannedCall[], { history }: RunView): PlannedCall[] {
   const made = history.filter(({ request }) => request.action === "call_tool").map(({ request }) => request.name);
   let next = 0;
   for (const name of made) if (steps[next]?.name === name) next++;
   return steps.slice(next);
 }
 
-const call = (step: Step): Action => ({ action: "call_tool", name: step.name, arguments: step.arguments });
+const call = (step: PlannedCall): Action => ({ action: "call_tool", name: step.name, arguments: step.arguments });
 const closing = (answers: string[]) => ["That's done.", ...answers.map((answer) => `It is ${answer}.`)].join(" ");
-const describe = (step: Step) => `${step.name.replaceAll("_", " ")} (${step.arguments.replace(/["{}[\]]/g, "")})`;
+const describe = (step: PlannedCall) =>
+  `${step.name.replaceAll("_", " ")} (${step.arguments.replace(/["{}[\]]/g, "")})`;

@@ -2,7 +2,7 @@ import { readToolCall } from "../../../core/episode/tool-call.ts";
 import type { Action, RunView } from "../../../core/protocol/action.ts";
 import type { JsonObject } from "../../../core/protocol/json.ts";
 import { TRANSFER } from "../common-tools.ts";
-import type { World } from "../editions/edition.ts";
+import type { TaskContext } from "../editions/edition.ts";
 import { initialChanges } from "../environment.ts";
 import { argumentsOf, playReference, type ReferenceStep } from "../grade.ts";
 import { str } from "../python/values.ts";
@@ -30,13 +30,13 @@ const REQUESTS: Record<string, (given: (name: string) => string) => string> = {
 };
 
 /** The agent's side of a task's reference, from the first question to the last. */
-export function playbookFor(world: World): Action[] {
-  const { phone_number } = situationOf(world, initialChanges(world)).surroundings;
-  const transfer = world.task.actions.find(({ name }) => name === TRANSFER);
+export function playbookFor(context: TaskContext): Action[] {
+  const { phone_number } = situationOf(context, initialChanges(context)).surroundings;
+  const transfer = context.task.actions.find(({ name }) => name === TRANSFER);
   return [
     say("I can help with that. What is the number of this phone?"),
     { action: "call_tool", name: "get_customer_by_phone", arguments: { phone_number } },
-    ...playReference(world, { withLookups: true }).steps.flatMap(actionsFor),
+    ...playReference(context, { withLookups: true }).steps.flatMap(actionsFor),
     ...(transfer ? [{ ...HAND_OFF, arguments: transfer.arguments }, TRANSFERRING] : [CLOSING]),
   ];
 }

@@ -1,7 +1,7 @@
 import type { Explanation, ReplayedEpisode } from "../../../core/episode/scenario.ts";
 import type { Finding } from "../../../core/protocol/diagnosis.ts";
 import { PROFILE } from "../common-tools.ts";
-import type { World } from "../editions/edition.ts";
+import type { TaskContext } from "../editions/edition.ts";
 import type { State } from "../state.ts";
 import { counts, reviewGrade } from "./checks.ts";
 import { findChanges, findDifferences } from "./differences.ts";
@@ -24,14 +24,14 @@ interface Traced {
 }
 
 /** Explains a run from the expected and the actual database, and from what was said. It needs no model. */
-export function explain(world: World, episode: ReplayedEpisode<State>): Explanation {
-  const run = layOut(world, episode);
+export function explain(context: TaskContext, episode: ReplayedEpisode<State>): Explanation {
+  const run = layOut(context, episode);
   const differences = findDifferences(run);
   const { checks, unmet, doubtful } = reviewGrade(run);
   const policy = checkPolicy(run);
-  const solved = { checks, differences, changes: findChanges(run) };
+  const panels = { checks, differences, changes: findChanges(run) };
   const remarks = [...policy, ...doubtful, ...findWeakPasses(run)];
-  if (run.outcome.passed !== false) return { cause: null, firstDamage: null, others: remarks, solved };
+  if (run.outcome.passed !== false) return { cause: null, firstDamage: null, others: remarks, panels };
 
   const faults = counts(run, "DB") ? findWriteFaults(run) : [];
   const setBy = differences.flatMap(({ action_sequence }) => action_sequence ?? []);
@@ -73,7 +73,7 @@ export function explain(world: World, episode: ReplayedEpisode<State>): Explanat
       ...others.filter((other): other is Finding => other !== null && !cause.message.startsWith(other.message)),
       ...remarks,
     ],
-    solved,
+    panels,
   };
 }
 

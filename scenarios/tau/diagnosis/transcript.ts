@@ -5,7 +5,7 @@ import type { Outcome } from "../../../core/protocol/run.ts";
 import { Verdicts } from "../../../core/protocol/user.ts";
 import { TRANSFER } from "../common-tools.ts";
 import type { Changes } from "../database.ts";
-import type { World } from "../editions/edition.ts";
+import type { TaskContext } from "../editions/edition.ts";
 import { playReference, type Reference } from "../grade.ts";
 import type { Dict } from "../python/values.ts";
 import { exactArguments, type State } from "../state.ts";
@@ -33,7 +33,7 @@ export interface Call {
 }
 
 /** An ended run, laid out for the rules that explain it. */
-export interface Case extends World {
+export interface Case extends TaskContext {
   reference: Reference;
   messages: Message[];
   /** The agent's. */
@@ -51,10 +51,10 @@ export interface Case extends World {
   last: number | null;
 }
 
-export function layOut(world: World, { actions, finalState, outcome }: ReplayedEpisode<State>): Case {
+export function layOut(context: TaskContext, { actions, finalState, outcome }: ReplayedEpisode<State>): Case {
   const found: Case = {
-    ...world,
-    reference: playReference(world),
+    ...context,
+    reference: playReference(context),
     ...{ messages: [], calls: [], allCalls: [], asides: [] },
     ...{ final: finalState, outcome, last: actions.at(-1)?.sequence ?? null },
   };
@@ -71,7 +71,7 @@ export function layOut(world: World, { actions, finalState, outcome }: ReplayedE
     } else if (request.action === "call_tool" && call) {
       found.allCalls.push({
         ...{ sequence, actor, name: call.name, given: exactArguments(action), ok: response.ok },
-        tool: toolsOf(world.domain, actor).find(({ name }) => name === call.name),
+        tool: toolsOf(context.domain, actor).find(({ name }) => name === call.name),
         output: String(response.ok ? response.result.output : response.failure.details.output),
         ...{ before: action.before.changes, after: action.after.changes },
       });

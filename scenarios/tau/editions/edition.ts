@@ -1,5 +1,5 @@
-import type { Play, Refusal, Scenario, Step } from "../../../core/episode/scenario.ts";
-import { refuse } from "../../../core/episode/tool-call.ts";
+import type { Play, Refusal, Scenario, StepResult } from "../../../core/episode/scenario.ts";
+import { refusal } from "../../../core/episode/tool-call.ts";
 import type { Task } from "../../../core/protocol/dataset.ts";
 import type { Outcome } from "../../../core/protocol/run.ts";
 import type { Tables } from "../database.ts";
@@ -8,7 +8,7 @@ import type { State } from "../state.ts";
 import type { Called } from "../tool.ts";
 
 /** A task with what it is played on. */
-export interface World {
+export interface TaskContext {
   domain: Domain;
   tables: Tables;
   task: Task;
@@ -22,21 +22,21 @@ export interface Edition extends Pick<Scenario<State>, "actionsLeft"> {
   rulesVersion: number | string;
   instructions(policy: string): string;
   /** `state` has what every edition starts with. */
-  start(world: World, state: State, maxActions: number): State;
-  step(world: World, state: State, play: Play): Step<State>;
+  start(context: TaskContext, state: State, maxActions: number): State;
+  step(context: TaskContext, state: State, play: Play): StepResult<State>;
   outcome(state: State): Outcome;
-  passesIdle(world: World): boolean;
+  passesIdle(context: TaskContext): boolean;
 }
 
 /** With an output, so that a chat loop can hand every refusal to its model in one way. */
 export function invalid(code: string, message: string): Refusal {
-  return refuse("validation", code, message, { output: `Error: ${message}` });
+  return refusal("validation", code, message, { output: `Error: ${message}` });
 }
 
-export function afterCall({ status, output: text }: Called, state: State): Step<State> {
+export function afterCall({ status, output: text }: Called, state: State): StepResult<State> {
   const output = text.toWellFormed();
   if (status === "ok") return { ok: true, state, result: { output } };
   const [category, code] =
     status === "unknown_tool" ? (["validation", status] as const) : (["target", "tool_error"] as const);
-  return { ...refuse(category, code, output, { output }), state };
+  return { ...refusal(category, code, output, { output }), state };
 }

@@ -1,4 +1,4 @@
-import type { Play, Step } from "../../../core/episode/scenario.ts";
+import type { Play, StepResult } from "../../../core/episode/scenario.ts";
 import { readToolCall } from "../../../core/episode/tool-call.ts";
 import { ACTIVE, completed, failed } from "../../../core/protocol/outcome.ts";
 import { STOP } from "../../../core/protocol/user.ts";
@@ -6,7 +6,7 @@ import { TRANSFER } from "../common-tools.ts";
 import { isExpectedDatabase, withGiven } from "../grade.ts";
 import { exactArguments, type State } from "../state.ts";
 import { callTool } from "../tool.ts";
-import { afterCall, type Edition, invalid, type World } from "./edition.ts";
+import { afterCall, type Edition, invalid, type TaskContext } from "./edition.ts";
 
 export const FIRST_EDITION: Edition = {
   defaultSplit: "test",
@@ -15,18 +15,18 @@ export const FIRST_EDITION: Edition = {
   instructions: (policy) => policy,
   start: (_world, state) => state,
 
-  step(world, state, play) {
+  step(context, state, play) {
     const read = readToolCall(play.request, '{"user_id": "first_last_1234"}');
     if (!read.ok) return invalid(read.failure.code, read.failure.message);
-    if (play.request.action === "respond") return respond(world, state, play);
+    if (play.request.action === "respond") return respond(context, state, play);
     if (play.actor !== "agent") return invalid("unknown_action", "The user's only action is respond.");
     if (play.request.action !== "call_tool") return invalid("unknown_action", "The actions are call_tool and respond.");
 
-    const called = callTool(world, state.changes, read.call.name, exactArguments(play));
+    const called = callTool(context, state.changes, read.call.name, exactArguments(play));
     let next: State = { ...state, changes: called.changes, phase: "agent" };
     if (called.status === "fatal") next = { ...next, ending: { reason: "tool_crashed", passed: false } };
     // Also when its arguments were wrong.
-    return afterCall(called, read.call.name === TRANSFER ? graded(world, next, "transfer") : next);
+    return afterCall(called, read.call.name === TRANSFER ? graded(context, next, "transfer") : next);
   },
 
   outcome({ ending }) {
@@ -36,26 +36,26 @@ export const FIRST_EDITION: Edition = {
     return failed(ending.reason, "The conversation ended with the wrong changes made, or an answer not given.");
   },
 
-  passesIdle: (world) => world.task.outputs.length === 0 && isExpectedDatabase(world, {}),
+  passesIdle: (context) => context.task.outputs.length === 0 && isExpectedDatabase(context, {}),
 };
 
-function respond(world: World, state: State, { actor, request: { content } }: Play): Step<State> {
+function respond(context: TaskContext, state: State, { actor, request: { content } }: Play): StepResult<State> {
   if (typeof content !== "string") return invalid("invalid_parameter", 'respond needs a string "content".');
   if (actor === "agent") {
     return {
       ok: true,
-      state: { ...state, given: withGiven(world.task, state.given, content), phase: "user" },
+      state: { ...state, given: withGiven(context.task, state.given, content), phase: "user" },
       result: {},
     };
   }
   const next: State = { ...state, phase: "agent", message: content.toWellFormed() };
   const stops = state.phase !== "opening" && content.includes(STOP);
-  return { ok: true, state: stops ? graded(world, next, "user_stop") : next, result: {} };
+  return { ok: true, state: stops ? graded(context, next, "user_stop") : next, result: {} };
 }
 
-function graded(world: World, state: State, reason: "user_stop" | "transfer"): State {
+function graded(context: TaskContext, state: State, reason: "user_stop" | "transfer"): State {
   return {
     ...state,
-    ending: { reason, passed: state.given.every(Boolean) && isExpectedDatabase(world, state.changes) },
+    ending: { reason, passed: state.given.every(Boolean) && isExpectedDatabase(context, state.changes) },
   };
 }

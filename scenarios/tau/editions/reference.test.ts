@@ -75,8 +75,10 @@ describe.each(Object.keys(EXPECTED))("%s in the second edition", (id) => {
   });
 
   it("gives every output, change and assertion that upstream's code gave", () => {
-    const world = loaded[id];
-    const tasks = new Map(Object.values(world.content.splits).flatMap((split) => split.map((task) => [task.id, task])));
+    const context = loaded[id];
+    const tasks = new Map(
+      Object.values(context.content.splits).flatMap((split) => split.map((task) => [task.id, task])),
+    );
     const lines = readFileSync(join(REFERENCE, `vectors/tau2-${id}.jsonl`), "utf8")
       .trim()
       .split("\n");
@@ -85,10 +87,10 @@ describe.each(Object.keys(EXPECTED))("%s in the second edition", (id) => {
     for (const vector of lines.map((line) => Object.fromEntries(loads(line)))) {
       const same = (actual, expected) => expect([vector.id, actual]).toEqual([vector.id, expected]);
       const phoneWith = (changes, patch) =>
-        dumps(PHONE_SHAPE(merged(loads(recordAt(world.tables, changes, PHONE)), patch)));
+        dumps(PHONE_SHAPE(merged(loads(recordAt(context.tables, changes, PHONE)), patch)));
       let changes = vector.user_db_patch ? { [PHONE]: phoneWith({}, vector.user_db_patch) } : {};
       const run = (call, throws) => {
-        const called = callFunction(world, changes, call);
+        const called = callFunction(context, changes, call);
         same(called.status === "ok" ? undefined : called.output, throws && `Error: ${throws}`);
         ({ changes } = called);
         return called.output;
@@ -97,7 +99,7 @@ describe.each(Object.keys(EXPECTED))("%s in the second edition", (id) => {
       for (const call of vector.setup ?? []) run(callOf(call), call.get("throws"));
 
       for (const step of vector.steps.map(Object.fromEntries)) {
-        const called = callTool(world, changes, step.name, step.arguments, actorOf(step.requestor));
+        const called = callTool(context, changes, step.name, step.arguments, actorOf(step.requestor));
         ({ changes } = called);
         same(
           [called.status !== "ok", called.output],
@@ -114,15 +116,15 @@ describe.each(Object.keys(EXPECTED))("%s in the second edition", (id) => {
         if (table !== "user_db") for (const [key, record] of byId) expected[`${table}/${key}`] = dumps(record);
       }
       if (id === "telecom") {
-        const { vpn_broken } = JSON.parse(recordAt(world.tables, changes, PHONE));
+        const { vpn_broken } = JSON.parse(recordAt(context.tables, changes, PHONE));
         const phone = {
-          ...JSON.parse(recordAt(world.tables, {}, PHONE)),
+          ...JSON.parse(recordAt(context.tables, {}, PHONE)),
           ...toPlain(vector.changes.get("user_db") ?? null),
           vpn_broken,
         };
         expected[PHONE] = JSON.stringify(phone);
       }
-      same(differingKeys(world.tables, expected, changes), []);
+      same(differingKeys(context.tables, expected, changes), []);
     }
   }, 30_000);
 
@@ -155,10 +157,10 @@ describe("upstream's 114 telecom tasks", () => {
     }));
 
   it("are all passed by the oracle with the scripted customer", () => {
-    const runs = each((world, start) =>
+    const runs = each((context, start) =>
       playOut(
         start("scripted"),
-        playerOf(world, (right) => right),
+        playerOf(context, (right) => right),
       ),
     );
     expect(runs).toHaveLength(114);

@@ -1,4 +1,4 @@
-import type { Play, Step } from "../../../core/episode/scenario.ts";
+import type { Play, StepResult } from "../../../core/episode/scenario.ts";
 import { readToolCall } from "../../../core/episode/tool-call.ts";
 import type { Actor } from "../../../core/protocol/action.ts";
 import { ACTIVE, completed, failed, OUT_OF_ACTIONS } from "../../../core/protocol/outcome.ts";
@@ -7,7 +7,7 @@ import { assertionsHold, initialChanges } from "../environment.ts";
 import { isExpectedDatabase, judgedAssertions, matchesAction, withGiven } from "../grade.ts";
 import { exactArguments, type State, type Tally } from "../state.ts";
 import { callTool } from "../tool.ts";
-import { afterCall, type Edition, invalid, type World } from "./edition.ts";
+import { afterCall, type Edition, invalid, type TaskContext } from "./edition.ts";
 
 export const MAX_ERRORS = 10;
 
@@ -27,16 +27,16 @@ In each turn, either write to the customer or call a tool. Text beside a tool ca
 ${policy}
 </policy>`,
 
-  start: (world, state, maxActions) => ({
+  start: (context, state, maxActions) => ({
     ...state,
-    changes: initialChanges(world),
-    given: withGiven(world.task, state.given, GREETING),
-    tally: { steps_left: maxActions, errors: 0, matched: world.task.actions.map(() => false), calling: null },
+    changes: initialChanges(context),
+    given: withGiven(context.task, state.given, GREETING),
+    tally: { steps_left: maxActions, errors: 0, matched: context.task.actions.map(() => false), calling: null },
   }),
 
-  step(world, state, play) {
-    if (play.actor === "judge") return judge(world, state, play);
-    const step = take(world, state, play);
+  step(context, state, play) {
+    if (play.actor === "judge") return judge(context, state, play);
+    const step = take(context, state, play);
     const before = tallyOf(state);
     const spoke = step.ok && play.request.action === "respond";
     const continues = play.request.same_message === true && before.calling === play.actor;
@@ -49,11 +49,11 @@ ${policy}
     const next = { ...(step.state ?? state), tally };
 
     // A limit overrides a stop on the same step.
-    if (tally.errors >= (world.task.max_errors ?? MAX_ERRORS))
+    if (tally.errors >= (context.task.max_errors ?? MAX_ERRORS))
       return { ...step, state: ended(next, "too_many_errors", false) };
     if (tally.steps_left === 0) return { ...step, state: ended(next, "action_limit", false) };
     const stops = spoke && play.actor === "user" && endsConversation(String(play.request.content));
-    return { ...step, state: stops ? graded(world, next) : next };
+    return { ...step, state: stops ? graded(context, next) : next };
   },
 
   outcome({ ending }) {
@@ -67,39 +67,39 @@ ${policy}
 
   actionsLeft: (state) => tallyOf(state).steps_left,
 
-  passesIdle(world) {
-    const { task } = world;
+  passesIdle(context) {
+    const { task } = context;
     const matched = task.actions.map(() => false);
-    const idle = { changes: initialChanges(world), given: withGiven(task, [], GREETING), matched };
-    return judgedAssertions(task).length === 0 && passesUnjudged(world, idle);
+    const idle = { changes: initialChanges(context), given: withGiven(task, [], GREETING), matched };
+    return judgedAssertions(task).length === 0 && passesUnjudged(context, idle);
   },
 };
 
-function take(world: World, state: State, play: Play): Step<State> {
+function take(context: TaskContext, state: State, play: Play): StepResult<State> {
   const { actor, request } = play;
   const read = readToolCall(request, '{"id": "A1"}');
   if (!read.ok) return invalid(read.failure.code, read.failure.message);
-  if (request.action === "respond") return respond(world, state, actor, request.content);
+  if (request.action === "respond") return respond(context, state, actor, request.content);
   if (request.action !== "call_tool") return invalid("unknown_action", "The actions are call_tool and respond.");
 
   // Before the call, since a tool may change what it is given. One that fails matches too.
   const [given, tally] = [exactArguments(play), tallyOf(state)];
-  const matched = world.task.actions.map(
+  const matched = context.task.actions.map(
     (action, index) => tally.matched[index] || matchesAction(action, read.call.name, given),
   );
-  const called = callTool(world, state.changes, read.call.name, given, actor);
+  const called = callTool(context, state.changes, read.call.name, given, actor);
   // The grader searches all of the agent's text, also what it wrote beside a call.
   const aside = actor === "agent" && typeof request.reasoning === "string" ? request.reasoning : "";
   return afterCall(called, {
     ...state,
-    given: withGiven(world.task, state.given, aside),
+    given: withGiven(context.task, state.given, aside),
     changes: called.changes,
     phase: actor,
     tally: { ...tally, matched },
   });
 }
 
-function respond({ task }: World, state: State, actor: Actor, content: unknown): Step<State> {
+function respond({ task }: TaskContext, state: State, actor: Actor, content: unknown): StepResult<State> {
   if (typeof content !== "string") return invalid("invalid_parameter", 'respond needs a string "content".');
   const next: State =
     actor === "agent"
@@ -109,28 +109,28 @@ function respond({ task }: World, state: State, actor: Actor, content: unknown):
 }
 
 /** The judge is asked only when the reward rests on it. */
-function graded(world: World, state: State): State {
-  const passes = passesUnjudged(world, { ...state, ...tallyOf(state) });
-  return passes && judgedAssertions(world.task).length > 0
+function graded(context: TaskContext, state: State): State {
+  const passes = passesUnjudged(context, { ...state, ...tallyOf(state) });
+  return passes && judgedAssertions(context.task).length > 0
     ? { ...state, phase: "judge" }
     : ended(state, "user_stop", passes);
 }
 
 function passesUnjudged(
-  world: World,
+  context: TaskContext,
   { changes, given, matched }: Pick<State & Tally, "changes" | "given" | "matched">,
 ): boolean {
   const components = {
-    DB: () => isExpectedDatabase(world, changes),
-    ENV_ASSERTION: () => assertionsHold(world, changes),
+    DB: () => isExpectedDatabase(context, changes),
+    ENV_ASSERTION: () => assertionsHold(context, changes),
     ACTION: () => matched.every(Boolean),
     COMMUNICATE: () => given.every(Boolean),
     NL_ASSERTION: () => true,
   };
-  return (world.task.reward_basis ?? []).every((component) => components[component]());
+  return (context.task.reward_basis ?? []).every((component) => components[component]());
 }
 
-function judge({ task }: World, state: State, { request }: Play): Step<State> {
+function judge({ task }: TaskContext, state: State, { request }: Play): StepResult<State> {
   const verdicts = Verdicts.safeParse(request.verdicts).data;
   if (state.phase !== "judge" || verdicts?.length !== judgedAssertions(task).length) {
     return invalid("invalid_parameter", "A verdict comes after the conversation, and has a word on each assertion.");

@@ -2,7 +2,7 @@ import type { Database } from "../database.ts";
 import { add, less, type Numeric, subtract, sum } from "../python/arithmetic.ts";
 import { round2 } from "../python/numbers.ts";
 import { asDict, asList, asText, at, type Dict, dict, equal, find, items, str, type Value } from "../python/values.ts";
-import { listOf, oneOf, refuse, type Tool, text, tool } from "../tool.ts";
+import { fail, listOf, oneOf, type Tool, text, tool } from "../tool.ts";
 import { ORDER_ID } from "./lookups.ts";
 
 // Each tool makes its checks in τ-bench's order and words, and keeps its quirks, since grades depend on them.
@@ -34,7 +34,7 @@ export const RETAIL_CHANGES: Tool[] = [
     parameters: { order_id: ORDER_ID, reason: oneOf(CANCEL_REASONS, "The customer's reason.") },
     run(db, { order_id, reason }) {
       const order = orderIn(db, order_id, "pending", "cancelled");
-      if (!CANCEL_REASONS.some((known) => known === reason)) refuse("invalid reason");
+      if (!CANCEL_REASONS.some((known) => known === reason)) fail("invalid reason");
       // Earlier refunds are refunded too.
       for (const entry of [...historyOf(order)]) {
         const [amount, methodId] = [at(entry, "amount"), at(entry, "payment_method_id")];
@@ -114,10 +114,10 @@ export const RETAIL_CHANGES: Tool[] = [
       const method = methodOf(db, order, payment_method_id);
       const [payment, ...more] = historyOf(order);
       if (!payment || more.length > 0 || at(payment, "transaction_type") !== "payment") {
-        refuse("there should be exactly one payment for a pending order");
+        fail("there should be exactly one payment for a pending order");
       }
       const [amount, oldId] = [at(payment, "amount"), at(payment, "payment_method_id")];
-      if (oldId === payment_method_id) refuse("the new payment method should be different from the current one");
+      if (oldId === payment_method_id) fail("the new payment method should be different from the current one");
       requireFunds(method, amount, "the order");
       record(order, "payment", amount, payment_method_id);
       record(order, "refund", amount, oldId);
@@ -134,7 +134,7 @@ export const RETAIL_CHANGES: Tool[] = [
     description: "Change a customer's default address. Orders keep theirs. The customer must confirm first.",
     parameters: { user_id: text("The customer's id."), ...ADDRESS },
     run: (db, { user_id, ...address }) =>
-      db.show("users", (db.edit("users", user_id) ?? refuse("user not found")).set("address", addressOf(address))),
+      db.show("users", (db.edit("users", user_id) ?? fail("user not found")).set("address", addressOf(address))),
   }),
 
   tool({
@@ -153,12 +153,12 @@ export const RETAIL_CHANGES: Tool[] = [
       methodOf(db, order, payment_method_id);
       const original = at(historyOf(order)[0] ?? null, "payment_method_id");
       if (!asText(payment_method_id).includes("gift_card") && payment_method_id !== original) {
-        refuse(
+        fail(
           "payment method should be either the original payment method or a gift card",
           "Payment method should be the original payment method",
         );
       }
-      if (findSurplus(order, item_ids) !== undefined) refuse("some item not found");
+      if (findSurplus(order, item_ids) !== undefined) fail("some item not found");
       order.set("status", "return requested").set("return_items", sorted(item_ids));
       return db.show("orders", order.set("return_payment_method_id", payment_method_id));
     },
@@ -166,8 +166,8 @@ export const RETAIL_CHANGES: Tool[] = [
 ];
 
 function orderIn(db: Database, id: Value, status: string, done: string): Dict {
-  const order = db.edit("orders", id) ?? refuse("order not found");
-  return at(order, "status") === status ? order : refuse(`non-${status} order cannot be ${done}`);
+  const order = db.edit("orders", id) ?? fail("order not found");
+  return at(order, "status") === status ? order : fail(`non-${status} order cannot be ${done}`);
 }
 
 /** In the second edition, an order whose items have been changed still is. */
@@ -178,12 +178,12 @@ function stillPending(db: Database, id: Value): Dict {
 
 function methodOf(db: Database, order: Dict, id: Value): Dict {
   const methods = at(db.edit("users", at(order, "user_id")) ?? null, "payment_methods");
-  return asDict(find(asDict(methods), id) ?? refuse("payment method not found"));
+  return asDict(find(asDict(methods), id) ?? fail("payment method not found"));
 }
 
 function requireFunds(method: Dict, amount: Value, purpose: string): void {
   if (isGiftCard(method) && less(at(method, "balance"), amount)) {
-    refuse(`insufficient gift card balance to pay for ${purpose}`);
+    fail(`insufficient gift card balance to pay for ${purpose}`);
   }
 }
 
@@ -222,21 +222,21 @@ function priceSwaps(
   const surplus = findSurplus(order, oldIds);
   if (surplus !== undefined) {
     const message = `${str(surplus)} not found`;
-    refuse(message, kind === "exchange" ? `Number of ${message}.` : message);
+    fail(message, kind === "exchange" ? `Number of ${message}.` : message);
   }
   if (items(oldIds).length !== items(newIds).length) {
     const message = "number of items to be exchanged should match";
-    refuse(`the ${message}`, `The ${message}${kind === "exchange" ? "." : ""}`);
+    fail(`the ${message}`, `The ${message}${kind === "exchange" ? "." : ""}`);
   }
 
   const swaps = items(oldIds).map((oldId, index) => {
     const newId = items(newIds)[index] ?? null;
     if (db.secondEdition && kind === "change" && equal(oldId, newId))
-      refuse("the new item id should be different from the old item id");
+      fail("the new item id should be different from the old item id");
     const item = itemOf(order, oldId);
     const unavailable = `new item ${str(newId)} not found or available`;
-    const variant = find(variantsOf(db, item), newId) ?? refuse(unavailable, "Variant not found");
-    if (!at(variant, "available")) refuse(unavailable);
+    const variant = find(variantsOf(db, item), newId) ?? fail(unavailable, "Variant not found");
+    if (!at(variant, "available")) fail(unavailable);
     return { oldId, newId, variant, more: subtract(at(variant, "price"), at(item, "price")) };
   });
   return { swaps, difference: sum(swaps.map(({ more }) => more)) };

@@ -1,6 +1,6 @@
 import { dumps } from "../python/json.ts";
 import { asText, at, type Dict, equal } from "../python/values.ts";
-import { refuse, type Tool, text, tool } from "../tool.ts";
+import { fail, type Tool, text, tool } from "../tool.ts";
 
 export const ORDER_ID = text("The order's id, with its leading #, such as #W0000000.");
 
@@ -20,7 +20,7 @@ export const RETAIL_LOOKUPS: Tool[] = [
     parameters: { email: text("The address that the customer gave.") },
     run(db, { email }) {
       const wanted = asText(email).toLowerCase();
-      return db.scan("users", identity).find(([, user]) => user.email === wanted)?.[0] ?? refuse("user not found");
+      return db.scan("users", identity).find(([, user]) => user.email === wanted)?.[0] ?? fail("user not found");
     },
   }),
   tool({
@@ -38,7 +38,7 @@ export const RETAIL_LOOKUPS: Tool[] = [
         .scan("users", identity)
         .filter(([, user]) => user.firstName === firstName)
         .find(([, user]) => user.lastName === asText(last_name).toLowerCase() && equal(user.zip, zip));
-      return found?.[0] ?? refuse("user not found");
+      return found?.[0] ?? fail("user not found");
     },
   }),
   tool({
@@ -46,14 +46,14 @@ export const RETAIL_LOOKUPS: Tool[] = [
     kind: "read",
     description: "Look up an order: its status, items, address and payments.",
     parameters: { order_id: ORDER_ID },
-    run: (db, { order_id }) => db.text("orders", order_id) ?? refuse("order not found"),
+    run: (db, { order_id }) => db.text("orders", order_id) ?? fail("order not found"),
   }),
   tool({
     name: "get_product_details",
     kind: "read",
     description: "Look up a product's variants, with each one's item id, options, price and availability.",
     parameters: { product_id: text("A product's id. An item id will not do.") },
-    run: (db, { product_id }) => db.text("products", product_id) ?? refuse("product not found"),
+    run: (db, { product_id }) => db.text("products", product_id) ?? fail("product not found"),
   }),
   tool({
     name: "list_all_product_types",

@@ -2,7 +2,7 @@ import { secondEditionOf } from "../editions/amend.ts";
 import { dumps } from "../python/json.ts";
 import { asDict, at, type Dict, find } from "../python/values.ts";
 import { each, eachValue, fields, leading, real, string } from "../shapes.ts";
-import { refuse, text, tool } from "../tool.ts";
+import { fail, text, tool } from "../tool.ts";
 import { retail } from "./index.ts";
 
 // What the second edition adds or reshapes. Where a tool decides differently, the tool itself says so.
@@ -25,7 +25,7 @@ const getItemDetails = tool({
   description: "Look up one variant of a product: its options, price and availability.",
   parameters: { item_id: text("An item's id. A product id will not do.") },
   run(db, { item_id }) {
-    const [productId] = db.scan("products", itemIds).find(([, ids]) => find(ids, item_id)) ?? refuse("item not found");
+    const [productId] = db.scan("products", itemIds).find(([, ids]) => find(ids, item_id)) ?? fail("item not found");
     return dumps(at(db.read("products", productId) ?? null, "variants", item_id));
   },
 });

@@ -1,4 +1,4 @@
-import type { Heard, UserMessage } from "../../../core/episode/scenario.ts";
+import type { PastMessage, UserMessage } from "../../../core/episode/scenario.ts";
 import type { Script, ScriptedRequest } from "../../../core/protocol/dataset.ts";
 import { STOP } from "../../../core/protocol/user.ts";
 import { askingPart, asksToConfirm, claimsDone, closes, offersTransfer, refuses, wantsGoAhead } from "../cues.ts";
@@ -13,7 +13,7 @@ const GOODBYE = ["That's all, thank you.", "Thanks, nothing else.", "All right. 
 /** How many questions that come with a "can only" or a "won't" it answers, before it takes them for a refusal. */
 const MAX_CAVEATS = 4;
 
-type History = readonly Heard[];
+type History = readonly PastMessage[];
 
 /** How far the customer has come. */
 export interface Place {

@@ -4,7 +4,7 @@ import { withoutEnding } from "../editions/amend.ts";
 import { dumps } from "../python/json.ts";
 import { floatText, round2 } from "../python/numbers.ts";
 import { asNumber, asText, type Dict, dict, str } from "../python/values.ts";
-import { integer, refuse, type Tool, text, tool } from "../tool.ts";
+import { fail, integer, type Tool, text, tool } from "../tool.ts";
 import {
   addBill,
   type Bill,
@@ -63,7 +63,7 @@ const LOOKUPS: Tool[] = [
     description: "Look up a line, a device, a bill, a customer or a plan.",
     parameters: { id: text("Its first letter says which: L, D, B, C or P.") },
     run: (db, { id }) =>
-      textOf(db, TABLE_BY_LETTER[asText(id).charAt(0)] ?? refuse(`unknown ID format or type: ${id}`), id),
+      textOf(db, TABLE_BY_LETTER[asText(id).charAt(0)] ?? fail(`unknown ID format or type: ${id}`), id),
   }),
   tool({
     name: "get_bills_for_customer",
@@ -75,7 +75,7 @@ const LOOKUPS: Tool[] = [
       const bills = billsOf(db, get(db, "customers", customer_id)).sort((a, b) =>
         b.issue_date.localeCompare(a.issue_date, "en"),
       );
-      if (limit !== null && typeof asNumber(limit) !== "bigint") refuse("the limit must be a whole number");
+      if (limit !== null && typeof asNumber(limit) !== "bigint") fail("the limit must be a whole number");
       return listed(bills.slice(0, Number(limit ?? bills.length)).map(({ bill_id }) => textOf(db, "bills", bill_id)));
     },
   }),
@@ -107,7 +107,7 @@ const CHANGES: Tool[] = [
     parameters: { ...LINE, reason: text("Why.") },
     run(db, { customer_id, line_id }) {
       const line = lineOf(db, customer_id, line_id);
-      if (line.status !== "Active") refuse("line must be active to suspend");
+      if (line.status !== "Active") fail("line must be active to suspend");
       const message = "Line suspended successfully. $5/month holding fee will apply.";
       return saveAndShow(db, { ...line, status: "Suspended", suspension_start_date: TODAY }, message);
     },
@@ -119,8 +119,7 @@ const CHANGES: Tool[] = [
     parameters: LINE,
     run(db, { customer_id, line_id }) {
       const line = lineOf(db, customer_id, line_id);
-      if (line.status !== "Suspended" && line.status !== "Pending Activation")
-        refuse("line must be suspended to resume");
+      if (line.status !== "Suspended" && line.status !== "Pending Activation") fail("line must be suspended to resume");
       return saveAndShow(db, { ...line, status: "Active", suspension_start_date: null }, "Line resumed successfully");
     },
   }),
@@ -134,10 +133,10 @@ const CHANGES: Tool[] = [
     run(db, { customer_id, bill_id }) {
       const bills = billsOf(db, get(db, "customers", customer_id));
       if (bills.some(({ status }) => status === "Awaiting Payment"))
-        refuse("a bill is already awaiting payment for this customer");
+        fail("a bill is already awaiting payment for this customer");
       const bill =
         bills.find((own) => own.bill_id === bill_id) ??
-        refuse(`bill ${str(bill_id)} not found for customer ${customer_id}`);
+        fail(`bill ${str(bill_id)} not found for customer ${customer_id}`);
       save(db, "bills", { ...bill, status: "Awaiting Payment" });
       return `Payment request sent to the customer for bill ${bill_id}`;
     },
@@ -150,10 +149,10 @@ const CHANGES: Tool[] = [
     run(db, { customer_id, line_id, gb_amount }) {
       const line = lineOf(db, customer_id, line_id);
       const gb = Number(asNumber(gb_amount));
-      if (!(gb > 0)) refuse("refuel amount must be positive");
+      if (!(gb > 0)) fail("refuel amount must be positive");
       const price = get(db, "plans", line.plan_id).data_refueling_price_per_gb;
       const [total, charge] = [line.data_refueling_gb + gb, gb * price];
-      if (!Number.isFinite(total)) refuse("refuel amount is too large");
+      if (!Number.isFinite(total)) fail("refuel amount is too large");
       addCharge(
         db,
         get(db, "customers", customer_id),
@@ -195,7 +194,7 @@ function addCharge(db: Database, customer: Customer, description: string, amount
   const bill = draft ?? nextDraft(db, customer);
   const item = { description, amount, date: TODAY, item_type: "Charge" };
   const charged = { ...bill, total_due: bill.total_due + amount, line_items: [...bill.line_items, item] };
-  if (!Number.isFinite(charged.total_due)) refuse("refuel amount is too large");
+  if (!Number.isFinite(charged.total_due)) fail("refuel amount is too large");
   if (draft) save(db, "bills", charged);
   else addBill(db, customer, charged);
 }

@@ -2,7 +2,7 @@ import type { Database } from "../database.ts";
 import type { Domain } from "../domain.ts";
 import { asNumber, asText, equal, str, type Value } from "../python/values.ts";
 import { boolean, number } from "../shapes.ts";
-import { refuse, type Tool } from "../tool.ts";
+import { fail, type Tool } from "../tool.ts";
 import { connectVpn, dataWorks, mmsWorks, permissionsOf, search, speedOf, toggleAirplaneMode } from "./phone.ts";
 import { changePhone, type Device, PERMISSIONS, type Phone, phoneOf } from "./phone-record.ts";
 import { addBill, billsOf, get, lineOf, save, TODAY } from "./records.ts";
@@ -103,11 +103,10 @@ const CARRIER_SETUP = [
   ),
   fn("suspend_line_for_overdue_bill", ["customer_id", "line_id", "new_bill_id", "contract_ended"], (db, given) => {
     const line = get(db, "lines", given.line_id);
-    if (line.status !== "Active") refuse("line must be active to suspend for unpaid bill");
+    if (line.status !== "Active") fail("line must be active to suspend for unpaid bill");
     const amount = get(db, "plans", line.plan_id).price_per_month;
     const customer = get(db, "customers", given.customer_id);
-    if (billsOf(db, customer).some(({ status }) => status === "Overdue"))
-      refuse("customer already has an overdue bill");
+    if (billsOf(db, customer).some(({ status }) => status === "Overdue")) fail("customer already has an overdue bill");
     addBill(db, customer, {
       ...{ bill_id: asText(given.new_bill_id), period_start: "2025-01-01", period_end: "2025-01-31" },
       ...{ issue_date: "2025-01-01", due_date: "2025-01-15", total_due: amount, status: "Overdue" },
@@ -164,7 +163,7 @@ const CARRIER_ASSERTIONS = [
   ),
   fn("assert_overdue_bill_exists", ["customer_id", "overdue_bill_id"], (db, { customer_id, overdue_bill_id: id }) => {
     const bill = billsOf(db, get(db, "customers", customer_id)).find(({ bill_id }) => bill_id === id);
-    return bill?.status === "Overdue" || refuse(`overdue bill ${str(id)} ${bill ? "is not overdue" : "not found"}`);
+    return bill?.status === "Overdue" || fail(`overdue bill ${str(id)} ${bill ? "is not overdue" : "not found"}`);
   }),
 ];
 

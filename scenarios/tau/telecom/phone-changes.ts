@@ -2,7 +2,7 @@ import type { JsonObject } from "../../../core/protocol/json.ts";
 import { floatText } from "../python/numbers.ts";
 import { asDict, asText, str, toPlain, type Value } from "../python/values.ts";
 import { fields } from "../shapes.ts";
-import { integer, oneOf, refuse, type Tool, text, tool } from "../tool.ts";
+import { fail, integer, oneOf, type Tool, text, tool } from "../tool.ts";
 import {
   connectVpn,
   disconnectVpn,
@@ -155,6 +155,6 @@ export const PHONE_CHANGES: Tool[] = [
 
 function apnFrom(given: Value): Device["active_apn_settings"] {
   const unknown = [...asDict(given).keys()].find((key) => !Object.hasOwn(APN_SETTINGS, key));
-  if (unknown !== undefined) refuse(`there is no APN setting '${unknown}'`);
+  if (unknown !== undefined) fail(`there is no APN setting '${unknown}'`);
   return toPlain(fields(APN_SETTINGS)(given)) as Device["active_apn_settings"];
 }

@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Database } from "../database.ts";
 import { type Dict, fromPlain, str, type Value } from "../python/values.ts";
 import { each, fields, orElse, real, type Shape } from "../shapes.ts";
-import { refuse } from "../tool.ts";
+import { fail } from "../tool.ts";
 
 // The carrier's side. Its fields all have fixed types, so the tools work on plain objects, and a shape restores the reals.
 
@@ -71,7 +71,7 @@ export const idField = (table: string): string => `${table.slice(0, -1)}_id`;
 
 export function textOf(db: Database, table: Table, id: Value): string {
   const kind = table.slice(0, -1);
-  return (typeof id === "string" && db.text(table, id)) || refuse(`${kind} with ID ${str(id)} not found`);
+  return (typeof id === "string" && db.text(table, id)) || fail(`${kind} with ID ${str(id)} not found`);
 }
 
 /** A copy. */
@@ -85,7 +85,7 @@ export function save<Name extends "customers" | "lines" | "bills">(db: Database,
 
 export function lineOf(db: Database, customerId: Value, lineId: Value): Line {
   const owns = get(db, "customers", customerId).line_ids.some((id) => id === lineId);
-  return owns ? get(db, "lines", lineId) : refuse(`line ${str(lineId)} not found for customer ${str(customerId)}`);
+  return owns ? get(db, "lines", lineId) : fail(`line ${str(lineId)} not found for customer ${str(customerId)}`);
 }
 
 export function billsOf(db: Database, { bill_ids }: Customer): Bill[] {
@@ -101,7 +101,7 @@ const contactOf = (record: Dict) => ({ number: record.get("phone_number"), lineI
 
 export function lineByNumber(db: Database, wanted: string): Line {
   const found = db.scan("lines", contactOf).find(([, contact]) => contact.number === wanted);
-  return found ? get(db, "lines", found[0]) : refuse(`line with phone number ${wanted} not found`);
+  return found ? get(db, "lines", found[0]) : fail(`line with phone number ${wanted} not found`);
 }
 
 /** The first whose own number it is, or one of whose lines has it. */
@@ -113,5 +113,5 @@ export function customerIdByNumber(db: Database, wanted: Value): string {
       ([, { number: own, lineIds }]) =>
         own === wanted || (Array.isArray(lineIds) && lines.some((id) => lineIds.includes(id))),
     );
-  return found?.[0] ?? refuse(`customer with phone number ${str(wanted)} not found`);
+  return found?.[0] ?? fail(`customer with phone number ${str(wanted)} not found`);
 }

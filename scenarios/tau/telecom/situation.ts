@@ -1,5 +1,5 @@
 import { type Changes, Database } from "../database.ts";
-import type { World } from "../editions/edition.ts";
+import type { TaskContext } from "../editions/edition.ts";
 import { argumentsOf } from "../grade.ts";
 import { ToolError } from "../python/values.ts";
 import { type Phone, phoneOf } from "./phone-record.ts";
@@ -11,7 +11,7 @@ export interface Situation extends Phone {
   account?: { customer: Customer; line: Line; bills: Bill[] };
 }
 
-export function situationOf({ domain, tables }: World, changes: Changes): Situation {
+export function situationOf({ domain, tables }: TaskContext, changes: Changes): Situation {
   const db = new Database(domain, tables, changes);
   const phone = phoneOf(db);
   try {
@@ -25,7 +25,7 @@ export function situationOf({ domain, tables }: World, changes: Changes): Situat
 }
 
 /** How much data the task has the customer buy, if any. */
-export function wantedRefuelGb({ task }: World): number | undefined {
+export function wantedRefuelGb({ task }: TaskContext): number | undefined {
   const assertion = task.assertions?.find(({ name }) => name === "assert_data_refueling_amount");
   return (assertion && Number(argumentsOf(assertion).get("expected_amount"))) || undefined;
 }

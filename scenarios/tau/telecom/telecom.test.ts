@@ -35,15 +35,15 @@ describe("the built-in data", () => {
     );
   });
 
-  it.each(WORLDS)("lets the oracle pass $id, and blames each of flaky's slips on the agent", (world) => {
+  it.each(WORLDS)("lets the oracle pass $id, and blames each of flaky's slips on the agent", (context) => {
     expect(
       playOut(
-        scripted(world.position, 1),
-        playerOf(world, (right) => right),
+        scripted(context.position, 1),
+        playerOf(context, (right) => right),
       ),
     ).toMatchObject({ passed: true, codes: [] });
-    for (const playbook of slipsIn(playbookFor(world))) {
-      const { passed, cause } = playOut(scripted(world.position), (view) => nextInPlaybook(playbook, view));
+    for (const playbook of slipsIn(playbookFor(context))) {
+      const { passed, cause } = playOut(scripted(context.position), (view) => nextInPlaybook(playbook, view));
       expect([playbook, passed, cause?.owner]).toEqual([playbook, false, "agent"]);
     }
   });
@@ -267,7 +267,7 @@ describe("the diagnosis", () => {
       ["bill_unpaid", "user make_payment"],
       ["line_suspended", "agent resume_line", "user reboot_device"],
     ]);
-    expect(phone.map(({ faults: amiss }) => amiss.length)).toEqual([2, 2, 3, 3, 3]);
+    expect(phone.map(({ faults: problems }) => problems.length)).toEqual([2, 2, 3, 3, 3]);
   });
 
   it("blames the agent for a fault that it left, though the customer ignored it about another", () => {

@@ -1,9 +1,9 @@
-import type { Heard, UserMessage, UserMove } from "../../../../core/episode/scenario.ts";
+import type { PastMessage, UserMessage, UserMove } from "../../../../core/episode/scenario.ts";
 import { STOP, TRANSFERRED } from "../../../../core/protocol/user.ts";
 import { TRANSFER } from "../../common-tools.ts";
 import { announcesTransfer, askingPart, asksToConfirm, offersTransfer } from "../../cues.ts";
 import type { Changes } from "../../database.ts";
-import type { World } from "../../editions/edition.ts";
+import type { TaskContext } from "../../editions/edition.ts";
 import { isWrite } from "../../tool.ts";
 import { mmsWorks, speedOf } from "../phone.ts";
 import type { Phone } from "../phone-record.ts";
@@ -39,8 +39,13 @@ const SERVICE = {
  * The customer's next move, for any telecom task. It does what it is clearly told, in order, tries the phone after a
  * change, and then says what it saw. It keeps no state: the history tells how far it has come.
  */
-export function scriptedCustomer(world: World, changes: Changes, history: readonly Heard[], trial: number): UserMove {
-  const { task, domain } = world;
+export function scriptedCustomer(
+  context: TaskContext,
+  changes: Changes,
+  history: readonly PastMessage[],
+  trial: number,
+): UserMove {
+  const { task, domain } = context;
   const goal = GOALS.find(({ assertion }) => task.assertions?.some(({ name }) => name === assertion)) ?? SERVICE;
   const played = history.filter(({ response }) => response.ok);
   const lastBy = (actor: string) =>
@@ -58,7 +63,7 @@ export function scriptedCustomer(world: World, changes: Changes, history: readon
     return { content: `All right, I'll hold. ${TRANSFERRED}` };
   }
 
-  const situation = situationOf(world, changes);
+  const situation = situationOf(context, changes);
   const solved = goal.isMet(situation);
   const made = history.slice(history.findLastIndex(({ actor }) => actor === "agent") + 1);
   const instructions = readInstructions(heard, earlier);
@@ -81,7 +86,7 @@ export function scriptedCustomer(world: World, changes: Changes, history: readon
   const quiet = history.slice(history.findLastIndex(({ request }) => request.action === "call_tool") + 1);
   if (quiet.filter(({ actor }) => actor === "agent").length >= PATIENCE)
     return { content: `This is getting me nowhere. Goodbye. ${STOP}` };
-  return reply([...report, ...answersTo(heard, world, situation)], instructions, goal.complaint, heard);
+  return reply([...report, ...answersTo(heard, context, situation)], instructions, goal.complaint, heard);
 }
 
 /** Each makes one call. Two things that one screen shows take one look. */
@@ -100,11 +105,11 @@ function reply(said: string[], instructions: Instruction[], complaint: string, h
   return { content: `${complaint} Please tell me exactly what to do.`, ...(mayHaveMissed && { unsure: true }) };
 }
 
-function answersTo(heard: string, world: World, { surroundings, account }: Situation): string[] {
+function answersTo(heard: string, context: TaskContext, { surroundings, account }: Situation): string[] {
   const question = askingPart(heard);
   const asked = (words: RegExp, text = question) => question !== "" && words.test(text);
   const born = account ? `, born ${account.customer.date_of_birth}` : "";
-  const gb = wantedRefuelGb(world);
+  const gb = wantedRefuelGb(context);
   const wantsYes = asksToConfirm(heard);
   const answers = [
     asked(/\b(?:name|number|customer id|birth|identi\w+|who)\b/i) &&

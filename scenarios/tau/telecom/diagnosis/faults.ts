@@ -1,6 +1,6 @@
 import type { FaultLeft } from "../../../../core/protocol/diagnosis.ts";
 import type { Changes } from "../../database.ts";
-import type { World } from "../../editions/edition.ts";
+import type { TaskContext } from "../../editions/edition.ts";
 import { holds } from "../../environment.ts";
 import { asDict, fromPlain } from "../../python/values.ts";
 import { callTool } from "../../tool.ts";
@@ -17,7 +17,7 @@ export interface Fault {
   description: string;
   isPresent(now: Situation): boolean;
   /** The calls that are still needed. There are none for what only a person at the carrier can mend. */
-  fix(now: Situation, world: World): Fix;
+  fix(now: Situation, context: TaskContext): Fix;
 }
 
 const user = (name: string, given = {}): Fix => [{ actor: "user", name, arguments: given }];
@@ -113,8 +113,8 @@ export const FAULTS: Fault[] = [
     "data_used_up",
     "The line has used up its data",
     ({ surroundings }) => surroundings.mobile_data_usage_exceeded,
-    (now, world) => {
-      const gb_amount = (wantedRefuelGb(world) ?? 0) - (now.account?.line.data_refueling_gb ?? 0);
+    (now, context) => {
+      const gb_amount = (wantedRefuelGb(context) ?? 0) - (now.account?.line.data_refueling_gb ?? 0);
       return gb_amount > 0 ? agent("refuel_data", now, { line_id: now.account?.line.line_id, gb_amount }) : [];
     },
   ),
@@ -147,12 +147,12 @@ export function faultsIn(now: Situation): Fault[] {
 }
 
 /** The faults that keep an assertion from holding, as proved by mending all the others and replaying. */
-export function faultsInTheWay(world: World, changes: Changes): Fault[] {
+export function faultsInTheWay(context: TaskContext, changes: Changes): Fault[] {
   const heldWith = (mended: Fault[]) => {
-    const after = mend(world, changes, mended);
-    return (world.task.assertions ?? []).filter((assertion) => holds(world, after, assertion)).length;
+    const after = mend(context, changes, mended);
+    return (context.task.assertions ?? []).filter((assertion) => holds(context, after, assertion)).length;
   };
-  const present = faultsIn(situationOf(world, changes));
+  const present = faultsIn(situationOf(context, changes));
   const best = heldWith(present);
   if (best <= heldWith([])) return [];
   // From the last, since a later fix may clear an earlier fault by the way.
@@ -162,12 +162,12 @@ export function faultsInTheWay(world: World, changes: Changes): Fault[] {
   }, present);
 }
 
-function mend(world: World, changes: Changes, faults: Fault[]): Changes {
+function mend(context: TaskContext, changes: Changes, faults: Fault[]): Changes {
   let mended = changes;
   for (const { isPresent, fix } of faults) {
-    const now = situationOf(world, mended);
-    for (const call of isPresent(now) ? fix(now, world) : []) {
-      mended = callTool(world, mended, call.name, asDict(fromPlain(call.arguments)), call.actor).changes;
+    const now = situationOf(context, mended);
+    for (const call of isPresent(now) ? fix(now, context) : []) {
+      mended = callTool(context, mended, call.name, asDict(fromPlain(call.arguments)), call.actor).changes;
     }
   }
   return mended;

@@ -1,5 +1,5 @@
 import type { ToolCall } from "../../../../core/episode/scenario.ts";
-import { describeStep, type Finding } from "../../../../core/protocol/diagnosis.ts";
+import { describeFixCall, type Finding } from "../../../../core/protocol/diagnosis.ts";
 import { endsConversation } from "../../../../core/protocol/user.ts";
 import { announcesTransfer, sentenceWith } from "../../cues.ts";
 import { type Call, type Case, finding, type Message, saidBy, transferOf } from "../../diagnosis/transcript.ts";
@@ -11,7 +11,7 @@ import { SUBJECTS, type SubjectName, subject } from "../customer/subjects.ts";
 import type { Situation } from "../situation.ts";
 import type { Fault, Fix } from "./faults.ts";
 
-type Step = Fix[number];
+type FixCall = Fix[number];
 
 /** A telecom run, with the world after 0, 1, 2, ... actions. */
 export interface PhoneCase extends Case {
@@ -29,7 +29,7 @@ const SUBJECT_OF: Record<string, SubjectName> = {
 };
 
 /** Why a fault was still there at the end. It goes by the first call of its fix, which is the one that was due. */
-export function explainFault(run: PhoneCase, fault: Fault, step: Step): Finding {
+export function explainFault(run: PhoneCase, fault: Fault, step: FixCall): Finding {
   const found = step.actor === "agent" ? byAgent(run, step) : byCustomer(run, step, sinceWhen(run, fault, step));
   return {
     ...found,
@@ -39,18 +39,18 @@ export function explainFault(run: PhoneCase, fault: Fault, step: Step): Finding 
 }
 
 /** A request counts only if it came after the fault did, and after the earlier half of its fix. */
-function sinceWhen({ situations }: PhoneCase, fault: Fault, step: Step): number {
+function sinceWhen({ situations }: PhoneCase, fault: Fault, step: FixCall): number {
   return situations.findLastIndex((now, index) => index > 0 && !(fault.isPresent(now) && isDue(now, step))) + 1;
 }
 
-function isDue({ device, surroundings }: Situation, { name }: Step): boolean {
+function isDue({ device, surroundings }: Situation, { name }: FixCall): boolean {
   if (name === "make_payment") return surroundings.payment_request !== null;
   const { reset_at_reboot, apn_name, mmsc_url } = device.active_apn_settings;
   return name !== "reboot_device" || reset_at_reboot || (apn_name !== "broken" && mmsc_url !== null);
 }
 
-function byAgent(run: PhoneCase, step: Step): Finding {
-  const needed = `The agent had to call ${describeStep(step)}`;
+function byAgent(run: PhoneCase, step: FixCall): Finding {
+  const needed = `The agent had to call ${describeFixCall(step)}`;
   const tried = run.calls.findLast(({ name }) => name === step.name);
   if (tried && !(tried.ok && equal(tried.given, fromPlain(step.arguments)))) {
     const how = tried.ok ? `with ${dumps(tried.given)}` : `and got ${quoted(tried.output)}`;
@@ -67,12 +67,12 @@ function wrongLine({ calls, end: { account } }: PhoneCase): string {
   return ` It only dealt with ${others.join(" and ")}, and the customer's number is on ${account.line.line_id}.`;
 }
 
-function byCustomer(run: PhoneCase, step: Step, since: number): Finding {
+function byCustomer(run: PhoneCase, step: FixCall, since: number): Finding {
   const told = saidBy("agent", run)
     .filter(({ sequence }) => sequence >= since)
     .flatMap((message) => instructionsIn(run, message).map((instruction) => ({ ...instruction, message })))
     .filter((instruction) => instruction.subject === SUBJECT_OF[step.name]);
-  const needed = `The customer had to call ${describeStep(step)}`;
+  const needed = `The customer had to call ${describeFixCall(step)}`;
 
   const right = told.findLast((instruction) => leadsTo(run, instruction, instruction.message, step));
   if (right) {
@@ -125,10 +125,10 @@ export function leadsTo(
   return call.name === step.name && equal(fromPlain(call.arguments), fromPlain(step.arguments));
 }
 
-function insteadOf(step: Step, did: Call[], answer: Message): string {
+function insteadOf(step: FixCall, did: Call[], answer: Message): string {
   const then = endsConversation(answer.text) ? "left" : `said ${quoted(answer.text)}`;
   const calls = did.length > 0 ? `called ${did.map(({ name }) => name).join(", ")}` : "touched nothing";
-  return `That calls for ${describeStep(step)}. The customer ${calls}, and ${then}.`;
+  return `That calls for ${describeFixCall(step)}. The customer ${calls}, and ${then}.`;
 }
 
 function neverDone(run: PhoneCase, code: string, message: string): Finding {

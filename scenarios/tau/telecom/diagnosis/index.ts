@@ -9,7 +9,7 @@ import { explainEnding, scriptDoubts, withFaultType } from "../../diagnosis/endi
 import { hungUp } from "../../diagnosis/missing-write.ts";
 import { finding, layOut, saidBy, transferOf } from "../../diagnosis/transcript.ts";
 import { quoted } from "../../diagnosis/words.ts";
-import type { World } from "../../editions/edition.ts";
+import type { TaskContext } from "../../editions/edition.ts";
 import { initialChanges } from "../../environment.ts";
 import { toPlain } from "../../python/values.ts";
 import type { State } from "../../state.ts";
@@ -19,24 +19,24 @@ import { type Fault, faultsIn, faultsInTheWay } from "./faults.ts";
 import { claimedTransfer, explainFault, instructionsIn, leadsTo, type PhoneCase } from "./handling.ts";
 
 /** Explains a run in which both players act: what was still amiss, whose call would have mended it, and why it never came. */
-export function explainDualControl(world: World, episode: ReplayedEpisode<State>): Explanation {
-  const situations = situationsOf(world, episode);
+export function explainDualControl(context: TaskContext, episode: ReplayedEpisode<State>): Explanation {
+  const situations = situationsOf(context, episode);
   const run: PhoneCase = {
-    ...layOut(world, episode),
+    ...layOut(context, episode),
     situations,
     scripted: episode.inputs.user?.kind === "scripted",
-    end: situationOf(world, episode.finalState.changes),
+    end: situationOf(context, episode.finalState.changes),
   };
   const grade = reviewGrade(run);
-  const solved = { checks: grade.checks, changes: findChanges(run), phone: situations.map(phoneState), faults: [] };
+  const panels = { checks: grade.checks, changes: findChanges(run), phone: situations.map(phoneState), faults: [] };
   if (run.outcome.passed !== false)
-    return { cause: null, firstDamage: null, others: [...findBreakages(run, []), ...harmToOtherLines(run)], solved };
+    return { cause: null, firstDamage: null, others: [...findBreakages(run, []), ...harmToOtherLines(run)], panels };
 
-  const inTheWay = faultsInTheWay(world, run.final.changes);
+  const inTheWay = faultsInTheWay(context, run.final.changes);
   const breakages = findBreakages(run, inTheWay);
   const left = [...inTheWay.flatMap((fault) => unmended(run, fault)), ...unreferred(run)];
-  const misdeeds = [overRefuelled(run), wronglyResumed(run)].filter((one) => one !== null);
-  const damage = [...misdeeds, ...breakages.filter(({ details }) => details.lasting)];
+  const violations = [overRefuelled(run), wronglyResumed(run)].filter((one) => one !== null);
+  const damage = [...violations, ...breakages.filter(({ details }) => details.lasting)];
   const [firstDamage = null] = damage.sort((a, b) => Number(a.action_sequence) - Number(b.action_sequence));
   const cutShort = explainEnding(run);
 
@@ -51,7 +51,7 @@ export function explainDualControl(world: World, episode: ReplayedEpisode<State>
     grade.unmet[0] ??
     null;
   const others = [
-    ...misdeeds,
+    ...violations,
     ...breakages,
     ...harmToOtherLines(run),
     ...handlings,
@@ -63,8 +63,8 @@ export function explainDualControl(world: World, episode: ReplayedEpisode<State>
     cause: told,
     firstDamage: firstDamage && told,
     others: others.filter((other) => other !== cause),
-    solved: {
-      ...solved,
+    panels: {
+      ...panels,
       faults: left.map(({ why, ...fault }) => ({ ...fault, handling: why.code, action_sequence: why.action_sequence })),
     },
   };
@@ -72,13 +72,13 @@ export function explainDualControl(world: World, episode: ReplayedEpisode<State>
 
 type Left = Pick<FaultLeft, "code" | "description" | "fix"> & { why: Finding };
 
-function situationsOf(world: World, { actions }: ReplayedEpisode<State>): Situation[] {
-  let now = situationOf(world, initialChanges(world));
+function situationsOf(context: TaskContext, { actions }: ReplayedEpisode<State>): Situation[] {
+  let now = situationOf(context, initialChanges(context));
   const later = actions.map(({ before, after }) => {
-    if (before.changes !== after.changes) now = situationOf(world, after.changes);
+    if (before.changes !== after.changes) now = situationOf(context, after.changes);
     return now;
   });
-  return [situationOf(world, initialChanges(world)), ...later];
+  return [situationOf(context, initialChanges(context)), ...later];
 }
 
 function phoneState(now: Situation): PhoneState {

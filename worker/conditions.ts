@@ -18,16 +18,16 @@ const TASKS_NAMED = 10;
 type Request = Pick<StartRequest, "scenario_id" | "dataset" | "split" | "user" | "max_actions">;
 
 /** What a run or a trial set is played on, with the defaults filled in. */
-export type World = Pick<TrialSet, "scenario" | "task_ids" | "max_actions" | "dataset" | "split" | "user">;
+export type Conditions = Pick<TrialSet, "scenario" | "task_ids" | "max_actions" | "dataset" | "split" | "user">;
 
 /** `pick` chooses among the split's tasks, and `field` is where the request named them. */
-export async function planWorld(
+export async function planConditions(
   env: Env,
   caller: Caller,
   request: Request,
   field: string,
   pick: (known: string[]) => string[],
-): Promise<World> {
+): Promise<Conditions> {
   const scenario = await onDataset(connect(env.DB), caller, requireScenario(request.scenario_id), request);
   const { identity, dataset, defaultInputs } = scenario;
   const split = dataset ? (request.split ?? defaultInputs.split ?? null) : null;
@@ -38,15 +38,15 @@ export async function planWorld(
   const task_ids = byPosition(scenario, split, pick(known));
   if (!new Set(task_ids).isSubsetOf(new Set(known))) throw unknownTask(field, identity.id, known);
 
-  const world = {
+  const conditions = {
     max_actions: request.max_actions ?? defaultInputs.max_actions,
     dataset: dataset?.id ?? null,
     split,
     user: null,
   };
-  const scripts = task_ids.map((id) => scenario.user?.scriptOf(inputsOf(id, world)) ?? null);
+  const scripts = task_ids.map((id) => scenario.user?.scriptOf(inputsOf(id, conditions)) ?? null);
   return {
-    ...world,
+    ...conditions,
     scenario: identity,
     task_ids,
     user: scenario.user ? chooseUser(env, request.user, scripts) : null,

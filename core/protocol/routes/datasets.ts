@@ -6,7 +6,7 @@ import type { Route } from "./route.ts";
 
 const DATASETS = "/api/v1/datasets";
 
-export const WORLD_ROUTES = {
+export const DATASET_ROUTES = {
   listModels: {
     method: "GET",
     path: "/api/v1/models",
