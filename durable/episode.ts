@@ -12,6 +12,7 @@ import { type Access, takes } from "../core/protocol/routes.ts";
 import type { Run } from "../core/protocol/run.ts";
 import { logError } from "../log/log.ts";
 import type { OfferSettings } from "../models/offer.ts";
+import { REGISTRY } from "../scenarios/registry.ts";
 import { archive } from "../store/archive.ts";
 import { connect } from "../store/database.ts";
 import { rethrowWithoutValues } from "../store/errors.ts";
@@ -182,7 +183,7 @@ export class Episode extends DurableObject<OfferSettings & { DB: D1Database }> {
     if (!found) return;
     const { run } = found;
     const inherited = run.fork_of ? await readInheritedRequests(db, run.fork_of) : [];
-    this.#scenario = await loadScenario(db, run);
+    this.#scenario = await loadScenario(db, REGISTRY, run);
     this.#journal.create(run, found.keyHash, recordStart({ run, scenario: this.#scenario }, inherited));
     await this.ctx.storage.setAlarm(Date.parse(run.started_at) + LIMITS.idleMs);
   }
@@ -203,7 +204,8 @@ export class Episode extends DurableObject<OfferSettings & { DB: D1Database }> {
   /** Finds the held run's scenario, which may mean loading its data set. */
   async #wake(): Promise<void> {
     const { loaded } = this.#journal;
-    if (loaded) this.#scenario ??= await loadScenario(connect(this.env.DB), loaded.run).catch(rethrowWithoutValues);
+    if (loaded)
+      this.#scenario ??= await loadScenario(connect(this.env.DB), REGISTRY, loaded.run).catch(rethrowWithoutValues);
   }
 
   #context({ run }: LoadedRun): RunContext {

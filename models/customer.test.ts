@@ -10,7 +10,7 @@ async function speak(kind, replies, persona?) {
   ];
   const speech = await speakAsCustomer(
     { kind, persona },
-    { instruction: "You are Pat.", tools: [] },
+    { instruction: "You are Pat.", tools: [], rules: [], greeting: "Hello.", stopToken: "###STOP###" },
     lines,
     async (question) => ({ text: replies[asked.push(question) - 1], calls: [] }),
   );

@@ -1,10 +1,9 @@
 import type { ModelMessage } from "ai";
 import { parseJsonObject } from "../core/protocol/parse-json.ts";
-import { GREETING, type ModelUser, STOP, TRANSFERRED, type UserBrief } from "../core/protocol/user.ts";
+import type { ModelUser, UserBrief } from "../core/protocol/user.ts";
 import type { ModelCall, Question, Reply } from "./ask.ts";
 import type { Line } from "./lines.ts";
 
-const FIRST_EDITION_GREETING = "Hello, you have reached customer support. What can I do for you?";
 const THOUGHT = /\**Thought:\**/i;
 const VERIFY_CANDIDATES = 3;
 const TRIES_FOR_A_MESSAGE = 3;
@@ -42,21 +41,21 @@ export async function speakAsCustomer(
   for (let tried = 0; tried < TRIES_FOR_A_MESSAGE; tried++) {
     const { text, calls } = await customer.draft(user.kind === "react" ? REACT_FORM : undefined);
     if (brief.tools.length > 0 && calls.length > 0) return { calls, reasoning: text || undefined };
-    const message = await KINDS[user.kind](text, customer);
+    const message = await KINDS[user.kind](text, customer, brief);
     if (message.content.trim() !== "") return message;
   }
   return null;
 }
 
 /** What each kind of user makes of its first draft. */
-const KINDS: Record<ModelUser["kind"], (text: string, customer: Customer) => Promise<Message>> = {
+const KINDS: Record<ModelUser["kind"], (text: string, customer: Customer, brief: UserBrief) => Promise<Message>> = {
   llm: async (content) => ({ content }),
 
-  async react(text) {
+  async react(text, _customer, { stopToken }) {
     const [before = "", ...after] = text.split(/\**User Response:\**/i);
     const [response, ...afterthoughts] = after.at(-1)?.split(THOUGHT) ?? [];
     // With a thought and no response, nothing can be sent without giving the thought away.
-    const content = response?.trim() ?? (THOUGHT.test(text) ? (text.includes(STOP) ? STOP : "") : text);
+    const content = response?.trim() ?? (THOUGHT.test(text) ? (text.includes(stopToken) ? stopToken : "") : text);
     const thoughts = [before.replace(THOUGHT, ""), ...afterthoughts].join("").trim();
     return { content, reasoning: after.length > 0 ? thoughts : undefined };
   },
@@ -93,7 +92,7 @@ class Customer {
     this.#brief = brief;
     this.#situation = `<${tag}>\n${brief.instruction}\n</${tag}>${manner}`;
     const seen = lines.filter(({ actor, call }) => actor === "user" || !call);
-    this.#lines = [{ actor: "agent", text: brief.secondEdition ? GREETING : FIRST_EDITION_GREETING }, ...seen];
+    this.#lines = [{ actor: "agent", text: brief.greeting }, ...seen];
     this.#ask = ask;
   }
 
@@ -125,7 +124,7 @@ class Customer {
     const chat = this.#lines
       .map(
         ({ actor, text, call }) =>
-          `${call ? `Customer's phone (${call.name})` : actor === "agent" ? "Agent" : "Customer"}: ${text}`,
+          `${call ? `Customer's ${this.#brief.toolsLabel} (${call.name})` : actor === "agent" ? "Agent" : "Customer"}: ${text}`,
       )
       .join("\n");
     const content = `${this.#situation}\n\n<chat>\n${chat}\n</chat>\n\n<draft>\n${draft}\n</draft>\n\n${question}`;
@@ -135,20 +134,15 @@ class Customer {
   }
 }
 
-function ownRules({ tools, secondEdition }: UserBrief, situation: string): string {
+function ownRules({ rules, stopToken }: UserBrief, situation: string): string {
   return [
     `You play a customer in a chat with a support agent.\n\n${situation}\n`,
     "Write only the customer's next message, short and natural, in your own words.",
     "- Give a fact when it is needed or asked for, and not all at once.",
     "- Invent nothing. If the agent asks for something that your situation does not say, answer that you do not have it.",
-    tools.length > 0 &&
-      "- Your tools are your phone, which the agent cannot see. In place of a message, call one when the agent asks you to look at or change something, and then tell them what it showed. Change nothing unasked, and ask back when an instruction is vague.",
-    secondEdition &&
-      `- When the agent says that you are being transferred, reply with ${TRANSFERRED} and nothing else.`,
-    `- When your goal is met, or cannot be, reply with ${STOP} and nothing else. Never write it while the agent still has something to do, such as a change that you have just agreed to.`,
-  ]
-    .filter(Boolean)
-    .join("\n");
+    ...rules.map((rule) => `- ${rule}`),
+    `- When your goal is met, or cannot be, reply with ${stopToken} and nothing else. Never write it while the agent still has something to do, such as a change that you have just agreed to.`,
+  ].join("\n");
 }
 
 /** The model writes the customer's side, so to it the agent is the user. */

@@ -16,7 +16,11 @@ const answer = (...results) => JSON.stringify({ results });
 
 async function judged(...replies) {
   const asked = [];
-  const verdicts = await judge(["A", "B"], LINES, async (question) => ({ text: replies[asked.push(question) - 1] }));
+  const verdicts = await judge(
+    { assertions: ["A", "B"], greeting: "Hi! How can I help you today?" },
+    LINES,
+    async (question) => ({ text: replies[asked.push(question) - 1] }),
+  );
   return { met: verdicts?.map(({ met }) => met), asked };
 }
 

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { parseJsonObject } from "../core/protocol/parse-json.ts";
-import { GREETING, type Verdicts } from "../core/protocol/user.ts";
+import type { JudgeBrief, Verdicts } from "../core/protocol/user.ts";
 import type { Question, Reply } from "./ask.ts";
 import type { Line } from "./lines.ts";
 
@@ -29,14 +29,14 @@ const Answer = z.object({
  * upstream passes a run on an empty answer, and we do not.
  */
 export async function judge(
-  assertions: string[],
+  { assertions, greeting }: JudgeBrief,
   lines: Line[],
   ask: (question: Question) => Promise<Pick<Reply, "text">>,
 ): Promise<Verdicts | null> {
   // As JSON, so that an agent cannot write a line of another's.
   const said = (role: string, text: string) => `${role}: ${JSON.stringify(text)}`;
   const chat = [
-    said("assistant", GREETING),
+    said("assistant", greeting),
     ...lines.flatMap(({ actor, text, call, aside }) => [
       ...(aside ? [said("assistant", aside)] : []),
       said(call ? "tool" : actor === "agent" ? "assistant" : "user", text),

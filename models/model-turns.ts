@@ -4,7 +4,7 @@ import type { JsonObject } from "../core/protocol/json.ts";
 import type { Usage } from "../core/protocol/report.ts";
 import { sendable } from "../core/protocol/sendable.ts";
 import type { RecordedAction } from "../core/protocol/trace.ts";
-import type { ModelUser, UserBrief } from "../core/protocol/user.ts";
+import type { JudgeBrief, ModelUser, UserBrief } from "../core/protocol/user.ts";
 import { logError } from "../log/log.ts";
 import { ask, type Question, type Reply } from "./ask.ts";
 import type { Environment } from "./catalog.ts";
@@ -57,10 +57,10 @@ export function userTurn(env: OfferSettings, user: ModelUser, brief: UserBrief, 
   });
 }
 
-export function judgeTurn(env: OfferSettings, model: string, assertions: string[], asking: Asking): Promise<Turn> {
+export function judgeTurn(env: OfferSettings, model: string, brief: JudgeBrief, asking: Asking): Promise<Turn> {
   const role = { title: "The judge", model, baseUrl: env.JUDGE_BASE_URL, failure: "judge_missing" } as const;
   return consult(env, role, asking, async (askModel) => {
-    const verdicts = await judge(assertions, linesOf(asking.actions), (question) => {
+    const verdicts = await judge(brief, linesOf(asking.actions), (question) => {
       if (JSON.stringify(question).length > CHARS_PER_TOKEN * asking.tokensLeft) throw new OverBudget();
       return askModel(question);
     });

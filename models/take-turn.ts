@@ -19,12 +19,12 @@ export async function takeTurn(
   // Only when one is needed, since the providers' packages are slow to load.
   const models = () => import("./model-turns.ts");
 
-  if (dueFromLab(scenario, progress) === "judge") {
+  if (scenario.judge && dueFromLab(scenario, progress) === "judge") {
     if (!env.JUDGE_MODEL) return { ending: "judge_missing" };
-    return (await models()).judgeTurn(env, env.JUDGE_MODEL, scenario.judge?.assertions(inputs) ?? [], asking());
+    return (await models()).judgeTurn(env, env.JUDGE_MODEL, scenario.judge.brief(inputs), asking());
   }
   if (user && "model" in user && scenario.user)
     return (await models()).userTurn(env, user, scenario.user.brief(inputs), asking());
-  const move = scenario.user?.script(inputs, actions, run.trial ?? 0, progress.state);
+  const move = scenario.user?.script(inputs)?.next(actions, run.trial ?? 0, progress.state);
   return move ? { requests: [requestFor(move)] } : { ending: "user_failed", detail: "The task has no script." };
 }

@@ -5,7 +5,7 @@ import { ActionResponse } from "../core/protocol/action.ts";
 import { canonicalJson } from "../core/protocol/canonical-json.ts";
 import { Briefing, Observation } from "../core/protocol/run.ts";
 import { awkwardAction } from "../test/support/awkward-json.ts";
-import { currentScenarios } from "./registry.ts";
+import { currentScenarios } from "../test/support/scenarios.ts";
 
 function deepFreeze(value) {
   if (typeof value === "object" && value !== null) Object.values(Object.freeze(value)).forEach(deepFreeze);

@@ -1,4 +1,5 @@
-import type { Action, RunView } from "../core/protocol/action.ts";
+import type { RunView } from "../core/protocol/action.ts";
+import type { Action } from "./wire.ts";
 
 /** A player of one run. */
 export interface Agent {

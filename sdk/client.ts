@@ -1,17 +1,18 @@
-import type { Action, Receipt } from "../core/protocol/action.ts";
+import type { Receipt } from "../core/protocol/action.ts";
 import { API_KEY_PATTERN } from "../core/protocol/credentials.ts";
-import type { Dataset, DatasetContent, Derivation } from "../core/protocol/dataset.ts";
 import type { Finding, Opinion } from "../core/protocol/diagnosis.ts";
 import { asciiJson, type JsonObject } from "../core/protocol/json.ts";
 import { LIMITS } from "../core/protocol/limits.ts";
-import { ROUTES } from "../core/protocol/routes.ts";
 import type { AbortReply, AbortRequest, StartReply, StartRequest } from "../core/protocol/run.ts";
 import type { Annotation, AnnotationRequest } from "../core/protocol/trace.ts";
 import type { TrialSet, TrialSetRequest } from "../core/protocol/trial-set.ts";
 import PACKAGE from "../package.json" with { type: "json" };
+import type { DatasetContent, Derivation } from "../scenarios/tau/wire.ts";
 import { ConfigurationError } from "./errors.ts";
 import { ReviewClient } from "./review-client.ts";
 import { Transport, type TransportOptions } from "./transport.ts";
+import type { Action, Dataset } from "./wire.ts";
+import { API } from "./wire.ts";
 
 export const VERSION: string = PACKAGE.version;
 
@@ -43,7 +44,7 @@ export class Client extends ReviewClient {
 
   /** At the quota of active runs it waits for a place, until `signal` says to stop. */
   startRun(body: StartRequest, signal?: AbortSignal): Promise<StartReply> {
-    return this.transport.send(ROUTES.startRun, { body, signal });
+    return this.transport.send(API.startRun, { body, signal });
   }
 
   /** Starts a run in the state just before an action of an ended one. */
@@ -53,16 +54,16 @@ export class Client extends ReviewClient {
 
   /** Stands in for the key, on this run alone: reading it, acting, annotating and a plain abort. */
   async createToken(id: string): Promise<string> {
-    return (await this.transport.send(ROUTES.createToken, { id, body: {} })).token;
+    return (await this.transport.send(API.createToken, { id, body: {} })).token;
   }
 
   async createTrialSet(body: TrialSetRequest): Promise<TrialSet> {
-    return (await this.transport.send(ROUTES.createTrialSet, { body })).trial_set;
+    return (await this.transport.send(API.createTrialSet, { body })).trial_set;
   }
 
   /** A mistake in the action is not thrown. It is in the receipt's `response`. */
   act(id: string, action: Action): Promise<Receipt> {
-    return this.transport.send(ROUTES.act, { id, body: action });
+    return this.transport.send(API.act, { id, body: action });
   }
 
   /** `toolArguments` may be JSON text, exactly as a model produced it. */
@@ -76,7 +77,7 @@ export class Client extends ReviewClient {
   }
 
   async addOpinion(id: string, body: Opinion): Promise<Finding> {
-    return (await this.transport.send(ROUTES.addOpinion, { id, body })).finding;
+    return (await this.transport.send(API.addOpinion, { id, body })).finding;
   }
 
   /** Uploads a data set in parts. The same content gives the same one. */
@@ -92,17 +93,17 @@ export class Client extends ReviewClient {
     const parts = [];
     for (let index = 0; index < count; index++) {
       const body = { text: text.slice(index * LIMITS.datasetPartChars, (index + 1) * LIMITS.datasetPartChars) };
-      parts.push((await this.transport.send(ROUTES.addDatasetPart, { body })).part);
+      parts.push((await this.transport.send(API.addDatasetPart, { body })).part);
     }
-    return (await this.transport.send(ROUTES.addDataset, { body: { parts } })).dataset;
+    return (await this.transport.send(API.addDataset, { body: { parts } })).dataset;
   }
 
   async annotate(id: string, body: AnnotationRequest): Promise<Annotation> {
-    return (await this.transport.send(ROUTES.annotate, { id, body })).annotation;
+    return (await this.transport.send(API.annotate, { id, body })).annotation;
   }
 
   abort(id: string, body: AbortRequest = {}): Promise<AbortReply> {
-    return this.transport.send(ROUTES.abort, { id, body });
+    return this.transport.send(API.abort, { id, body });
   }
 }
 

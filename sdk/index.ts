@@ -1,8 +1,7 @@
-export type { Action, ActionResponse, Receipt, RunView } from "../core/protocol/action.ts";
-export type { Dataset, DatasetContent } from "../core/protocol/dataset.ts";
-export type { Diagnosis, Finding, ReplayResult } from "../core/protocol/diagnosis.ts";
+export type { ActionResponse, Receipt, RunView } from "../core/protocol/action.ts";
+export type { Finding, ReplayResult } from "../core/protocol/diagnosis.ts";
 export type { RunDiff } from "../core/protocol/diff.ts";
-export type { Evidence, EvidenceExport, Note } from "../core/protocol/evidence.ts";
+export type { Evidence, Note } from "../core/protocol/evidence.ts";
 export type { Failure } from "../core/protocol/failure.ts";
 export type { Comparison, Estimate, Report, ReportedSet } from "../core/protocol/report.ts";
 export type { Briefing, Observation, Outcome, Run, StartReply, StartRequest } from "../core/protocol/run.ts";
@@ -10,6 +9,8 @@ export { findSealFault, sealOf, verifyEvidence } from "../core/protocol/seal.ts"
 export type { TraceEntry } from "../core/protocol/trace.ts";
 export type { TrialSet, TrialSetRequest } from "../core/protocol/trial-set.ts";
 export type { User } from "../core/protocol/user.ts";
+export type { DatasetContent } from "../scenarios/tau/wire.ts";
 export type { Agent } from "./agent.ts";
 export { Client, type ClientOptions } from "./client.ts";
 export { ConfigurationError, ProtocolError, TavernBenchError, TransportError, TypedError } from "./errors.ts";
+export type { Action, Dataset, Diagnosis, EvidenceExport } from "./wire.ts";

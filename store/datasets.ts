@@ -1,12 +1,12 @@
 import { and, desc, eq, gt, isNull, lte, type SQL, sql } from "drizzle-orm";
 import type { BatchItem } from "drizzle-orm/batch";
+import { type DatasetContent, identify } from "../core/episode/dataset.ts";
 import { ApiError, invalidField } from "../core/protocol/api-error.ts";
-import { type Dataset, type DatasetContent, EDITIONS, isBuiltIn } from "../core/protocol/dataset.ts";
+import { type Dataset, isBuiltIn } from "../core/protocol/dataset.ts";
 import { sha256Hex } from "../core/protocol/digest.ts";
 import type { PageQuery } from "../core/protocol/fields.ts";
 import { LIMITS } from "../core/protocol/limits.ts";
 import { counted } from "../core/protocol/wording.ts";
-import { identify } from "../scenarios/tau/dataset.ts";
 import { among, type Database, insertIf } from "./database.ts";
 import { now } from "./ids.ts";
 import { pack } from "./packed-text.ts";
@@ -83,10 +83,9 @@ export async function keepDataset(
 
 /** `name` is an id, or an edition's name for the account's latest of that scenario that is not derived. */
 export async function requireDataset(db: Database, accountId: string, name: string, scenarioId = ""): Promise<Dataset> {
-  const edition = EDITIONS.find((known) => known === name);
-  const named = edition
-    ? and(eq(datasets.edition, edition), eq(datasets.scenarioId, scenarioId), isNull(datasets.derivedFrom))
-    : eq(datasets.id, name);
+  const named = name.startsWith("ds_")
+    ? eq(datasets.id, name)
+    : and(eq(datasets.edition, name), eq(datasets.scenarioId, scenarioId), isNull(datasets.derivedFrom));
   const [row] = await db
     .select()
     .from(datasets)

@@ -62,13 +62,14 @@ export async function isHalfDeleted(
   return (await db.$count(table, and(eq(table.id, id), eq(table.deleted, true), ownedBy(caller, table)))) > 0;
 }
 
-export async function deleteRunRows(db: Database, ids: string[]): Promise<void> {
+/** A run of `studyScenarioId` that counts in a study goes on counting there. */
+export async function deleteRunRows(db: Database, ids: string[], studyScenarioId: string): Promise<void> {
   const these = among(runs.id, ids);
   const freed = sql`(select total(${runs}.stored_bytes) from ${runs} where ${these} and +${runs}.account_id = ${accounts}.id)`;
   await db.batch([
     // What an active run has spent goes with its object, so it is charged all that it might have.
     chargeRuns(db, these, sql`${runs.reservedTokens}`),
-    keepStudyCounts(db, these),
+    keepStudyCounts(db, these, studyScenarioId),
     db
       .update(accounts)
       .set({ storedBytes: sql`${accounts.storedBytes} - ${freed}` })

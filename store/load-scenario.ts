@@ -1,11 +1,11 @@
 import { and, eq, sql } from "drizzle-orm";
 import pTimeout from "p-timeout";
 import { sum } from "../core/analysis/summaries.ts";
+import type { StoredDataset } from "../core/episode/dataset.ts";
+import type { BuildReference, Registry } from "../core/episode/registry.ts";
 import type { Scenario } from "../core/episode/scenario.ts";
 import { isBuiltIn } from "../core/protocol/dataset.ts";
 import { LIMITS } from "../core/protocol/limits.ts";
-import { type Played, requireBuild } from "../scenarios/registry.ts";
-import { type LoadedDataset, loadDataset } from "../scenarios/tau/dataset.ts";
 import type { Database } from "./database.ts";
 import { unpack } from "./packed-text.ts";
 import { datasetChunks, datasets } from "./schema.ts";
@@ -16,16 +16,16 @@ const KEPT_CHARS = 24e6;
 const SHARED_LOAD_MS = 5000;
 
 /** By content hash, the least recently used first. It says nothing of who may use one. */
-const loaded = new Map<string, Promise<LoadedDataset>>();
+const loaded = new Map<string, Promise<StoredDataset>>();
 const sizes = new Map<string, number>();
 
 /** The build and the data that a run is played on. Only a data set that this isolate has not met costs a query. */
-export async function loadScenario(db: Database, played: Played): Promise<Scenario> {
-  const id = played.deterministic_inputs.dataset;
-  return requireBuild(played, id === undefined || isBuiltIn(id) ? undefined : await sharedDataset(db, id));
+export async function loadScenario(db: Database, registry: Registry, reference: BuildReference): Promise<Scenario> {
+  const id = reference.deterministic_inputs.dataset;
+  return registry.require(reference, id === undefined || isBuiltIn(id) ? undefined : await sharedDataset(db, id));
 }
 
-export async function sharedDataset(db: Database, id: string): Promise<LoadedDataset> {
+export async function sharedDataset(db: Database, id: string): Promise<StoredDataset> {
   // With no await before a first load is entered, objects that wake together share it.
   const earlier = loaded.get(id);
   const shared = earlier && (await pTimeout(earlier, { milliseconds: SHARED_LOAD_MS }).catch(() => undefined));
@@ -35,7 +35,7 @@ export async function sharedDataset(db: Database, id: string): Promise<LoadedDat
   return loading;
 }
 
-async function load(db: Database, id: string): Promise<LoadedDataset> {
+async function load(db: Database, id: string): Promise<StoredDataset> {
   const text = await readDatasetText(db, id);
   sizes.set(id, text.length);
   for (const oldest of loaded.keys()) {
@@ -43,7 +43,7 @@ async function load(db: Database, id: string): Promise<LoadedDataset> {
     loaded.delete(oldest);
     sizes.delete(oldest);
   }
-  return loadDataset(id, JSON.parse(text));
+  return { id, content: JSON.parse(text) };
 }
 
 export async function readDatasetText(db: Database, id: string): Promise<string> {

@@ -11,7 +11,6 @@ import {
   type ParticipantChange,
   type ParticipantRecord,
   RECRUITMENT,
-  STUDY,
   type Study,
 } from "../core/protocol/study.ts";
 import { createOnce } from "./create-once.ts";
@@ -20,24 +19,25 @@ import { newId, now } from "./ids.ts";
 import { deletedStudyRuns, participants, runs } from "./schema.ts";
 
 /** Joins a participant to its runs that count. One that had expired before the code was recorded never does. */
-const COUNTS = and(
-  eq(runs.accountId, participants.accountId),
-  eq(runs.participantCode, participants.code),
-  gte(runs.expiresAt, participants.created_at),
-  // The unary plus leaves the index by participant as the only one to use.
-  sql`+${runs.scenarioId} = ${STUDY.scenarioId}`,
-  eq(runs.origin, "live"),
-  sql`+${runs.verdict} in ('passed', 'failed')`,
-  sql`${runs.agentMetadata} ->> 'provider' is not ${BUILT_IN_PROVIDER}`,
-  sql`${runs.agentMetadata} ->> 'client_name' is not ${CONCIERGE_CLIENT}`,
-);
+const counting = (scenarioId: string) =>
+  and(
+    eq(runs.accountId, participants.accountId),
+    eq(runs.participantCode, participants.code),
+    gte(runs.expiresAt, participants.created_at),
+    // The unary plus leaves the index by participant as the only one to use.
+    sql`+${runs.scenarioId} = ${scenarioId}`,
+    eq(runs.origin, "live"),
+    sql`+${runs.verdict} in ('passed', 'failed')`,
+    sql`${runs.agentMetadata} ->> 'provider' is not ${BUILT_IN_PROVIDER}`,
+    sql`${runs.agentMetadata} ->> 'client_name' is not ${CONCIERGE_CLIENT}`,
+  );
 
 /**
  * Also fixes the cohort, the first time that six are eligible. Runs only ever add to eligibility and carry their times,
  * so it is enough to do that here, as long as every change to a participant reads the study first.
  */
-export async function readStudy(db: Database, accountId: string): Promise<Study> {
-  const enrolled = await readEnrolled(db, accountId);
+export async function readStudy(db: Database, accountId: string, scenarioId: string): Promise<Study> {
+  const enrolled = await readEnrolled(db, accountId, scenarioId);
   const cohort = enrolled.some(({ record }) => record.in_cohort) ? null : pickCohort(enrolled);
   if (!cohort) return judgeStudy(enrolled, Date.now());
 
@@ -49,7 +49,7 @@ export async function readStudy(db: Database, accountId: string): Promise<Study>
     .update(participants)
     .set({ in_cohort: true })
     .where(and(picked, stillOpen, allThere));
-  return readStudy(db, accountId);
+  return readStudy(db, accountId, scenarioId);
 }
 
 export async function addParticipant(
@@ -98,12 +98,12 @@ export async function removeParticipant(db: Database, id: string): Promise<void>
 }
 
 /** Goes in the batch that deletes these runs, so each is carried over exactly once. */
-export function keepStudyCounts(db: Database, deleted: SQL): BatchItem<"sqlite"> {
-  return db.insert(deletedStudyRuns).select(countingRuns(db, [runs, participants], deleted));
+export function keepStudyCounts(db: Database, deleted: SQL, scenarioId: string): BatchItem<"sqlite"> {
+  return db.insert(deletedStudyRuns).select(countingRuns(db, [runs, participants], deleted, scenarioId));
 }
 
 /** A cross join makes SQLite start from the first table, which is the one that `which` narrows. */
-function countingRuns(db: Database, [first, second]: [SQLiteTable, SQLiteTable], which: SQL) {
+function countingRuns(db: Database, [first, second]: [SQLiteTable, SQLiteTable], which: SQL, scenarioId: string) {
   return db
     .select({
       participantId: sql<string>`${participants.id}`.as("participant_id"),
@@ -112,16 +112,16 @@ function countingRuns(db: Database, [first, second]: [SQLiteTable, SQLiteTable],
     })
     .from(first)
     .crossJoin(second)
-    .where(and(which, COUNTS));
+    .where(and(which, counting(scenarioId)));
 }
 
-async function readEnrolled(db: Database, accountId: string): Promise<Enrolled[]> {
+async function readEnrolled(db: Database, accountId: string, scenarioId: string): Promise<Enrolled[]> {
   const own = eq(participants.accountId, accountId);
   const ownIds = db.select({ id: participants.id }).from(participants).where(own);
   // One transaction, or a run that is deleted meanwhile would be seen twice.
   const [rows, stored, deleted] = await db.batch([
     db.select().from(participants).where(own).orderBy(participants.created_at, sql`rowid`),
-    countingRuns(db, [participants, runs], own),
+    countingRuns(db, [participants, runs], own, scenarioId),
     db.select().from(deletedStudyRuns).where(inArray(deletedStudyRuns.participantId, ownIds)),
   ]);
   const runsOf = Map.groupBy([...stored, ...deleted], ({ participantId }) => participantId);

@@ -1,4 +1,7 @@
+import type { Build } from "../core/episode/build.ts";
+import type { UserScript } from "../core/episode/capabilities.ts";
 import type { Scenario } from "../core/episode/scenario.ts";
+import { taskIdsOf } from "../core/episode/scenario.ts";
 import { type ApiError, invalidField } from "../core/protocol/api-error.ts";
 import { BUILT_IN } from "../core/protocol/dataset.ts";
 import type { DeterministicInputs, StartRequest } from "../core/protocol/run.ts";
@@ -6,7 +9,7 @@ import { inputsOf } from "../core/protocol/run.ts";
 import type { TrialSet } from "../core/protocol/trial-set.ts";
 import type { User } from "../core/protocol/user.ts";
 import { isOffered, offeredModels } from "../models/offer.ts";
-import { currentScenarios, findDomain, scenarioOn } from "../scenarios/registry.ts";
+import { REGISTRY } from "../scenarios/registry.ts";
 import type { Caller } from "../store/caller.ts";
 import { connect, type Database } from "../store/database.ts";
 import { requireDataset } from "../store/datasets.ts";
@@ -28,13 +31,14 @@ export async function planConditions(
   field: string,
   pick: (known: string[]) => string[],
 ): Promise<Conditions> {
-  const scenario = await onDataset(connect(env.DB), caller, requireScenario(request.scenario_id), request);
-  const { identity, dataset, defaultInputs } = scenario;
+  const scenario = await openRequested(connect(env.DB), caller, request);
+  const { identity, defaultInputs } = scenario;
+  const dataset = scenario.tasks?.dataset;
   const split = dataset ? (request.split ?? defaultInputs.split ?? null) : null;
   if (split !== null && !dataset?.splits.includes(split)) {
     throw invalidField("split", `Unknown split. This data set has ${dataset?.splits.join(", ")}.`);
   }
-  const known = scenario.taskIds(split ?? undefined);
+  const known = taskIdsOf(scenario, split ?? undefined);
   const task_ids = byPosition(scenario, split, pick(known));
   if (!new Set(task_ids).isSubsetOf(new Set(known))) throw unknownTask(field, identity.id, known);
 
@@ -44,7 +48,7 @@ export async function planConditions(
     split,
     user: null,
   };
-  const scripts = task_ids.map((id) => scenario.user?.scriptOf(inputsOf(id, conditions)) ?? null);
+  const scripts = task_ids.map((id) => scenario.user?.script(inputsOf(id, conditions)));
   return {
     ...conditions,
     scenario: identity,
@@ -54,28 +58,33 @@ export async function planConditions(
 }
 
 /** A task that goes by its position may be asked for by its upstream id too. Any other name stays as it is. */
-export function byPosition({ taskIds, upstreamTaskId }: Scenario, split: string | null, names: string[]): string[] {
-  if (!upstreamTaskId || split === null) return names;
-  const known = taskIds(split);
+export function byPosition({ tasks }: Scenario, split: string | null, names: string[]): string[] {
+  const upstreamId = tasks?.upstreamId;
+  if (!upstreamId || split === null) return names;
+  const known = tasks.ids(split);
   const positions = new Map([
-    ...known.map((task_id) => [upstreamTaskId({ split, task_id }), task_id] as const),
+    ...known.map((task_id) => [upstreamId({ split, task_id }), task_id] as const),
     ...known.map((id) => [id, id] as const),
   ]);
   return names.map((name) => positions.get(name) ?? name);
 }
 
 export function needsJudge({ judge }: Scenario, inputs: DeterministicInputs): boolean {
-  return Boolean(judge?.assertions(inputs).length);
+  return Boolean(judge?.brief(inputs).assertions.length);
 }
 
 /** By default, the tasks' own scripts, then a model, and last a script that is for any task. */
-export function chooseUser(env: Env, asked: User | null | undefined, scripts: ("own" | "general" | null)[]): User {
-  const scripted = !scripts.includes(null);
+export function chooseUser(
+  env: Env,
+  asked: User | null | undefined,
+  scripts: (UserScript<unknown> | undefined)[],
+): User {
+  const scripted = !scripts.includes(undefined);
   const offered = offeredModels(env);
   const models = offered.length > 0 ? `This lab offers ${offered.join(", ")}.` : "This lab offers none.";
   const model = offered.find((id) => !id.endsWith("*"));
   const user =
-    asked ?? (model && scripts.some((script) => script !== "own") ? { kind: "llm", model } : { kind: "scripted" });
+    asked ?? (model && scripts.some((script) => !script?.isTasksOwn) ? { kind: "llm", model } : { kind: "scripted" });
   if (user.kind === "scripted" && !scripted) {
     throw invalidField(
       "user",
@@ -87,7 +96,7 @@ export function chooseUser(env: Env, asked: User | null | undefined, scripts: ("
 }
 
 export function scenarioOfSet(db: Database, { scenario, dataset }: TrialSet): Promise<Scenario> {
-  return loadScenario(db, { scenario, deterministic_inputs: { dataset: dataset ?? undefined } });
+  return loadScenario(db, REGISTRY, { scenario, deterministic_inputs: { dataset: dataset ?? undefined } });
 }
 
 export function unknownTask(field: string, owner: string, known: string[]): ApiError {
@@ -101,31 +110,30 @@ export function unknownTask(field: string, owner: string, known: string[]): ApiE
   );
 }
 
-function requireScenario(id: string | null | undefined): Scenario {
-  const scenario = currentScenarios().find(({ identity }) => identity.id === id);
-  if (scenario) return scenario;
-  if (/banking|solo|voice/.test(id ?? ""))
-    throw invalidField("scenario_id", "τ²-bench's banking domain, solo mode and voice are out of scope.");
-  if (id === "telecom-workflow")
-    throw invalidField("scenario_id", "That is telecom, on a data set added with --telecom-policy workflow.");
-  const known = currentScenarios()
-    .map(({ identity }) => identity.id)
-    .join(", ");
-  throw invalidField("scenario_id", `${id ? "Unknown" : "Missing"} scenario_id. This lab has ${known}.`);
+function requireBuild(id: string | null | undefined): Build {
+  const defaults = REGISTRY.defaults();
+  const build = defaults.find(({ identity }) => identity.id === id);
+  if (build) return build;
+  const known = defaults.map(({ identity }) => identity.id).join(", ");
+  const general = `${id ? "Unknown" : "Missing"} scenario_id. This lab has ${known}.`;
+  throw invalidField("scenario_id", REGISTRY.explainAbsence(id ?? "") ?? general);
 }
 
-async function onDataset(db: Database, caller: Caller, builtIn: Scenario, request: Request): Promise<Scenario> {
+/** The latest build of the scenario that a request names, on the data set that it names. */
+async function openRequested(db: Database, caller: Caller, request: Request): Promise<Scenario> {
+  const builtIn = REGISTRY.open(requireBuild(request.scenario_id));
   const { id } = builtIn.identity;
-  const domain = findDomain(id);
-  const stray = domain ? undefined : (["dataset", "split", "user"] as const).find((field) => request[field]);
+  const sampleId = builtIn.tasks?.dataset?.id;
+  const takes = { dataset: sampleId, split: sampleId, user: builtIn.user };
+  const stray = (["dataset", "split", "user"] as const).find((field) => request[field] && !takes[field]);
   if (stray) throw invalidField(stray, `${id} takes no ${stray}. Leave it out.`);
-  if (!domain || !request.dataset || [BUILT_IN, builtIn.dataset?.id].includes(request.dataset)) return builtIn;
+  if (!request.dataset || [BUILT_IN, sampleId].includes(request.dataset)) return builtIn;
 
   // D1 is asked whose it is, since the isolate's copy may be another account's.
   const dataset = await requireDataset(db, caller.accountId, request.dataset, id);
   if (dataset.scenario_id !== id)
     throw invalidField("dataset", `That data set is for ${dataset.scenario_id}, and not for ${id}.`);
-  const scenario = scenarioOn(await sharedDataset(db, dataset.id));
-  if (!scenario) throw new Error(`This release cannot play ${id} in ${dataset.edition}.`);
-  return scenario;
+  const build = REGISTRY.latestFor(dataset);
+  if (!build) throw new Error(`This release cannot play ${id} in ${dataset.edition}.`);
+  return build.open(await sharedDataset(db, dataset.id));
 }

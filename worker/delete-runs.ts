@@ -1,3 +1,4 @@
+import { STUDY_SCENARIO } from "../sdk/wire.ts";
 import { connect } from "../store/database.ts";
 import { activeAmong, deleteRunRows, withForks } from "../store/deletion.ts";
 import type { Env } from "./env.ts";
@@ -17,6 +18,6 @@ export async function purgeRuns(env: Env, ids: string[]): Promise<void> {
   // Before their rows, which are the only record that these objects exist.
   await tellEpisodes(env, await activeAmong(db, family), (episode) => episode.discard());
   for (let start = 0; start < family.length; start += RUNS_PER_DELETE) {
-    await deleteRunRows(db, family.slice(start, start + RUNS_PER_DELETE));
+    await deleteRunRows(db, family.slice(start, start + RUNS_PER_DELETE), STUDY_SCENARIO);
   }
 }

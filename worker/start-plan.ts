@@ -7,6 +7,7 @@ import { type ForkPoint, inputsOf, type StartRequest } from "../core/protocol/ru
 import { actionsOf } from "../core/protocol/trace.ts";
 import { isLabTurn } from "../core/protocol/user.ts";
 import { tokenLimits } from "../models/offer.ts";
+import { REGISTRY } from "../scenarios/registry.ts";
 import type { Caller } from "../store/caller.ts";
 import { connect } from "../store/database.ts";
 import { loadScenario } from "../store/load-scenario.ts";
@@ -28,7 +29,6 @@ export async function planStart(env: Env, caller: Caller, request: StartRequest)
 
   const startedMs = Date.now();
   const own = {
-    environment: ENVIRONMENT,
     participant_code: request.participant_code ?? null,
     episode_kind: request.episode_kind ?? "initial",
     agent_metadata: request.agent_metadata ?? {},
@@ -48,14 +48,16 @@ export async function planStart(env: Env, caller: Caller, request: StartRequest)
       : await fromScenario(env, caller, request);
 
   const plan = { ...own, ...given };
-  const scenario = await loadScenario(connect(env.DB), plan);
+  const scenario = await loadScenario(connect(env.DB), REGISTRY, plan);
   const inputs = plan.deterministic_inputs;
   if (trial_set_id || fork_of) {
     const [task_id] = request.task_id ? byPosition(scenario, inputs.split ?? null, [request.task_id]) : [];
     requireAgreement({ ...request, task_id }, plan);
   }
   const usesModel = (inputs.user && "model" in inputs.user) || (env.JUDGE_MODEL && needsJudge(scenario, inputs));
-  return { ...plan, reservedTokens: usesModel ? tokenLimits(env).perRun : 0 };
+  const script = inputs.user?.kind === "scripted" ? scenario.user?.script(inputs) : undefined;
+  const environment = { ...ENVIRONMENT, ...(script && { user_script: script.revision }) };
+  return { ...plan, environment, reservedTokens: usesModel ? tokenLimits(env).perRun : 0 };
 }
 
 function requireAgreement(request: StartRequest, { scenario, deterministic_inputs }: Given): void {
@@ -119,7 +121,7 @@ async function fromParent(env: Env, caller: Caller, fork_of: ForkPoint, user: St
   const { scenario, expires_at } = parent.run;
   const deterministic_inputs = { ...parent.run.deterministic_inputs };
   if (deterministic_inputs.user) {
-    const script = (await loadScenario(connect(env.DB), parent.run)).user?.scriptOf(deterministic_inputs) ?? null;
+    const script = (await loadScenario(connect(env.DB), REGISTRY, parent.run)).user?.script(deterministic_inputs);
     deterministic_inputs.user = chooseUser(env, user ?? deterministic_inputs.user, [script]);
   }
   const actor = actionsOf(trace)[fork_of.action_sequence - 1]?.actor;

@@ -1,6 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { diagnose } from "../../core/diagnosis/diagnose.ts";
 import { diffRuns } from "../../core/episode/diff.ts";
+import { missingApprentice } from "../../scenarios/missing-apprentice/index.ts";
 import { play } from "../../scenarios/missing-apprentice/rules.ts";
 import { isWin, shortestPath } from "../../scenarios/missing-apprentice/search.ts";
 import { initialState } from "../../scenarios/missing-apprentice/state.ts";
@@ -11,7 +12,7 @@ const failuresOf = (name, count) =>
   Array.from({ length: count }, (_, trial) => {
     const { requests } = playAlone(name, trial);
     const evidence = recordRun(requests);
-    return { requests, evidence, diagnosis: diagnose(evidence.run, evidence.trace) };
+    return { requests, evidence, diagnosis: diagnose(evidence.run, evidence.trace, missingApprentice) };
   });
 const [FLAKY, RANDOM] = [failuresOf("flaky", 60), failuresOf("random", 60)];
 
@@ -59,7 +60,7 @@ describe("the diagnosis of 120 random and flaky runs", () => {
         expect.stringContaining("What would have worked"),
         requests.length,
       ]);
-      expect(diffRuns({ run: evidence, other: win }).first_difference).not.toBeNull();
+      expect(diffRuns({ run: evidence, other: win }, missingApprentice).first_difference).not.toBeNull();
     }
   });
 });

@@ -1,13 +1,13 @@
-import { type AgentMetadata, BUILT_IN_PROVIDER } from "../../core/protocol/run.ts";
-import { findDomain } from "../../scenarios/registry.ts";
-import type { SampledDomain } from "../../scenarios/tau/scenario.ts";
+import type { Baselines, KnownTask, Policy } from "../../core/episode/build.ts";
+import type { Random } from "../../core/episode/random.ts";
+import { seededRandom } from "../../core/episode/random.ts";
+import { type AgentMetadata, BUILT_IN_PROVIDER, type Run } from "../../core/protocol/run.ts";
+import { REGISTRY } from "../../scenarios/registry.ts";
 import type { Agent } from "../../sdk/agent.ts";
 import type { Configuration } from "../runner/configuration.ts";
+import { requireDatasetOf } from "../runner/dataset-copies.ts";
+import { Outage } from "../runner/endings.ts";
 import { playRun } from "../runner/play-run.ts";
-import { randomAgent } from "./random.ts";
-import { type Random, seededRandom } from "./random-source.ts";
-import { flaky, oracle } from "./scripted.ts";
-import { babbling, idling, knowingTheTask } from "./service/agents.ts";
 
 export const DEFAULT_SLIP_RATE = 0.3;
 
@@ -19,48 +19,67 @@ export interface AgentOptions {
 interface BuiltIn {
   about: string;
   settings(options: AgentOptions): Record<string, string>;
-  inTavern(random: Random, options: AgentOptions): Agent;
-  inService(random: Random, options: AgentOptions, domain: SampledDomain): Agent;
+  /** `findTask` may need this machine's copy of the data set, so only an agent that knows the solution calls it. */
+  policy(
+    baselines: Baselines,
+    random: Random,
+    options: AgentOptions,
+    findTask: () => Promise<KnownTask>,
+  ): Policy | Promise<Policy>;
 }
 
 export const BUILT_IN_AGENTS = {
   oracle: {
     about: "plays the solution",
     settings: () => ({}),
-    inTavern: oracle,
-    inService: (random, _options, domain) => knowingTheTask(domain, random, 0),
+    policy: async (baselines, random, _options, findTask) => baselines.solver(await findTask(), random, 0),
   },
-  idle: {
-    about: "does nothing",
-    settings: () => ({}),
-    inTavern: () => ({ act: () => null }),
-    inService: (_random, _options, domain) => idling(domain),
+  idle: { about: "does nothing", settings: () => ({}), policy: (baselines) => baselines.idle() },
+  random: {
+    about: "plays at random",
+    settings: ({ seed }) => ({ seed }),
+    policy: (baselines, random) => baselines.random(random),
   },
-  random: { about: "plays at random", settings: ({ seed }) => ({ seed }), inTavern: randomAgent, inService: babbling },
   flaky: {
     about: "knows the solution, and sometimes slips",
     settings: ({ seed, slipRate }) => ({ seed, slip_rate: String(slipRate) }),
-    inTavern: (random, { slipRate }) => flaky(random, slipRate),
-    inService: (random, { slipRate }, domain) => knowingTheTask(domain, random, slipRate),
+    policy: async (baselines, random, { slipRate }, findTask) => baselines.solver(await findTask(), random, slipRate),
   },
 } satisfies Record<string, BuiltIn>;
 export type AgentName = keyof typeof BUILT_IN_AGENTS;
 
 /** The same `trial` gives the same play. */
-export function builtInAgent(name: AgentName, options: AgentOptions, trial: string, domain?: SampledDomain): Agent {
-  const { inTavern, inService }: BuiltIn = BUILT_IN_AGENTS[name];
-  const random = seededRandom(`${options.seed}/${trial}`);
-  return domain ? inService(random, options, domain) : inTavern(random, options);
+export function builtInAgent(name: AgentName, options: AgentOptions, trial: string): Agent {
+  async function policyFor(run: Run): Promise<Policy> {
+    const build = REGISTRY.closestTo(run.scenario);
+    if (!build?.baselines) throw new Error(`This command has no built-in agents for ${run.scenario.id}.`);
+    const agent: BuiltIn = BUILT_IN_AGENTS[name];
+    return agent.policy(build.baselines, seededRandom(`${options.seed}/${trial}`), options, async () => {
+      const dataset = await requireDatasetOf(build, run.deterministic_inputs.dataset);
+      return { scenario: build.open(dataset), inputs: run.deterministic_inputs, dataset };
+    });
+  }
+
+  let policy: Promise<Policy> | undefined;
+  return {
+    async act(view) {
+      // What this machine lacks is no fault of the agent's.
+      policy ??= policyFor(view.run).catch((error: Error): never => {
+        throw new Outage(error.message);
+      });
+      return (await policy)(view);
+    },
+  };
 }
 
 export function configure(name: AgentName, options: AgentOptions): Configuration {
   return {
     metadata: { agent_name: name, provider: BUILT_IN_PROVIDER },
     settings: BUILT_IN_AGENTS[name].settings(options),
-    play: (episode) =>
-      playRun(builtInAgent(name, options, episode.trial, findDomain(episode.view.run.scenario.id)), episode),
+    play: (episode) => playRun(builtInAgent(name, options, episode.trial), episode),
   };
 }
+
 /** The built-in agent that this metadata names, if it names one. */
 export function builtInName({ agent_name = "", provider }: AgentMetadata): AgentName | undefined {
   return provider === BUILT_IN_PROVIDER && Object.hasOwn(BUILT_IN_AGENTS, agent_name)

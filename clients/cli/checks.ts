@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import { megabytes } from "../../core/protocol/figures.ts";
 import { ROUTES } from "../../core/protocol/routes.ts";
 import { keyOf, PROVIDER_VARIABLES, type ProviderName } from "../../models/catalog.ts";
-import { currentScenarios } from "../../scenarios/registry.ts";
+import { REGISTRY } from "../../scenarios/registry.ts";
 import { type Client, checkedOrigin, USER_AGENT, VERSION } from "../../sdk/client.ts";
 import { TavernBenchError, TypedError } from "../../sdk/errors.ts";
 import { Transport } from "../../sdk/transport.ts";
@@ -82,7 +82,7 @@ async function* checkAccount(client: Client): AsyncGenerator<Check> {
     `It works. Its account has ${active_runs.used} of ${active_runs.limit} active runs, and ${megabytes(stored_bytes.used)} of ${megabytes(stored_bytes.limit)} stored.`,
   );
 
-  const builds = new Set(currentScenarios().map(({ identity }) => identity.build));
+  const builds = new Set(REGISTRY.builds.map(({ identity }) => identity.build));
   const unknown = (await client.listScenarios()).filter(({ build }) => !builds.has(build)).map(({ id }) => id);
   yield unknown.length === 0
     ? passed("scenarios", `The command knows each of the lab's builds, at release ${release}.`)

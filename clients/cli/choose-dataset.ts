@@ -1,6 +1,7 @@
-import { type Dataset, isBuiltIn } from "../../core/protocol/dataset.ts";
+import { isBuiltIn } from "../../core/protocol/dataset.ts";
 import { counted } from "../../core/protocol/wording.ts";
 import type { Client } from "../../sdk/client.ts";
+import type { Dataset } from "../../sdk/wire.ts";
 import { FileError } from "../formats/file-error.ts";
 import { notice } from "./output.ts";
 

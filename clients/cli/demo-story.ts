@@ -1,10 +1,10 @@
-import { SAMPLE_NOTICE } from "../../core/protocol/dataset.ts";
 import { decisiveAction } from "../../core/protocol/diagnosis.ts";
 import { percent, verdictSentence, withRange } from "../../core/protocol/figures.ts";
 import type { ReportedSet } from "../../core/protocol/report.ts";
-import { DEFAULT_SCENARIO } from "../../core/protocol/run.ts";
 import { runPath } from "../../core/protocol/site-paths.ts";
+import { SAMPLE_NOTICE } from "../../scenarios/tau/wire.ts";
 import { Client } from "../../sdk/client.ts";
+import { DEFAULT_SCENARIO } from "../../sdk/wire.ts";
 import { configure } from "../agents/built-in.ts";
 import { runForks } from "../runner/run-forks.ts";
 import { type RunnerOptions, runSet } from "../runner/run-set.ts";

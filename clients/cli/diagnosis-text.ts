@@ -1,5 +1,7 @@
-import { type Diagnosis, type Difference, describeFix, type Finding } from "../../core/protocol/diagnosis.ts";
+import type { Difference, Finding } from "../../core/protocol/diagnosis.ts";
 import { clipped } from "../../core/protocol/wording.ts";
+import { describeFix } from "../../scenarios/tau/wire.ts";
+import type { Diagnosis } from "../../sdk/wire.ts";
 import { bold, green, red, rows } from "./output.ts";
 
 const DIFFERENCES_SHOWN = 8;

@@ -1,10 +1,12 @@
+import { derive } from "../../core/episode/dataset.ts";
 import { sameJson } from "../../core/protocol/canonical-json.ts";
-import { BUILT_IN, type Dataset, type DatasetContent, isBuiltIn, type Task } from "../../core/protocol/dataset.ts";
-import { DOMAINS, domainFor } from "../../scenarios/registry.ts";
-import { derive, findSplitsFault } from "../../scenarios/tau/dataset.ts";
+import { BUILT_IN, isBuiltIn } from "../../core/protocol/dataset.ts";
+import { DOMAINS, domainFor, findDomain } from "../../scenarios/tau/builds.ts";
+import { findSplitsFault } from "../../scenarios/tau/dataset-check.ts";
 import type { Domain } from "../../scenarios/tau/domain.ts";
-import { editionOf } from "../../scenarios/tau/editions/index.ts";
+import type { DatasetContent, Task } from "../../scenarios/tau/wire.ts";
 import type { Client } from "../../sdk/client.ts";
+import type { Dataset } from "../../sdk/wire.ts";
 import { refuseFile } from "../formats/results/refuse-file.ts";
 import type { Results } from "../formats/results/results.ts";
 import { keepCopy, readCopy } from "../runner/dataset-copies.ts";
@@ -33,7 +35,7 @@ export async function prepareGround(
   const { edition } = results;
   const listed = datasets.find(({ id }) => id === flags.dataset);
   const domain =
-    domainFor({ edition, scenario_id: results.scenario_id ?? domainOf(results)?.id ?? listed?.scenario_id ?? "" }) ??
+    domainFor({ edition, scenario_id: results.scenario_id ?? guessDomain(results)?.id ?? listed?.scenario_id ?? "" }) ??
     fail("no tool in it shows which domain it is from. Name a data set's id with --dataset");
   const fitting = flags.dataset === undefined ? await findFitting(domain, datasets, results) : undefined;
   const name = fitting?.id ?? (await resolveDataset(client, flags.dataset ?? edition, domain.id));
@@ -45,7 +47,7 @@ export async function prepareGround(
   }
 
   const itsEdition = isBuiltIn(name)
-    ? (DOMAINS.find(({ id }) => id === domain.id)?.edition ?? "tau-bench")
+    ? findDomain(domain.id)?.edition.name
     : datasets.find(({ id }) => id === name)?.edition;
   if (itsEdition !== edition) fail(`it is from ${edition}, and that data set is ${itsEdition}'s`);
 
@@ -93,7 +95,7 @@ async function contentOf(domain: Domain, id: string): Promise<DatasetContent | u
 }
 
 /** The domain whose own tools the file calls most. */
-function domainOf(results: Results): Domain | undefined {
+function guessDomain(results: Results): Domain | undefined {
   const counts = DOMAINS.map((domain) => ({ domain, count: callsOf(domain, results).length }));
   const [most] = counts.sort((a, b) => b.count - a.count);
   return most?.count ? most.domain : undefined;
@@ -110,7 +112,7 @@ function callsOf(domain: Domain, { runs, tasks }: Results): { task_id: string; t
 
 /** The one that has most of the tasks, and of equals the edition's default. */
 function bestSplit(domain: Domain, splits: Record<string, Task[]>, tasks: Task[]): string {
-  const { defaultSplit } = editionOf(domain);
+  const { defaultSplit } = domain.edition;
   const matches = (known: Task[]) =>
     tasks.filter((task) => known.some((other) => other.id === task.id && other.user_id === task.user_id)).length;
   const [best] = Object.entries(splits).sort(

@@ -1,7 +1,6 @@
 import { z } from "zod";
 import { maskCredentials } from "../../core/protocol/credentials.ts";
 import { Finding, type Opinion } from "../../core/protocol/diagnosis.ts";
-import type { EvidenceExport } from "../../core/protocol/evidence.ts";
 import { LIMITS } from "../../core/protocol/limits.ts";
 import { parseJsonObject } from "../../core/protocol/parse-json.ts";
 import { actionsOf, entriesOf } from "../../core/protocol/trace.ts";
@@ -9,6 +8,7 @@ import { clipped } from "../../core/protocol/wording.ts";
 import { ask } from "../../models/ask.ts";
 import { ModelError } from "../../models/error.ts";
 import { DEFAULT_RETRIES } from "../../models/retry.ts";
+import type { EvidenceExport } from "../../sdk/wire.ts";
 import { openModel } from "./agent/model.ts";
 import { AgentError } from "./errors.ts";
 

@@ -1,13 +1,16 @@
 import { existsSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
-import { DatasetContent, isBuiltIn } from "../../core/protocol/dataset.ts";
+import type { Build } from "../../core/episode/build.ts";
+import type { StoredDataset } from "../../core/episode/dataset.ts";
+import { asBuiltIn, identify } from "../../core/episode/dataset.ts";
+import { isBuiltIn } from "../../core/protocol/dataset.ts";
 import type { DeterministicInputs } from "../../core/protocol/run.ts";
-import { domainFor } from "../../scenarios/registry.ts";
-import { identify, type LoadedDataset, loadDataset, tasksOf } from "../../scenarios/tau/dataset.ts";
-import type { Domain } from "../../scenarios/tau/domain.ts";
-import type { TaskContext } from "../../scenarios/tau/editions/edition.ts";
-import { type SampledDomain, sampleOf } from "../../scenarios/tau/scenario.ts";
+import { REGISTRY } from "../../scenarios/registry.ts";
+import { domainFor } from "../../scenarios/tau/builds.ts";
+import { type LoadedDataset, loadDataset, taskContext } from "../../scenarios/tau/dataset.ts";
+import type { Domain, SampledDomain, TaskContext } from "../../scenarios/tau/domain.ts";
+import { DatasetContent } from "../../scenarios/tau/wire.ts";
 import { FileError, withFile } from "../formats/file-error.ts";
 import { readJsonFile, writePrivateFile } from "../formats/files.ts";
 import { homeFolder } from "./home.ts";
@@ -15,7 +18,7 @@ import { homeFolder } from "./home.ts";
 // No route gives a task's answers while a run is active. So the oracle, a person who plays the customer and an offline
 // replay all read the copy that was kept when the data set was added.
 
-const loaded = new Map<string, Promise<LoadedDataset | undefined>>();
+const copies = new Map<string, Promise<StoredDataset<DatasetContent> | undefined>>();
 
 function pathOf(id: string): string {
   return join(homeFolder(), "datasets", `${id}.json`);
@@ -35,31 +38,37 @@ export async function readCopy(id: string): Promise<DatasetContent | undefined> 
   return content && identify(content).id === id ? content : undefined;
 }
 
-export function findCopy(id: string): Promise<LoadedDataset | undefined> {
-  if (!loaded.has(id))
-    loaded.set(
-      id,
-      readCopy(id).then((content) => content && loadDataset(id, content)),
-    );
-  return Promise.resolve(loaded.get(id));
+export function findCopy(id: string): Promise<StoredDataset<DatasetContent> | undefined> {
+  const copy = copies.get(id) ?? readCopy(id).then((content) => content && { id, content });
+  copies.set(id, copy);
+  return copy;
 }
 
+/** The data set that a build plays under this id: its sample, or this machine's copy of an upload. */
+export async function requireDatasetOf(build: Build, id: string | undefined): Promise<StoredDataset | undefined> {
+  if (!build.datasets) return undefined;
+  const isSample = id === undefined || isBuiltIn(id);
+  const dataset = isSample ? (REGISTRY.sampleOf(build, id) ?? REGISTRY.sampleOf(build)) : await findCopy(id);
+  if (dataset) return dataset;
+  throw new FileError(missingCopy(id));
+}
+
+/** A domain's data set, with the rules that a new run on it is played by. */
 export async function requireCopy(
   domain: SampledDomain,
   id: string | undefined,
 ): Promise<{ domain: Domain; dataset: LoadedDataset }> {
-  const dataset = id === undefined || isBuiltIn(id) ? sampleOf(domain) : await findCopy(id);
-  if (dataset) return { domain: domainFor(dataset) ?? domain, dataset };
-  throw new FileError(`This machine has no copy of ${id}. Run tavernbench datasets add here, on the same checkout.`);
+  const stored = id === undefined || isBuiltIn(id) ? asBuiltIn(domain.sample()) : await findCopy(id);
+  if (!stored) throw new FileError(missingCopy(id));
+  return { domain: domainFor(stored.content) ?? domain, dataset: loadDataset(stored) };
 }
 
 /** A run's task, with the edition and the data that it is played on. */
-export async function findTaskContext(
-  builtIn: SampledDomain,
-  { dataset: id, split = "", task_id }: DeterministicInputs,
-): Promise<TaskContext> {
-  const { domain, dataset } = await requireCopy(builtIn, id);
-  const task = tasksOf(domain, dataset, split).get(task_id);
-  if (!task) throw new FileError(`This machine's copy of ${id} has no task ${task_id}.`);
-  return { domain, tables: dataset.tables, task };
+export async function findTaskContext(builtIn: SampledDomain, inputs: DeterministicInputs): Promise<TaskContext> {
+  const { domain, dataset } = await requireCopy(builtIn, inputs.dataset);
+  return taskContext(domain, dataset, inputs);
+}
+
+function missingCopy(id: string | undefined): string {
+  return `This machine has no copy of ${id}. Run tavernbench datasets add here, on the same checkout.`;
 }

@@ -1,7 +1,8 @@
-import type { Action, Receipt, RunView } from "../../core/protocol/action.ts";
+import type { Receipt, RunView } from "../../core/protocol/action.ts";
 import type { AbortRequest, Outcome } from "../../core/protocol/run.ts";
 import type { Agent } from "../../sdk/agent.ts";
 import { TypedError } from "../../sdk/errors.ts";
+import type { Action } from "../../sdk/wire.ts";
 import type { Episode } from "./configuration.ts";
 import { abortRun, endingFor, LONGEST_TURN_MS, OUT_OF_TIME, STOPPED } from "./endings.ts";
 

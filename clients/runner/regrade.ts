@@ -1,8 +1,8 @@
 import type { ActionResponse } from "../../core/protocol/action.ts";
 import { maskCredentials } from "../../core/protocol/credentials.ts";
-import type { EditionName } from "../../core/protocol/dataset.ts";
 import { LIMITS } from "../../core/protocol/limits.ts";
 import type { Outcome } from "../../core/protocol/run.ts";
+import type { EditionName } from "../../scenarios/tau/wire.ts";
 import type { Client } from "../../sdk/client.ts";
 import type { RecordedRun } from "../formats/results/results.ts";
 

@@ -1,6 +1,6 @@
-import { requireBuild } from "../../scenarios/registry.ts";
+import type { Explanation, ReplayedEpisode } from "../episode/capabilities.ts";
 import { replay } from "../episode/replay.ts";
-import type { Explanation, ReplayedEpisode } from "../episode/scenario.ts";
+import type { Scenario } from "../episode/scenario.ts";
 import type { Diagnosis, Finding } from "../protocol/diagnosis.ts";
 import { Count } from "../protocol/fields.ts";
 import { verdictOf } from "../protocol/outcome.ts";
@@ -21,10 +21,12 @@ const UNSCORED: Record<string, string> = {
   budget_exhausted: "The lab's models spent the run's cap of tokens.",
 };
 
-/** Explains a run that has ended. It is a function of the trace alone, so a better engine improves old runs. */
-export function diagnose(run: Run, trace: readonly TraceEntry[], scenario = requireBuild(run)): Diagnosis {
+const UNEXPLAINED: Explanation = { cause: null, firstDamage: null, others: [] };
+
+/** Explains a run that has ended. It needs only the trace and what the run was played on, so a better engine improves old runs. */
+export function diagnose(run: Run, trace: readonly TraceEntry[], scenario: Scenario): Diagnosis {
   const episode = replay(scenario, run, trace);
-  const found = withReplies(scenario.diagnose(episode), episode);
+  const found = withReplies(scenario.diagnostics?.explain(episode) ?? UNEXPLAINED, episode);
   const explanation = { ...found, cause: found.cause && markInherited(run, found.cause) };
   const verdict = verdictOf(run.outcome);
   const cause = { passed: null, failed: explanation.cause, unscored: outage(run) }[verdict];

@@ -1,11 +1,12 @@
 import { expect, it } from "vitest";
+import { missingApprentice } from "../../scenarios/missing-apprentice/index.ts";
 import { movesOf, recordRun, times } from "../../test/support/play.ts";
 import { gist } from "../protocol/wording.ts";
 import { diagnose } from "./diagnose.ts";
 
 function explain(requests) {
   const { run, trace } = recordRun(requests);
-  return diagnose(run, trace);
+  return diagnose(run, trace, missingApprentice);
 }
 const say = (content, reasoning?) => ({ action: "respond", content, reasoning });
 const CALL = '{"name": "observe", "arguments": {}}';

@@ -1,4 +1,4 @@
-import type { ReplayedAction } from "../episode/scenario.ts";
+import type { ReplayedAction } from "../episode/capabilities.ts";
 import type { Finding } from "../protocol/diagnosis.ts";
 import { clipped } from "../protocol/wording.ts";
 

@@ -1,17 +1,19 @@
 import { diffArrays } from "diff";
-import { requireBuild } from "../../scenarios/registry.ts";
 import { describeAction } from "../protocol/action.ts";
 import type { Finding } from "../protocol/diagnosis.ts";
 import type { DiffRow, RunDiff } from "../protocol/diff.ts";
+import type { JsonObject } from "../protocol/json.ts";
 import type { Run } from "../protocol/run.ts";
 import type { TraceEntry } from "../protocol/trace.ts";
+import type { ReplayedAction } from "./capabilities.ts";
 import { replay } from "./replay.ts";
-import type { ReplayedAction } from "./scenario.ts";
+import type { Scenario } from "./scenario.ts";
 
 type Side = "run" | "other";
+type Describe = (request: JsonObject) => string;
 type Action = ReplayedAction<unknown>;
 
-interface Played {
+interface ComparedRun {
   side: Side;
   run: Run;
   actions: Action[];
@@ -22,31 +24,37 @@ interface Played {
  * Aligns two ended runs of one task on one build. A difference matters when it bears on the result, so the diagnosis
  * decides which one that is, and another route across a room is passed over.
  */
-export function diffRuns(
-  sides: Record<Side, { run: Run; trace: readonly TraceEntry[] }>,
-  scenario = requireBuild(sides.run.run),
-): RunDiff {
-  const playedBy = (side: Side): Played => {
+export function diffRuns(sides: Record<Side, { run: Run; trace: readonly TraceEntry[] }>, scenario: Scenario): RunDiff {
+  const { diagnostics } = scenario;
+  const describe: Describe = (request) => describeAction(request, diagnostics?.actionParameters ?? []);
+  const playedBy = (side: Side): ComparedRun => {
     const episode = replay(scenario, sides[side].run, sides[side].trace);
-    return { side, run: sides[side].run, actions: episode.actions, cause: scenario.diagnose(episode).cause };
+    return { side, run: sides[side].run, actions: episode.actions, cause: diagnostics?.explain(episode).cause ?? null };
   };
   const [run, other] = [playedBy("run"), playedBy("other")];
-  const rows = align(run.actions, other.actions, scenario.alignmentKey);
+  const rows = align(
+    run.actions,
+    other.actions,
+    diagnostics?.alignmentKey ?? (({ actor, call }) => `${actor} ${call?.name}`),
+    describe,
+  );
   if (run.run.outcome.passed === other.run.outcome.passed && run.cause?.code === other.cause?.code)
     return { rows, first_difference: null };
 
-  const [first = null] = [partingOf(run, other, rows), partingOf(other, run, rows)]
+  const [first = null] = [partingOf(run, other, rows, describe), partingOf(other, run, rows, describe)]
     .filter((parting) => parting !== null)
     .sort((a, b) => a.row - b.row);
   return { rows, first_difference: first };
 }
 
-function align(run: Action[], other: Action[], keyOf: (action: Action) => string): DiffRow[] {
+function align(run: Action[], other: Action[], keyOf: (action: Action) => string, describe: Describe): DiffRow[] {
   const rows: DiffRow[] = [];
   const queues = { run: run.values(), other: other.values() };
   const take = (side: Side): DiffRow[Side] => {
     const action = queues[side].next().value;
-    return action ? { action_sequence: action.sequence, action: describe(action), ok: action.response.ok } : null;
+    return action
+      ? { action_sequence: action.sequence, action: describe(shownRequest(action)), ok: action.response.ok }
+      : null;
   };
   const push = (left: DiffRow[Side], right: DiffRow[Side], aligned: boolean) =>
     rows.push({ run: left, other: right, same: aligned && left?.action === right?.action && left?.ok === right?.ok });
@@ -70,7 +78,12 @@ function align(run: Action[], other: Action[], keyOf: (action: Action) => string
 }
 
 /** The row at which `loser` went the way that explains its result, and `rival` did not. */
-function partingOf(loser: Played, rival: Played, rows: DiffRow[]): RunDiff["first_difference"] {
+function partingOf(
+  loser: ComparedRun,
+  rival: ComparedRun,
+  rows: DiffRow[],
+  describe: Describe,
+): RunDiff["first_difference"] {
   if (loser.run.outcome.passed) return null;
   const { cause } = loser;
   const at = (row: number, message: string) =>
@@ -84,7 +97,7 @@ function partingOf(loser: Played, rival: Played, rows: DiffRow[]): RunDiff["firs
       : null;
   const rowOf = (sequence: number) => rows.findIndex((row) => row[loser.side]?.action_sequence === sequence);
 
-  const missed = cause?.details.missed && describeAction(cause.details.missed);
+  const missed = cause?.details.missed && describe(cause.details.missed);
   const taken = rows.findIndex((row) => row[rival.side]?.ok && row[rival.side]?.action === missed);
   if (cause && taken >= 0)
     return at(taken, `Only ${rival.run.id} did "${missed}". In ${loser.run.id}: ${cause.message}`);
@@ -103,7 +116,7 @@ function partingOf(loser: Played, rival: Played, rows: DiffRow[]): RunDiff["firs
   return at(rows.length - 1, `In ${loser.run.id}: ${why}`);
 }
 
-/** The same words for both forms of an action. */
-function describe({ call, request }: Action): string {
-  return describeAction(call && request.action === "call_tool" ? { ...request, arguments: call.arguments } : request);
+/** A call with its arguments parsed, so that it reads the same whether they came as an object or as text. */
+function shownRequest({ call, request }: Action): JsonObject {
+  return call && request.action === "call_tool" ? { ...request, arguments: call.arguments } : request;
 }

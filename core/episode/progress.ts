@@ -6,7 +6,8 @@ import { ACTIVE, OUT_OF_ACTIONS } from "../protocol/outcome.ts";
 import { parseJsonObject } from "../protocol/parse-json.ts";
 import type { DeterministicInputs, Observation, Outcome } from "../protocol/run.ts";
 import { VERSIONS } from "../protocol/versions.ts";
-import type { Play, Scenario, StepResult, UserMove } from "./scenario.ts";
+import type { UserMove } from "./capabilities.ts";
+import type { Play, Scenario, StepResult } from "./scenario.ts";
 
 /** Where an episode stands. Live play and replay both move it with `advance`. */
 export interface Progress<State = unknown> {

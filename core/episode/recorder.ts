@@ -160,7 +160,7 @@ export function runAt(run: Run, { progress, atMs, upstreamTaskId }: Head): Run {
 function withCleanup({ run, scenario }: RunContext, recording: Recording): Recording {
   const { progress, initialStateDigest } = recording.head;
   const fresh_state_digest = digestOf(scenario.start(run.deterministic_inputs));
-  const head = { ...recording.head, upstreamTaskId: scenario.upstreamTaskId?.(run.deterministic_inputs) };
+  const head = { ...recording.head, upstreamTaskId: scenario.tasks?.upstreamId?.(run.deterministic_inputs) };
   return append({ ...recording, head }, "episode_cleanup", {
     outcome: progress.outcome,
     action_count: progress.count,

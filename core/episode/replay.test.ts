@@ -1,4 +1,6 @@
 import { expect, it } from "vitest";
+import { missingApprentice } from "../../scenarios/missing-apprentice/index.ts";
+import { REGISTRY } from "../../scenarios/registry.ts";
 import { movesOf, recordRun, times } from "../../test/support/play.ts";
 import { checkReplay } from "./replay.ts";
 
@@ -10,7 +12,7 @@ it.each([
   ["the action limit", times(150, {})],
 ])("replays %s", (_name, requests) => {
   const { run, trace } = recordRun(requests);
-  expect(checkReplay(run, trace)).toEqual({ matches: true, first_mismatch: null });
+  expect(checkReplay(run, trace, missingApprentice)).toEqual({ matches: true, first_mismatch: null });
 });
 
 it.each([
@@ -37,7 +39,7 @@ it.each([
 ])("finds a forgery at action %i, in %s", (action_sequence, field, forge) => {
   const evidence = recordRun(movesOf().slice(0, 3));
   forge(evidence);
-  expect(checkReplay(evidence.run, evidence.trace)).toEqual({
+  expect(checkReplay(evidence.run, evidence.trace, missingApprentice)).toEqual({
     matches: false,
     first_mismatch: { action_sequence, field },
   });
@@ -46,5 +48,8 @@ it.each([
 it("skips a build that it does not have, and says so", () => {
   const { run, trace } = recordRun([]);
   run.scenario.build = "0".repeat(64);
-  expect(checkReplay(run, trace)).toMatchObject({ matches: null, reason: expect.stringContaining("build") });
+  expect(checkReplay(run, trace, REGISTRY.find(run))).toMatchObject({
+    matches: null,
+    reason: expect.stringContaining("build"),
+  });
 });

@@ -1,4 +1,3 @@
-import { findBuild } from "../../scenarios/registry.ts";
 import { parseSealable, sameJson } from "../protocol/canonical-json.ts";
 import type { ReplayResult } from "../protocol/diagnosis.ts";
 import { digestOf } from "../protocol/digest.ts";
@@ -7,14 +6,15 @@ import { TRACE_LIMIT } from "../protocol/outcome.ts";
 import { parseJsonObject } from "../protocol/parse-json.ts";
 import type { Outcome, Run } from "../protocol/run.ts";
 import { actionsOf, entriesOf, type TraceEntry } from "../protocol/trace.ts";
+import type { ReplayedAction, ReplayedEpisode } from "./capabilities.ts";
 import { advance, begin, observe } from "./progress.ts";
-import type { ReplayedAction, ReplayedEpisode, Scenario } from "./scenario.ts";
+import type { Scenario } from "./scenario.ts";
 import { readToolCall } from "./tool-call.ts";
 
 type Mismatch = NonNullable<ReplayResult["first_mismatch"]>;
 
 /** Plays a trace's actions again in a fresh world, and compares all that the scenario decided. */
-export function checkReplay(run: Run, trace: readonly TraceEntry[], scenario = findBuild(run)): ReplayResult {
+export function checkReplay(run: Run, trace: readonly TraceEntry[], scenario: Scenario | undefined): ReplayResult {
   if (!scenario) {
     const { dataset } = run.deterministic_inputs;
     const reason = dataset

@@ -1,100 +1,61 @@
-import type { ActionResponse, Actor, PastAction } from "../protocol/action.ts";
-import type { Diagnosis, Finding } from "../protocol/diagnosis.ts";
+import type { Actor } from "../protocol/action.ts";
 import type { Failure } from "../protocol/failure.ts";
 import type { JsonObject } from "../protocol/json.ts";
 import type { Briefing, DeterministicInputs, Outcome, ScenarioIdentity } from "../protocol/run.ts";
-import type { UserBrief } from "../protocol/user.ts";
+import type { Diagnostics, JudgeRole, Tasks, UserRole } from "./capabilities.ts";
 
 /**
- * A pure state machine: no I/O, clock or randomness. `State` is plain JSON that canonical JSON can hold.
- * Counting actions, and the action limit, belong to episode.ts.
+ * A task as a pure state machine, with no I/O, clock or randomness. `State` is plain JSON, which is stored after each
+ * action. The lab counts the actions and enforces their limit.
  */
 export interface Scenario<State = unknown> {
+  /** Its `build` is a hash that must change whenever anything below would answer differently. */
   identity: ScenarioIdentity;
-  /** For a scenario that has data sets, the one that this copy of it plays on. */
-  dataset?: { id: string; splits: string[] };
-  taskIds(split?: string): string[];
-  /** For a scenario whose tasks go by position, since their own ids give the answer away. */
-  upstreamTaskId?: (task: Pick<DeterministicInputs, "split" | "task_id">) => string;
+  /** The task and the limits that a run gets when its request names none. */
   defaultInputs: DeterministicInputs;
+  /** The instructions and tools that the agent is given. They must not give the answer away. */
   briefing(inputs: DeterministicInputs): Briefing;
+  /** The state before the first action. The same inputs always give the same state. */
   start(inputs: DeterministicInputs): State;
+  /** Plays one request, which may hold anything. It never changes `state`, and a mistake is a refusal and not a throw. */
   step(state: State, play: Play): StepResult<State>;
-  /** The only way out to a player. */
+  /** What a player can see now. Nothing else of the state reaches a player. */
   view(state: State): JsonObject;
+  /** `ACTIVE` while the run goes on, and then its grade. */
   outcome(state: State): Outcome;
-  /** For a scenario that counts toward `max_actions` in its own way, and ends itself at 0. */
-  actionsLeft?(state: State): number;
-  /** Whether an agent that takes no step toward the goal passes. */
-  passesIdle(inputs: DeterministicInputs): boolean;
-  /** For a scenario with a second player. */
-  user?: UserRole<State>;
-  /** For a scenario in which a model may have to judge the conversation. */
-  judge?: { isDue(state: State): boolean; assertions(inputs: DeterministicInputs): string[] };
-  /** The task's answers, sealed into the trace once the run has ended. */
+  /** The task's answers, which are sealed into the trace once the run has ended. */
   hidden(inputs: DeterministicInputs): JsonObject;
-  diagnose(episode: ReplayedEpisode<State>): Explanation;
-  /** Equal for the actions of two runs that belong on one row of a diff. */
-  alignmentKey(action: ReplayedAction<State>): string;
+
+  /** For more than the one task of `defaultInputs`. */
+  tasks?: Tasks;
+  /** For a second player, who acts between the agent's turns. */
+  user?: UserRole<State>;
+  /** For a grade that rests on a model's reading of the run. */
+  judge?: JudgeRole<State>;
+  /** For causes of its own. Without it, a diagnosis has only what holds in any scenario. */
+  diagnostics?: Diagnostics<State>;
+  /** For counting toward `max_actions` in its own way. The scenario then ends the run itself at 0. */
+  actionsLeft?(state: State): number;
 }
 
-/** One player's request. Only its `json` tells 10 from 10.0. */
+/** One player's request. */
 export interface Play {
   actor: Actor;
   request: JsonObject;
+  /** The request's exact text. Only this tells 10 from 10.0. */
   json: string;
 }
-
-/** What the lab needs in order to play the user. It does so outside the machine, and records the moves like any others. */
-export interface UserRole<State> {
-  isDue(state: State): boolean;
-  brief(inputs: DeterministicInputs): UserBrief;
-  /** Whether the task has a script, or else the scenario has one for any task. */
-  scriptOf(inputs: DeterministicInputs): "own" | "general" | null;
-  /** That script's next move. */
-  script(
-    inputs: DeterministicInputs,
-    history: readonly PastMessage[],
-    trial: number,
-    state: State,
-  ): UserMove | undefined;
-}
-
-export type PastMessage = Pick<PastAction, "actor" | "request" | "response">;
-export type UserMessage = { content: string; unsure?: true };
-export type UserMove = UserMessage | ToolCall;
 
 export interface ToolCall {
   name: string;
   arguments: JsonObject;
 }
 
-/** A refusal is a value, and changes nothing unless it has a state. */
+/** A refusal is recorded like any other result. It changes nothing unless it has a state. */
 export type StepResult<State> = { ok: true; state: State; result: JsonObject } | (Refusal & { state?: State });
 export type Refusal = { ok: false; failure: Failure };
 
-export interface ReplayedEpisode<State> {
-  inputs: DeterministicInputs;
-  actions: ReplayedAction<State>[];
-  finalState: State;
-  outcome: Outcome;
-}
-
-export interface ReplayedAction<State> extends Play {
-  sequence: number;
-  /** Null when the request named no tool. */
-  call: ToolCall | null;
-  response: ActionResponse;
-  before: State;
-  after: State;
-}
-
-export interface Explanation {
-  /** Why the agent did not win, as far as its own actions tell. */
-  cause: Finding | null;
-  firstDamage: Finding | null;
-  /** Further findings, beside those two. */
-  others: Finding[];
-  /** What a scenario that has a solver or a grader can add. */
-  panels?: Pick<Diagnosis, "actions" | "distance_to_win" | "checks" | "differences" | "changes" | "faults" | "phone">;
+/** The ids of the tasks that a run can be started on. */
+export function taskIdsOf({ tasks, defaultInputs }: Scenario, split?: string): string[] {
+  return tasks?.ids(split) ?? [defaultInputs.task_id];
 }

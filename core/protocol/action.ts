@@ -11,9 +11,6 @@ export type Actor = z.infer<typeof Actor>;
 /** What a well-behaved client sends. The lab takes any object, since a mistake is evidence. */
 export type Action = {
   action: string;
-  direction?: string;
-  target?: string;
-  choice?: number;
   name?: string;
   arguments?: JsonObject | string;
   content?: string;
@@ -28,17 +25,6 @@ export type Action = {
   reasoning?: string;
   usage?: { input_tokens?: number; output_tokens?: number; cost_microusd?: number };
 };
-
-export const ActionRequest = OpenObject.meta({
-  id: "ActionRequest",
-  description:
-    "`{action, ...parameters}` or `{action: 'call_tool', name, arguments}`, with optional `reasoning` and `usage`. " +
-    "Any object is recorded: one that is not a valid action gets a `validation` failure in its receipt.",
-  examples: [
-    { action: "move", direction: "east" },
-    { action: "call_tool", name: "speak", arguments: '{"target": "npc_barkeep"}' },
-  ],
-});
 
 export const ActionResponse = z
   .discriminatedUnion("ok", [
@@ -82,12 +68,15 @@ export type RunView = z.infer<typeof RunView>;
 
 const BRIEF_CHARS = 80;
 
-/** An action in a few words, such as "reply npc_barkeep 2". It copes with whatever an agent sent. */
-export function describeAction(request: JsonObject): string {
+/**
+ * An action in a few words: its name, and then its values. `parameters` names the fields that the scenario reads from
+ * the action itself, outside `arguments`. It copes with whatever an agent sent.
+ */
+export function describeAction(request: JsonObject, parameters: readonly string[]): string {
   const parts =
     request.action === "call_tool"
       ? [request.name, ...(isJsonObject(request.arguments) ? Object.values(request.arguments) : [request.arguments])]
-      : [request.action, request.direction, request.target, request.choice, request.content];
+      : [request.action, ...parameters.map((name) => request[name]), request.content];
   const words = parts
     .filter((part) => part !== undefined && part !== null && part !== "")
     .map((part) => (typeof part === "string" ? part : JSON.stringify(part)))

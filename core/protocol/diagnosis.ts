@@ -12,7 +12,7 @@ export const Finding = z
     basis: z.enum(["proved", "rule", "model"]).describe("By search or replay, by a heuristic, or a model's opinion."),
     source_index: Count.optional().describe("In an imported run, the position of that action's message in the file."),
     details: z.looseObject({
-      fault_type: z.string().optional().describe("τ-bench's name for this kind of fault."),
+      fault_type: z.string().optional().describe("The benchmark's own name for this kind of fault."),
       policy: z.literal(true).optional().describe("It is a breach of the policy, which never changes the reward."),
       ability: z.string().optional(),
       would_have_worked: z
@@ -62,37 +62,6 @@ export const Change = z.object({
 });
 export type Change = z.infer<typeof Change>;
 
-export const FaultLeft = z.object({
-  code: z.string(),
-  description: z.string(),
-  fix: z
-    .array(z.object({ actor: z.enum(["agent", "user"]), name: z.string(), arguments: OpenObject }))
-    .describe("The calls that would have cleared it, and whose they are."),
-  handling: z.string().describe("The code of the finding that says why they were not made."),
-  action_sequence: Ordinal.nullable(),
-});
-export type FaultLeft = z.infer<typeof FaultLeft>;
-
-/** Such as "refuel_data (L1002, 2)". */
-export function describeFixCall({ name, arguments: given }: Omit<FaultLeft["fix"][number], "actor">): string {
-  const shown = Object.entries(given).flatMap(([key, value]) => (key === "customer_id" ? [] : String(value)));
-  return shown.length > 0 ? `${name} (${shown.join(", ")})` : name;
-}
-
-export function describeFix(fix: FaultLeft["fix"]): string {
-  return fix
-    .map((step) => `the ${step.actor === "user" ? "customer" : "agent"}'s ${describeFixCall(step)}`)
-    .join(", then ");
-}
-
-export const PhoneState = z.object({
-  status_bar: z.string(),
-  speed_test: z.string(),
-  can_send_mms: z.boolean(),
-  faults: z.array(z.string()).describe("All that is amiss on the phone or the line, whether or not the task minds."),
-});
-export type PhoneState = z.infer<typeof PhoneState>;
-
 export const Opinion = z.strictObject({
   model: Label,
   code: Label,
@@ -102,27 +71,24 @@ export const Opinion = z.strictObject({
 });
 export type Opinion = z.infer<typeof Opinion>;
 
-export const Diagnosis = z
-  .object({
-    schema_version: z.literal(VERSIONS.diagnosis),
-    engine_version: z.string(),
-    verdict: Verdict,
-    summary: z.string(),
-    cause: z.union([Finding, z.null()]).describe("The finding that best explains a failure."),
-    first_damage: z.union([Finding, z.null()]).describe("The first action after which the goal was out of reach."),
-    findings: z.array(Finding),
-    checks: z.array(Check).optional().describe("For a scenario with a grader."),
-    differences: z.array(Difference).optional().describe("Between the expected database and the actual one."),
-    changes: z.array(Change).optional().describe("What each action did to the database, field by field."),
-    faults: z.array(FaultLeft).optional().describe("In telecom, those that were still in the way at the end."),
-    phone: z.array(PhoneState).optional().describe("In telecom, after 0, 1, 2, ... actions."),
-    actions: z.array(LabelledAction).optional().describe("For a scenario that has a solver."),
-    distance_to_win: z
-      .array(Count.nullable())
-      .optional()
-      .describe("The fewest actions that win, after 0, 1, 2, ... actions. Null when nothing does."),
-  })
-  .meta({ id: "Diagnosis" });
+/** A scenario may add fields of its own, whose schemas are in its wire.ts. */
+export const Diagnosis = z.object({
+  schema_version: z.literal(VERSIONS.diagnosis),
+  engine_version: z.string(),
+  verdict: Verdict,
+  summary: z.string(),
+  cause: z.union([Finding, z.null()]).describe("The finding that best explains a failure."),
+  first_damage: z.union([Finding, z.null()]).describe("The first action after which the goal was out of reach."),
+  findings: z.array(Finding),
+  checks: z.array(Check).optional().describe("For a scenario with a grader."),
+  differences: z.array(Difference).optional().describe("Between the expected database and the actual one."),
+  changes: z.array(Change).optional().describe("What each action did to the database, field by field."),
+  actions: z.array(LabelledAction).optional().describe("For a scenario that has a solver."),
+  distance_to_win: z
+    .array(Count.nullable())
+    .optional()
+    .describe("The fewest actions that win, after 0, 1, 2, ... actions. Null when nothing does."),
+});
 export type Diagnosis = z.infer<typeof Diagnosis>;
 
 /** The action to look at first. */

@@ -38,7 +38,8 @@ export const Review = z.object({
 });
 export type Review = z.infer<typeof Review>;
 
-export const EvidenceExport = z
-  .object({ ...Evidence.shape, review: Review.optional().describe("On an ended run. It is outside the seal.") })
-  .meta({ id: "EvidenceExport" });
+export const EvidenceExport = z.object({
+  ...Evidence.shape,
+  review: Review.optional().describe("On an ended run. It is outside the seal."),
+});
 export type EvidenceExport = z.infer<typeof EvidenceExport>;

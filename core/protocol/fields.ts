@@ -2,7 +2,7 @@ import { z } from "zod";
 import { LIMITS } from "./limits.ts";
 
 export const Label = z.string().min(1).max(LIMITS.labelChars);
-/** Longer than a label, since one of telecom's lists up to nine faults. */
+/** Longer than a label, since a benchmark's id may spell out the whole task. */
 export const TaskId = z.string().min(1).max(LIMITS.taskIdChars);
 export const ShortText = z.string().max(LIMITS.labelChars);
 export const NoteText = z.string().max(LIMITS.noteChars);

@@ -2,15 +2,15 @@ import { OpenAPIRegistry, OpenApiGeneratorV31, type RouteConfig } from "@asteaso
 import { z } from "zod";
 import { ErrorReply } from "./failure.ts";
 import type { JsonObject } from "./json.ts";
-import { CREDENTIALS, pathParameters, ROUTES, type Route, takes } from "./routes.ts";
+import { CREDENTIALS, pathParameters, type Route, takes } from "./routes.ts";
 import { VERSIONS } from "./versions.ts";
 
-export function openApiDocument(sessionCookie: string): JsonObject {
+export function openApiDocument(routes: Record<string, Route>, sessionCookie: string): JsonObject {
   const registry = new OpenAPIRegistry();
   for (const name of ["key", "token"])
     registry.registerComponent("securitySchemes", name, { type: "http", scheme: "bearer" });
   registry.registerComponent("securitySchemes", "session", { type: "apiKey", in: "cookie", name: sessionCookie });
-  for (const [name, route] of Object.entries(ROUTES)) registry.registerPath(operation(name, route));
+  for (const [name, route] of Object.entries(routes)) registry.registerPath(operation(name, route));
 
   const info = { title: "TavernBench", version: VERSIONS.protocol, license: { name: "MIT", identifier: "MIT" } };
   return { ...new OpenApiGeneratorV31(registry.definitions).generateDocument({ openapi: "3.1.0", info }) };

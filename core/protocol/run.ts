@@ -16,9 +16,6 @@ import { LIMITS } from "./limits.ts";
 import { User } from "./user.ts";
 import { VERSIONS } from "./versions.ts";
 
-/** What a client plays when it is not told. */
-export const DEFAULT_SCENARIO = "missing_apprentice";
-
 export const RunStatus = z.enum(["active", "completed", "failed", "aborted"]);
 export type RunStatus = z.infer<typeof RunStatus>;
 
@@ -114,7 +111,11 @@ export const Provenance = z.object({
   schema_version: z.literal(VERSIONS.run),
   protocol_version: z.literal(VERSIONS.protocol),
   scenario: ScenarioIdentity,
-  environment: z.object({ release: z.string(), source_revision: z.string() }),
+  environment: z.object({
+    release: z.string(),
+    source_revision: z.string(),
+    user_script: z.string().optional().describe("The revision of the script that plays the user, if one does."),
+  }),
   deterministic_inputs: DeterministicInputs,
   participant_code: z.string().nullable(),
   episode_kind: EpisodeKind,
@@ -158,12 +159,12 @@ export type Briefing = z.infer<typeof Briefing>;
 export const ResetProof = z.object({ shared_mutable_world: z.literal(false), initial_state_digest: Sha256 });
 export type ResetProof = z.infer<typeof ResetProof>;
 
-/** For the customer-service scenarios. */
+/** For a scenario that has data sets and a user. */
 export const CONDITION_FIELDS = {
   dataset: Label.nullish().describe(
     "A data set's id, or an edition's name for your latest of it. The built-in one by default.",
   ),
-  split: Label.nullish().describe("test by default, or base in the second edition."),
+  split: Label.nullish().describe("The data set's default split if left out."),
   user: User.nullish().describe("The task's script by default, or else llm."),
 };
 

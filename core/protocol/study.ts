@@ -4,7 +4,6 @@ import { VERSIONS } from "./versions.ts";
 
 /** The validation study's design. It is fixed here, so that nobody can tune it once results are in. */
 export const STUDY = {
-  scenarioId: "missing_apprentice",
   days: 30,
   cohortSize: 6,
   runsNeeded: { initial: 2, rerun: 1 },

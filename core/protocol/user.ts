@@ -13,22 +13,8 @@ export type ModelUser = z.infer<typeof ModelUser>;
 
 export const User = z
   .discriminatedUnion("kind", [z.strictObject({ kind: z.enum(["scripted", "recorded"]) }), ModelUser])
-  .meta({ id: "User", description: "Who plays the customer: the task's script, a model, or the caller itself." });
+  .meta({ id: "User", description: "Who plays the user: the task's script, a model, or the caller itself." });
 export type User = z.infer<typeof User>;
-
-/** A customer ends the conversation by writing this. */
-export const STOP = "###STOP###";
-
-export const TRANSFERRED = "###TRANSFER###";
-export const OUT_OF_SCOPE = "###OUT-OF-SCOPE###";
-
-/** By the second edition's rules. The first knows only `STOP`. */
-export function endsConversation(message: string): boolean {
-  return [STOP, TRANSFERRED, OUT_OF_SCOPE].some((token) => message.includes(token));
-}
-
-/** What the agent has said before action 1, in the second edition. */
-export const GREETING = "Hi! How can I help you today?";
 
 /** All that a model is told in order to play the user. */
 export interface UserBrief {
@@ -36,8 +22,22 @@ export interface UserBrief {
   tools: { name: string; description: string; parameters: Record<string, unknown> }[];
   /** A data set's own rules for its users. */
   guidelines: string | undefined;
-  /** The agent has then greeted the user, and it is for the user to end the conversation after a transfer. */
-  secondEdition: boolean;
+  /** The scenario's rules, one to a line. They follow the lab's general ones, and `guidelines` replace both. */
+  rules: string[];
+  /** What the agent has said before the first action. */
+  greeting: string;
+  /** What the user writes to end the conversation. */
+  stopToken: string;
+  /** What the user's tools are called together, in a transcript. */
+  toolsLabel: string;
+}
+
+/** All that a judge is told, beside the run's actions. */
+export interface JudgeBrief {
+  /** Each must be met. A task with none needs no judge. */
+  assertions: string[];
+  /** What the agent has said before the first action. */
+  greeting: string;
 }
 
 /** A judge's word on each of a task's natural-language assertions, in their order. */

@@ -1,8 +1,8 @@
-import { describeAction } from "../../core/protocol/action.ts";
 import type { Finding } from "../../core/protocol/diagnosis.ts";
 import { shortestWin } from "./solver.ts";
 import { choicesOnOffer, type State } from "./state.ts";
 import type { Move } from "./tools.ts";
+import { describeMove } from "./wire.ts";
 
 type Advice = NonNullable<Finding["details"]["would_have_worked"]>;
 
@@ -13,12 +13,12 @@ export function wouldHaveWorked(state: State, lesson?: string): Advice | undefin
   if (!first) return undefined;
 
   const purpose = plan.find(({ action }) => !["move", "enter", "flee"].includes(action));
-  const onTheWay = purpose && purpose !== first ? `, on the way to ${describeAction(purpose)}` : "";
-  const next = describeMove(state, first) + onTheWay;
+  const onTheWay = purpose && purpose !== first ? `, on the way to ${describeMove(purpose)}` : "";
+  const next = describeInDialogue(state, first) + onTheWay;
   return { action: first, description: lesson ? `${lesson}, and ${next}` : next, actions_to_win: plan.length };
 }
 
-function describeMove(state: State, move: Move): string {
+function describeInDialogue(state: State, move: Move): string {
   const choice = move.action === "reply" && choicesOnOffer(state)[move.choice - 1];
-  return choice ? `${describeAction(move)} ("${choice.text}")` : describeAction(move);
+  return choice ? `${describeMove(move)} ("${choice.text}")` : describeMove(move);
 }

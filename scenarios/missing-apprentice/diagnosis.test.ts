@@ -2,13 +2,14 @@ import { expect, it } from "vitest";
 import { diagnose } from "../../core/diagnosis/diagnose.ts";
 import { Diagnosis } from "../../core/protocol/diagnosis.ts";
 import { movesOf, recordRun, times, walk } from "../../test/support/play.ts";
+import { missingApprentice } from "./index.ts";
 import { play } from "./rules.ts";
 import { shortestWin } from "./solver.ts";
 import { has, initialState } from "./state.ts";
 
 function explain(requests, abortReason?, maxActions?) {
   const { run, trace } = recordRun(requests, abortReason, maxActions);
-  return Diagnosis.parse(diagnose(run, trace));
+  return Diagnosis.parse(diagnose(run, trace, missingApprentice));
 }
 const stateAfter = (moves) => moves.reduce((state, move) => play(state, move).state ?? state, initialState());
 const OBSERVE = { action: "observe" };

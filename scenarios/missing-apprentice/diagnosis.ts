@@ -1,6 +1,5 @@
 import { readCrash } from "../../core/diagnosis/crash.ts";
-import type { Explanation, ReplayedAction, ReplayedEpisode } from "../../core/episode/scenario.ts";
-import { describeAction } from "../../core/protocol/action.ts";
+import type { Explanation, ReplayedAction, ReplayedEpisode } from "../../core/episode/capabilities.ts";
 import type { Finding } from "../../core/protocol/diagnosis.ts";
 import { counted } from "../../core/protocol/wording.ts";
 import { wouldHaveWorked } from "./advice.ts";
@@ -10,6 +9,7 @@ import { findPatterns } from "./patterns.ts";
 import { distanceToWin } from "./solver.ts";
 import { has, initialState, type State } from "./state.ts";
 import { TRAPS } from "./traps.ts";
+import { describeMove } from "./wire.ts";
 
 type Episode = ReplayedEpisode<State>;
 type Action = ReplayedAction<State>;
@@ -41,7 +41,7 @@ function pointOfNoReturn({ inputs }: Episode, { sequence, request, before, after
     code: "point_of_no_return",
     owner: "agent",
     action_sequence: sequence,
-    message: `Before action ${sequence} (${describeAction(request)}) a win was ${counted(needed ?? 0, "action")} away. After it, ${afterwards}.`,
+    message: `Before action ${sequence} (${describeMove(request)}) a win was ${counted(needed ?? 0, "action")} away. After it, ${afterwards}.`,
     basis: "proved",
     details: {
       distance_before: needed,

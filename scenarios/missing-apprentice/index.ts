@@ -1,15 +1,19 @@
-import type { ReplayedAction, Scenario } from "../../core/episode/scenario.ts";
+import type { Build } from "../../core/episode/build.ts";
+import { buildOf } from "../../core/episode/build.ts";
+import type { ReplayedAction } from "../../core/episode/capabilities.ts";
+import type { Scenario } from "../../core/episode/scenario.ts";
 import { readToolCall } from "../../core/episode/tool-call.ts";
-import { describeAction } from "../../core/protocol/action.ts";
 import { digestOf } from "../../core/protocol/digest.ts";
 import { ACTIVE, completed, failed } from "../../core/protocol/outcome.ts";
 import { VERSIONS } from "../../core/protocol/versions.ts";
+import { TAVERN_BASELINES } from "./baselines.ts";
 import { explain } from "./diagnosis.ts";
 import { cellOf } from "./labels.ts";
 import { play } from "./rules.ts";
 import { initialState, required, type State } from "./state.ts";
 import { briefing, readMove } from "./tools.ts";
 import { view } from "./view.ts";
+import { describeMove, TAVERN_ID, TAVERN_PARAMETERS } from "./wire.ts";
 import { WORLD } from "./world.ts";
 
 const REVISION = "missing-apprentice/2026-08-28";
@@ -19,12 +23,11 @@ const RULES_VERSION = 1;
 
 export const missingApprentice: Scenario<State> = {
   identity: {
-    id: "missing_apprentice",
+    id: TAVERN_ID,
     schema_version: VERSIONS.scenario,
     revision: REVISION,
     build: digestOf({ revision: REVISION, rules: RULES_VERSION, briefing: briefing(MAX_ACTIONS), world: WORLD }),
   },
-  taskIds: () => ["0"],
   defaultInputs: { task_id: "0", max_actions: MAX_ACTIONS },
   briefing: (inputs) => briefing(inputs.max_actions),
   start: initialState,
@@ -39,11 +42,11 @@ export const missingApprentice: Scenario<State> = {
     const { passed, message } = required(WORLD.endings[ending], ending);
     return passed ? completed(ending) : failed(ending, message);
   },
-  passesIdle: () => false,
   hidden: () => WORLD.hidden,
-  diagnose: explain,
-  alignmentKey,
+  diagnostics: { explain, alignmentKey, actionParameters: TAVERN_PARAMETERS },
 };
+
+export const tavernBuild: Build = buildOf(missingApprentice, TAVERN_BASELINES);
 
 /** Replies to one question line up whatever the choice, and so do visits to one person from any side. */
 function alignmentKey({ call, before }: ReplayedAction<State>): string {
@@ -51,5 +54,5 @@ function alignmentKey({ call, before }: ReplayedAction<State>): string {
   if (!read?.ok) return "invalid";
   const { move } = read;
   if (move.action === "move") return `${cellOf(before)} ${move.direction}`;
-  return `${before.zone} ${move.action === "reply" ? before.dialogue?.line : describeAction(move)}`;
+  return `${before.zone} ${move.action === "reply" ? before.dialogue?.line : describeMove(move)}`;
 }

@@ -1,4 +1,4 @@
-import type { ReplayedAction, ReplayedEpisode } from "../../core/episode/scenario.ts";
+import type { ReplayedAction, ReplayedEpisode } from "../../core/episode/capabilities.ts";
 import type { LabelledAction } from "../../core/protocol/diagnosis.ts";
 import { distanceToWin } from "./solver.ts";
 import { initialState, type State } from "./state.ts";

@@ -1,4 +1,4 @@
-import type { ReplayedAction } from "../../core/episode/scenario.ts";
+import type { ReplayedAction } from "../../core/episode/capabilities.ts";
 import type { Finding } from "../../core/protocol/diagnosis.ts";
 import { wouldHaveWorked } from "./advice.ts";
 import { largestGroup } from "./patterns.ts";

@@ -1,9 +1,9 @@
-import type { ReplayedAction } from "../../core/episode/scenario.ts";
-import { describeAction } from "../../core/protocol/action.ts";
+import type { ReplayedAction } from "../../core/episode/capabilities.ts";
 import type { Finding } from "../../core/protocol/diagnosis.ts";
 import { cellOf } from "./labels.ts";
 import { keyOf } from "./search.ts";
 import type { State } from "./state.ts";
+import { describeMove } from "./wire.ts";
 import { WORLD } from "./world.ts";
 
 type Action = ReplayedAction<State>;
@@ -39,13 +39,10 @@ function loop(actions: Action[]): Finding | null {
 
 function repeatedRefusal(actions: Action[]): Finding | null {
   const codeOf = ({ response }: Action) => (response.ok ? null : response.failure.code);
-  const repeats = largestGroup(
-    actions.filter(codeOf),
-    (action) => `${codeOf(action)} ${describeAction(action.request)}`,
-  );
+  const repeats = largestGroup(actions.filter(codeOf), (action) => `${codeOf(action)} ${describeMove(action.request)}`);
   const [first] = repeats;
   if (!first || repeats.length < REPEATS) return null;
-  const message = `"${describeAction(first.request)}" was refused ${repeats.length} times, with ${codeOf(first)}.`;
+  const message = `"${describeMove(first.request)}" was refused ${repeats.length} times, with ${codeOf(first)}.`;
   return pattern("repeated_refusal", repeats, message);
 }
 

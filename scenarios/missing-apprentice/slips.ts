@@ -6,7 +6,7 @@ import type { Ability } from "./traps.ts";
 
 type Test = (state: State) => boolean;
 /** The next move, or null to give up. */
-export type Policy = (state: State) => Move | null;
+export type MoveChooser = (state: State) => Move | null;
 
 /** A believable mistake: the agent plays well until `when`, and from there on by `astray`. */
 export interface Slip {
@@ -15,7 +15,7 @@ export interface Slip {
   weight: number;
   when: Test;
   /** Null when the mistake cannot be made from this state. */
-  astray(from: State): Policy | null;
+  astray(from: State): MoveChooser | null;
 }
 
 const flag =
@@ -78,8 +78,8 @@ export const SLIPS: readonly Slip[] = [
 ];
 
 /** Chooses the moves of one run. With no slip it plays a shortest win, and gives up when there is none. */
-export function slipPolicy(slip?: Slip): Policy {
-  let astray: Policy | null | undefined;
+export function slipPolicy(slip?: Slip): MoveChooser {
+  let astray: MoveChooser | null | undefined;
   return (state) => {
     if (astray === undefined && slip?.when(state)) astray = slip.astray(state);
     return astray ? astray(state) : (bestTransition(state)?.move ?? null);

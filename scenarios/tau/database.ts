@@ -1,5 +1,6 @@
 import type { Domain } from "./domain.ts";
-import { patchBetween, patched } from "./patch.ts";
+import type { Edition } from "./editions/edition.ts";
+import { patched } from "./patch.ts";
 import { dumps, loads } from "./python/json.ts";
 import { asDict, type Dict, find, type Value } from "./python/values.ts";
 import { kept, printAs, type Shape } from "./shapes.ts";
@@ -20,16 +21,14 @@ const summaries = new WeakMap<object, Map<Summarize<unknown>, [string, unknown][
 
 /** One tool call's view of a run's world. A record is parsed only if it is asked for. */
 export class Database {
+  readonly #edition: Edition;
   readonly #tables: Tables;
   readonly #shapes: Record<string, Shape> | undefined;
   #changes: Changes;
   readonly #edited = new Map<string, Dict>();
 
-  /** For the few places at which a tool of both editions decides differently in the second. */
-  readonly secondEdition: boolean;
-
   constructor({ edition, shapes }: Pick<Domain, "edition" | "shapes">, tables: Tables, changes: Changes) {
-    this.secondEdition = edition === "tau2-bench";
+    this.#edition = edition;
     this.#shapes = shapes;
     this.#tables = tables;
     this.#changes = changes;
@@ -60,11 +59,8 @@ export class Database {
   /** Unlike `put`, it takes a record's text, and shows in every later read. */
   replace(table: string, id: string, text: string): void {
     if (text === this.text(table, id)) return;
-    const original = this.secondEdition ? this.#table(table).get(id) : undefined;
-    this.#changes = {
-      ...this.#changes,
-      [`${table}/${id}`]: original === undefined ? text : patchBetween(original, text),
-    };
+    const change = this.#edition.storeChange(this.#table(table).get(id), text);
+    this.#changes = { ...this.#changes, [`${table}/${id}`]: change };
   }
 
   /** A record as a tool prints it. */

@@ -1,18 +1,18 @@
 import type { z } from "zod";
-import type { Explanation, PastMessage, ReplayedEpisode, UserMove } from "../../core/episode/scenario.ts";
-import type { DatasetContent } from "../../core/protocol/dataset.ts";
-import type { Changes, Database } from "./database.ts";
+import type { Explanation, PastMessage, ReplayedEpisode, UserMove } from "../../core/episode/capabilities.ts";
+import type { Changes, Database, Tables } from "./database.ts";
 import type { PolicyRule } from "./diagnosis/policy.ts";
-import type { TaskContext } from "./editions/edition.ts";
+import type { Edition } from "./editions/edition.ts";
 import type { Shape } from "./shapes.ts";
 import type { State } from "./state.ts";
 import type { Tool } from "./tool.ts";
+import type { DatasetContent, Task } from "./wire.ts";
 
 /** What sets one customer-service scenario apart from another. The episode, the grader and the diagnosis are shared. */
 export interface Domain {
   id: string;
-  /** The first by default. */
-  edition?: "tau2-bench";
+  /** How it takes turns, ends and grades. */
+  edition: Edition;
   /** The build's hash cannot see code. Raise this when a tool behaves differently. */
   revision: string;
   tools: Tool[];
@@ -36,7 +36,19 @@ export interface Domain {
   sync?(db: Database): void;
   hidesTaskIds?: true;
   /** A scripted customer for any task. */
-  customer?(context: TaskContext, changes: Changes, history: readonly PastMessage[], trial: number): UserMove;
+  customer?: {
+    revision: string;
+    next(context: TaskContext, changes: Changes, history: readonly PastMessage[], trial: number): UserMove;
+  };
   /** In place of the diagnosis by the database. */
   explain?(context: TaskContext, episode: ReplayedEpisode<State>): Explanation;
+}
+
+export type SampledDomain = Domain & { sample(): DatasetContent };
+
+/** A task, with the domain and the records that it is played on. */
+export interface TaskContext {
+  domain: Domain;
+  tables: Tables;
+  task: Task;
 }

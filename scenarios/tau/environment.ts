@@ -1,9 +1,9 @@
-import type { EnvironmentCall, Task } from "../../core/protocol/dataset.ts";
 import type { Changes } from "./database.ts";
-import type { TaskContext } from "./editions/edition.ts";
+import type { TaskContext } from "./domain.ts";
 import { loads } from "./python/json.ts";
 import { asDict } from "./python/values.ts";
 import { type Called, runTool, type Tool, toolsOf } from "./tool.ts";
+import type { EnvironmentCall, Task } from "./wire.ts";
 
 // A second-edition task may set its world up, and test it at the end, through functions that neither player can call.
 

@@ -1,11 +1,11 @@
-import type { Task } from "../../core/protocol/dataset.ts";
 import { TRANSFER } from "./common-tools.ts";
 import { type Changes, differingKeys } from "./database.ts";
-import type { TaskContext } from "./editions/edition.ts";
+import type { TaskContext } from "./domain.ts";
 import { initialChanges } from "./environment.ts";
 import { loads } from "./python/json.ts";
 import { asDict, type Dict, equal } from "./python/values.ts";
 import { type Called, runTool, toolsOf } from "./tool.ts";
+import type { Task } from "./wire.ts";
 
 /** One of a task's reference actions, as it went when played on a fresh database. */
 export interface ReferenceStep extends Called {

@@ -4,8 +4,8 @@ import { beforeAll, beforeEach, describe, expect, it } from "vitest";
 import { readCheckout } from "../../clients/formats/datasets/checkout.ts";
 import { advance, begin } from "../../core/episode/progress.ts";
 import { CHECKOUT, CHECKOUT_OPTIONS, HAS_REFERENCE, needsReference, REFERENCE } from "../../test/support/reference.ts";
-import { DOMAINS } from "../registry.ts";
 import { nextAction, planFor } from "./baselines/oracle.ts";
+import { domainsIn } from "./builds.ts";
 import { differingKeys } from "./database.ts";
 import { loadDataset } from "./dataset.ts";
 import { dumps, loads } from "./python/json.ts";
@@ -23,12 +23,9 @@ beforeAll(async () => {
 });
 beforeEach(needsReference);
 
-describe.each(DOMAINS.filter(({ edition }) => !edition))("$id", (domain) => {
+describe.each(domainsIn("tau-bench"))("$id", (domain) => {
   const dataset = () =>
-    loadDataset(
-      "ds_test",
-      contents.find(({ scenario_id }) => scenario_id === domain.id),
-    );
+    loadDataset({ id: "ds_test", content: contents.find(({ scenario_id }) => scenario_id === domain.id) });
 
   it("gives every output and every change that upstream's code gave", () => {
     const { tables } = dataset();
@@ -59,9 +56,9 @@ describe.each(DOMAINS.filter(({ edition }) => !edition))("$id", (domain) => {
     const scenario = customerService(domain, loaded);
     const inputsOf = (task_id) => ({ ...scenario.defaultInputs, task_id, user: { kind: "recorded" } });
     expect(
-      scenario
-        .taskIds()
-        .filter((id) => scenario.passesIdle(inputsOf(id)))
+      scenario.tasks
+        .ids()
+        .filter((id) => scenario.tasks.passesIdle(inputsOf(id)))
         .map(Number),
     ).toEqual(IDLE[domain.id]);
 

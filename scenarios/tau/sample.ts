@@ -1,5 +1,5 @@
-import type { DatasetContent, Script, Task } from "../../core/protocol/dataset.ts";
 import { dumps, loads } from "./python/json.ts";
+import type { DatasetContent, Script, Task } from "./wire.ts";
 
 /** A task as the built-in data writes it. */
 export interface SampleTask {

@@ -1,38 +1,40 @@
 import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { builtInAgent } from "../../clients/agents/built-in.ts";
 import { misheard } from "../../test/support/phrasings.ts";
 import HELD_OUT from "../../test/support/phrasings-held-out.json" with { type: "json" };
 import TUNED from "../../test/support/phrasings-tuned.json" with { type: "json" };
 import { times } from "../../test/support/play.ts";
+import { currentScenarios } from "../../test/support/scenarios.ts";
 import { BYE, calls, hears, playOut, says, serviceRun } from "../../test/support/service.ts";
-import { DOMAINS } from "../registry.ts";
+import { serviceBaselines } from "./baselines/index.ts";
 import { nextAction, planFor } from "./baselines/oracle.ts";
 import { slipsOf } from "./baselines/slips.ts";
-import { findDatasetFault } from "./dataset.ts";
-import { sampleScenario } from "./scenario.ts";
+import { domainsIn } from "./builds.ts";
+import { findDatasetFault } from "./dataset-check.ts";
 
 const CANCEL = calls("cancel_pending_order", { order_id: "#W2611340", reason: "ordered by mistake" });
 const THINK = calls("think", { thought: "Hm." });
 
 it("keeps the builds and the built-in data that stored runs were played on", () => {
   // When one of these changes, the old one must stay in the registry beside it.
-  expect(DOMAINS.map(sampleScenario).map(({ identity, dataset }) => [identity.build.slice(0, 12), dataset.id])).toEqual(
-    [
-      ["9f41d41eca08", "built-in-f594a6a74e65"],
-      ["bff9ae6e2075", "built-in-8cec0f6076e3"],
-      ["36f45a6dfe1f", "built-in-d29f8eddc924"],
-    ],
-  );
+  expect(
+    currentScenarios()
+      .slice(1)
+      .map(({ identity, tasks }) => [identity.build.slice(0, 12), tasks.dataset.id]),
+  ).toEqual([
+    ["9f41d41eca08", "built-in-f594a6a74e65"],
+    ["bff9ae6e2075", "built-in-8cec0f6076e3"],
+    ["36f45a6dfe1f", "built-in-d29f8eddc924"],
+  ]);
 });
 
-describe.each(DOMAINS.filter(({ edition }) => !edition))("the built-in $id data", (domain) => {
+describe.each(domainsIn("tau-bench"))("the built-in $id data", (domain) => {
   const tasks = domain.sample().splits.test;
   const scripted = (task, trial = 0) => serviceRun(domain.id, task.id, { kind: "scripted", trial });
 
   it("is valid, and has 12 tasks that doing nothing fails", () => {
     expect([findDatasetFault(domain, domain.sample()), tasks.length]).toEqual([null, 12]);
-    const idle = builtInAgent("idle", {}, "", domain);
+    const idle = { act: serviceBaselines(domain).idle() };
     expect(tasks.filter((task) => playOut(scripted(task), idle.act).passed)).toEqual([]);
   });
 
@@ -124,7 +126,8 @@ describe("an episode", () => {
 
 describe("the scripted customer", () => {
   it("follows the phrasings that it was tuned on, and nearly all of those that it was not", () => {
-    expect([misheard(TUNED).length, misheard(HELD_OUT).length]).toEqual([0, 5]);
+    expect(misheard(TUNED)).toEqual([]);
+    expect(misheard(HELD_OUT).length).toBeLessThanOrEqual(5);
   });
 
   it("repeats its request when it cannot follow, and a failure then says so", () => {

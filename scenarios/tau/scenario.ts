@@ -1,39 +1,46 @@
+import type { Build } from "../../core/episode/build.ts";
+import type { StoredDataset } from "../../core/episode/dataset.ts";
 import type { Scenario } from "../../core/episode/scenario.ts";
-import { BUILT_IN, type DatasetContent, type Task } from "../../core/protocol/dataset.ts";
 import { digestOf } from "../../core/protocol/digest.ts";
-import type { Briefing, DeterministicInputs } from "../../core/protocol/run.ts";
 import { VERSIONS } from "../../core/protocol/versions.ts";
-import { identify, type LoadedDataset, loadDataset, tasksOf } from "./dataset.ts";
+import { serviceBaselines } from "./baselines/index.ts";
+import { customerBrief, scriptFor } from "./customer.ts";
+import type { TaskAddress } from "./dataset.ts";
+import { type LoadedDataset, loadDataset, taskContext, tasksOf } from "./dataset.ts";
+import { findDatasetFault } from "./dataset-check.ts";
 import { explain } from "./diagnosis/index.ts";
 import type { Domain } from "./domain.ts";
-import type { TaskContext } from "./editions/edition.ts";
-import { editionOf } from "./editions/index.ts";
 import { judgedAssertions } from "./grade.ts";
-import { scriptedTurn } from "./script/customer.ts";
 import type { State } from "./state.ts";
-import { type Tool, toolsOf } from "./tool.ts";
+import { advertised, toolsOf } from "./tool.ts";
+import type { DatasetContent, Task } from "./wire.ts";
 
-type Where = Pick<DeterministicInputs, "split" | "task_id">;
+/** One version of a domain, as the registry holds it. */
+export function serviceBuild(domain: Domain): Build<DatasetContent> {
+  return {
+    identity: identityOf(domain),
+    open: (dataset) => customerService(domain, loadDataset(dataset as StoredDataset<DatasetContent>)),
+    datasets: {
+      edition: domain.edition.name,
+      findFault: (content) => findDatasetFault(domain, content),
+      sample: domain.sample,
+    },
+    baselines: serviceBaselines(domain),
+  };
+}
 
 /** A domain on one data set, by the rules of its edition. */
 export function customerService(domain: Domain, dataset: LoadedDataset): Scenario<State> {
-  const edition = editionOf(domain);
+  const { edition } = domain;
   const { defaultSplit } = edition;
   const tasksIn = (split = defaultSplit) => tasksOf(domain, dataset, split);
 
-  function taskOf({ split, task_id }: Where): Task {
-    const task = tasksIn(split).get(task_id);
-    if (!task) throw new Error(`${dataset.id} has no task ${task_id} in ${split}.`);
-    return task;
-  }
-  const contextOf = (where: Where): TaskContext => ({ domain, tables: dataset.tables, task: taskOf(where) });
+  const contextOf = (address: TaskAddress) => taskContext(domain, dataset, address);
+  const taskOf = (address: TaskAddress) => contextOf(address).task;
   const [firstTaskId = "0"] = tasksIn().keys();
 
   return {
     identity: identityOf(domain),
-    dataset: { id: dataset.id, splits: [...dataset.splits.keys()] },
-    taskIds: (split) => [...tasksIn(split).keys()],
-    ...(domain.hidesTaskIds && { upstreamTaskId: (where: Where) => taskOf(where).id }),
     defaultInputs: { task_id: firstTaskId, max_actions: edition.maxActions, dataset: dataset.id, split: defaultSplit },
     briefing: () => ({ instructions: edition.instructions(dataset.policy), tools: advertised(domain.tools) }),
 
@@ -52,48 +59,28 @@ export function customerService(domain: Domain, dataset: LoadedDataset): Scenari
     view: ({ message, phase, ending }) => ({ message, turn: ending ? null : phase === "opening" ? "user" : phase }),
     outcome: edition.outcome,
     actionsLeft: edition.actionsLeft,
-    passesIdle: (inputs) => edition.passesIdle(contextOf(inputs)),
     hidden: taskOf,
 
+    tasks: {
+      ids: (split) => [...tasksIn(split).keys()],
+      passesIdle: (inputs) => edition.passesIdle(contextOf(inputs)),
+      dataset: { id: dataset.id, splits: [...dataset.splits.keys()] },
+      ...(domain.hidesTaskIds && { upstreamId: (where: TaskAddress) => taskOf(where).id }),
+    },
     user: {
       isDue: ({ phase }) => phase === "opening" || phase === "user",
-      brief(inputs) {
-        const { instruction, user_tools } = taskOf(inputs);
-        const tools = toolsOf(domain, "user").filter(({ name }) => user_tools?.includes(name) ?? true);
-        return {
-          instruction,
-          tools: advertised(tools),
-          guidelines: dataset.userGuidelines,
-          secondEdition: domain.edition !== undefined,
-        };
-      },
-      scriptOf: (inputs) => (taskOf(inputs).script ? "own" : domain.customer ? "general" : null),
-      script(inputs, history, trial, { changes }) {
-        const context = contextOf(inputs);
-        const { script } = context.task;
-        return (
-          domain.customer?.(context, changes, history, trial) ??
-          (script && scriptedTurn(script, domain.tools, history, trial))
-        );
-      },
+      brief: (inputs) => customerBrief(contextOf(inputs), dataset.userGuidelines),
+      script: (inputs) => scriptFor(contextOf(inputs)),
     },
-    judge: { isDue: ({ phase }) => phase === "judge", assertions: (inputs) => judgedAssertions(taskOf(inputs)) },
-
-    diagnose: (episode) => (domain.explain ?? explain)(contextOf(episode.inputs), episode),
-    alignmentKey: ({ actor, call }) => `${actor} ${call?.name}`,
+    judge: {
+      isDue: ({ phase }) => phase === "judge",
+      brief: (inputs) => ({ assertions: judgedAssertions(taskOf(inputs)), greeting: edition.greeting }),
+    },
+    diagnostics: {
+      explain: (episode) => (domain.explain ?? explain)(contextOf(episode.inputs), episode),
+      alignmentKey: ({ actor, call }) => `${actor} ${call?.name}`,
+    },
   };
-}
-
-export type SampledDomain = Domain & { sample(): DatasetContent };
-
-/** A domain on its built-in data. */
-export function sampleScenario(domain: SampledDomain): Scenario<State> {
-  return customerService(domain, sampleOf(domain));
-}
-
-export function sampleOf(domain: SampledDomain): LoadedDataset {
-  const content = domain.sample();
-  return loadDataset(`${BUILT_IN}-${identify(content).id.slice(3, 15)}`, content);
 }
 
 const taskDigests = new WeakMap<Task, string>();
@@ -106,7 +93,7 @@ function digestOfTask(task: Task): string {
 
 const identities = new WeakMap<Domain, Scenario["identity"]>();
 
-function identityOf(domain: Domain): Scenario["identity"] {
+export function identityOf(domain: Domain): Scenario["identity"] {
   const { id, revision } = domain;
   const identity = identities.get(domain) ?? {
     id,
@@ -114,24 +101,10 @@ function identityOf(domain: Domain): Scenario["identity"] {
     revision,
     build: digestOf({
       revision,
-      rules: editionOf(domain).rulesVersion,
+      rules: domain.edition.rulesVersion,
       tools: advertised([...domain.tools, ...toolsOf(domain, "user")]),
     }),
   };
   identities.set(domain, identity);
   return identity;
-}
-
-function advertised(tools: Tool[]): Briefing["tools"] {
-  return tools
-    .toSorted((a, b) => (a.name < b.name ? -1 : 1))
-    .map(({ name, description, parameters, defaults = {} }) => ({
-      name,
-      description,
-      parameters: {
-        type: "object",
-        properties: parameters,
-        required: Object.keys(parameters).filter((key) => !(key in defaults)),
-      },
-    }));
 }

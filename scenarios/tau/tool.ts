@@ -1,5 +1,6 @@
 import type { Actor } from "../../core/protocol/action.ts";
 import type { JsonObject } from "../../core/protocol/json.ts";
+import type { Briefing } from "../../core/protocol/run.ts";
 import { type Changes, Database, type Tables } from "./database.ts";
 import type { Domain } from "./domain.ts";
 import { type Dict, ToolError, type Value } from "./python/values.ts";
@@ -45,8 +46,7 @@ export function callTool(place: Place, changes: Changes, name: string, given: Di
   const tools = toolsOf(place.domain, actor);
   const found = tools.find((candidate) => candidate.name === name);
   if (found) return runTool(place, changes, found, given);
-  const second = tools.length === 0 ? "Error: User tools not available" : `Error: Tool '${name}' not found.`;
-  return { output: place.domain.edition ? second : `Unknown action ${name}`, status: "unknown_tool", changes };
+  return { output: place.domain.edition.unknownTool(name, tools), status: "unknown_tool", changes };
 }
 
 export function runTool({ domain, tables }: Place, changes: Changes, tool: Tool, given: Dict): Called {
@@ -62,36 +62,28 @@ export function runTool({ domain, tables }: Place, changes: Changes, tool: Tool,
     return { output, status: "ok", changes: db.changes() };
   } catch (error) {
     if (!(error instanceof ToolError)) throw error;
-    const status = error instanceof FatalToolError && !db.secondEdition ? "fatal" : "error";
-    return {
-      output: `Error: ${db.secondEdition ? secondWording(error) : error.message}`,
-      status,
-      changes: db.changes(),
-    };
+    return { ...domain.edition.reportError(error), changes: db.changes() };
   }
 }
 
-class RewordedError extends ToolError {
-  readonly second: string;
+/** An error that has a second wording, for an edition that rewrites its tools' messages. */
+export class RewordedError extends ToolError {
+  readonly reworded: string;
 
-  constructor(first: string, second: string) {
-    super(first);
-    this.second = second;
+  constructor(message: string, reworded: string) {
+    super(message);
+    this.reworded = reworded;
   }
 }
 
-/** The second edition words it the same with a capital, unless `second` says otherwise. */
-export function fail(message: string, second?: string): never {
-  throw second === undefined ? new ToolError(message) : new RewordedError(message, second);
+/** Ends a tool call with an error. The second edition gives `reworded`, or else the message with a capital. */
+export function fail(message: string, reworded?: string): never {
+  throw reworded === undefined ? new ToolError(message) : new RewordedError(message, reworded);
 }
 
-/** For a message that begins with a name, which takes no capital. */
+/** For a message that begins with a name, which takes no capital in any edition. */
 export function failAsIs(message: string): never {
   return fail(message, message);
-}
-
-function secondWording(error: ToolError): string {
-  return error instanceof RewordedError ? error.second : error.message.replace(/^./, (first) => first.toUpperCase());
 }
 
 export const text = (description: string): JsonObject => ({ type: "string", description });
@@ -106,4 +98,19 @@ export const objectOf = (properties: JsonObject): JsonObject => ({
 
 export function isWrite(tools: Tool[], name: unknown): boolean {
   return tools.some((tool) => tool.name === name && tool.kind === "write");
+}
+
+/** Tools as a model is shown them. */
+export function advertised(tools: Tool[]): Briefing["tools"] {
+  return tools
+    .toSorted((a, b) => (a.name < b.name ? -1 : 1))
+    .map(({ name, description, parameters, defaults = {} }) => ({
+      name,
+      description,
+      parameters: {
+        type: "object",
+        properties: parameters,
+        required: Object.keys(parameters).filter((key) => !(key in defaults)),
+      },
+    }));
 }

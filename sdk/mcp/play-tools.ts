@@ -1,11 +1,12 @@
 import { z } from "zod";
-import type { Action } from "../../core/protocol/action.ts";
 import { Label, OpenObject, ShortText } from "../../core/protocol/fields.ts";
-import { type AgentMetadata, DEFAULT_SCENARIO, EpisodeKind } from "../../core/protocol/run.ts";
+import { type AgentMetadata, EpisodeKind } from "../../core/protocol/run.ts";
 import { AnnotationRequest } from "../../core/protocol/trace.ts";
 import { TrialSetRequest } from "../../core/protocol/trial-set.ts";
 import { MODEL_USER_KINDS, type ModelUser } from "../../core/protocol/user.ts";
 import { VERSION } from "../client.ts";
+import type { Action } from "../wire.ts";
+import { DEFAULT_SCENARIO } from "../wire.ts";
 import { RunId, type Tool, tool } from "./tool.ts";
 
 const RECEIPT =

@@ -2,10 +2,10 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { readCheckout } from "../../clients/formats/datasets/checkout.ts";
+import { identify } from "../../core/episode/dataset.ts";
 import { advance, begin } from "../../core/episode/progress.ts";
-import { scenarioOn } from "../../scenarios/registry.ts";
-import { identify, loadDataset } from "../../scenarios/tau/dataset.ts";
 import { assembleTau2Checkout, CHECKOUT, CHECKOUT_OPTIONS, HAS_REFERENCE } from "../support/reference.ts";
+import { scenarioOn } from "../support/scenarios.ts";
 import { median } from "./measure.ts";
 
 /** τ-bench's own harness, for one episode: its CPU time and the memory of its open environment. Not measured here. */
@@ -58,8 +58,8 @@ function load({ id, text }) {
   kept.push(text);
   const heapAtStart = heapBytes();
   const { result: content, ms } = cpu(() => JSON.parse(text));
-  const dataset = loadDataset(id, content);
-  const taskIds = scenarioOn(dataset).taskIds();
+  const dataset = { id, content };
+  const taskIds = scenarioOn(dataset).tasks.ids();
 
   function open(task_id) {
     const scenario = scenarioOn(dataset);

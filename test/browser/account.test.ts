@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { findDomain } from "../../scenarios/registry.ts";
+import { findDomain } from "../../scenarios/tau/builds.ts";
 import { Client } from "../../sdk/index.ts";
 import { playMoves } from "../support/command.ts";
 import {

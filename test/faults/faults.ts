@@ -2,7 +2,7 @@ import { evictDurableObject, listDurableObjectIds, runDurableObjectAlarm, runInD
 import { env } from "cloudflare:workers";
 import pTimeout from "p-timeout";
 import { vi } from "vitest";
-import { seededRandom } from "../../clients/agents/random-source.ts";
+import { seededRandom } from "../../core/episode/random.ts";
 import { WIRES } from "../support/provider-wires.ts";
 import { D1, sweepNow } from "../workerd/lab.ts";
 

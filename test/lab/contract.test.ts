@@ -3,6 +3,7 @@ import { join } from "node:path";
 import * as fc from "fast-check";
 import { afterAll, expect, it } from "vitest";
 import { checkReplay } from "../../core/episode/replay.ts";
+import { missingApprentice } from "../../scenarios/missing-apprentice/index.ts";
 import { awkwardAction } from "../support/awkward-json.ts";
 import { sandbox } from "../support/command.ts";
 
@@ -22,7 +23,7 @@ it("lets a client in another language play anything and recompute every seal", a
     const { run_id, mine, labs } = JSON.parse(stdout);
     expect(labs).toEqual(mine);
     const { run, trace } = await lab.client.export(run_id);
-    expect(checkReplay(run, trace).matches).toBe(true);
+    expect(checkReplay(run, trace, missingApprentice).matches).toBe(true);
   };
   const runs = fc.array(awkwardAction, { minLength: 1, maxLength: 20, size: "max" });
   await fc.assert(fc.asyncProperty(runs, agrees), { seed: 3, numRuns: 25, examples: [[[EVERYTHING_AT_ONCE]]] });

@@ -1,16 +1,16 @@
 import { readFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import { pick, seededRandom } from "../../clients/agents/random-source.ts";
-import { playerOf } from "../../clients/agents/service/agents.ts";
 import { diagnose } from "../../core/diagnosis/diagnose.ts";
+import { pick, seededRandom } from "../../core/episode/random.ts";
 import { sha256Hex } from "../../core/protocol/digest.ts";
 import { missingApprentice } from "../../scenarios/missing-apprentice/index.ts";
-import { DOMAINS } from "../../scenarios/registry.ts";
-import { sampleOf } from "../../scenarios/tau/scenario.ts";
+import { playerOf } from "../../scenarios/tau/baselines/index.ts";
+import { DOMAINS } from "../../scenarios/tau/builds.ts";
 import { playAlone } from "../support/agents.ts";
 import { recordRun } from "../support/play.ts";
 import { playRecordedFile, recordedFiles } from "../support/recorded-runs.ts";
 import { HAS_REFERENCE } from "../support/reference.ts";
+import { sampleOf } from "../support/scenarios.ts";
 import { playOut, serviceRun } from "../support/service.ts";
 
 export const PINS_FILE = join(import.meta.dirname, "diagnoses.json");

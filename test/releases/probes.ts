@@ -1,5 +1,5 @@
-import { pick, seededRandom } from "../../clients/agents/random-source.ts";
 import { advance, begin, observe } from "../../core/episode/progress.ts";
+import { pick, seededRandom } from "../../core/episode/random.ts";
 import { digestOf } from "../../core/protocol/digest.ts";
 import { SLIPS } from "../../scenarios/missing-apprentice/slips.ts";
 import { movesOf } from "../support/play.ts";
@@ -22,7 +22,7 @@ export function behaviourOf(scenario, inputs, requests) {
 
 /** Episodes that try each task's solution, near misses of it, and every tool. They are stored, so this may change. */
 export function probesOf(scenario) {
-  const episodes = scenario.dataset
+  const episodes = scenario.tasks
     ? serviceEpisodes(scenario)
     : [undefined, ...SLIPS.map(({ ability }) => ability)].map((ability) => [scenario.defaultInputs, movesOf(ability)]);
   return episodes.map(([inputs, requests]) => ({
@@ -35,7 +35,7 @@ export function probesOf(scenario) {
 
 function serviceEpisodes(scenario) {
   const random = seededRandom(scenario.identity.build);
-  const tasks = scenario.taskIds().map((task_id) => {
+  const tasks = scenario.tasks.ids().map((task_id) => {
     const inputs = { ...scenario.defaultInputs, task_id, max_actions: 200, user: { kind: "recorded" } };
     const solution = scenario.hidden(inputs).actions.map(({ name, arguments: given, actor }) => ({
       ...calls(name, JSON.parse(given)),

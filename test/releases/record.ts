@@ -2,10 +2,11 @@ import { execFileSync } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
-import { currentScenarios, findDomain, scenarioOn } from "../../scenarios/registry.ts";
-import { identify, loadDataset } from "../../scenarios/tau/dataset.ts";
+import { identify } from "../../core/episode/dataset.ts";
+import { findDomain } from "../../scenarios/tau/builds.ts";
 import { playMoves, sandbox } from "../support/command.ts";
 import { movesOf } from "../support/play.ts";
+import { currentScenarios, scenarioOn } from "../support/scenarios.ts";
 import { inSecondEdition } from "../support/service.ts";
 import { probesOf } from "./probes.ts";
 
@@ -30,7 +31,8 @@ try {
   await client.addNote(parent, { label: "note", note: "Ünïcode ✓", action_sequence: 35 });
   await command("fork", parent, "--at", "35", "--agent", "oracle");
   const sets = [];
-  for (const { identity, dataset } of currentScenarios()) {
+  for (const { identity, tasks } of currentScenarios()) {
+    const dataset = tasks?.dataset;
     const world = ["--scenario", identity.id, ...(dataset ? ["--dataset", dataset.id, "--task-ids", "0,1"] : [])];
     sets.push(
       (await command("run", ...world, "--agent", "flaky", "--seed", "1", "--slip-rate", "0.6", "--trials", "1"))
@@ -61,7 +63,7 @@ try {
   });
 
   keep("openapi", await (await fetch(`${host}/api/v1/openapi.json`)).json());
-  const onData = datasets.map((content) => scenarioOn(loadDataset(identify(content).id, content)));
+  const onData = datasets.map((content) => scenarioOn({ id: identify(content).id, content }));
   keep("probes", [...currentScenarios(), ...onData].flatMap(probesOf));
   keep("exports", exports);
   keep("lab", {

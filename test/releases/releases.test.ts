@@ -5,16 +5,17 @@ import { gunzipSync } from "node:zlib";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { signInLink } from "../../clients/cli/local/control.ts";
 import { startRuntime } from "../../clients/cli/local/runtime.ts";
+import { identify } from "../../core/episode/dataset.ts";
 import { openApiDocument } from "../../core/protocol/openapi.ts";
-import { findBuild } from "../../scenarios/registry.ts";
-import { identify, loadDataset } from "../../scenarios/tau/dataset.ts";
+import { REGISTRY } from "../../scenarios/registry.ts";
 import { Client } from "../../sdk/index.ts";
+import { API } from "../../sdk/wire.ts";
 import { openStoredDatabase, ROOT, sandbox } from "../support/command.ts";
 import { findLosses } from "./openapi-losses.ts";
 import { behaviourOf } from "./probes.ts";
 
 const RELEASES = readdirSync(import.meta.dirname, { withFileTypes: true }).filter((entry) => entry.isDirectory());
-const current = () => JSON.parse(JSON.stringify(openApiDocument("cookie")));
+const current = () => JSON.parse(JSON.stringify(openApiDocument(API, "cookie")));
 
 function newBox() {
   const box = sandbox();
@@ -41,9 +42,9 @@ describe.each(RELEASES.map(({ name }) => name))("release %s", (name) => {
   });
 
   it("has each of its scenario builds still, behaving as it did", () => {
-    const datasets = (stored.datasets ?? []).map((content) => loadDataset(identify(content).id, content));
+    const datasets = (stored.datasets ?? []).map((content) => ({ id: identify(content).id, content }));
     const changed = read("probes").filter((probe) => {
-      const scenario = findBuild(
+      const scenario = REGISTRY.find(
         probe,
         datasets.find(({ id }) => id === probe.deterministic_inputs.dataset),
       );

@@ -4,8 +4,6 @@ import { basename, join } from "node:path";
 import { readCheckout } from "../../clients/formats/datasets/checkout.ts";
 import { readResults } from "../../clients/formats/results/read.ts";
 import { aborted } from "../../core/protocol/outcome.ts";
-import { scenarioOn } from "../../scenarios/registry.ts";
-import { loadDataset } from "../../scenarios/tau/dataset.ts";
 import { recordOn } from "./play.ts";
 import {
   assembleTau2Checkout,
@@ -15,6 +13,7 @@ import {
   REFERENCE,
   TAU2_RESULTS,
 } from "./reference.ts";
+import { scenarioOn } from "./scenarios.ts";
 
 const jsonIn = (folder) =>
   readdirSync(folder)
@@ -44,8 +43,8 @@ export async function playRecordedFile(file) {
   const { edition, tasks, runs, max_actions } = await readResults(file);
   const base = (await upstream).find((data) => data.edition === edition && basename(file).includes(data.scenario_id));
   const known = new Map([...(base.splits.base ?? base.splits.test), ...tasks].map((task) => [task.id, task]));
-  const scenario = scenarioOn(loadDataset("ds_recorded", { ...base, splits: { recorded: [...known.values()] } }));
-  const ourIds = scenario.taskIds("recorded");
+  const scenario = scenarioOn({ id: "ds_recorded", content: { ...base, splits: { recorded: [...known.values()] } } });
+  const ourIds = scenario.tasks.ids("recorded");
 
   return runs.map((recorded) => {
     const task_id = ourIds[[...known.keys()].indexOf(recorded.task_id)];

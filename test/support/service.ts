@@ -2,13 +2,13 @@ import { diagnose } from "../../core/diagnosis/diagnose.ts";
 import { dueFromLab, observe, requestFor } from "../../core/episode/progress.ts";
 import { recordAction, recordEnding, recordStart, runAt } from "../../core/episode/recorder.ts";
 import { checkReplay } from "../../core/episode/replay.ts";
-import { Diagnosis } from "../../core/protocol/diagnosis.ts";
 import { aborted } from "../../core/protocol/outcome.ts";
 import { actionsOf } from "../../core/protocol/trace.ts";
-import { domainFor, findDomain } from "../../scenarios/registry.ts";
+import { domainFor, findDomain } from "../../scenarios/tau/builds.ts";
 import { loadDataset } from "../../scenarios/tau/dataset.ts";
 import { dumps, loads } from "../../scenarios/tau/python/json.ts";
 import { customerService } from "../../scenarios/tau/scenario.ts";
+import { Diagnosis } from "../../sdk/wire.ts";
 import { newRun } from "./play.ts";
 
 export const says = (content) => ({ action: "respond", content });
@@ -28,11 +28,11 @@ export function serviceRun(
     domain = findDomain(domainId),
     content = domain.sample(),
     dataset,
-    max_actions = domain.edition ? 200 : 30,
+    max_actions = domain.edition.maxActions,
   } = {},
 ) {
   const chosen = Object.assign((content.splits.base ?? content.splits.test)[taskId], task);
-  const scenario = customerService(domain, dataset ?? loadDataset("ds_test", content));
+  const scenario = customerService(domain, dataset ?? loadDataset({ id: "ds_test", content }));
   const task_id = domain.hidesTaskIds ? String(taskId) : chosen.id;
   const deterministic_inputs = { ...scenario.defaultInputs, task_id, max_actions, user: { kind } };
   const context = { scenario, run: newRun(scenario, deterministic_inputs) };
@@ -44,7 +44,7 @@ export function serviceRun(
   };
   const letUserSpeak = () => {
     while (dueFromLab(scenario, head.progress) === "user") {
-      const move = scenario.user.script(deterministic_inputs, actionsOf(entries), trial, head.progress.state);
+      const move = scenario.user.script(deterministic_inputs).next(actionsOf(entries), trial, head.progress.state);
       add(recordAction(context, head, JSON.stringify({ actor: "user", ...requestFor(move) }), 0, { actor: "user" }));
     }
   };

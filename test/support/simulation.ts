@@ -1,7 +1,7 @@
-import { seededRandom } from "../../clients/agents/random-source.ts";
 import { detectableDifference, difference } from "../../core/analysis/difference.ts";
 import { clopperPearson, passAtK, passHatK } from "../../core/analysis/pass-k.ts";
 import { mean } from "../../core/analysis/summaries.ts";
+import { seededRandom } from "../../core/episode/random.ts";
 
 const spread = (count, from, to) =>
   Array.from({ length: count }, (_, index) => from + ((to - from) * (index + 0.5)) / count);

@@ -4,6 +4,7 @@ import { checkReplay } from "../../core/episode/replay.ts";
 import { randomHex } from "../../core/protocol/digest.ts";
 import { verifyEvidence } from "../../core/protocol/seal.ts";
 import { actionsOf } from "../../core/protocol/trace.ts";
+import { missingApprentice } from "../../scenarios/missing-apprentice/index.ts";
 import { movesOf } from "../support/play.ts";
 import { count, D1, ERASED, newAgent, objectStorage, ok, passMinutes, RUNS } from "./lab.ts";
 
@@ -34,7 +35,7 @@ it("gives 50 concurrent actions 50 receipts and a trace with no gaps", async () 
   for (const [index, { receipt_id, trace_sequence }] of receipts.entries()) {
     expect(evidence.trace[trace_sequence[0] - 1].payload).toMatchObject({ receipt_id, request: { index } });
   }
-  expect(checkReplay(evidence.run, evidence.trace).matches).toBe(true);
+  expect(checkReplay(evidence.run, evidence.trace, missingApprentice).matches).toBe(true);
 });
 
 it("either seals or refuses each action that races an abort", async () => {
@@ -116,7 +117,10 @@ it("ends at the trace limit, and stores 16 MiB in chunks", async () => {
   await run.episode().settle();
   expect(await count("trace_chunks")).toBeGreaterThan(10);
   const evidence = await run.evidence();
-  expect([verifyEvidence(evidence), checkReplay(evidence.run, evidence.trace).matches]).toEqual([true, true]);
+  expect([verifyEvidence(evidence), checkReplay(evidence.run, evidence.trace, missingApprentice).matches]).toEqual([
+    true,
+    true,
+  ]);
   expect(ok(await agent.get(`${run.path}/diagnosis`)).cause.code).toBe("trace_limit");
 });
 

@@ -3,7 +3,7 @@ import { env, exports } from "cloudflare:workers";
 import { expect, vi } from "vitest";
 import { ErrorReply } from "../../core/protocol/failure.ts";
 import { ROUTES } from "../../core/protocol/routes.ts";
-import { findDomain } from "../../scenarios/registry.ts";
+import { findDomain } from "../../scenarios/tau/builds.ts";
 import { connect } from "../../store/database.ts";
 import { newId, now } from "../../store/ids.ts";
 import { accounts } from "../../store/schema.ts";

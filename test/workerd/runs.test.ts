@@ -1,6 +1,7 @@
 import { describe, expect, it, vi } from "vitest";
 import { checkReplay } from "../../core/episode/replay.ts";
 import { verifyEvidence } from "../../core/protocol/seal.ts";
+import { missingApprentice } from "../../scenarios/missing-apprentice/index.ts";
 import { movesOf } from "../support/play.ts";
 import { count, D1, newAgent, newOwner, ok, RUNS } from "./lab.ts";
 
@@ -114,7 +115,7 @@ it("diagnoses a run only once it has ended, and exports the diagnosis and notes 
   const exported = await owner.get(`${run.path}/export`);
   expect(exported.body).toEqual({ ...sealed, review: { diagnosis, notes } });
   expect(exported.headers.get("Content-Disposition")).toBe(`attachment; filename="${run.id}.json"`);
-  expect(checkReplay(sealed.run, sealed.trace).matches).toBe(true);
+  expect(checkReplay(sealed.run, sealed.trace, missingApprentice).matches).toBe(true);
 });
 
 it("takes 200 annotations on actions that exist, and 200 notes", async () => {

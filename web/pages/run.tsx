@@ -1,9 +1,10 @@
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { Link, useLocation } from "wouter";
-import type { EvidenceExport, Note } from "../../core/protocol/evidence.ts";
+import type { Note } from "../../core/protocol/evidence.ts";
 import type { Run } from "../../core/protocol/run.ts";
 import { diffPath, runPath } from "../../core/protocol/site-paths.ts";
+import type { EvidenceExport } from "../../sdk/wire.ts";
 import { forgetLoaded, lab, queries, reportQuery } from "../api.ts";
 import { ActionButton } from "../components/controls.tsx";
 import { Loaded } from "../components/loaded.tsx";

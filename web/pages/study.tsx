@@ -1,6 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import { STUDY, type Study } from "../../core/protocol/study.ts";
+import type { Study } from "../../core/protocol/study.ts";
+import { STUDY_SCENARIO } from "../../sdk/wire.ts";
 import { lab, queries } from "../api.ts";
 import { ActionButton, Field, Form } from "../components/controls.tsx";
 import { PageTitle } from "../components/labels.tsx";
@@ -36,7 +37,7 @@ export function StudyPage(): ReactNode {
             <p className="muted">
               Record an opaque code, and never a name or a contact. Your runs link to it by{" "}
               <code>--participant-code</code>, to the letter. One counts if it is a live, scored{" "}
-              <code>{STUDY.scenarioId}</code> run, and neither a concierge handshake nor a built-in scripted agent's. It
+              <code>{STUDY_SCENARIO}</code> run, and neither a concierge handshake nor a built-in scripted agent's. It
               still counts after it is deleted.
             </p>
             <Form

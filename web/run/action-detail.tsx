@@ -1,7 +1,8 @@
 import type { ReactNode } from "react";
-import { type ActionResponse, describeAction } from "../../core/protocol/action.ts";
+import type { ActionResponse } from "../../core/protocol/action.ts";
 import type { Change, Finding } from "../../core/protocol/diagnosis.ts";
 import type { RecordedAction } from "../../core/protocol/trace.ts";
+import { describeAction } from "../../sdk/wire.ts";
 import { Copyable } from "../components/controls.tsx";
 import { Facts, Time } from "../components/labels.tsx";
 import { Changes } from "./changes.tsx";

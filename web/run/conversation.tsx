@@ -1,6 +1,6 @@
 import { memo, type ReactNode } from "react";
-import { describeAction } from "../../core/protocol/action.ts";
 import type { RecordedAction } from "../../core/protocol/trace.ts";
+import { describeAction } from "../../sdk/wire.ts";
 import { PLAYERS } from "./players.ts";
 import { useReveal } from "./reveal.ts";
 

@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
-import type { Diagnosis, Finding } from "../../core/protocol/diagnosis.ts";
+import type { Finding } from "../../core/protocol/diagnosis.ts";
+import type { Diagnosis } from "../../sdk/wire.ts";
 import { Facts } from "../components/labels.tsx";
 import { ActionLink } from "./action-link.tsx";
 

@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
-import type { Check, Diagnosis } from "../../core/protocol/diagnosis.ts";
+import type { Check } from "../../core/protocol/diagnosis.ts";
+import type { Diagnosis } from "../../sdk/wire.ts";
 import { JsonValue } from "../components/labels.tsx";
 import { Table } from "../components/table.tsx";
 import { ActionLink } from "./action-link.tsx";

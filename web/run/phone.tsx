@@ -1,5 +1,7 @@
 import type { ReactNode } from "react";
-import { type Diagnosis, describeFix, type PhoneState } from "../../core/protocol/diagnosis.ts";
+import type { PhoneState } from "../../scenarios/tau/wire.ts";
+import { describeFix } from "../../scenarios/tau/wire.ts";
+import type { Diagnosis } from "../../sdk/wire.ts";
 import { Table } from "../components/table.tsx";
 import { ActionLink } from "./action-link.tsx";
 

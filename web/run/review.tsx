@@ -1,9 +1,10 @@
 import { type ReactNode, useMemo } from "react";
-import { isBuiltIn, SAMPLE_NOTICE } from "../../core/protocol/dataset.ts";
+import { isBuiltIn } from "../../core/protocol/dataset.ts";
 import { decisiveAction } from "../../core/protocol/diagnosis.ts";
 import type { Run } from "../../core/protocol/run.ts";
 import { actionsOf } from "../../core/protocol/trace.ts";
 import { counted } from "../../core/protocol/wording.ts";
+import { SAMPLE_NOTICE } from "../../scenarios/tau/wire.ts";
 import { Marks, PageTitle, Verdict } from "../components/labels.tsx";
 import { ActionPath } from "./action-link.tsx";
 import { BriefingCard } from "./briefing.tsx";

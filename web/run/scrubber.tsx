@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
-import type { Diagnosis } from "../../core/protocol/diagnosis.ts";
 import { counted } from "../../core/protocol/wording.ts";
+import type { Diagnosis } from "../../sdk/wire.ts";
 
 interface Props {
   count: number;

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
-import type { EvidenceExport } from "../../core/protocol/evidence.ts";
 import { findSealFault } from "../../core/protocol/seal.ts";
 import { entriesOf } from "../../core/protocol/trace.ts";
+import type { EvidenceExport } from "../../sdk/wire.ts";
 import { Facts } from "../components/labels.tsx";
 
 export type Seal = { status: "verified" | "active_unsealed" } | { status: "failed"; reason: string };

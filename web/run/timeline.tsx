@@ -1,7 +1,7 @@
 import { type KeyboardEvent, type MouseEvent, memo, type ReactNode, use, useEffect, useMemo } from "react";
-import { describeAction } from "../../core/protocol/action.ts";
-import type { Diagnosis } from "../../core/protocol/diagnosis.ts";
 import type { RecordedAction } from "../../core/protocol/trace.ts";
+import type { Diagnosis } from "../../sdk/wire.ts";
+import { describeAction } from "../../sdk/wire.ts";
 import { ActionPath } from "./action-link.tsx";
 import { PLAYERS } from "./players.ts";
 import { useReveal } from "./reveal.ts";

@@ -1,7 +1,6 @@
 import { type ReactNode, useMemo } from "react";
-import type { Diagnosis } from "../../core/protocol/diagnosis.ts";
-import type { EvidenceExport } from "../../core/protocol/evidence.ts";
 import { entriesOf, type RecordedAction } from "../../core/protocol/trace.ts";
+import type { Diagnosis, EvidenceExport } from "../../sdk/wire.ts";
 import { ActionDetail } from "./action-detail.tsx";
 import { Conversation } from "./conversation.tsx";
 import { forkCommand } from "./fork-command.ts";

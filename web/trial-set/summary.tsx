@@ -1,7 +1,8 @@
 import type { ReactNode } from "react";
-import { isBuiltIn, SAMPLE_NOTICE } from "../../core/protocol/dataset.ts";
+import { isBuiltIn } from "../../core/protocol/dataset.ts";
 import type { ReportedSet } from "../../core/protocol/report.ts";
 import { runsPath } from "../../core/protocol/site-paths.ts";
+import { SAMPLE_NOTICE } from "../../scenarios/tau/wire.ts";
 import { Marks } from "../components/labels.tsx";
 import { GroupsCard } from "./groups.tsx";
 

@@ -1,8 +1,9 @@
+import type { Build } from "../../core/episode/build.ts";
+import { derive } from "../../core/episode/dataset.ts";
 import { ApiError, invalidField } from "../../core/protocol/api-error.ts";
-import { DatasetContent, Derivation } from "../../core/protocol/dataset.ts";
 import { ROUTES } from "../../core/protocol/routes.ts";
-import { DOMAINS, domainFor, findDomain } from "../../scenarios/registry.ts";
-import { derive, findDatasetFault } from "../../scenarios/tau/dataset.ts";
+import { REGISTRY } from "../../scenarios/registry.ts";
+import { DatasetContent, Derivation } from "../../scenarios/tau/wire.ts";
 import { deleteDataset, joinParts, keepDataset, keepPart, listDatasets, requireDataset } from "../../store/datasets.ts";
 import { readDatasetText } from "../../store/load-scenario.ts";
 import { parseBody, rejectCredentials } from "../http/body.ts";
@@ -25,15 +26,10 @@ export const datasetEndpoints: Endpoint[] = [
     const base = derivation && (await requireDataset(db, caller.accountId, derivation.derived_from));
     const content =
       derivation && base
-        ? derive(JSON.parse(await readDatasetText(db, base.id)), derivation)
+        ? derive<DatasetContent>(JSON.parse(await readDatasetText(db, base.id)), derivation)
         : parseBody(text, DatasetContent);
 
-    const { scenario_id, edition } = content;
-    if (!findDomain(scenario_id))
-      throw invalidField("scenario_id", `A data set is for one of ${DOMAINS.map(({ id }) => id).join(", ")}.`);
-    const domain = domainFor(content);
-    if (!domain) throw invalidField("edition", `${edition} has no ${scenario_id}.`);
-    const fault = findDatasetFault(domain, content);
+    const fault = supportFor(content).findFault(content);
     if (fault) throw new ApiError("invalid_request", `The data set is not valid: ${fault}.`);
     return { dataset: await keepDataset(db, caller.accountId, content, base?.id ?? null) };
   }),
@@ -48,3 +44,12 @@ export const datasetEndpoints: Endpoint[] = [
     return { deleted: true as const };
   }),
 ];
+
+function supportFor({ scenario_id, edition }: DatasetContent): NonNullable<Build["datasets"]> {
+  const support = REGISTRY.latestFor({ scenario_id, edition })?.datasets;
+  if (support) return support;
+  const known = new Set(REGISTRY.builds.filter(({ datasets }) => datasets).map(({ identity }) => identity.id));
+  throw known.has(scenario_id)
+    ? invalidField("edition", `${edition} has no ${scenario_id}.`)
+    : invalidField("scenario_id", `A data set is for one of ${[...known].join(", ")}.`);
+}

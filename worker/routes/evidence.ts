@@ -9,6 +9,7 @@ import type { JsonObject } from "../../core/protocol/json.ts";
 import { type ReplyOf, ROUTES, type Route } from "../../core/protocol/routes.ts";
 import type { Run } from "../../core/protocol/run.ts";
 import { actionsOf, entriesOf, type TraceEntry } from "../../core/protocol/trace.ts";
+import { REGISTRY } from "../../scenarios/registry.ts";
 import { connect } from "../../store/database.ts";
 import { loadScenario } from "../../store/load-scenario.ts";
 import { listNotes } from "../../store/notes.ts";
@@ -67,7 +68,7 @@ export const evidenceEndpoints: Endpoint[] = [
 ];
 
 function scenarioOf(c: Context, { run }: FoundRun): Promise<Scenario> {
-  return loadScenario(connect(c.env.DB), run);
+  return loadScenario(connect(c.env.DB), REGISTRY, run);
 }
 
 function taskOf({ scenario, deterministic_inputs: { dataset, split, task_id } }: Run): string {

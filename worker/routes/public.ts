@@ -1,12 +1,12 @@
 import { begin, observe } from "../../core/episode/progress.ts";
-import type { Scenario } from "../../core/episode/scenario.ts";
 import { ApiError } from "../../core/protocol/api-error.ts";
 import { openApiDocument } from "../../core/protocol/openapi.ts";
 import { ROUTES } from "../../core/protocol/routes.ts";
 import type { ScenarioListing } from "../../core/protocol/run.ts";
 import { VERSIONS } from "../../core/protocol/versions.ts";
 import { logError } from "../../log/log.ts";
-import { CANONICAL_SCENARIO, currentScenarios } from "../../scenarios/registry.ts";
+import { REGISTRY } from "../../scenarios/registry.ts";
+import { API, DEFAULT_SCENARIO } from "../../sdk/wire.ts";
 import { checkSchema } from "../../store/health.ts";
 import { type Endpoint, endpoint } from "../http/endpoint.ts";
 import { cookieName } from "../http/session-cookie.ts";
@@ -14,7 +14,10 @@ import { cookieName } from "../http/session-cookie.ts";
 export const publicEndpoints: Endpoint[] = [
   endpoint(ROUTES.health, async ({ c }) => {
     try {
-      for (const scenario of currentScenarios()) observe(scenario, begin(scenario, scenario.defaultInputs));
+      for (const build of REGISTRY.defaults()) {
+        const scenario = REGISTRY.open(build);
+        observe(scenario, begin(scenario, scenario.defaultInputs));
+      }
       await checkSchema(c.env.DB);
     } catch (error) {
       logError("unhealthy", error, {});
@@ -22,11 +25,11 @@ export const publicEndpoints: Endpoint[] = [
     }
     return { status: "ok" as const };
   }),
-  endpoint(ROUTES.canonicalScenario, () => [listing(CANONICAL_SCENARIO)]),
-  endpoint(ROUTES.listScenarios, () => ({ scenarios: currentScenarios().map(listing) })),
-  endpoint(ROUTES.openApi, ({ c }) => openApiDocument(cookieName(c))),
+  endpoint(ROUTES.canonicalScenario, () => listings().filter(({ id }) => id === DEFAULT_SCENARIO)),
+  endpoint(ROUTES.listScenarios, () => ({ scenarios: listings() })),
+  endpoint(ROUTES.openApi, ({ c }) => openApiDocument(API, cookieName(c))),
 ];
 
-function listing({ identity }: Scenario): ScenarioListing {
-  return { ...identity, protocol_version: VERSIONS.protocol };
+function listings(): ScenarioListing[] {
+  return REGISTRY.defaults().map(({ identity }) => ({ ...identity, protocol_version: VERSIONS.protocol }));
 }

@@ -6,6 +6,7 @@ import { ROUTES } from "../../core/protocol/routes.ts";
 import { actionsOf } from "../../core/protocol/trace.ts";
 import { isLabTurn } from "../../core/protocol/user.ts";
 import { tokenLimits } from "../../models/offer.ts";
+import { REGISTRY } from "../../scenarios/registry.ts";
 import { requireBudget } from "../../store/budget.ts";
 import type { KeyCaller } from "../../store/caller.ts";
 import { connect } from "../../store/database.ts";
@@ -29,7 +30,7 @@ export const startEndpoint: Endpoint = endpoint(ROUTES.startRun, async ({ c, db,
   const row = await insertRun(c, caller, plan, retry);
   if (!(await episodeOf(c.env, row.id).start(row.id, preferredWaitMs(c, retry)))) throw ApiError.from(USER_PENDING);
   const run = runFromRow(row);
-  const context = { run, scenario: await loadScenario(db, run) };
+  const context = { run, scenario: await loadScenario(db, REGISTRY, run) };
   const reply = startReply(context, plan.inherited);
   const { user } = run.deterministic_inputs;
   if (!isLabTurn(reply.observation.turn, user)) return reply;

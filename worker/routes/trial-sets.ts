@@ -85,12 +85,12 @@ async function readReport(db: Database, caller: Caller, id: string): Promise<Rep
   // Its runs go only after it is hidden, so a set that is still there was read whole.
   await requireTrialSet(db, caller, id);
   const inputs = (taskId: string) => inputsOf(taskId, trial_set);
-  const { upstreamTaskId } = scenario;
+  const upstreamId = scenario.tasks?.upstreamId;
   const report = buildReport(trial_set, summaries, {
-    idleTaskIds: task_ids.filter((taskId) => scenario.passesIdle(inputs(taskId))),
+    idleTaskIds: task_ids.filter((taskId) => scenario.tasks?.passesIdle(inputs(taskId))),
     faultyTaskIds: faulty,
     judgedTaskIds: task_ids.filter((taskId) => needsJudge(scenario, inputs(taskId))),
-    upstreamIdOf: upstreamTaskId && ((taskId) => upstreamTaskId(inputs(taskId))),
+    upstreamIdOf: upstreamId && ((taskId) => upstreamId(inputs(taskId))),
   });
   return { trial_set, report };
 }

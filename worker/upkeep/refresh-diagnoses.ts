@@ -4,6 +4,7 @@ import { parseJson } from "../../core/protocol/parse-json.ts";
 import type { Sweep } from "../../core/protocol/status.ts";
 import type { TraceEntry } from "../../core/protocol/trace.ts";
 import { logError } from "../../log/log.ts";
+import { REGISTRY } from "../../scenarios/registry.ts";
 import { connect, type Database } from "../../store/database.ts";
 import { isOutage } from "../../store/errors.ts";
 import { loadScenario } from "../../store/load-scenario.ts";
@@ -27,7 +28,7 @@ async function refresh(db: Database, row: RunRow): Promise<void> {
   try {
     const [run, json] = [runFromRow(row), await readTrace(db, row.id)];
     if (json === null || sha256Hex(json) !== row.sealedSha256) return;
-    const diagnosis = diagnose(run, parseJson(json) as TraceEntry[], await loadScenario(db, run));
+    const diagnosis = diagnose(run, parseJson(json) as TraceEntry[], await loadScenario(db, REGISTRY, run));
     await replaceDiagnosis(db, row.id, diagnosis);
   } catch (error) {
     if (isOutage(error)) throw error;

@@ -1,8 +1,8 @@
-import type { Action } from "../../../core/protocol/action.ts";
 import type { Briefing } from "../../../core/protocol/run.ts";
 import { sendable } from "../../../core/protocol/sendable.ts";
 import type { Question, Reply } from "../../../models/ask.ts";
 import type { Agent } from "../../../sdk/agent.ts";
+import type { Action } from "../../../sdk/wire.ts";
 import { Conversation } from "./conversation.ts";
 import type { Move, Strategy } from "./strategy.ts";
 

@@ -1,3 +1,4 @@
+import { sample, seededRandom } from "../../../core/episode/random.ts";
 import { ask, type Question, type Reply } from "../../../models/ask.ts";
 import { ModelError } from "../../../models/error.ts";
 import type { Model } from "../../../models/providers.ts";
@@ -5,7 +6,6 @@ import type { Sampling } from "../../../models/sampling.ts";
 import type { Configuration, Episode } from "../../runner/configuration.ts";
 import { OUT_OF_TIME, Outage } from "../../runner/endings.ts";
 import { playRun } from "../../runner/play-run.ts";
-import { sample, seededRandom } from "../random-source.ts";
 import { type Habits, modelAgent } from "./agent.ts";
 
 const EXAMPLES_SHOWN = 5;

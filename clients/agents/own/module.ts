@@ -1,6 +1,7 @@
 import { join } from "node:path";
-import type { Action, RunView } from "../../../core/protocol/action.ts";
+import type { RunView } from "../../../core/protocol/action.ts";
 import type { Agent } from "../../../sdk/agent.ts";
+import type { Action } from "../../../sdk/wire.ts";
 import type { Configuration } from "../../runner/configuration.ts";
 import { OUT_OF_TIME, Outage } from "../../runner/endings.ts";
 import { playRun } from "../../runner/play-run.ts";

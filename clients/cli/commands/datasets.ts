@@ -1,13 +1,12 @@
 import { type Command, Option } from "commander";
-import { type Dataset, isBuiltIn } from "../../../core/protocol/dataset.ts";
+import { isBuiltIn } from "../../../core/protocol/dataset.ts";
 import { counted } from "../../../core/protocol/wording.ts";
-import { DOMAINS } from "../../../scenarios/registry.ts";
+import { DOMAINS } from "../../../scenarios/tau/builds.ts";
 import { tasksOf } from "../../../scenarios/tau/dataset.ts";
-import type { TaskContext } from "../../../scenarios/tau/editions/edition.ts";
-import { editionOf } from "../../../scenarios/tau/editions/index.ts";
+import type { SampledDomain, TaskContext } from "../../../scenarios/tau/domain.ts";
 import { gives, judgedAssertions, playReference } from "../../../scenarios/tau/grade.ts";
-import type { SampledDomain } from "../../../scenarios/tau/scenario.ts";
 import { isWrite } from "../../../scenarios/tau/tool.ts";
+import type { Dataset } from "../../../sdk/wire.ts";
 import { withCheckout } from "../../formats/datasets/git.ts";
 import type { TelecomPolicy } from "../../formats/datasets/options.ts";
 import { FileError } from "../../formats/file-error.ts";
@@ -159,7 +158,7 @@ async function findWeakTasks(
     return {
       split,
       tasks: contexts.length,
-      idle_task_ids: idsOf(editionOf(domain).passesIdle),
+      idle_task_ids: idsOf(domain.edition.passesIdle),
       judged_task_ids: idsOf(({ task }) => judgedAssertions(task).length > 0),
       unanswerable_task_ids: idsOf(
         ({ task }) =>

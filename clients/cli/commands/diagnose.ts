@@ -1,6 +1,7 @@
 import type { Command } from "commander";
-import { type Diagnosis, decisiveAction } from "../../../core/protocol/diagnosis.ts";
+import { decisiveAction } from "../../../core/protocol/diagnosis.ts";
 import { runPath } from "../../../core/protocol/site-paths.ts";
+import type { Diagnosis } from "../../../sdk/wire.ts";
 import { connect, type Lab } from "../connect.ts";
 import { diagnosisText, verdictText } from "../diagnosis-text.ts";
 import { UsageError } from "../errors.ts";

@@ -3,7 +3,7 @@ import { type Command, Option } from "commander";
 import pMap from "p-map";
 import { isScored } from "../../../core/analysis/tally.ts";
 import { counted } from "../../../core/protocol/wording.ts";
-import { DOMAINS } from "../../../scenarios/registry.ts";
+import { domainOf } from "../../../scenarios/tau/builds.ts";
 import type { Client } from "../../../sdk/client.ts";
 import { writeJsonFile } from "../../formats/files.ts";
 import { upstreamResult } from "../../formats/results/write.ts";
@@ -41,7 +41,7 @@ export function addExport(program: Command): void {
 async function exportResults(client: Client, id: string, out: string): Promise<string[]> {
   const { trial_set, report } = await client.getTrialSet(id);
   if (!trial_set.dataset) throw new UsageError(`τ-bench's format has no place for ${trial_set.scenario_id}.`);
-  if (!DOMAINS.some(({ edition, revision }) => !edition && revision === trial_set.scenario.revision)) {
+  if (domainOf(trial_set.scenario)?.edition.name !== "tau-bench") {
     throw new UsageError(
       "τ-bench's format has no place for a τ²-bench set. Leave out --format to export its evidence.",
     );

@@ -1,7 +1,8 @@
 import { type Command, Option } from "commander";
-import { DEFAULT_SCENARIO, type StartRequest } from "../../../core/protocol/run.ts";
-import { findDomain } from "../../../scenarios/registry.ts";
-import type { SampledDomain } from "../../../scenarios/tau/scenario.ts";
+import type { StartRequest } from "../../../core/protocol/run.ts";
+import { findDomain } from "../../../scenarios/tau/builds.ts";
+import type { SampledDomain } from "../../../scenarios/tau/domain.ts";
+import { DEFAULT_SCENARIO } from "../../../sdk/wire.ts";
 import { findTaskContext, requireCopy } from "../../runner/dataset-copies.ts";
 import { playRun } from "../../runner/play-run.ts";
 import { chooseAgent } from "../agent/choose.ts";

@@ -5,7 +5,7 @@ import type { Evidence } from "../../../core/protocol/evidence.ts";
 import { isJsonObject } from "../../../core/protocol/json.ts";
 import { findSealFault } from "../../../core/protocol/seal.ts";
 import { VERSIONS } from "../../../core/protocol/versions.ts";
-import { findBuild } from "../../../scenarios/registry.ts";
+import { REGISTRY } from "../../../scenarios/registry.ts";
 import { FileError } from "../../formats/file-error.ts";
 import { readJsonFile } from "../../formats/files.ts";
 import { findCopy } from "../../runner/dataset-copies.ts";
@@ -42,5 +42,5 @@ async function verify(file: string, _options: object, command: Command): Promise
 }
 
 async function replayOffline(run: Evidence["run"], trace: Evidence["trace"]): Promise<ReplayResult> {
-  return checkReplay(run, trace, findBuild(run, await findCopy(run.deterministic_inputs.dataset ?? "")));
+  return checkReplay(run, trace, REGISTRY.find(run, await findCopy(run.deterministic_inputs.dataset ?? "")));
 }

@@ -1,6 +1,6 @@
-import type { Action } from "../../../core/protocol/action.ts";
 import { DIRECTION_NAMES } from "../../../scenarios/missing-apprentice/state.ts";
 import type { TavernView } from "../../../scenarios/missing-apprentice/view.ts";
+import type { Action } from "../../../sdk/wire.ts";
 
 export const PLAY_HELP: [keys: string, meaning: string][] = [
   ["n, s, e, w", "move one cell"],

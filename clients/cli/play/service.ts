@@ -1,6 +1,6 @@
 import type { PastAction, RunView } from "../../../core/protocol/action.ts";
-import { STOP } from "../../../core/protocol/user.ts";
-import type { TaskContext } from "../../../scenarios/tau/editions/edition.ts";
+import type { TaskContext } from "../../../scenarios/tau/domain.ts";
+import { STOP } from "../../../scenarios/tau/signals.ts";
 import type { Agent } from "../../../sdk/agent.ts";
 import type { Client } from "../../../sdk/client.ts";
 import { abortRun } from "../../runner/endings.ts";

@@ -1,5 +1,6 @@
-import { isBuiltIn, SAMPLE_NOTICE } from "../../../core/protocol/dataset.ts";
+import { isBuiltIn } from "../../../core/protocol/dataset.ts";
 import type { Conditions } from "../../../core/protocol/report.ts";
+import { SAMPLE_NOTICE } from "../../../scenarios/tau/wire.ts";
 import { BUILT_IN_AGENTS, builtInName } from "../../agents/built-in.ts";
 
 export function agentText({ agent_metadata, played_by }: Conditions, { brief = false } = {}): string {

@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { LIMITS } from "../../../core/protocol/limits.ts";
 import { ReportedSet } from "../../../core/protocol/report.ts";
-import { DOMAINS } from "../../../scenarios/registry.ts";
+import { DOMAINS } from "../../../scenarios/tau/builds.ts";
 import { policyCodesOf } from "../../../scenarios/tau/diagnosis/policy.ts";
 import type { Client } from "../../../sdk/client.ts";
 import { FileError } from "../../formats/file-error.ts";

@@ -2,7 +2,7 @@ import { compareSets } from "../../../core/analysis/comparison.ts";
 import { percent, range, verdictSentence } from "../../../core/protocol/figures.ts";
 import type { Comparison, Estimate, ReportedSet } from "../../../core/protocol/report.ts";
 import { counted } from "../../../core/protocol/wording.ts";
-import { findDomain } from "../../../scenarios/registry.ts";
+import { findDomain } from "../../../scenarios/tau/builds.ts";
 import { policyCodesOf } from "../../../scenarios/tau/diagnosis/policy.ts";
 import type { Block } from "./document.ts";
 

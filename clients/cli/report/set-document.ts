@@ -1,7 +1,8 @@
-import { isBuiltIn, SAMPLE_NOTICE } from "../../../core/protocol/dataset.ts";
+import { isBuiltIn } from "../../../core/protocol/dataset.ts";
 import { percent, range, shownKs, usageText, withRange } from "../../../core/protocol/figures.ts";
 import type { Report, ReportedSet, Spread } from "../../../core/protocol/report.ts";
 import { counted } from "../../../core/protocol/wording.ts";
+import { SAMPLE_NOTICE } from "../../../scenarios/tau/wire.ts";
 import { agentText, conditionsText } from "./conditions.ts";
 import type { Block } from "./document.ts";
 

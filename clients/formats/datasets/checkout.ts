@@ -1,5 +1,5 @@
 import { resolve, sep } from "node:path";
-import type { DatasetContent } from "../../../core/protocol/dataset.ts";
+import type { DatasetContent } from "../../../scenarios/tau/wire.ts";
 import { FileError } from "../file-error.ts";
 import { readFirstEdition, TASK_FILE } from "./first-edition.ts";
 import { Folder } from "./folder.ts";

@@ -1,8 +1,8 @@
-import type { DatasetContent, Task } from "../../../core/protocol/dataset.ts";
-import { DOMAINS } from "../../../scenarios/registry.ts";
+import { domainsIn } from "../../../scenarios/tau/builds.ts";
 import type { Domain } from "../../../scenarios/tau/domain.ts";
 import { dumps } from "../../../scenarios/tau/python/json.ts";
 import type { Value } from "../../../scenarios/tau/python/values.ts";
+import type { DatasetContent, Task } from "../../../scenarios/tau/wire.ts";
 import { FileError } from "../file-error.ts";
 import type { Folder } from "./folder.ts";
 import type { CheckoutOptions } from "./options.ts";
@@ -14,7 +14,7 @@ export const TASK_FILE: RegExp = /^tasks_([a-z][\w-]*)\.(py|json)$/;
 
 /** One domain's folder in a τ-bench checkout. */
 export async function readFirstEdition(folder: Folder, { warn }: CheckoutOptions): Promise<DatasetContent> {
-  const domains = DOMAINS.filter(({ edition }) => !edition);
+  const domains = domainsIn("tau-bench");
   const data = await folder.inner("data");
   const beside = data ?? folder;
   const hasTable = (table: string) => table !== "users" && beside.has(`${table}.json`);
@@ -25,7 +25,7 @@ export async function readFirstEdition(folder: Folder, { warn }: CheckoutOptions
     folder.fail(`it has no tables of ${domains.map(({ id }) => id).join(" or ")}, and is not named after one`);
 
   // A folder with no database of its own brings tasks for the built-in one.
-  const builtIn = owner || data ? undefined : domain.sample();
+  const builtIn = owner || data ? undefined : domain.sample?.();
   const policy =
     ((await folder.text("wiki.md")) ?? (await folder.text("policy.md")) ?? builtIn?.policy) ||
     folder.fail("it has no policy, in wiki.md or policy.md");

@@ -1,13 +1,13 @@
 import { parse, TomlError } from "smol-toml";
 import { z } from "zod";
-import type { DatasetContent, Task } from "../../../core/protocol/dataset.ts";
 import { clipped } from "../../../core/protocol/wording.ts";
-import { ALL_EDITIONS } from "../../../scenarios/registry.ts";
+import { domainsIn } from "../../../scenarios/tau/builds.ts";
 import type { Domain } from "../../../scenarios/tau/domain.ts";
 import { dumps } from "../../../scenarios/tau/python/json.ts";
 import { asDict, at, fromPlain, ToolError, toPlain, type Value } from "../../../scenarios/tau/python/values.ts";
 import { inField } from "../../../scenarios/tau/shapes.ts";
 import { telecomTables } from "../../../scenarios/tau/telecom/tables.ts";
+import type { DatasetContent, Task } from "../../../scenarios/tau/wire.ts";
 import { FileError } from "../file-error.ts";
 import type { Folder } from "./folder.ts";
 import type { CheckoutOptions, TelecomPolicy } from "./options.ts";
@@ -21,7 +21,7 @@ export async function readSecondEdition(
   folder: Folder,
   { telecomPolicy, warn }: CheckoutOptions,
 ): Promise<DatasetContent | undefined> {
-  const domains = ALL_EDITIONS.filter(({ edition }) => edition);
+  const domains = domainsIn("tau2-bench");
   const named = domains.find(({ id }) => id === folder.name);
   // Beside upstream's own, a folder of another name is another domain, whatever its tables are called.
   const db = named || folder.parent?.name !== "domains" ? await readDatabase(folder, "db") : undefined;

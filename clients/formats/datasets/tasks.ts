@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { Script, type Task } from "../../../core/protocol/dataset.ts";
 import { dumps, JsonError, loads } from "../../../scenarios/tau/python/json.ts";
 import { toPlain, type Value } from "../../../scenarios/tau/python/values.ts";
+import { Script, type Task } from "../../../scenarios/tau/wire.ts";
 import { FileError } from "../file-error.ts";
 import { readTextFile } from "../files.ts";
 

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { type EnvironmentCall, REWARD_COMPONENTS, Script, type Task } from "../../../core/protocol/dataset.ts";
 import { clipped } from "../../../core/protocol/wording.ts";
 import type { Value } from "../../../scenarios/tau/python/values.ts";
+import { type EnvironmentCall, REWARD_COMPONENTS, Script, type Task } from "../../../scenarios/tau/wire.ts";
 import { FileError } from "../file-error.ts";
 import { ExactArguments, parsed, withExactArguments } from "./tasks.ts";
 

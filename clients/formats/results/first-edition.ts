@@ -1,8 +1,8 @@
 import { z } from "zod";
-import type { Task } from "../../../core/protocol/dataset.ts";
 import { sha256Hex } from "../../../core/protocol/digest.ts";
 import { dumps } from "../../../scenarios/tau/python/json.ts";
 import type { Value } from "../../../scenarios/tau/python/values.ts";
+import type { Task } from "../../../scenarios/tau/wire.ts";
 import { parsed, taskFrom, UpstreamTask, withExactArguments } from "../datasets/tasks.ts";
 import { Message, movesOf } from "./moves.ts";
 import { refuseFile } from "./refuse-file.ts";

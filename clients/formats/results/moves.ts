@@ -1,8 +1,8 @@
 import { z } from "zod";
-import type { Action } from "../../../core/protocol/action.ts";
 import { rawMembers } from "../../../core/protocol/json-members.ts";
 import { parseJsonObject } from "../../../core/protocol/parse-json.ts";
 import { sendable } from "../../../core/protocol/sendable.ts";
+import type { Action } from "../../../sdk/wire.ts";
 
 const API_OUTPUT = "API output: ";
 

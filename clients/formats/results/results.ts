@@ -1,5 +1,5 @@
-import type { EditionName, Task } from "../../../core/protocol/dataset.ts";
 import type { AbortRequest } from "../../../core/protocol/run.ts";
+import type { EditionName, Task } from "../../../scenarios/tau/wire.ts";
 import type { Move } from "./moves.ts";
 
 export interface FiledRun {

@@ -1,14 +1,14 @@
 import { dirname } from "node:path";
 import { z } from "zod";
-import type { Action } from "../../../core/protocol/action.ts";
 import { sha256Hex } from "../../../core/protocol/digest.ts";
 import { sendable } from "../../../core/protocol/sendable.ts";
-import { endsConversation } from "../../../core/protocol/user.ts";
 import { clipped } from "../../../core/protocol/wording.ts";
-import { findDomain } from "../../../scenarios/registry.ts";
+import { findDomain } from "../../../scenarios/tau/builds.ts";
 import { MAX_ERRORS, SECOND_EDITION } from "../../../scenarios/tau/editions/second.ts";
 import { dumps } from "../../../scenarios/tau/python/json.ts";
 import type { Dict, Value } from "../../../scenarios/tau/python/values.ts";
+import { endsConversation } from "../../../scenarios/tau/signals.ts";
+import type { Action } from "../../../sdk/wire.ts";
 import { Folder } from "../datasets/folder.ts";
 import { ExactArguments, parsed, readPythonJson, withExactArguments } from "../datasets/tasks.ts";
 import { readTau2Tasks } from "../datasets/tau2-tasks.ts";

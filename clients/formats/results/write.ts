@@ -1,9 +1,8 @@
 import { readUsage, totalUsage } from "../../../core/analysis/usage.ts";
-import { Task } from "../../../core/protocol/dataset.ts";
-import type { Diagnosis } from "../../../core/protocol/diagnosis.ts";
-import type { EvidenceExport } from "../../../core/protocol/evidence.ts";
 import { rawMembers } from "../../../core/protocol/json-members.ts";
 import { actionsOf, entriesOf, type RecordedAction } from "../../../core/protocol/trace.ts";
+import { Task } from "../../../scenarios/tau/wire.ts";
+import type { Diagnosis, EvidenceExport } from "../../../sdk/wire.ts";
 
 const { rawJSON } = JSON as JSON & { rawJSON(text: string): unknown };
 

@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { ActionRequest, Receipt, RunView } from "../action.ts";
+import { Receipt, RunView } from "../action.ts";
 import { Diagnosis, Finding, Opinion, ReplayResult } from "../diagnosis.ts";
 import { RunDiff } from "../diff.ts";
 import { Evidence, EvidenceExport, Note, NoteRequest } from "../evidence.ts";
-import { Deleted } from "../fields.ts";
+import { Deleted, OpenObject } from "../fields.ts";
 import { AbortReply, AbortRequest, RunPage, RunQuery, StartReply, StartRequest } from "../run.ts";
 import { Annotation, AnnotationRequest } from "../trace.ts";
 import type { Route } from "./route.ts";
@@ -54,7 +54,7 @@ export const RUN_ROUTES = {
     path: `${RUNS}/{id}/actions`,
     summary: "Take one action",
     access: "key_or_token",
-    body: ActionRequest,
+    body: OpenObject,
     reply: Receipt,
   },
   annotate: {

@@ -15,7 +15,6 @@ import {
   str,
   type Value,
 } from "../python/values.ts";
-import { among, fields, integral, number, string, whole } from "../shapes.ts";
 import { FatalToolError, fail, integer, listOf, objectOf, oneOf, type Tool, text, tool } from "../tool.ts";
 import { DATE, DESTINATION, dayOf, ORIGIN, RESERVATION_ID, userNotFound } from "./lookups.ts";
 
@@ -41,12 +40,21 @@ const BAGS = {
 };
 const PAYMENT_ID = text("The customer's credit card or gift card that pays or gets the difference.");
 
-const SECOND_EDITION_BOOKING = fields({
-  ...{ origin: string, destination: string, flight_type: among("round_trip", "one_way"), cabin: among(...CABINS) },
-  ...{ total_baggages: whole, nonfree_baggages: whole, insurance: among("yes", "no") },
-});
+/** Where upstream's editions of these tools decide differently. */
+export interface ChangeOptions {
+  /** Once the ids for new reservations are used up, a booking overwrites the last one, and is not refused. */
+  overwritesLastBooking: boolean;
+  /** The fields of a booking that are checked, as they are then stored. The others are stored as they were given. */
+  checkBooking(given: Dict): Dict;
+  /** A booking takes seats from its flights. */
+  tracksSeats: boolean;
+  /** A change of cabin is stored, and not only paid for. */
+  storesCabin: boolean;
+  /** A certificate's amount as it is stored, and as the tool's reply gives it. */
+  certificateAmount(given: Value): { stored: Value; shown: Value };
+}
 
-export const AIRLINE_CHANGES: Tool[] = [
+export const airlineChanges = (options: ChangeOptions): Tool[] => [
   tool({
     name: "book_reservation",
     kind: "write",
@@ -75,14 +83,13 @@ export const AIRLINE_CHANGES: Tool[] = [
         given;
       const user = db.edit("users", user_id) ?? userNotFound(user_id);
       const free = NEW_RESERVATION_IDS.find((id) => db.text("reservations", id) === undefined);
-      // The first edition overwrites the last, and stores whatever it is given.
-      const reservation_id = free ?? (db.secondEdition ? fail("too many reservations") : "HATHAV");
-      const checked = db.secondEdition ? asDict(SECOND_EDITION_BOOKING(dict(given))) : [];
+      const reservation_id = free ?? (options.overwritesLastBooking ? "HATHAV" : fail("too many reservations"));
+      const checked = options.checkBooking(dict(given));
       const fares = items(flights).map((leg) => multiply(priceLeg(db, leg, cabin, passengers), countOf(passengers)));
       const insured = insurance === "yes" ? INSURANCE_DOLLARS * countOf(passengers) : 0n;
       charge(user, items(payment_methods), sum([...fares, insured, multiply(BAG_DOLLARS, nonfree_baggages)]));
 
-      for (const leg of db.secondEdition ? items(flights) : []) takeSeats(db, leg, cabin, countOf(passengers));
+      for (const leg of options.tracksSeats ? items(flights) : []) takeSeats(db, leg, cabin, countOf(passengers));
       const { origin, destination, flight_type } = given;
       const reservation = dict({
         ...{ reservation_id, user_id, origin, destination, flight_type, cabin, flights, passengers },
@@ -123,8 +130,9 @@ export const AIRLINE_CHANGES: Tool[] = [
       const methods = methodsOf(db.edit("users", user_id) ?? userNotFound(user_id));
       const id = NEW_CERTIFICATE_IDS.find((candidate) => !methods.has(candidate));
       if (!id) throw new FatalToolError("too many certificates");
-      methods.set(id, dict({ source: "certificate", amount: db.secondEdition ? number(amount) : amount, id }));
-      return `Certificate ${id} added to user ${user_id} with amount ${str(db.secondEdition ? integral(amount) : amount)}.`;
+      const { stored, shown } = options.certificateAmount(amount);
+      methods.set(id, dict({ source: "certificate", amount: stored, id }));
+      return `Certificate ${id} added to user ${user_id} with amount ${str(shown)}.`;
     },
   }),
 
@@ -169,8 +177,7 @@ export const AIRLINE_CHANGES: Tool[] = [
       });
       const paid = multiply(sum(booked.map((leg) => at(leg, "price"))), countOf(passengers));
       payForUpdate(db, reservation, payment_id, subtract(sum(fares), paid));
-      // In the first edition, the new cabin is paid for and not stored.
-      if (db.secondEdition) reservation.set("cabin", cabin);
+      if (options.storesCabin) reservation.set("cabin", cabin);
       return db.show("reservations", reservation.set("flights", flights));
     },
   }),

@@ -1,26 +1,45 @@
 import { COMMON_TOOLS, PROFILE, profileTool } from "../common-tools.ts";
+import type { SampledDomain } from "../domain.ts";
+import { FIRST_EDITION } from "../editions/first.ts";
 import { sampleContent } from "../sample.ts";
-import type { SampledDomain } from "../scenario.ts";
-import { AIRLINE_CHANGES } from "./changes.ts";
-import { AIRLINE_LOOKUPS, userNotFound } from "./lookups.ts";
+import type { Tool } from "../tool.ts";
+import type { ChangeOptions } from "./changes.ts";
+import { airlineChanges } from "./changes.ts";
+import type { LookupOptions } from "./lookups.ts";
+import { airlineLookups, userNotFound } from "./lookups.ts";
 import { RECORDS } from "./records.ts";
-import { AIRLINE_RULES } from "./rules.ts";
+import { airlineRules, FREE_BAGS } from "./rules.ts";
 import { POLICY } from "./sample/policy.ts";
 import { TABLES } from "./sample/records.ts";
 import { TASKS } from "./sample/tasks.ts";
 
-export const airline: SampledDomain = {
-  id: "airline",
-  revision: "airline/2026-12-25",
-  tools: [
+export function airlineTools(options: LookupOptions & ChangeOptions): Tool[] {
+  return [
     ...COMMON_TOOLS.filter(({ name }) => name !== PROFILE),
     profileTool(userNotFound),
-    ...AIRLINE_LOOKUPS,
-    ...AIRLINE_CHANGES,
-  ],
+    ...airlineLookups(options),
+    ...airlineChanges(options),
+  ];
+}
+
+export const airline: SampledDomain = {
+  id: "airline",
+  edition: FIRST_EDITION,
+  revision: "airline/2026-12-25",
+  tools: airlineTools({
+    showAirports: (cities) => cities,
+    showOffer: (offer) => offer,
+    checksFirstLegEarly: false,
+    datesOvernightLeg: false,
+    overwritesLastBooking: true,
+    checkBooking: () => new Map(),
+    tracksSeats: false,
+    storesCabin: false,
+    certificateAmount: (given) => ({ stored: given, shown: given }),
+  }),
   records: RECORDS,
   references: { reservation_id: "reservations", user_id: "users" },
   identifiedBy: [],
-  rules: AIRLINE_RULES,
+  rules: airlineRules(FREE_BAGS),
   sample: () => sampleContent("airline", POLICY, TABLES, TASKS),
 };

@@ -1,7 +1,6 @@
 import type { Database } from "../database.ts";
 import { dumps } from "../python/json.ts";
 import { asDict, asText, at, type Dict, dict, find, str, type Value } from "../python/values.ts";
-import { fields } from "../shapes.ts";
 import { fail, type Tool, text, tool } from "../tool.ts";
 
 export const RESERVATION_ID = text("The reservation's id, of six letters and digits.");
@@ -39,7 +38,19 @@ const route = (flight: Dict) => ({
   arrives: asText(at(flight, "scheduled_arrival_time_est")),
 });
 
-export const AIRLINE_LOOKUPS: Tool[] = [
+/** Where upstream's editions of these tools decide differently. */
+export interface LookupOptions {
+  /** Lays out the cities, which it is given by airport code. */
+  showAirports(cities: Dict): Value;
+  /** Lays out one flight of a search's result. */
+  showOffer(offer: Dict): Dict;
+  /** A first leg that cannot be booked is passed over before the next day is worked out, which may fail. */
+  checksFirstLegEarly: boolean;
+  /** An overnight second leg shows its own day's seats and fares, and not the first leg's day's. */
+  datesOvernightLeg: boolean;
+}
+
+export const airlineLookups = (options: LookupOptions): Tool[] => [
   tool({
     name: "get_reservation_details",
     kind: "read",
@@ -54,7 +65,7 @@ export const AIRLINE_LOOKUPS: Tool[] = [
     kind: "read",
     description: "List every airport's code and city.",
     parameters: {},
-    run: (db) => dumps(db.secondEdition ? [...AIRPORTS].map(([iata, city]) => dict({ iata, city })) : AIRPORTS),
+    run: () => dumps(options.showAirports(AIRPORTS)),
   }),
   tool({
     name: "search_direct_flight",
@@ -64,7 +75,7 @@ export const AIRLINE_LOOKUPS: Tool[] = [
     run(db, { origin, destination, date }) {
       const flights = flightsFrom(db, origin).filter(([, flight]) => flight.destination === destination);
       const open = flights.map(([id]) => flightOf(db, id)).filter((flight) => isAvailable(flight, date));
-      return dumps(open.map((flight) => offer(db, flight, date)));
+      return dumps(open.map((flight) => offer(flight, date, options)));
     },
   }),
   tool({
@@ -76,7 +87,7 @@ export const AIRLINE_LOOKUPS: Tool[] = [
     run(db, { origin, destination, date }) {
       const pairs: Value[] = [];
       for (const [firstId, { destination: stop, arrives }] of flightsFrom(db, origin)) {
-        if (db.secondEdition && !isAvailable(flightOf(db, firstId), date)) continue;
+        if (options.checksFirstLegEarly && !isAvailable(flightOf(db, firstId), date)) continue;
         for (const [secondId, { departs }] of flightsFrom(db, stop).filter(
           ([, to]) => to.destination === destination,
         )) {
@@ -85,9 +96,8 @@ export const AIRLINE_LOOKUPS: Tool[] = [
           if (arrives > departs) continue;
           const [first, second] = [flightOf(db, firstId), flightOf(db, secondId)];
           if (!isAvailable(first, date) || !isAvailable(second, secondDate)) continue;
-          // In the first edition, an overnight second leg shows the first day's seats and fares.
-          const onward = offer(db, second, db.secondEdition ? secondDate : date);
-          pairs.push([offer(db, first, date).set("date", date), onward.set("date", secondDate)]);
+          const onward = offer(second, options.datesOvernightLeg ? secondDate : date, options);
+          pairs.push([offer(first, date, options).set("date", date), onward.set("date", secondDate)]);
         }
       }
       return dumps(pairs);
@@ -108,17 +118,12 @@ function isAvailable(flight: Dict, date: Value): boolean {
   return day !== undefined && at(day, "status") === "available";
 }
 
-const SECOND_EDITION_OFFER = fields(
-  ...["flight_number", "origin", "destination", "status", "scheduled_departure_time_est", "scheduled_arrival_time_est"],
-  ...["date", "available_seats", "prices"],
-);
-
-function offer(db: Database, flight: Dict, date: Value): Dict {
+function offer(flight: Dict, date: Value, { showOffer }: LookupOptions): Dict {
   const offered = new Map([
     ...[...flight].filter(([field]) => field !== "dates"),
     ...asDict(at(flight, "dates", date)),
   ]);
-  return db.secondEdition ? asDict(SECOND_EDITION_OFFER(offered)) : offered;
+  return showOffer(offered);
 }
 
 export function dayOf(db: Database, number: Value, date: Value): { flight: Dict; day: Value } {

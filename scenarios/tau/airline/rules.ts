@@ -10,12 +10,11 @@ const DAY_MS = 24 * 60 * 60_000;
 const MAX_PASSENGERS = 5;
 const MAX_PAYMENTS = { certificate: 1, credit_card: 1, gift_card: 3 };
 /** For each passenger, in the order of CABINS. */
-const FREE_BAGS: Record<string, number[]> = { regular: [0, 1, 2], silver: [1, 2, 3], gold: [2, 3, 3] };
-const SECOND_EDITION_FREE_BAGS: typeof FREE_BAGS = { ...FREE_BAGS, gold: [2, 3, 4] };
+export const FREE_BAGS: Record<string, number[]> = { regular: [0, 1, 2], silver: [1, 2, 3], gold: [2, 3, 3] };
 const INSURED_REASON =
   /\b(?:sick\w*|ill|illness|unwell|health|medical|hospital\w*|injur\w+|surgery|doctor|flu|covid|weather|storm|hurricane)\b|not feeling well/i;
 
-export const AIRLINE_RULES: PolicyRule[] = [
+export const airlineRules = (freeBags: typeof FREE_BAGS): PolicyRule[] => [
   onReservation("cancelled_flown_trip", ["cancel_reservation"], (old, _now, write) => {
     const flown = old.flights.find((leg) => ["landed", "flying"].includes(statusOf(write, leg)));
     return flown ? `cancelled a trip whose flight ${flown.flight_number} had flown on ${flown.date}` : null;
@@ -51,8 +50,8 @@ export const AIRLINE_RULES: PolicyRule[] = [
 
   onReservation("wrong_bag_fee", ["book_reservation", "update_reservation_baggages"], (_old, now, write) => {
     const membership = userOf(write, now.user_id)?.membership ?? "";
-    const each = Object.hasOwn(FREE_BAGS, membership)
-      ? (write.secondEdition ? SECOND_EDITION_FREE_BAGS : FREE_BAGS)[membership]?.[CABINS.indexOf(cabinOf(write, now))]
+    const each = Object.hasOwn(freeBags, membership)
+      ? freeBags[membership]?.[CABINS.indexOf(cabinOf(write, now))]
       : undefined;
     if (each === undefined) return null;
     const due = Math.max(0, now.total_baggages - each * now.passengers.length);

@@ -1,14 +1,62 @@
 import { secondEditionOf } from "../editions/amend.ts";
-import { asText, at } from "../python/values.ts";
-import { each, eachValue, fields, integral, kept, leading, nullable, real, string, whole } from "../shapes.ts";
+import { asDict, asText, at, dict } from "../python/values.ts";
+import {
+  among,
+  each,
+  eachValue,
+  fields,
+  integral,
+  kept,
+  leading,
+  nullable,
+  number,
+  real,
+  string,
+  whole,
+} from "../shapes.ts";
 import { text, tool } from "../tool.ts";
-import { airline } from "./index.ts";
+import { CABINS } from "./changes.ts";
+import { airline, airlineTools } from "./index.ts";
 import { DATE, dayOf } from "./lookups.ts";
+import { airlineRules, FREE_BAGS } from "./rules.ts";
 
-// What the second edition adds or reshapes. Where a tool decides differently, the tool itself says so.
+// All that the second edition adds to airline, reshapes or decides differently.
 
 const flights = each(fields({ flight_number: string, date: string }));
 const passengers = each(fields({ first_name: string, last_name: string, dob: string }));
+
+const Booking = fields({
+  origin: string,
+  destination: string,
+  flight_type: among("round_trip", "one_way"),
+  cabin: among(...CABINS),
+  total_baggages: whole,
+  nonfree_baggages: whole,
+  insurance: among("yes", "no"),
+});
+const Offer = fields(
+  "flight_number",
+  "origin",
+  "destination",
+  "status",
+  "scheduled_departure_time_est",
+  "scheduled_arrival_time_est",
+  "date",
+  "available_seats",
+  "prices",
+);
+
+const tools = airlineTools({
+  showAirports: (cities) => [...cities].map(([iata, city]) => dict({ iata, city })),
+  showOffer: (offer) => asDict(Offer(offer)),
+  checksFirstLegEarly: true,
+  datesOvernightLeg: true,
+  overwritesLastBooking: false,
+  checkBooking: (given) => asDict(Booking(given)),
+  tracksSeats: true,
+  storesCabin: true,
+  certificateAmount: (given) => ({ stored: number(given), shown: integral(given) }),
+});
 
 const getFlightStatus = tool({
   name: "get_flight_status",
@@ -20,7 +68,8 @@ const getFlightStatus = tool({
 
 export const secondAirline = secondEditionOf(airline, {
   revision: "airline/tau2/2026-12-25",
-  added: [getFlightStatus],
+  tools: [...tools, getFlightStatus],
+  rules: airlineRules({ ...FREE_BAGS, gold: [2, 3, 4] }),
   arguments: {
     book_reservation: { flights, passengers, payment_methods: each(fields({ payment_id: string, amount: whole })) },
     update_reservation_flights: { flights },

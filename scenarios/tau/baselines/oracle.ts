@@ -1,10 +1,10 @@
 import type { Action, RunView } from "../../../core/protocol/action.ts";
-import type { Script, Task } from "../../../core/protocol/dataset.ts";
 import { TRANSFER } from "../common-tools.ts";
 import { saysYes } from "../cues.ts";
 import type { Domain } from "../domain.ts";
 import { follow } from "../script/customer.ts";
 import { isWrite } from "../tool.ts";
+import type { Script, Task } from "../wire.ts";
 
 export type PlannedCall = Task["actions"][number];
 

@@ -2,7 +2,7 @@ import { readToolCall } from "../../../core/episode/tool-call.ts";
 import type { Action, RunView } from "../../../core/protocol/action.ts";
 import type { JsonObject } from "../../../core/protocol/json.ts";
 import { TRANSFER } from "../common-tools.ts";
-import type { TaskContext } from "../editions/edition.ts";
+import type { TaskContext } from "../domain.ts";
 import { initialChanges } from "../environment.ts";
 import { argumentsOf, playReference, type ReferenceStep } from "../grade.ts";
 import { str } from "../python/values.ts";

@@ -1,10 +1,10 @@
-import type { RewardComponent } from "../../../core/protocol/dataset.ts";
 import type { Check, Finding } from "../../../core/protocol/diagnosis.ts";
 import { counted } from "../../../core/protocol/wording.ts";
 import { TRANSFER } from "../common-tools.ts";
 import { holds } from "../environment.ts";
 import { argumentsOf } from "../grade.ts";
 import { equal } from "../python/values.ts";
+import type { RewardComponent } from "../wire.ts";
 import { reviewAnswers } from "./answers.ts";
 import { findDifferences } from "./differences.ts";
 import { type Case, finding } from "./transcript.ts";
@@ -30,7 +30,7 @@ export function reviewGrade(run: Case): Review & { doubtful: Finding[] } {
     reviewDatabase(run),
     { checks: answers.checks, unmet: answers.missing },
     reviewActions(run),
-    ...(run.domain.edition ? [reviewAssertions(run), reviewVerdicts(run)] : []),
+    ...(run.task.reward_basis ? [reviewAssertions(run), reviewVerdicts(run)] : []),
   ];
   return {
     checks: reviews.flatMap(({ checks }) => checks),

@@ -1,7 +1,7 @@
-import type { Explanation, ReplayedEpisode } from "../../../core/episode/scenario.ts";
+import type { Explanation, ReplayedEpisode } from "../../../core/episode/capabilities.ts";
 import type { Finding } from "../../../core/protocol/diagnosis.ts";
 import { PROFILE } from "../common-tools.ts";
-import type { TaskContext } from "../editions/edition.ts";
+import type { TaskContext } from "../domain.ts";
 import type { State } from "../state.ts";
 import { counts, reviewGrade } from "./checks.ts";
 import { findChanges, findDifferences } from "./differences.ts";

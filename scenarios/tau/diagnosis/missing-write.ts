@@ -1,7 +1,7 @@
 import type { Finding } from "../../../core/protocol/diagnosis.ts";
-import { TRANSFERRED } from "../../../core/protocol/user.ts";
 import { PROFILE } from "../common-tools.ts";
 import { askingPart, asksToConfirm, claimsDone, offersTransfer, refuses, saysYes, sentenceWith } from "../cues.ts";
+import { TRANSFERRED } from "../signals.ts";
 import { findExpectedBreach } from "./policy.ts";
 import { type Case, finding, saidBy, transferOf } from "./transcript.ts";
 import { mentions, quoted } from "./words.ts";

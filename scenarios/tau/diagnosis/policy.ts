@@ -20,7 +20,6 @@ export interface Write {
   changed(table: string): string[];
   /** All of the customer's messages so far. */
   customerSaid: string;
-  secondEdition: boolean;
 }
 
 export interface PolicyRule {
@@ -158,7 +157,6 @@ function writeOf(
   return {
     given: toPlain(call.given) as JsonObject,
     earlier: earlier.map(({ name, given }) => ({ name, given: toPlain(given) as JsonObject })),
-    secondEdition: run.domain.edition !== undefined,
     before: reader(call.before),
     after: reader(call.after),
     changed: (table) => changed.map(splitKey).flatMap(([name, id]) => (name === table ? id : [])),

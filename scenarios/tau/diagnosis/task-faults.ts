@@ -1,6 +1,5 @@
 import type { Finding } from "../../../core/protocol/diagnosis.ts";
 import { TRANSFER } from "../common-tools.ts";
-import { editionOf } from "../editions/index.ts";
 import { argumentsOf } from "../grade.ts";
 import { type Case, finding, transferOf } from "./transcript.ts";
 import { quoted } from "./words.ts";
@@ -29,7 +28,7 @@ export function findWeakPasses(run: Case): Finding[] {
         `The task lists ${describeCall(run, { ...step, given: argumentsOf(step) })}, which the agent never called. It ${why}.`,
       );
     }),
-    ...(editionOf(domain).passesIdle(run)
+    ...(domain.edition.passesIdle(run)
       ? [note("passes_idle", "An agent that does nothing passes this task too.")]
       : []),
   ];

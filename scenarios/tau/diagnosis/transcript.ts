@@ -1,11 +1,11 @@
-import type { ReplayedEpisode } from "../../../core/episode/scenario.ts";
+import type { ReplayedEpisode } from "../../../core/episode/capabilities.ts";
 import type { Actor } from "../../../core/protocol/action.ts";
 import type { Finding } from "../../../core/protocol/diagnosis.ts";
 import type { Outcome } from "../../../core/protocol/run.ts";
 import { Verdicts } from "../../../core/protocol/user.ts";
 import { TRANSFER } from "../common-tools.ts";
 import type { Changes } from "../database.ts";
-import type { TaskContext } from "../editions/edition.ts";
+import type { TaskContext } from "../domain.ts";
 import { playReference, type Reference } from "../grade.ts";
 import type { Dict } from "../python/values.ts";
 import { exactArguments, type State } from "../state.ts";

@@ -3,9 +3,11 @@ import type { Domain } from "../domain.ts";
 import type { Value } from "../python/values.ts";
 import { inField, type Shape } from "../shapes.ts";
 import type { Tool } from "../tool.ts";
+import { SECOND_EDITION } from "./second.ts";
 
-interface Amendments extends Required<Pick<Domain, "revision" | "shapes">> {
-  added: Tool[];
+interface Amendments extends Required<Pick<Domain, "revision" | "shapes" | "rules">> {
+  /** The domain's tools, made with this edition's options. Those that the edition lacks or rewords are seen to here. */
+  tools: Tool[];
   /** By tool, the arguments that are checked and reshaped before it runs. */
   arguments: Record<string, Record<string, Shape>>;
 }
@@ -13,12 +15,12 @@ interface Amendments extends Required<Pick<Domain, "revision" | "shapes">> {
 /** A first-edition domain under the second's rules. It has no built-in data. */
 export function secondEditionOf(
   { sample: _sample, ...first }: Domain,
-  { added, arguments: checked, ...amended }: Amendments,
+  { tools: given, arguments: checked, ...amended }: Amendments,
 ): Domain {
-  const tools = first.tools
+  const tools = given
     .filter(({ name }) => name !== "think")
     .map((tool) => withArguments(withoutEnding(tool), checked[tool.name]));
-  return { ...first, ...amended, edition: "tau2-bench", tools: [...tools, ...added] };
+  return { ...first, ...amended, edition: SECOND_EDITION, tools };
 }
 
 /** In the second edition, only the customer can end a conversation. */

@@ -1,19 +1,34 @@
 import type { Play, StepResult } from "../../../core/episode/scenario.ts";
 import { readToolCall } from "../../../core/episode/tool-call.ts";
 import { ACTIVE, completed, failed } from "../../../core/protocol/outcome.ts";
-import { STOP } from "../../../core/protocol/user.ts";
 import { TRANSFER } from "../common-tools.ts";
+import type { TaskContext } from "../domain.ts";
 import { isExpectedDatabase, withGiven } from "../grade.ts";
+import { STOP } from "../signals.ts";
 import { exactArguments, type State } from "../state.ts";
-import { callTool } from "../tool.ts";
-import { afterCall, type Edition, invalid, type TaskContext } from "./edition.ts";
+import { callTool, FatalToolError } from "../tool.ts";
+import { afterCall, type Edition, invalid, MISPLACED_BASIS } from "./edition.ts";
 
 export const FIRST_EDITION: Edition = {
+  name: "tau-bench",
   defaultSplit: "test",
   maxActions: 30,
   rulesVersion: 1,
   instructions: (policy) => policy,
-  start: (_world, state) => state,
+  greeting: "Hello, you have reached customer support. What can I do for you?",
+  customerRules: [],
+  transferEnds: true,
+
+  storeChange: (_original, text) => text,
+  reportError: (error) => ({
+    output: `Error: ${error.message}`,
+    status: error instanceof FatalToolError ? "fatal" : "error",
+  }),
+  unknownTool: (name) => `Unknown action ${name}`,
+  findTaskFault: ({ reward_basis }) => (reward_basis ? MISPLACED_BASIS : null),
+  tasksNameTheirUser: true,
+
+  start: (_context, state) => state,
 
   step(context, state, play) {
     const read = readToolCall(play.request, '{"user_id": "first_last_1234"}');

@@ -2,7 +2,6 @@ import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { beforeAll, beforeEach, describe, expect, it } from "vitest";
-import { playerOf } from "../../../clients/agents/service/agents.ts";
 import { readCheckout } from "../../../clients/formats/datasets/checkout.ts";
 import {
   assembleTau2Checkout,
@@ -12,7 +11,8 @@ import {
   REFERENCE,
 } from "../../../test/support/reference.ts";
 import { BYE, calls, hears, playOut, serviceRun } from "../../../test/support/service.ts";
-import { domainFor } from "../../registry.ts";
+import { playerOf } from "../baselines/index.ts";
+import { domainFor } from "../builds.ts";
 import { differingKeys, recordAt } from "../database.ts";
 import { loadDataset } from "../dataset.ts";
 import { callFunction } from "../environment.ts";
@@ -40,7 +40,7 @@ beforeAll(async () => {
   if (!HAS_REFERENCE) return;
   const folder = assembleTau2Checkout(mkdtempSync(join(tmpdir(), "tau2-")));
   for (const content of await readCheckout(folder, CHECKOUT_OPTIONS)) {
-    const dataset = loadDataset("ds_test", content);
+    const dataset = loadDataset({ id: "ds_test", content });
     loaded[content.scenario_id] = { content, dataset, tables: dataset.tables, domain: domainFor(content) };
   }
   rmSync(folder, { recursive: true });
@@ -132,9 +132,9 @@ describe.each(Object.keys(EXPECTED))("%s in the second edition", (id) => {
     const { domain, dataset, content } = loaded[id];
     const scenario = customerService(domain, dataset);
     expect(
-      scenario
-        .taskIds()
-        .filter((task_id) => scenario.passesIdle({ task_id }))
+      scenario.tasks
+        .ids()
+        .filter((task_id) => scenario.tasks.passesIdle({ task_id }))
         .map(Number),
     ).toEqual(EXPECTED[id].idle);
     expect(content.splits.base.filter((task) => judgedAssertions(task).length > 0)).toHaveLength(EXPECTED[id].judged);

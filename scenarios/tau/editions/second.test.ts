@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { BYE, calls, hears, inSecondEdition, says, serviceRun, userCalls } from "../../../test/support/service.ts";
-import { findDomain } from "../../registry.ts";
-import { findDatasetFault } from "../dataset.ts";
+import { findDomain } from "../builds.ts";
+import { findDatasetFault } from "../dataset-check.ts";
 
 const ORDER = { order_id: "#W2611340" };
 const CANCEL = calls("cancel_pending_order", { ...ORDER, reason: "ordered by mistake" });

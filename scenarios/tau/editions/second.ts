@@ -2,12 +2,16 @@ import type { Play, StepResult } from "../../../core/episode/scenario.ts";
 import { readToolCall } from "../../../core/episode/tool-call.ts";
 import type { Actor } from "../../../core/protocol/action.ts";
 import { ACTIVE, completed, failed, OUT_OF_ACTIONS } from "../../../core/protocol/outcome.ts";
-import { endsConversation, GREETING, Verdicts } from "../../../core/protocol/user.ts";
+import { Verdicts } from "../../../core/protocol/user.ts";
+import type { TaskContext } from "../domain.ts";
 import { assertionsHold, initialChanges } from "../environment.ts";
 import { isExpectedDatabase, judgedAssertions, matchesAction, withGiven } from "../grade.ts";
+import { patchBetween } from "../patch.ts";
+import type { ToolError } from "../python/values.ts";
+import { endsConversation, GREETING, TRANSFERRED } from "../signals.ts";
 import { exactArguments, type State, type Tally } from "../state.ts";
-import { callTool } from "../tool.ts";
-import { afterCall, type Edition, invalid, type TaskContext } from "./edition.ts";
+import { callTool, RewordedError } from "../tool.ts";
+import { afterCall, type Edition, invalid, MISPLACED_BASIS } from "./edition.ts";
 
 export const MAX_ERRORS = 10;
 
@@ -15,6 +19,7 @@ export const MAX_ERRORS = 10;
 const STEPS_OF_A_CALL = 2;
 
 export const SECOND_EDITION: Edition = {
+  name: "tau2-bench",
   defaultSplit: "base",
   maxActions: 200,
   rulesVersion: "tau2-1",
@@ -26,6 +31,16 @@ In each turn, either write to the customer or call a tool. Text beside a tool ca
 <policy>
 ${policy}
 </policy>`,
+  greeting: GREETING,
+  customerRules: [`When the agent says that you are being transferred, reply with ${TRANSFERRED} and nothing else.`],
+  transferEnds: false,
+
+  storeChange: (original, text) => (original === undefined ? text : patchBetween(original, text)),
+  reportError: (error) => ({ output: `Error: ${wordingOf(error)}`, status: "error" }),
+  unknownTool: (name, tools) =>
+    tools.length === 0 ? "Error: User tools not available" : `Error: Tool '${name}' not found.`,
+  findTaskFault: ({ reward_basis }) => (reward_basis ? null : MISPLACED_BASIS),
+  tasksNameTheirUser: false,
 
   start: (context, state, maxActions) => ({
     ...state,
@@ -144,6 +159,10 @@ function judge({ task }: TaskContext, state: State, { request }: Play): StepResu
     ),
     result: {},
   };
+}
+
+function wordingOf(error: ToolError): string {
+  return error instanceof RewordedError ? error.reworded : error.message.replace(/^./, (first) => first.toUpperCase());
 }
 
 function ended(state: State, reason: NonNullable<State["ending"]>["reason"], passed: boolean): State {

@@ -3,6 +3,7 @@ import * as fc from "fast-check";
 import { expect, it } from "vitest";
 import { rawMembers, withoutMember } from "../../../core/protocol/json-members.ts";
 import { COMMON_TOOLS } from "../common-tools.ts";
+import { FIRST_EDITION } from "../editions/first.ts";
 import { callTool } from "../tool.ts";
 import { dumps, loads } from "./json.ts";
 import { floatText, round2 } from "./numbers.ts";
@@ -10,7 +11,7 @@ import { dict, str } from "./values.ts";
 
 const calculate = (expression) =>
   callTool(
-    { domain: { tools: COMMON_TOOLS }, tables: new Map() },
+    { domain: { edition: FIRST_EDITION, tools: COMMON_TOOLS }, tables: new Map() },
     {},
     "calculate",
     dict({ expression }),

@@ -25,7 +25,17 @@ const SWAP = {
   payment_method_id: text("The customer's payment method that pays or gets the difference in price."),
 };
 
-export const RETAIL_CHANGES: Tool[] = [
+/** Where upstream's editions of these tools decide differently. */
+export interface RetailOptions {
+  /** An order whose items have been changed can still have its address and payment changed. */
+  staysPendingAfterItemChange: boolean;
+  /** An item of a pending order cannot be replaced with itself. */
+  refusesSameItem: boolean;
+  /** Every replaced item gets the last one's price and options. It is a bug that expected states depend on. */
+  copiesLastVariant: boolean;
+}
+
+export const retailChanges = (options: RetailOptions): Tool[] => [
   tool({
     name: "cancel_pending_order",
     kind: "write",
@@ -72,7 +82,7 @@ export const RETAIL_CHANGES: Tool[] = [
     description: "Change where a pending order is sent. The customer must confirm first.",
     parameters: { order_id: ORDER_ID, ...ADDRESS },
     run: (db, { order_id, ...address }) =>
-      db.show("orders", stillPending(db, order_id).set("address", addressOf(address))),
+      db.show("orders", stillPending(db, order_id, options).set("address", addressOf(address))),
   }),
 
   tool({
@@ -85,7 +95,7 @@ export const RETAIL_CHANGES: Tool[] = [
     run(db, { order_id, item_ids, new_item_ids, payment_method_id }) {
       const order = orderIn(db, order_id, "pending", "modified");
       // Not rounded, so the history gets the noise of float arithmetic.
-      const { swaps, difference } = priceSwaps(db, order, item_ids, new_item_ids, "change");
+      const { swaps, difference } = priceSwaps(db, order, item_ids, new_item_ids, "change", options.refusesSameItem);
       const method = methodOf(db, order, payment_method_id);
       requireFunds(method, difference, "the new item");
       const amount = difference < 0 ? -difference : difference;
@@ -94,8 +104,7 @@ export const RETAIL_CHANGES: Tool[] = [
       // One at a time, so a later pair can replace what an earlier pair put in.
       for (const { oldId, newId } of swaps) {
         const item = itemOf(order, oldId);
-        // The second edition gives every item the last one's price and options, and its expected states have that.
-        const variant = (db.secondEdition && swaps.at(-1)?.variant) || at(variantsOf(db, item), newId);
+        const variant = (options.copiesLastVariant && swaps.at(-1)?.variant) || at(variantsOf(db, item), newId);
         item.set("item_id", newId).set("price", at(variant, "price")).set("options", at(variant, "options"));
       }
       return db.show("orders", order.set("status", ITEM_MODIFIED));
@@ -110,7 +119,7 @@ export const RETAIL_CHANGES: Tool[] = [
       "Pay for a pending order in another way, and refund the first payment. The customer must confirm first.",
     parameters: { order_id: ORDER_ID, payment_method_id: PAYMENT_METHOD_ID },
     run(db, { order_id, payment_method_id }) {
-      const order = stillPending(db, order_id);
+      const order = stillPending(db, order_id, options);
       const method = methodOf(db, order, payment_method_id);
       const [payment, ...more] = historyOf(order);
       if (!payment || more.length > 0 || at(payment, "transaction_type") !== "payment") {
@@ -170,9 +179,8 @@ function orderIn(db: Database, id: Value, status: string, done: string): Dict {
   return at(order, "status") === status ? order : fail(`non-${status} order cannot be ${done}`);
 }
 
-/** In the second edition, an order whose items have been changed still is. */
-function stillPending(db: Database, id: Value): Dict {
-  const changed = db.secondEdition && db.read("orders", id)?.get("status") === ITEM_MODIFIED;
+function stillPending(db: Database, id: Value, { staysPendingAfterItemChange }: RetailOptions): Dict {
+  const changed = staysPendingAfterItemChange && db.read("orders", id)?.get("status") === ITEM_MODIFIED;
   return orderIn(db, id, changed ? ITEM_MODIFIED : "pending", "modified");
 }
 
@@ -218,6 +226,7 @@ function priceSwaps(
   oldIds: Value,
   newIds: Value,
   kind: "exchange" | "change",
+  refusesSameItem = false,
 ): { swaps: { oldId: Value; newId: Value; variant: Value }[]; difference: Numeric } {
   const surplus = findSurplus(order, oldIds);
   if (surplus !== undefined) {
@@ -231,8 +240,7 @@ function priceSwaps(
 
   const swaps = items(oldIds).map((oldId, index) => {
     const newId = items(newIds)[index] ?? null;
-    if (db.secondEdition && kind === "change" && equal(oldId, newId))
-      fail("the new item id should be different from the old item id");
+    if (refusesSameItem && equal(oldId, newId)) fail("the new item id should be different from the old item id");
     const item = itemOf(order, oldId);
     const unavailable = `new item ${str(newId)} not found or available`;
     const variant = find(variantsOf(db, item), newId) ?? fail(unavailable, "Variant not found");

@@ -1,8 +1,10 @@
 import { z } from "zod";
 import { COMMON_TOOLS } from "../common-tools.ts";
+import type { SampledDomain } from "../domain.ts";
+import { FIRST_EDITION } from "../editions/first.ts";
 import { sampleContent } from "../sample.ts";
-import type { SampledDomain } from "../scenario.ts";
-import { RETAIL_CHANGES } from "./changes.ts";
+import type { Tool } from "../tool.ts";
+import { type RetailOptions, retailChanges } from "./changes.ts";
 import { RETAIL_LOOKUPS } from "./lookups.ts";
 import { RETAIL_RULES } from "./rules.ts";
 import { POLICY } from "./sample/policy.ts";
@@ -12,10 +14,15 @@ import { TASKS } from "./sample/tasks.ts";
 const [text, number, anyObject] = [z.string(), z.number(), z.object({})];
 const byId = (member: z.ZodType) => z.record(text, member);
 
+export function retailTools(options: RetailOptions): Tool[] {
+  return [...COMMON_TOOLS, ...RETAIL_LOOKUPS, ...retailChanges(options)];
+}
+
 export const retail: SampledDomain = {
   id: "retail",
+  edition: FIRST_EDITION,
   revision: "retail/2026-12-25",
-  tools: [...COMMON_TOOLS, ...RETAIL_LOOKUPS, ...RETAIL_CHANGES],
+  tools: retailTools({ staysPendingAfterItemChange: false, refusesSameItem: false, copiesLastVariant: false }),
   records: {
     users: z.object({
       name: z.object({ first_name: text, last_name: text }),

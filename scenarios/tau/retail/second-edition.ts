@@ -3,9 +3,9 @@ import { dumps } from "../python/json.ts";
 import { asDict, at, type Dict, find } from "../python/values.ts";
 import { each, eachValue, fields, leading, real, string } from "../shapes.ts";
 import { fail, text, tool } from "../tool.ts";
-import { retail } from "./index.ts";
+import { retail, retailTools } from "./index.ts";
 
-// What the second edition adds or reshapes. Where a tool decides differently, the tool itself says so.
+// All that the second edition adds to retail, reshapes or decides differently.
 
 const Address = fields("address1", "address2", "city", "country", "state", "zip");
 const checkedAddress = {
@@ -32,7 +32,11 @@ const getItemDetails = tool({
 
 export const secondRetail = secondEditionOf(retail, {
   revision: "retail/tau2/2026-12-25",
-  added: [getItemDetails],
+  tools: [
+    ...retailTools({ staysPendingAfterItemChange: true, refusesSameItem: true, copiesLastVariant: true }),
+    getItemDetails,
+  ],
+  rules: retail.rules,
   arguments: { modify_pending_order_address: checkedAddress, modify_user_address: checkedAddress },
   shapes: {
     products: fields("name", "product_id", {

@@ -1,10 +1,13 @@
-import type { PastMessage, UserMessage } from "../../../core/episode/scenario.ts";
-import type { Script, ScriptedRequest } from "../../../core/protocol/dataset.ts";
-import { STOP } from "../../../core/protocol/user.ts";
+import type { PastMessage, UserMessage } from "../../../core/episode/capabilities.ts";
 import { askingPart, asksToConfirm, claimsDone, closes, offersTransfer, refuses, wantsGoAhead } from "../cues.ts";
 import { gives } from "../grade.ts";
+import { STOP } from "../signals.ts";
 import { isWrite, type Tool } from "../tool.ts";
+import type { Script, ScriptedRequest } from "../wire.ts";
 import { asksFor } from "./topics.ts";
+
+/** A run's provenance records this. Raise it when the customer would answer anything differently. */
+export const SCRIPT_REVISION = "task-script/1";
 
 const YES = ["Yes, please go ahead.", "Yes, that's right. Please proceed.", "Yes, I confirm."];
 const AGAIN = ["As I said:", "Let me say it again.", "I'm not sure what you need."];

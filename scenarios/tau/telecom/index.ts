@@ -1,6 +1,7 @@
-import type { SampledDomain } from "../scenario.ts";
+import type { SampledDomain } from "../domain.ts";
+import { SECOND_EDITION } from "../editions/second.ts";
 import { AGENT_TOOLS } from "./agent-tools.ts";
-import { scriptedCustomer } from "./customer/index.ts";
+import { CUSTOMER_REVISION, scriptedCustomer } from "./customer/index.ts";
 import { explainDualControl } from "./diagnosis/index.ts";
 import { FUNCTIONS } from "./functions.ts";
 import { PHONE_CHANGES } from "./phone-changes.ts";
@@ -12,7 +13,7 @@ import { sync } from "./sync.ts";
 
 export const telecom: SampledDomain = {
   id: "telecom",
-  edition: "tau2-bench",
+  edition: SECOND_EDITION,
   revision: "telecom/2026-12-25",
   tools: AGENT_TOOLS,
   userTools: [...PHONE_CHECKS, ...PHONE_CHANGES],
@@ -24,7 +25,7 @@ export const telecom: SampledDomain = {
   identifiedBy: [],
   rules: [],
   hidesTaskIds: true,
-  customer: scriptedCustomer,
+  customer: { revision: CUSTOMER_REVISION, next: scriptedCustomer },
   explain: explainDualControl,
   sample: telecomSample,
 };

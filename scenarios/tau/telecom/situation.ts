@@ -1,5 +1,5 @@
 import { type Changes, Database } from "../database.ts";
-import type { TaskContext } from "../editions/edition.ts";
+import type { TaskContext } from "../domain.ts";
 import { argumentsOf } from "../grade.ts";
 import { ToolError } from "../python/values.ts";
 import { type Phone, phoneOf } from "./phone-record.ts";

@@ -1,7 +1,7 @@
-import type { DatasetContent } from "../../../core/protocol/dataset.ts";
 import { dumps } from "../python/json.ts";
 import { asDict, asList, asText, at, type Value } from "../python/values.ts";
 import { inField } from "../shapes.ts";
+import type { DatasetContent } from "../wire.ts";
 import { PHONE_ID, PHONE_SHAPE, PHONE_TABLE } from "./phone-record.ts";
 import { CARRIER_SHAPES, idField } from "./records.ts";
 

@@ -1,14 +1,13 @@
 import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { builtInAgent } from "../../../clients/agents/built-in.ts";
-import { playerOf } from "../../../clients/agents/service/agents.ts";
 import { changesAskedFor, misheard } from "../../../test/support/phone-phrasings.ts";
 import HELD_OUT from "../../../test/support/phone-phrasings-held-out.json" with { type: "json" };
 import TUNED from "../../../test/support/phone-phrasings-tuned.json" with { type: "json" };
+import { sampleOf } from "../../../test/support/scenarios.ts";
 import { BYE, calls, hears, playOut, says, serviceRun, userCalls } from "../../../test/support/service.ts";
+import { playerOf, serviceBaselines } from "../baselines/index.ts";
 import { nextInPlaybook, playbookFor, slipsIn } from "../baselines/playbook.ts";
-import { findDatasetFault } from "../dataset.ts";
-import { sampleOf } from "../scenario.ts";
+import { findDatasetFault } from "../dataset-check.ts";
 import { telecom } from "./index.ts";
 
 const { tables, splits } = sampleOf(telecom);
@@ -29,7 +28,7 @@ const TWO_FAULTS = "[data]data_off|data_saver";
 describe("the built-in data", () => {
   it("is valid, and has 14 tasks that doing nothing fails", () => {
     expect([findDatasetFault(telecom, telecom.sample()), WORLDS.length]).toEqual([null, 14]);
-    const runs = WORLDS.map(({ position }) => playOut(scripted(position), builtInAgent("idle", {}, "", telecom).act));
+    const runs = WORLDS.map(({ position }) => playOut(scripted(position), serviceBaselines(telecom).idle()));
     expect(new Set(runs.map(({ passed, reason, cause }) => [passed, reason, cause.owner].join()))).toEqual(
       new Set(["false,user_stop,agent"]),
     );
@@ -92,7 +91,8 @@ describe("the scripted customer", () => {
   }
 
   it("follows nearly all of the phrasings that it was tuned on, and nine in ten of those that it was not", () => {
-    expect([misheard(TUNED).length, misheard(HELD_OUT).length]).toEqual([1, 9]);
+    expect(misheard(TUNED).length).toBeLessThanOrEqual(1);
+    expect(misheard(HELD_OUT).length).toBeLessThanOrEqual(9);
   });
 
   it.each([

@@ -1,5 +1,5 @@
-import type { ScriptedRequest } from "../../../../core/protocol/dataset.ts";
 import type { SampleTask } from "../../sample.ts";
+import type { ScriptedRequest } from "../../wire.ts";
 import { address, TABLES } from "./records.ts";
 
 type Call = SampleTask["actions"][number];

@@ -1,15 +1,18 @@
-import type { PastMessage, UserMessage, UserMove } from "../../../../core/episode/scenario.ts";
-import { STOP, TRANSFERRED } from "../../../../core/protocol/user.ts";
+import type { PastMessage, UserMessage, UserMove } from "../../../../core/episode/capabilities.ts";
 import { TRANSFER } from "../../common-tools.ts";
 import { announcesTransfer, askingPart, asksToConfirm, offersTransfer } from "../../cues.ts";
 import type { Changes } from "../../database.ts";
-import type { TaskContext } from "../../editions/edition.ts";
+import type { TaskContext } from "../../domain.ts";
+import { STOP, TRANSFERRED } from "../../signals.ts";
 import { isWrite } from "../../tool.ts";
 import { mmsWorks, speedOf } from "../phone.ts";
 import type { Phone } from "../phone-record.ts";
 import { type Situation, situationOf, wantedRefuelGb } from "../situation.ts";
 import { callFor, type Instruction, readInstructions } from "./instructions.ts";
 import { mentionsIn, subject } from "./subjects.ts";
+
+/** A run's provenance records this. Raise it when the customer would answer anything differently. */
+export const CUSTOMER_REVISION = "telecom-customer/1";
 
 /** How many messages in a row it sits through in which nobody touches a tool. */
 const PATIENCE = 4;

@@ -1,9 +1,9 @@
-import type { FaultLeft } from "../../../../core/protocol/diagnosis.ts";
 import type { Changes } from "../../database.ts";
-import type { TaskContext } from "../../editions/edition.ts";
+import type { TaskContext } from "../../domain.ts";
 import { holds } from "../../environment.ts";
 import { asDict, fromPlain } from "../../python/values.ts";
 import { callTool } from "../../tool.ts";
+import type { FaultLeft } from "../../wire.ts";
 import { connectionOf, hasPoorVpn } from "../phone.ts";
 import { TODAY } from "../records.ts";
 import { type Situation, situationOf, wantedRefuelGb } from "../situation.ts";

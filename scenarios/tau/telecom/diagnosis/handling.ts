@@ -1,11 +1,12 @@
 import type { ToolCall } from "../../../../core/episode/scenario.ts";
-import { describeFixCall, type Finding } from "../../../../core/protocol/diagnosis.ts";
-import { endsConversation } from "../../../../core/protocol/user.ts";
+import type { Finding } from "../../../../core/protocol/diagnosis.ts";
 import { announcesTransfer, sentenceWith } from "../../cues.ts";
 import { type Call, type Case, finding, type Message, saidBy, transferOf } from "../../diagnosis/transcript.ts";
 import { quoted } from "../../diagnosis/words.ts";
 import { dumps } from "../../python/json.ts";
 import { equal, fromPlain, str } from "../../python/values.ts";
+import { endsConversation } from "../../signals.ts";
+import { describeFixCall } from "../../wire.ts";
 import { callFor, type Instruction, readInstructions } from "../customer/instructions.ts";
 import { SUBJECTS, type SubjectName, subject } from "../customer/subjects.ts";
 import type { Situation } from "../situation.ts";

@@ -1,5 +1,5 @@
-import type { Explanation, ReplayedEpisode } from "../../../../core/episode/scenario.ts";
-import type { FaultLeft, Finding, PhoneState } from "../../../../core/protocol/diagnosis.ts";
+import type { Explanation, ReplayedEpisode } from "../../../../core/episode/capabilities.ts";
+import type { Finding } from "../../../../core/protocol/diagnosis.ts";
 import { counted } from "../../../../core/protocol/wording.ts";
 import { TRANSFER } from "../../common-tools.ts";
 import { offersTransfer } from "../../cues.ts";
@@ -9,10 +9,11 @@ import { explainEnding, scriptDoubts, withFaultType } from "../../diagnosis/endi
 import { hungUp } from "../../diagnosis/missing-write.ts";
 import { finding, layOut, saidBy, transferOf } from "../../diagnosis/transcript.ts";
 import { quoted } from "../../diagnosis/words.ts";
-import type { TaskContext } from "../../editions/edition.ts";
+import type { TaskContext } from "../../domain.ts";
 import { initialChanges } from "../../environment.ts";
 import { toPlain } from "../../python/values.ts";
 import type { State } from "../../state.ts";
+import type { FaultLeft, PhoneState } from "../../wire.ts";
 import { mmsWorks, speedTest, statusBar } from "../phone.ts";
 import { type Situation, situationOf, wantedRefuelGb } from "../situation.ts";
 import { type Fault, faultsIn, faultsInTheWay } from "./faults.ts";

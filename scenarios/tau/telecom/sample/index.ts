@@ -1,6 +1,6 @@
-import type { DatasetContent, Task } from "../../../../core/protocol/dataset.ts";
 import { TRANSFER } from "../../common-tools.ts";
 import { fromPlain } from "../../python/values.ts";
+import type { DatasetContent, Task } from "../../wire.ts";
 import { telecomTables } from "../tables.ts";
 import { POLICY } from "./policy.ts";
 import { CALLERS, CARRIER } from "./records.ts";

@@ -1,7 +1,7 @@
-import type { EnvironmentCall } from "../../../../core/protocol/dataset.ts";
 import { TRANSFER } from "../../common-tools.ts";
 import { dumps } from "../../python/json.ts";
 import { fromPlain } from "../../python/values.ts";
+import type { EnvironmentCall } from "../../wire.ts";
 import type { Caller } from "./records.ts";
 
 /** One thing that a sample task has wrong: how it is set up, what mends it, and what else the task then asserts. */

@@ -1,6 +1,6 @@
 import { uniformFloat64 } from "pure-rand/distribution/uniformFloat64";
 import { xoroshiro128plusFromState } from "pure-rand/generator/xoroshiro128plus";
-import { sha256Hex } from "../../core/protocol/digest.ts";
+import { sha256Hex } from "../protocol/digest.ts";
 
 export type Random = () => number;
 

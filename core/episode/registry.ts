@@ -1,0 +1,101 @@
+import { isBuiltIn } from "../protocol/dataset.ts";
+import type { Provenance, ScenarioIdentity } from "../protocol/run.ts";
+import type { Build } from "./build.ts";
+import type { DatasetContent, StoredDataset } from "./dataset.ts";
+import { asBuiltIn } from "./dataset.ts";
+import type { Scenario } from "./scenario.ts";
+
+/** The part of a run, or of a trial set, that names what it is played on. */
+export type BuildReference = Pick<Provenance, "scenario"> & { deterministic_inputs: { dataset?: string } };
+
+export interface RegistryContents {
+  /** Oldest first. A new run gets the last one that has its scenario's id and can play its data. */
+  builds: readonly Build[];
+  /** The text of each built-in data set that a stored run may name, by id. */
+  keptSamples?: Readonly<Record<string, string>>;
+  /** What to tell a caller who names a scenario that the lab lacks on purpose. */
+  explainAbsence?(scenarioId: string): string | undefined;
+}
+
+/** Maps a build to the code that plays it, so that an old build lives beside its successor. */
+export class Registry {
+  readonly builds: readonly Build[];
+  readonly #contents: RegistryContents;
+  readonly #samples = new Map<Build | string, StoredDataset | undefined>();
+
+  constructor(contents: RegistryContents) {
+    this.builds = contents.builds;
+    this.#contents = contents;
+    const twin = this.builds.find((build) => this.buildOf(build.identity) !== build);
+    if (twin) throw new Error(`Two builds of ${twin.identity.id} have the hash ${twin.identity.build}.`);
+  }
+
+  /** For each scenario, the build that a run gets when it names no data set. */
+  defaults(): Build[] {
+    const selfContained = this.builds.filter(({ datasets }) => !datasets || datasets.sample);
+    return [...new Map(selfContained.map((build) => [build.identity.id, build])).values()];
+  }
+
+  /** The build that a new run gets on a data set of this kind. */
+  latestFor({ scenario_id, edition }: Pick<DatasetContent, "scenario_id" | "edition">): Build | undefined {
+    return this.builds.findLast(
+      ({ identity, datasets }) => identity.id === scenario_id && datasets?.edition === edition,
+    );
+  }
+
+  buildOf({ id, build }: ScenarioIdentity): Build | undefined {
+    return this.builds.find(({ identity }) => identity.id === id && identity.build === build);
+  }
+
+  /** For a client of a newer lab, whose build it may lack: that build, or else the latest of its revision or scenario. */
+  closestTo(wanted: ScenarioIdentity): Build | undefined {
+    return (
+      this.buildOf(wanted) ??
+      this.builds.findLast(({ identity }) => identity.id === wanted.id && identity.revision === wanted.revision) ??
+      this.defaults().find(({ identity }) => identity.id === wanted.id)
+    );
+  }
+
+  explainAbsence(scenarioId: string): string | undefined {
+    return this.#contents.explainAbsence?.(scenarioId);
+  }
+
+  /** A build's built-in data: today's, or with `id` the sample that a run was played on, even if it has been edited since. */
+  sampleOf(build: Build, id?: string): StoredDataset | undefined {
+    const current = this.#once(build, () => build.datasets?.sample && asBuiltIn(build.datasets.sample()));
+    if (id === undefined || id === current?.id) return current;
+    const text = this.#contents.keptSamples?.[id];
+    return typeof text === "string" ? this.#once(id, () => ({ id, content: JSON.parse(text) })) : undefined;
+  }
+
+  /** A build on today's built-in data, if it has any. */
+  open(build: Build): Scenario {
+    return build.open(this.sampleOf(build));
+  }
+
+  /** Exactly what a run was played on. `uploaded` is the run's data set, unless that is built in. */
+  find({ scenario, deterministic_inputs }: BuildReference, uploaded?: StoredDataset): Scenario | undefined {
+    const build = this.buildOf(scenario);
+    if (!build?.datasets) return build?.open(undefined);
+    const id = deterministic_inputs.dataset;
+    const dataset = isBuiltIn(id) ? this.sampleOf(build, id) : uploaded;
+    const fits = dataset?.content.scenario_id === scenario.id && dataset.content.edition === build.datasets.edition;
+    return fits && dataset.id === id ? build.open(dataset) : undefined;
+  }
+
+  /** As `find`, for the lab's own runs, whose builds it must always keep. */
+  require(reference: BuildReference, uploaded?: StoredDataset): Scenario {
+    const scenario = this.find(reference, uploaded);
+    if (scenario) return scenario;
+    const { id, build } = reference.scenario;
+    const lacking = this.buildOf(reference.scenario)
+      ? `the data set ${reference.deterministic_inputs.dataset}`
+      : `build ${build}`;
+    throw new Error(`This release lacks ${lacking} of ${id}.`);
+  }
+
+  #once(key: Build | string, make: () => StoredDataset | undefined): StoredDataset | undefined {
+    if (!this.#samples.has(key)) this.#samples.set(key, make());
+    return this.#samples.get(key);
+  }
+}

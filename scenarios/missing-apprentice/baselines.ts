@@ -1,0 +1,45 @@
+import type { Baselines, KnownTask, Policy } from "../../core/episode/build.ts";
+import { advance, begin } from "../../core/episode/progress.ts";
+import type { Random } from "../../core/episode/random.ts";
+import { pick } from "../../core/episode/random.ts";
+import type { Action } from "../../core/protocol/action.ts";
+import type { Observation } from "../../core/protocol/run.ts";
+import { VERBS } from "./search.ts";
+import { SLIPS, slipPolicy } from "./slips.ts";
+import type { State } from "./state.ts";
+import { DIRECTION_NAMES } from "./state.ts";
+import type { TavernView } from "./view.ts";
+import type { TavernParameters } from "./wire.ts";
+
+export const TAVERN_BASELINES: Baselines = {
+  solver,
+  idle: () => () => null,
+  random:
+    (random) =>
+    ({ observation }) =>
+      pick(random, suggestedBy(observation as Observation & TavernView)) ?? null,
+};
+
+/**
+ * Plays a shortest win from wherever it is put, and gives up where there is none. It follows the hidden state by playing
+ * each action of the history on a copy of its own.
+ */
+function solver({ scenario, inputs }: KnownTask, random: Random, slipRate: number): Policy {
+  const weighted = SLIPS.flatMap((slip) => Array.from({ length: slip.weight }, () => slip));
+  const chooseMove = slipPolicy(random() < slipRate ? pick(random, weighted) : undefined);
+  let progress = begin(scenario, inputs);
+  return ({ history }) => {
+    for (const { request } of history.slice(progress.count)) ({ progress } = advance(scenario, progress, request));
+    return chooseMove(progress.state as State);
+  };
+}
+
+/** The actions that an observation suggests. Some walk into walls. */
+function suggestedBy({ dialogue, fight, in_sight }: TavernView): (Action & TavernParameters)[] {
+  if (dialogue) return dialogue.choices.map(({ choice }) => ({ action: "reply", target: dialogue.target, choice }));
+  if (fight) return [{ action: "attack", target: fight.target }, { action: "flee" }];
+  return [
+    ...DIRECTION_NAMES.map((direction) => ({ action: "move", direction })),
+    ...in_sight.filter(({ distance }) => distance <= 1).map(({ id, type }) => ({ action: VERBS[type], target: id })),
+  ];
+}

@@ -1,0 +1,47 @@
+import type { Baselines, Policy } from "../../../core/episode/build.ts";
+import type { StoredDataset } from "../../../core/episode/dataset.ts";
+import type { Random } from "../../../core/episode/random.ts";
+import { pick } from "../../../core/episode/random.ts";
+import { loadDataset, taskContext } from "../dataset.ts";
+import type { Domain, TaskContext } from "../domain.ts";
+import type { DatasetContent } from "../wire.ts";
+import { HAND_OFF, nextAction, planFor, say } from "./oracle.ts";
+import { LAST_RESORT, nextInPlaybook, playbookFor, slipsIn } from "./playbook.ts";
+import { slipsOf } from "./slips.ts";
+
+export function serviceBaselines(domain: Domain): Baselines<DatasetContent> {
+  return {
+    solver: ({ dataset, inputs }, random, slipRate) =>
+      playerOf(
+        taskContext(domain, loadDataset(dataset as StoredDataset<DatasetContent>), inputs),
+        (right, slips) => (random() < slipRate && pick(random, slips())) || right,
+      ),
+    // Giving up would fail ungraded. Where a transfer does not end the run, some tasks expect one, so it is not idle.
+    idle: () => () =>
+      domain.edition.transferEnds ? HAND_OFF : say("I'm sorry, there is nothing that I can do for you. Goodbye."),
+    random: babbling,
+  };
+}
+
+/** Plays the task's reference actions. `choose` picks between that plan and its slips. */
+export function playerOf(context: TaskContext, choose: <Plan>(right: Plan, slips: () => Plan[]) => Plan): Policy {
+  const { domain, task } = context;
+  if (domain.userTools) {
+    const playbook = choose([...playbookFor(context), LAST_RESORT], () => slipsIn(playbookFor(context)));
+    return (view) => nextInPlaybook(playbook, view);
+  }
+  const plan = choose(planFor(task), () => slipsOf(domain, planFor(task)));
+  return (view) => nextAction(domain, task, plan, view);
+}
+
+/** Calls any tool, with each argument a word that has come up, or else asks a question. */
+function babbling(random: Random): Policy {
+  return ({ briefing, history }) => {
+    const tool = random() < 0.7 ? pick(random, briefing.tools) : undefined;
+    if (!tool) return { action: "respond", content: "Could you tell me more about your account?" };
+    const said = JSON.stringify(history.map(({ request, response }) => [request.content, response]));
+    const words = said.match(/#?\w*\d[\w@.]*\w/g) ?? [];
+    const given = Object.keys(Object(tool.parameters.properties)).map((name) => [name, pick(random, words) ?? ""]);
+    return { action: "call_tool", name: tool.name, arguments: Object.fromEntries(given) };
+  };
+}

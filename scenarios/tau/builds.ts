@@ -1,0 +1,52 @@
+import type { Build } from "../../core/episode/build.ts";
+import type { ScenarioIdentity } from "../../core/protocol/run.ts";
+import { airline } from "./airline/index.ts";
+import { secondAirline } from "./airline/second-edition.ts";
+import type { Domain, SampledDomain } from "./domain.ts";
+import { retail } from "./retail/index.ts";
+import { secondRetail } from "./retail/second-edition.ts";
+import { identityOf, serviceBuild } from "./scenario.ts";
+import { telecom } from "./telecom/index.ts";
+import type { DatasetContent, EditionName } from "./wire.ts";
+
+/** Every version of every domain, oldest first. Each is one build. */
+const VERSIONS: readonly Domain[] = [retail, airline, telecom, secondRetail, secondAirline];
+
+export const TAU_BUILDS: readonly Build[] = VERSIONS.map(serviceBuild);
+
+/** The latest version of each domain that has built-in data. */
+export const DOMAINS: readonly SampledDomain[] = latestOfEach(
+  VERSIONS.filter((domain): domain is SampledDomain => "sample" in domain),
+);
+
+export function findDomain(id: string): SampledDomain | undefined {
+  return DOMAINS.find((domain) => domain.id === id);
+}
+
+/** The latest version of each domain that an edition has. */
+export function domainsIn(edition: EditionName): Domain[] {
+  return latestOfEach(VERSIONS.filter((domain) => domain.edition.name === edition));
+}
+
+/** The rules that a new run on this data set is played by. */
+export function domainFor({
+  scenario_id,
+  edition,
+}: Pick<DatasetContent, "scenario_id" | "edition">): Domain | undefined {
+  return domainsIn(edition).find(({ id }) => id === scenario_id);
+}
+
+/** The rules that a run was played by. */
+export function domainOf({ build }: ScenarioIdentity): Domain | undefined {
+  return VERSIONS.find((domain) => identityOf(domain).build === build);
+}
+
+export function explainAbsence(scenarioId: string): string | undefined {
+  if (/banking|solo|voice/.test(scenarioId)) return "τ²-bench's banking domain, solo mode and voice are out of scope.";
+  if (scenarioId === "telecom-workflow") return "That is telecom, on a data set added with --telecom-policy workflow.";
+  return undefined;
+}
+
+function latestOfEach<Version extends Domain>(versions: Version[]): Version[] {
+  return [...new Map(versions.map((domain) => [domain.id, domain])).values()];
+}

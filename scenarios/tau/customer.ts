@@ -1,0 +1,44 @@
+import type { UserScript } from "../../core/episode/capabilities.ts";
+import type { UserBrief } from "../../core/protocol/user.ts";
+import type { TaskContext } from "./domain.ts";
+import { SCRIPT_REVISION, scriptedTurn } from "./script/customer.ts";
+import { STOP } from "./signals.ts";
+import type { State } from "./state.ts";
+import { advertised, toolsOf } from "./tool.ts";
+
+const PHONE_RULE =
+  "Your tools are your phone, which the agent cannot see. In place of a message, call one when the agent asks you to look at or change something, and then tell them what it showed. Change nothing unasked, and ask back when an instruction is vague.";
+
+/** What a model is told in order to play a task's customer. `guidelines` are the data set's own. */
+export function customerBrief({ domain, task }: TaskContext, guidelines: string | undefined): UserBrief {
+  const tools = toolsOf(domain, "user").filter(({ name }) => task.user_tools?.includes(name) ?? true);
+  return {
+    instruction: task.instruction,
+    tools: advertised(tools),
+    guidelines,
+    rules: [...(tools.length > 0 ? [PHONE_RULE] : []), ...domain.edition.customerRules],
+    greeting: domain.edition.greeting,
+    stopToken: STOP,
+    toolsLabel: "phone",
+  };
+}
+
+/** The domain's scripted customer if it has one for any task, and otherwise the task's own script. */
+export function scriptFor(context: TaskContext): UserScript<State> | undefined {
+  const { customer, tools } = context.domain;
+  const { script } = context.task;
+  if (customer) {
+    return {
+      revision: customer.revision,
+      isTasksOwn: script !== undefined,
+      next: (history, trial, { changes }) => customer.next(context, changes, history, trial),
+    };
+  }
+  return (
+    script && {
+      revision: SCRIPT_REVISION,
+      isTasksOwn: true,
+      next: (history, trial) => scriptedTurn(script, tools, history, trial),
+    }
+  );
+}

@@ -1,0 +1,98 @@
+import { clipped } from "../../core/protocol/wording.ts";
+import type { Tables } from "./database.ts";
+import { loadDataset } from "./dataset.ts";
+import type { Domain } from "./domain.ts";
+import { findFunction, setUp } from "./environment.ts";
+import { dumps, JsonError, loads } from "./python/json.ts";
+import type { Value } from "./python/values.ts";
+import { ToolError } from "./python/values.ts";
+import type { Shape } from "./shapes.ts";
+import { kept } from "./shapes.ts";
+import { toolsOf } from "./tool.ts";
+import type { DatasetContent, Derivation, Task } from "./wire.ts";
+
+/** What is wrong with a data set and where, or null. Afterwards the tools can trust its records. */
+export function findDatasetFault(domain: Domain, content: DatasetContent): string | null {
+  const [wanted, given] = [domain.records, content.tables].map((tables) => Object.keys(tables).sort().join(", "));
+  if (wanted !== given) return `${domain.id} has the tables ${wanted}, and this has ${given || "none"}`;
+  if (Object.keys(content.splits).length === 0) return "it has no tasks";
+
+  const userIds = userIdsOf(content);
+  for (const [table, schema] of Object.entries(domain.records)) {
+    const shape = domain.shapes?.[table] ?? kept;
+    for (const [id, text] of content.tables[table] ?? []) {
+      const place = `${table}, record ${shown(id)}`;
+      const value = tryLoads(text);
+      const unprintable = `${place} is not an object in the form that a tool prints`;
+      if (!(value instanceof Map) || dumps(value) !== text || /(?:NaN|Infinity)[,\]}]/.test(text)) return unprintable;
+      const issue = schema.safeParse(JSON.parse(text)).error?.issues[0];
+      if (issue) return `${place}: ${issue.path.map(String).map(shown).join(".")} is not valid. ${issue.message}`;
+      if (shape !== kept && tryShape(shape, value) !== text) return unprintable;
+      const owner = value.get("user_id");
+      if (typeof owner === "string" && !userIds.has(owner)) return `${place}: there is no user ${shown(owner)}`;
+    }
+  }
+  return findSplitsFault(domain, content.splits, content);
+}
+
+export function userIdsOf({ tables }: DatasetContent): Set<string> {
+  return new Set(tables.users?.map(([id]) => id));
+}
+
+/** `content` is left out when the database is not at hand. */
+export function findSplitsFault(domain: Domain, splits: Derivation["splits"], content?: DatasetContent): string | null {
+  const database = content && {
+    userIds: userIdsOf(content),
+    tables: loadDataset({ id: "", content: { ...content, splits: {} } }).tables,
+  };
+  for (const [split, tasks] of Object.entries(splits)) {
+    if (new Set(tasks.map(({ id }) => id)).size < tasks.length) return `split ${split} has two tasks with one id`;
+    for (const task of tasks) {
+      const fault = findTaskFault(domain, task, database);
+      if (fault) return `split ${split}, task ${shown(task.id)}: ${fault}`;
+    }
+  }
+  return null;
+}
+
+function findTaskFault(domain: Domain, task: Task, database?: { userIds: Set<string>; tables: Tables }): string | null {
+  const { user_id, actions, setup = [], assertions = [] } = task;
+  const misplaced = domain.edition.findTaskFault(task);
+  if (misplaced) return misplaced;
+  const stranger = actions.find(
+    ({ name, actor }) => name !== "respond" && !toolsOf(domain, actor).some((tool) => tool.name === name),
+  );
+  if (stranger) return `${domain.id} has no tool ${JSON.stringify(shown(stranger.name))}. It may be another domain's`;
+  const unknown = [...setup, ...assertions].find((call) => !findFunction(domain, call));
+  if (unknown)
+    return `${domain.id} has no function ${JSON.stringify(shown(unknown.name))} on the ${unknown.actor}'s side`;
+  const broken = [...actions, ...setup, ...assertions].find((call) => !(tryLoads(call.arguments) instanceof Map));
+  if (broken) return `the arguments of ${broken.name} are not an object`;
+
+  if (!database) return null;
+  if (domain.edition.tasksNameTheirUser && !database.userIds.has(user_id)) {
+    return `the database has no user ${shown(user_id)}. The task may be another domain's`;
+  }
+  const { failure } = setUp({ domain, tables: database.tables, task });
+  return failure ? `in its setup, ${failure}` : null;
+}
+
+function tryShape(shape: Shape, value: Value): string | null {
+  try {
+    return dumps(shape(value));
+  } catch (error) {
+    if (error instanceof ToolError) return null;
+    throw error;
+  }
+}
+
+function tryLoads(text: string): Value {
+  try {
+    return loads(text);
+  } catch (error) {
+    if (error instanceof JsonError) return null;
+    throw error;
+  }
+}
+
+const shown = (name: string) => clipped(name, 60);

@@ -1,0 +1,119 @@
+import { z } from "zod";
+import { Label, OpenObject, Ordinal, TaskId } from "../../core/protocol/fields.ts";
+import { LIMITS } from "../../core/protocol/limits.ts";
+
+// What the released API says of the customer-service scenarios. The SDK and the site import this file, and nothing else of the folder.
+
+export const EDITIONS = ["tau-bench", "tau2-bench"] as const;
+export type EditionName = (typeof EDITIONS)[number];
+
+export const SAMPLE_NOTICE = "built-in sample, not τ-bench's tasks";
+
+const Sentence = z.string().min(1).max(LIMITS.noteChars);
+const Wordings = z.union([Sentence, z.array(Sentence).min(1)]).describe("With several, the trial picks one.");
+const Facts = z.record(z.string().regex(/^[a-z][a-z_ ]*$/), Wordings).describe("What to say when asked, by topic.");
+
+/** A request with none of `changes`, `answer` and `withdrawn` is one that the agent should refuse. */
+export const ScriptedRequest = z.strictObject({
+  say: Wordings,
+  facts: Facts.optional(),
+  changes: Ordinal.optional().describe("How many writes meet it."),
+  answer: Sentence.optional().describe("The text that meets it."),
+  withdrawn: z.literal(true).optional().describe("When asked to confirm, the customer goes on to the next instead."),
+  pushback: z.array(Sentence).optional().describe("Said in turn, each time the agent refuses."),
+});
+export type ScriptedRequest = z.infer<typeof ScriptedRequest>;
+
+export const Script = z.strictObject({ facts: Facts, requests: z.array(ScriptedRequest).min(1) });
+export type Script = z.infer<typeof Script>;
+
+export const REWARD_COMPONENTS = ["DB", "ENV_ASSERTION", "ACTION", "COMMUNICATE", "NL_ASSERTION"] as const;
+export type RewardComponent = (typeof REWARD_COMPONENTS)[number];
+
+const Call = z.strictObject({ name: z.string(), arguments: z.string().describe("JSON text, since 10.0 is not 10.") });
+
+const EnvironmentCall = Call.extend({ actor: z.enum(["agent", "user"]).describe("Whose side of the world it is on.") });
+export type EnvironmentCall = z.infer<typeof EnvironmentCall>;
+
+export const Task = z.strictObject({
+  id: TaskId,
+  user_id: z.string().describe("Empty where a second-edition task does not show whose it is."),
+  instruction: z.string().min(1),
+  actions: z.array(Call.extend({ actor: z.literal("user").optional(), compare_args: z.array(z.string()).optional() })),
+  outputs: z.array(z.string()),
+  script: Script.optional(),
+
+  // The rest are the second edition's.
+  reward_basis: z.array(z.enum(REWARD_COMPONENTS)).optional(),
+  setup: z.array(EnvironmentCall).optional(),
+  assertions: z.array(EnvironmentCall.extend({ expected: z.boolean() })).optional(),
+  nl_assertions: z.array(z.string()).optional(),
+  user_tools: z
+    .array(z.string())
+    .optional()
+    .describe("Those that a model who plays the user is offered. All by default."),
+  max_errors: Ordinal.optional(),
+});
+export type Task = z.infer<typeof Task>;
+
+export const SplitName = z.string().regex(/^[a-z][a-z0-9_-]{0,39}$/);
+const Splits = z.record(SplitName, z.array(Task).min(1).max(LIMITS.slots));
+
+/** What the parts of an upload add up to. A record is JSON text too, exactly as a tool shows it. */
+export const DatasetContent = z.strictObject({
+  scenario_id: Label,
+  edition: z.enum(EDITIONS),
+  policy: z.string().min(1).max(LIMITS.policyChars),
+  user_guidelines: z
+    .string()
+    .min(1)
+    .max(LIMITS.policyChars)
+    .optional()
+    .describe("For a simulated user, in place of the lab's own."),
+  tables: z.record(SplitName, z.array(z.tuple([z.string(), z.string()]))),
+  splits: Splits,
+});
+export type DatasetContent = z.infer<typeof DatasetContent>;
+
+/** Or else this: another data set, with these tasks in place of those that have their ids. */
+export const Derivation = z.strictObject({ derived_from: Label, splits: Splits });
+export type Derivation = z.infer<typeof Derivation>;
+
+export const FaultLeft = z.object({
+  code: z.string(),
+  description: z.string(),
+  fix: z
+    .array(z.object({ actor: z.enum(["agent", "user"]), name: z.string(), arguments: OpenObject }))
+    .describe("The calls that would have cleared it, and whose they are."),
+  handling: z.string().describe("The code of the finding that says why they were not made."),
+  action_sequence: Ordinal.nullable(),
+});
+
+export type FaultLeft = z.infer<typeof FaultLeft>;
+
+/** Such as "refuel_data (L1002, 2)". */
+export function describeFixCall({ name, arguments: given }: Omit<FaultLeft["fix"][number], "actor">): string {
+  const shown = Object.entries(given).flatMap(([key, value]) => (key === "customer_id" ? [] : String(value)));
+  return shown.length > 0 ? `${name} (${shown.join(", ")})` : name;
+}
+
+export function describeFix(fix: FaultLeft["fix"]): string {
+  return fix
+    .map((step) => `the ${step.actor === "user" ? "customer" : "agent"}'s ${describeFixCall(step)}`)
+    .join(", then ");
+}
+
+export const PhoneState = z.object({
+  status_bar: z.string(),
+  speed_test: z.string(),
+  can_send_mms: z.boolean(),
+  faults: z.array(z.string()).describe("All that is wrong with the phone or the line, whether or not the task minds."),
+});
+
+export type PhoneState = z.infer<typeof PhoneState>;
+
+/** The fields that telecom adds to a diagnosis. */
+export const TELECOM_PANELS = {
+  faults: z.array(FaultLeft).optional().describe("In telecom, those that were still in the way at the end."),
+  phone: z.array(PhoneState).optional().describe("In telecom, after 0, 1, 2, ... actions."),
+};

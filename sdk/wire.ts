@@ -1,0 +1,62 @@
+import { z } from "zod";
+import { type Action as CoreAction, describeAction as describeWith } from "../core/protocol/action.ts";
+import { Dataset as CoreDataset, DatasetPage } from "../core/protocol/dataset.ts";
+import { Diagnosis as CoreDiagnosis } from "../core/protocol/diagnosis.ts";
+import { EvidenceExport as CoreExport, Review } from "../core/protocol/evidence.ts";
+import { OpenObject } from "../core/protocol/fields.ts";
+import type { JsonObject } from "../core/protocol/json.ts";
+import { ROUTES } from "../core/protocol/routes.ts";
+import {
+  TAVERN_EXAMPLES,
+  TAVERN_ID,
+  TAVERN_PARAMETERS,
+  type TavernParameters,
+} from "../scenarios/missing-apprentice/wire.ts";
+import { EDITIONS, TELECOM_PANELS } from "../scenarios/tau/wire.ts";
+
+// The API as a client sees it: the core's schemas, with the fields that the scenarios add to them.
+
+/** What a client plays when it is not told. */
+export const DEFAULT_SCENARIO = TAVERN_ID;
+/** The scenario whose runs count in the validation study. */
+export const STUDY_SCENARIO = TAVERN_ID;
+
+export type Action = CoreAction & TavernParameters;
+
+const ActionRequest = OpenObject.meta({
+  id: "ActionRequest",
+  description:
+    "`{action, ...parameters}` or `{action: 'call_tool', name, arguments}`, with optional `reasoning` and `usage`. " +
+    "Any object is recorded: one that is not a valid action gets a `validation` failure in its receipt.",
+  examples: TAVERN_EXAMPLES,
+});
+
+export const Diagnosis = CoreDiagnosis.extend(TELECOM_PANELS).meta({ id: "Diagnosis" });
+export type Diagnosis = z.infer<typeof Diagnosis>;
+
+export const EvidenceExport = CoreExport.extend({
+  review: Review.extend({
+    diagnosis: z.union([Diagnosis, z.null()]).describe(String(Review.shape.diagnosis.description)),
+  })
+    .optional()
+    .describe(String(CoreExport.shape.review.description)),
+}).meta({ id: "EvidenceExport" });
+export type EvidenceExport = z.infer<typeof EvidenceExport>;
+
+export const Dataset = CoreDataset.extend({ edition: z.enum(EDITIONS) }).meta({ id: "Dataset" });
+export type Dataset = z.infer<typeof Dataset>;
+
+/** The core's routes with those schemas. The SDK checks replies against this table, and OpenAPI describes it. */
+export const API = {
+  ...ROUTES,
+  act: { ...ROUTES.act, body: ActionRequest },
+  diagnosis: { ...ROUTES.diagnosis, reply: Diagnosis },
+  export: { ...ROUTES.export, reply: EvidenceExport },
+  addDataset: { ...ROUTES.addDataset, reply: z.object({ dataset: Dataset }) },
+  listDatasets: { ...ROUTES.listDatasets, reply: DatasetPage.extend({ datasets: z.array(Dataset) }) },
+} as const;
+
+/** An action of any scenario, in a few words. */
+export function describeAction(request: JsonObject): string {
+  return describeWith(request, TAVERN_PARAMETERS);
+}
