@@ -25,7 +25,8 @@ async function inWorkerd(name: string) {
     logLevel: "error" as const,
     plugins: [
       plantingPlugin(process.env.FAULT_PLANT),
-      cloudflareTest({ wrangler: { configPath: "wrangler.toml" }, miniflare }),
+      // A verbose workerd reports each object that a test resets as an uncaught exception.
+      cloudflareTest({ wrangler: { configPath: "wrangler.toml" }, miniflare, verbose: false }),
     ],
     test: { name, include: [`test/${name}/*.test.ts`], setupFiles: ["test/workerd/setup.ts"], ...timeouts },
   };
@@ -46,6 +47,7 @@ export default defineConfig({
       await inWorkerd("workerd"),
       await inWorkerd("faults"),
       { test: { name: "lab", include: ["test/{lab,releases}/*.test.ts"], ...timeouts } },
+      { test: { name: "slow", include: ["test/slow/*.test.ts"], ...timeouts } },
       { test: { name: "package", include: ["test/package/*.test.ts"], ...timeouts, testTimeout: 400_000 } },
       { test: { name: "browser", include: ["test/browser/*.test.ts"], ...timeouts } },
     ],

@@ -1,9 +1,9 @@
-import { readUsage, sumTokens, totalUsage } from "../core/analysis/usage.ts";
 import type { Turn } from "../core/episode/lab-turn.ts";
 import type { JsonObject } from "../core/protocol/json.ts";
 import type { Usage } from "../core/protocol/report.ts";
 import { sendable } from "../core/protocol/sendable.ts";
 import type { RecordedAction } from "../core/protocol/trace.ts";
+import { readUsage, sumTokens, totalUsage } from "../core/protocol/usage.ts";
 import type { JudgeBrief, ModelUser, UserBrief } from "../core/protocol/user.ts";
 import { logError } from "../log/log.ts";
 import { ask, type Question, type Reply } from "./ask.ts";

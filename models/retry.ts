@@ -1,3 +1,5 @@
+import { setTimeout } from "node:timers/promises";
+import pRetry from "p-retry";
 import { ModelError, type ModelFault } from "./error.ts";
 
 const MAY_PASS: ModelFault[] = ["busy", "slow", "unreachable"];
@@ -23,29 +25,18 @@ export async function withRetries<T>(patience: Patience, attempt: (signal: Abort
   const { retries, signal, onWait } = patience;
   const attemptMs = Math.ceil(Math.min(patience.timeoutMs ?? ATTEMPT_MS, ATTEMPT_MS));
   const lastStartMs = Date.now() + TOTAL_MS - attemptMs;
-  for (let retried = 0; ; retried++) {
-    signal.throwIfAborted();
-    try {
-      return await attempt(AbortSignal.any([signal, AbortSignal.timeout(attemptMs)]));
-    } catch (error) {
-      if (!(error instanceof ModelError) || !MAY_PASS.includes(error.fault)) throw error;
-      const backoffMs = Math.min(FIRST_WAIT_MS * 2 ** retried, LONGEST_BACKOFF_MS);
+  return pRetry(() => attempt(AbortSignal.any([signal, AbortSignal.timeout(attemptMs)])), {
+    retries,
+    signal,
+    minTimeout: FIRST_WAIT_MS,
+    maxTimeout: LONGEST_BACKOFF_MS,
+    async shouldRetry({ error, retryDelay: backoffMs }) {
+      if (!(error instanceof ModelError) || !MAY_PASS.includes(error.fault)) return false;
       const waitMs = Math.max(error.waitMs, backoffMs) + (Math.random() * backoffMs) / 4;
-      if (retried >= retries || Date.now() + waitMs > lastStartMs) throw error;
+      if (Date.now() + waitMs > lastStartMs) return false;
       onWait?.(error, waitMs);
-      await pause(waitMs, signal);
-    }
-  }
-}
-
-function pause(ms: number, signal: AbortSignal): Promise<void> {
-  return new Promise((resolve) => {
-    const end = () => {
-      clearTimeout(timer);
-      signal.removeEventListener("abort", end);
-      resolve();
-    };
-    const timer = setTimeout(end, signal.aborted ? 0 : ms);
-    signal.addEventListener("abort", end);
+      // The backoff itself follows this wait. An abort cuts it short, and p-retry then throws the signal's reason.
+      return setTimeout(waitMs - backoffMs, true, { signal }).catch(() => false);
+    },
   });
 }

@@ -1,18 +1,33 @@
 import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
+import { asBuiltIn } from "../core/episode/dataset.ts";
 import { advance, begin, observe } from "../core/episode/progress.ts";
+import { taskIdsOf } from "../core/episode/scenario.ts";
+import { deepFreeze } from "../core/episode/shared-data.ts";
 import { ActionResponse } from "../core/protocol/action.ts";
 import { canonicalJson } from "../core/protocol/canonical-json.ts";
 import { Briefing, Observation } from "../core/protocol/run.ts";
+import { policyOf } from "../test/support/agents.ts";
 import { awkwardAction } from "../test/support/awkward-json.ts";
-import { currentScenarios } from "../test/support/scenarios.ts";
+import { localRun, playOut } from "../test/support/local-run.ts";
+import { inSecondEdition } from "../test/support/service.ts";
+import KEPT_SAMPLES from "./kept-samples.json" with { type: "json" };
+import { REGISTRY } from "./registry.ts";
 
-function deepFreeze(value) {
-  if (typeof value === "object" && value !== null) Object.values(Object.freeze(value)).forEach(deepFreeze);
-  return value;
-}
+/** Every build, on its built-in data. A second-edition build that has none gets the first edition's, converted. */
+const SUBJECTS = REGISTRY.builds.map((build) => {
+  const { id, revision } = build.identity;
+  const dataset =
+    REGISTRY.sampleOf(build) ?? (build.datasets && { id: "ds_test", content: inSecondEdition(id).content });
+  return {
+    name: `${revision}, build ${build.identity.build.slice(0, 8)}`,
+    build,
+    dataset,
+    scenario: build.open(dataset),
+  };
+});
 
-describe.each(currentScenarios().map((scenario) => [scenario.identity.id, scenario]))("%s", (_id, scenario) => {
+describe.each(SUBJECTS)("$name", ({ build, dataset, scenario }) => {
   function fresh() {
     const begun = begin(scenario, scenario.defaultInputs);
     return scenario.user ? advance(scenario, begun, { action: "respond", content: "Hello." }, "user").progress : begun;
@@ -61,4 +76,64 @@ describe.each(currentScenarios().map((scenario) => [scenario.identity.id, scenar
       failure: { category: "outcome" },
     });
   });
+
+  const tasks = taskIdsOf(scenario).map((task_id) => ({
+    scenario,
+    dataset,
+    inputs: { ...scenario.defaultInputs, task_id, ...(scenario.user && { user: { kind: "scripted" } }) },
+  }));
+  const baselines = build.baselines;
+
+  /** `playOut` also holds the run to its replay, and diagnoses it. */
+  function playWith(agent, task) {
+    const run = localRun(scenario, task.inputs);
+    return { ...playOut(run, policyOf(baselines, agent, task, task.inputs.task_id)), trace: run.trace };
+  }
+  const passedBy = (agent) => tasks.filter((task) => playWith(agent, task).passed).map(({ inputs }) => inputs.task_id);
+
+  it.runIf(baselines)("has an oracle that passes every task", () => {
+    expect(passedBy("oracle")).toEqual(taskIdsOf(scenario));
+  });
+
+  it.runIf(baselines)("knows the tasks that doing nothing passes", () => {
+    const known = tasks.filter(({ inputs }) => scenario.tasks?.passesIdle(inputs));
+    expect(passedBy("idle")).toEqual(known.map(({ inputs }) => inputs.task_id));
+  });
+
+  it.runIf(baselines)("fails most runs of an agent that slips, and gives each of those a cause", () => {
+    const failures = tasks.map((task) => playWith("flaky", task)).filter(({ passed }) => !passed);
+    expect(failures.length).toBeGreaterThan(tasks.length / 2);
+    expect(failures.filter(({ cause }) => !cause)).toEqual([]);
+  });
+
+  it.runIf(baselines)("keeps a task's answers out of the trace until its last entry, and leaves a clean world", () => {
+    for (const task of tasks.slice(0, 5)) {
+      const { trace } = playWith("random", task);
+      const secrets = secretsOf(scenario, task.inputs);
+      const leaks = (entries) =>
+        secrets.filter((secret) => JSON.stringify(entries).includes(JSON.stringify(secret).slice(1, -1)));
+      expect(secrets).not.toEqual([]);
+      expect(leaks(trace.slice(0, -1))).toEqual([]);
+      expect(leaks(trace.slice(-1))).toEqual(secrets);
+      expect(trace.at(-1).payload.cleanup_proof.matches_initial_state).toBe(true);
+    }
+  });
 });
+
+it("has kept each of today's samples, so that editing one cannot orphan a stored run", () => {
+  const today = REGISTRY.builds.flatMap((build) => REGISTRY.sampleOf(build)?.id ?? []);
+  expect(Object.keys(KEPT_SAMPLES), "npm run keep-samples").toEqual(expect.arrayContaining(today));
+});
+
+it("keeps each sample under the id that its content gives", () => {
+  const ids = Object.values(KEPT_SAMPLES).map((text) => asBuiltIn(JSON.parse(text)).id);
+  expect(ids).toEqual(Object.keys(KEPT_SAMPLES));
+});
+
+/** The longer texts among a task's answers. A script is what the user is meant to say, and tools' names are public. */
+function secretsOf(scenario, inputs) {
+  const { script: _script, user_id: _userId, ...hidden } = scenario.hidden(inputs);
+  const tools = [...scenario.briefing(inputs).tools, ...(scenario.user?.brief(inputs).tools ?? [])];
+  const textsIn = (value) => (typeof value === "object" && value ? Object.values(value).flatMap(textsIn) : [value]);
+  return textsIn(hidden).filter((text) => text?.length > 24 && !tools.some(({ name }) => name === text));
+}

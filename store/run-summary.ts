@@ -1,4 +1,3 @@
-import { readUsage, totalUsage } from "../core/analysis/usage.ts";
 import { diagnose } from "../core/diagnosis/diagnose.ts";
 import type { Scenario } from "../core/episode/scenario.ts";
 import type { Actor } from "../core/protocol/action.ts";
@@ -7,6 +6,7 @@ import { verdictOf } from "../core/protocol/outcome.ts";
 import type { Run } from "../core/protocol/run.ts";
 import type { TraceEntry } from "../core/protocol/trace.ts";
 import { actionsOf } from "../core/protocol/trace.ts";
+import { readUsage, totalUsage } from "../core/protocol/usage.ts";
 import { logError } from "../log/log.ts";
 import type { RunRow } from "./run-row.ts";
 

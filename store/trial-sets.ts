@@ -1,11 +1,11 @@
 import { and, eq, lte, type SQL, sql } from "drizzle-orm";
 import type { RunSummary } from "../core/analysis/report.ts";
-import { NO_USAGE } from "../core/analysis/usage.ts";
 import { ApiError } from "../core/protocol/api-error.ts";
 import { type PageQuery, timestamp } from "../core/protocol/fields.ts";
 import type { Retry } from "../core/protocol/idempotency.ts";
 import { LIMITS } from "../core/protocol/limits.ts";
 import { FAULTY_TASK_LABEL, type TrialSet } from "../core/protocol/trial-set.ts";
+import { NO_USAGE } from "../core/protocol/usage.ts";
 import type { Caller, KeyCaller } from "./caller.ts";
 import { createOnce } from "./create-once.ts";
 import type { Database } from "./database.ts";

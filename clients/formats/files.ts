@@ -23,7 +23,10 @@ export function prepareToWrite(path: string): Promise<void> {
   });
 }
 
-/** Mode 0600, whole or not at all. A rename replaces a link that appears meanwhile, and never follows it. */
+/**
+ * Mode 0600, whole or not at all. A rename replaces a link that appears meanwhile. The packages for atomic writes follow
+ * such a link, which is why none is used.
+ */
 export async function writePrivateFile(path: string, text: string): Promise<void> {
   await prepareToWrite(path);
   const temporary = `${path}.${randomHex(4)}.tmp`;

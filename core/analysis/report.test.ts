@@ -1,8 +1,8 @@
 import { describe, expect, it } from "vitest";
 import { reported, summary } from "../../test/support/reports.ts";
 import { Comparison, Report } from "../protocol/report.ts";
+import { readUsage, totalUsage } from "../protocol/usage.ts";
 import { compareSets } from "./comparison.ts";
-import { readUsage, totalUsage } from "./usage.ts";
 
 const report = (...args) => Report.parse(reported(...args).report);
 const values = (curve) => curve.map(({ value }) => value);

@@ -1,9 +1,9 @@
 import type { Estimate, Group, Report, Spread, Tally, TrialResult, Usage } from "../protocol/report.ts";
 import type { TrialSet } from "../protocol/trial-set.ts";
+import { totalUsage } from "../protocol/usage.ts";
 import { passAtK, passHatK } from "./pass-k.ts";
 import { type Interval, quantile } from "./summaries.ts";
 import { isScored, tally } from "./tally.ts";
-import { totalUsage } from "./usage.ts";
 
 /** What a run's row holds. A report needs nothing else, and so opens no trace. */
 export interface RunSummary extends TrialResult {

@@ -1,11 +1,9 @@
+import { sum } from "../protocol/figures.ts";
+
 export interface Interval {
   value: number;
   low: number;
   high: number;
-}
-
-export function sum(values: readonly number[]): number {
-  return values.reduce((total, value) => total + value, 0);
 }
 
 export function mean(values: readonly number[]): number {

@@ -1,9 +1,9 @@
-import { readUsage, sumTokens } from "../analysis/usage.ts";
 import type { JsonObject } from "../protocol/json.ts";
 import type { AbortReason } from "../protocol/outcome.ts";
 import { aborted } from "../protocol/outcome.ts";
 import type { Run } from "../protocol/run.ts";
 import type { RecordedAction } from "../protocol/trace.ts";
+import { readUsage, sumTokens } from "../protocol/usage.ts";
 import type { LabPlayer } from "./progress.ts";
 import type { Head, Recording, RunContext } from "./recorder.ts";
 import { recordAction, recordEnding } from "./recorder.ts";

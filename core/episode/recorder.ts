@@ -4,11 +4,12 @@ import { digestOf, sha256Hex } from "../protocol/digest.ts";
 import { timestamp } from "../protocol/fields.ts";
 import { type JsonObject, utf8Length } from "../protocol/json.ts";
 import { LIMITS } from "../protocol/limits.ts";
-import { TRACE_LIMIT } from "../protocol/outcome.ts";
+import { TRACE_LIMIT, WORLD_CORRUPTED } from "../protocol/outcome.ts";
 import { type Outcome, Provenance, type Run, type StartReply } from "../protocol/run.ts";
 import type { AnnotationRequest, EntryOf, TraceEntry } from "../protocol/trace.ts";
 import { VERSIONS } from "../protocol/versions.ts";
 import type { Inherited } from "./fork.ts";
+import { proveCleanup, proveReset, sharedDataDigest } from "./isolation.ts";
 import { advance, begin, observe, type Progress } from "./progress.ts";
 import type { Scenario } from "./scenario.ts";
 
@@ -52,7 +53,7 @@ export function startReply({ run, scenario }: RunContext, opening: readonly Inhe
   return {
     run: { ...shown, status: "active", outcome: progress.outcome, action_count: progress.count, ended_at: null },
     observation: observe(scenario, progress),
-    reset_proof: { shared_mutable_world: false, initial_state_digest: digestOf(fresh.state) },
+    reset_proof: proveReset(scenario, fresh.state),
     briefing: scenario.briefing(run.deterministic_inputs),
   };
 }
@@ -70,11 +71,10 @@ export function recordStart(context: RunContext, inherited: readonly Inherited[]
   return recordings;
 }
 
-function recordFirstEntry(context: RunContext): Recording {
-  const { run, scenario } = context;
-  const { observation, reset_proof, briefing } = startReply(context, []);
+function recordFirstEntry({ run, scenario }: RunContext): Recording {
   const atMs = Date.parse(run.started_at);
   const progress = begin(scenario, run.deterministic_inputs);
+  const reset_proof = proveReset(scenario, progress.state);
   const head = {
     progress,
     sequence: 0,
@@ -90,9 +90,10 @@ function recordFirstEntry(context: RunContext): Recording {
   return append(after(head, atMs), "episode_started", {
     run_id: id,
     ...provenance,
-    briefing,
-    observation,
+    briefing: scenario.briefing(run.deterministic_inputs),
+    observation: observe(scenario, progress),
     reset_proof,
+    ...sharedDataDigest(scenario),
   });
 }
 
@@ -129,10 +130,13 @@ export function recordAction(
       outcome: next.outcome,
     });
 
+  const endAs = (outcome: Outcome) =>
+    withCleanup(context, head, outcome, (final) => withResult({ ...progress, outcome: final }));
+
+  if (progress.outcome.status !== "active") return endAs(progress.outcome);
   const recording = withResult(progress);
-  if (progress.outcome.status !== "active") return withCleanup(context, recording);
-  if (recording.head.traceBytes < LIMITS.traceBytes && utf8Length(state) < LIMITS.rowBytes) return recording;
-  return withCleanup(context, withResult({ ...progress, outcome: TRACE_LIMIT }));
+  const fits = recording.head.traceBytes < LIMITS.traceBytes && utf8Length(state) < LIMITS.rowBytes;
+  return fits ? recording : endAs(TRACE_LIMIT);
 }
 
 export function recordAnnotation(head: Head, annotation: AnnotationRequest, nowMs: number): Recording {
@@ -140,7 +144,9 @@ export function recordAnnotation(head: Head, annotation: AnnotationRequest, nowM
 }
 
 export function recordEnding(context: RunContext, head: Head, outcome: Outcome, nowMs: number): Recording {
-  return withCleanup(context, after({ ...head, progress: { ...head.progress, outcome } }, nowMs));
+  return withCleanup(context, head, outcome, (final) =>
+    after({ ...head, progress: { ...head.progress, outcome: final } }, nowMs),
+  );
 }
 
 /** The run as it stands at `head`. */
@@ -157,15 +163,22 @@ export function runAt(run: Run, { progress, atMs, upstreamTaskId }: Head): Run {
   };
 }
 
-function withCleanup({ run, scenario }: RunContext, recording: Recording): Recording {
-  const { progress, initialStateDigest } = recording.head;
-  const fresh_state_digest = digestOf(scenario.start(run.deterministic_inputs));
+/** Ends a run: what `recordLast` writes for its outcome, and then the last entry. A run whose proof fails is unscored. */
+function withCleanup(
+  { run, scenario }: RunContext,
+  { initialStateDigest }: Head,
+  outcome: Outcome,
+  recordLast: (outcome: Outcome) => Recording,
+): Recording {
+  const cleanup_proof = proveCleanup(scenario, run.deterministic_inputs, initialStateDigest);
+  const recording = recordLast(cleanup_proof.matches_initial_state ? outcome : WORLD_CORRUPTED);
+  const { progress } = recording.head;
   const head = { ...recording.head, upstreamTaskId: scenario.tasks?.upstreamId?.(run.deterministic_inputs) };
   return append({ ...recording, head }, "episode_cleanup", {
     outcome: progress.outcome,
     action_count: progress.count,
     final_state_digest: digestOf(progress.state),
-    cleanup_proof: { fresh_state_digest, matches_initial_state: fresh_state_digest === initialStateDigest },
+    cleanup_proof,
     hidden: scenario.hidden(run.deterministic_inputs),
   });
 }

@@ -7,6 +7,7 @@ import { parseJsonObject } from "../protocol/parse-json.ts";
 import type { Outcome, Run } from "../protocol/run.ts";
 import { actionsOf, entriesOf, type TraceEntry } from "../protocol/trace.ts";
 import type { ReplayedAction, ReplayedEpisode } from "./capabilities.ts";
+import { proveReset, sharedDataDigest } from "./isolation.ts";
 import { advance, begin, observe } from "./progress.ts";
 import type { Scenario } from "./scenario.ts";
 import { readToolCall } from "./tool-call.ts";
@@ -53,9 +54,13 @@ export function replay<State>(
 function findMismatch(scenario: Scenario, run: Run, trace: readonly TraceEntry[]): Mismatch | null {
   let progress = begin(scenario, run.deterministic_inputs);
   const started = entriesOf(trace, "episode_started")[0]?.payload;
+  const reset_proof = proveReset(scenario, progress.state);
+  // A trace of the first release has no digest of the shared data.
+  const shared = started?.shared_data_digest ? sharedDataDigest(scenario) : {};
   const atStart = compare(0, started ?? {}, {
     observation: observe(scenario, progress),
-    reset_proof: { shared_mutable_world: false, initial_state_digest: digestOf(progress.state) },
+    reset_proof,
+    ...shared,
   });
   if (atStart) return atStart;
 
@@ -90,6 +95,7 @@ function findMismatch(scenario: Scenario, run: Run, trace: readonly TraceEntry[]
     action_count: actions.length,
     final_state_digest: digestOf(progress.state),
     outcome,
+    cleanup_proof: { fresh_state_digest: reset_proof.initial_state_digest, ...shared, matches_initial_state: true },
   });
 }
 

@@ -3,6 +3,7 @@ import type { Failure } from "../protocol/failure.ts";
 import type { JsonObject } from "../protocol/json.ts";
 import type { Briefing, DeterministicInputs, Outcome, ScenarioIdentity } from "../protocol/run.ts";
 import type { Diagnostics, JudgeRole, Tasks, UserRole } from "./capabilities.ts";
+import type { SharedData } from "./shared-data.ts";
 
 /**
  * A task as a pure state machine, with no I/O, clock or randomness. `State` is plain JSON, which is stored after each
@@ -28,6 +29,8 @@ export interface Scenario<State = unknown> {
 
   /** For more than the one task of `defaultInputs`. */
   tasks?: Tasks;
+  /** For large data that runs share. Each trace then shows that it was left unchanged. Freeze any other constants. */
+  shared?: SharedData;
   /** For a second player, who acts between the agent's turns. */
   user?: UserRole<State>;
   /** For a grade that rests on a model's reading of the run. */

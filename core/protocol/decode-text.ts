@@ -1,3 +1,4 @@
+import { getBOMEncoding } from "@exodus/bytes/encoding-browser.js";
 import { parseJson } from "./parse-json.ts";
 
 /** Well above the largest export, even indented and in UTF-16. */
@@ -8,11 +9,10 @@ export class UnreadableText extends Error {}
 
 /** Reads UTF-8, with or without a byte order mark, and the UTF-16 that PowerShell's `>` writes. */
 export function decodeText(bytes: Uint8Array): string {
-  const encoding = { "255,254": "utf-16le", "254,255": "utf-16be" }[bytes.subarray(0, 2).join()] ?? "utf-8";
   try {
-    return new TextDecoder(encoding, { fatal: true, ignoreBOM: false }).decode(bytes);
+    return new TextDecoder(getBOMEncoding(bytes) ?? undefined, { fatal: true, ignoreBOM: false }).decode(bytes);
   } catch {
-    throw new UnreadableText(`it is not ${encoding.toUpperCase()} text`);
+    throw new UnreadableText("it is not UTF-8 or UTF-16 text");
   }
 }
 

@@ -58,3 +58,7 @@ export function verdictSentence(comparison: Comparison): string {
 export function namesOf({ base, other }: Comparison): [string, string] {
   return base.label === other.label ? [base.id, other.id] : [base.label, other.label];
 }
+
+export function sum(values: readonly number[]): number {
+  return values.reduce((total, value) => total + value, 0);
+}

@@ -37,6 +37,11 @@ export function aborted(reason: AbortReason, detail?: string | null): Outcome {
   return { ...ACTIVE, status: "aborted", reason, passed: SCORED[reason] ? false : null, ...(detail && { detail }) };
 }
 
+export const WORLD_CORRUPTED: Outcome = aborted(
+  "infrastructure",
+  "The data that runs share was changed while this one played, so its grade could not be trusted.",
+);
+
 /** For a run that has ended. */
 export function verdictOf({ passed }: Outcome): Verdict {
   if (passed === null) return "unscored";

@@ -39,6 +39,10 @@ const Withheld = z
   .object({ action_sequence: Ordinal, withheld: z.literal(true) })
   .describe("A private one, while the run is active.");
 
+const SharedDataDigest = Sha256.optional().describe(
+  "Of the data set that the run shares with others, as it is in memory.",
+);
+
 function entry<Kind extends string, Payload extends z.ZodType>(kind: Kind, payload: Payload) {
   return z.object({
     sequence: Ordinal,
@@ -58,6 +62,8 @@ export const TraceEntry = z
         briefing: Briefing,
         observation: Observation,
         reset_proof: ResetProof,
+        // Not in the reset proof, which the released command compares whole when it verifies an export.
+        shared_data_digest: SharedDataDigest,
       }),
     ),
     entry("action_requested", z.union([Requested, Withheld])),
@@ -69,7 +75,11 @@ export const TraceEntry = z
         outcome: Outcome,
         action_count: Count,
         final_state_digest: Sha256,
-        cleanup_proof: z.object({ fresh_state_digest: Sha256, matches_initial_state: z.boolean() }),
+        cleanup_proof: z.object({
+          fresh_state_digest: Sha256,
+          shared_data_digest: SharedDataDigest,
+          matches_initial_state: z.boolean(),
+        }),
         hidden: OpenObject.describe("The task's answers, which no reply holds while the run is active."),
       }),
     ),

@@ -1,9 +1,10 @@
+import { deepFreeze } from "../../core/episode/shared-data.ts";
 import { LINES } from "./dialogue.ts";
 import type { World } from "./world-schema.ts";
 import { ITEMS, ZONES } from "./zones.ts";
 
-/** The whole story as data. Any change here makes a new build. */
-export const WORLD: World = {
+/** The whole story as data. All runs share it, so it is frozen. Any change here makes a new build. */
+export const WORLD: World = deepFreeze({
   start: { zone: "taproom", x: 2, y: 2 },
   health: 12,
   unarmedDamage: 1,
@@ -29,4 +30,4 @@ export const WORLD: World = {
     knock: "Two slow, then three quick.",
     culprit: "Aldous Crane, the reeve, who had taken the tinker's green lamp.",
   },
-};
+});

@@ -1,3 +1,4 @@
+import { deepFreeze } from "../../core/episode/shared-data.ts";
 import type { Domain } from "./domain.ts";
 import type { Edition } from "./editions/edition.ts";
 import { patched } from "./patch.ts";
@@ -73,7 +74,8 @@ export class Database {
     const records = this.#table(table);
     const known = summaries.get(records) ?? new Map();
     const of = (text: string) => summarize(asDict(loads(text)));
-    const original: [string, Summary][] = known.get(summarize) ?? [...records].map(([id, text]) => [id, of(text)]);
+    const original: [string, Summary][] =
+      known.get(summarize) ?? deepFreeze([...records].map(([id, text]) => [id, of(text)]));
     summaries.set(records, known.set(summarize, original));
     if (!Object.keys(this.#changes).some((key) => key.startsWith(`${table}/`))) return original;
     return original.map(([id, summary]) => [

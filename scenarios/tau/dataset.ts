@@ -1,4 +1,5 @@
 import type { StoredDataset } from "../../core/episode/dataset.ts";
+import { SharedData } from "../../core/episode/shared-data.ts";
 import type { DeterministicInputs } from "../../core/protocol/run.ts";
 import type { Tables } from "./database.ts";
 import type { Domain, TaskContext } from "./domain.ts";
@@ -9,28 +10,45 @@ export interface LoadedDataset {
   id: string;
   userGuidelines: string | undefined;
   policy: string;
+  /** Watches the tables and the splits. */
+  shared: SharedData;
   tables: Tables;
   splits: ReadonlyMap<string, ReadonlyMap<string, Task>>;
 }
 
 const loadedDatasets = new WeakMap<StoredDataset, LoadedDataset>();
 
-/** The same stored data set gives the same copy. */
+/** The same stored data set gives the same copy, until a bug in some run has written to that. */
 export function loadDataset(stored: StoredDataset<DatasetContent>): LoadedDataset {
-  const loaded = loadedDatasets.get(stored) ?? index(stored);
+  const earlier = loadedDatasets.get(stored);
+  if (earlier?.shared.isIntact()) return earlier;
+  const loaded = index(stored);
   loadedDatasets.set(stored, loaded);
   return loaded;
 }
 
 function index({ id, content }: StoredDataset<DatasetContent>): LoadedDataset {
   const { policy, user_guidelines, tables, splits } = content;
-  const byId = (tasks: Task[]) => new Map(tasks.map((task) => [task.id, task]));
+  const shared = new SharedData(id);
+  const tableOf = (name: string, records: [string, string][]) => shared.map(`table ${name}`, records);
+  const splitOf = (name: string, tasks: Task[]) =>
+    shared.map(
+      `split ${name}`,
+      tasks.map((task) => [task.id, task]),
+    );
   return {
     id,
     policy,
+    shared,
     userGuidelines: user_guidelines,
-    tables: new Map(Object.entries(tables).map(([name, records]) => [name, new Map(records)])),
-    splits: new Map(Object.entries(splits).map(([name, tasks]) => [name, byId(tasks)])),
+    tables: shared.map(
+      "tables",
+      Object.entries(tables).map(([name, records]) => [name, tableOf(name, records)]),
+    ),
+    splits: shared.map(
+      "splits",
+      Object.entries(splits).map(([name, tasks]) => [name, splitOf(name, tasks)]),
+    ),
   };
 }
 
@@ -46,10 +64,15 @@ export function taskContext(domain: Domain, dataset: LoadedDataset, address: Tas
 const byPosition = new WeakMap<object, ReadonlyMap<string, Task>>();
 
 /** A split's tasks, by the ids that runs know them by. */
-export function tasksOf(domain: Domain, { splits }: LoadedDataset, split: string): ReadonlyMap<string, Task> {
-  const tasks = splits.get(split) ?? new Map<string, Task>();
-  if (!domain.hidesTaskIds) return tasks;
-  const numbered = byPosition.get(tasks) ?? new Map([...tasks.values()].map((task, index) => [String(index), task]));
+export function tasksOf(domain: Domain, { shared, splits }: LoadedDataset, split: string): ReadonlyMap<string, Task> {
+  const tasks = splits.get(split);
+  if (!tasks || !domain.hidesTaskIds) return tasks ?? new Map();
+  const numbered =
+    byPosition.get(tasks) ??
+    shared.map(
+      `positions in ${split}`,
+      [...tasks.values()].map((task, index) => [String(index), task]),
+    );
   byPosition.set(tasks, numbered);
   return numbered;
 }

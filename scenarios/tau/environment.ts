@@ -11,7 +11,7 @@ const initialChangesOfTask = new WeakMap<Task, Changes>();
 
 /** Worked out once for each task. A data set's setups were checked when it was added. */
 export function initialChanges(context: TaskContext): Changes {
-  const changes = initialChangesOfTask.get(context.task) ?? setUp(context).changes;
+  const changes = initialChangesOfTask.get(context.task) ?? Object.freeze(setUp(context).changes);
   initialChangesOfTask.set(context.task, changes);
   return changes;
 }

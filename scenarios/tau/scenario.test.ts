@@ -1,11 +1,12 @@
 import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
+import { playOut } from "../../test/support/local-run.ts";
 import { misheard } from "../../test/support/phrasings.ts";
 import HELD_OUT from "../../test/support/phrasings-held-out.json" with { type: "json" };
 import TUNED from "../../test/support/phrasings-tuned.json" with { type: "json" };
 import { times } from "../../test/support/play.ts";
 import { currentScenarios } from "../../test/support/scenarios.ts";
-import { BYE, calls, hears, playOut, says, serviceRun } from "../../test/support/service.ts";
+import { BYE, calls, hears, says, serviceRun } from "../../test/support/service.ts";
 import { serviceBaselines } from "./baselines/index.ts";
 import { nextAction, planFor } from "./baselines/oracle.ts";
 import { slipsOf } from "./baselines/slips.ts";

@@ -61,6 +61,7 @@ export function customerService(domain: Domain, dataset: LoadedDataset): Scenari
     actionsLeft: edition.actionsLeft,
     hidden: taskOf,
 
+    shared: dataset.shared,
     tasks: {
       ids: (split) => [...tasksIn(split).keys()],
       passesIdle: (inputs) => edition.passesIdle(contextOf(inputs)),

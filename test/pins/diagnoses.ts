@@ -1,36 +1,37 @@
-import { readFileSync } from "node:fs";
-import { basename, join } from "node:path";
-import { diagnose } from "../../core/diagnosis/diagnose.ts";
+import { basename } from "node:path";
+import { diagnose, ENGINE_VERSION } from "../../core/diagnosis/diagnose.ts";
 import { pick, seededRandom } from "../../core/episode/random.ts";
-import { sha256Hex } from "../../core/protocol/digest.ts";
 import { missingApprentice } from "../../scenarios/missing-apprentice/index.ts";
 import { playerOf } from "../../scenarios/tau/baselines/index.ts";
 import { DOMAINS } from "../../scenarios/tau/builds.ts";
+import { SCRIPT_REVISION } from "../../scenarios/tau/script/customer.ts";
 import { playAlone } from "../support/agents.ts";
+import { playOut } from "../support/local-run.ts";
 import { recordRun } from "../support/play.ts";
 import { playRecordedFile, recordedFiles } from "../support/recorded-runs.ts";
 import { HAS_REFERENCE } from "../support/reference.ts";
 import { sampleOf } from "../support/scenarios.ts";
-import { playOut, serviceRun } from "../support/service.ts";
+import { serviceRun } from "../support/service.ts";
 
-export const PINS_FILE = join(import.meta.dirname, "diagnoses.json");
+const ENGINE = `engine ${ENGINE_VERSION}`;
 
-export const readPins = () => JSON.parse(readFileSync(PINS_FILE, "utf8"));
+export const SCRIPTED_DIAGNOSES = [
+  group("flaky in missing_apprentice", ENGINE, () => inTavern("flaky", 30)),
+  group("random in missing_apprentice", ENGINE, () => inTavern("random", 5)),
+  ...DOMAINS.map((domain) =>
+    group(`flaky in ${domain.id}`, `${ENGINE}, ${domain.customer?.revision ?? SCRIPT_REVISION}`, () =>
+      onSample(domain),
+    ),
+  ),
+];
 
-/** Groups of reference runs by name, each with a function that diagnoses them. */
-export const SCRIPTED = {
-  "flaky in missing_apprentice": () => inTavern("flaky", 30),
-  "random in missing_apprentice": () => inTavern("random", 5),
-  ...Object.fromEntries(DOMAINS.map((domain) => [`flaky in ${domain.id}`, () => onSample(domain)])),
-};
-export const RECORDED = Object.fromEntries(
-  (HAS_REFERENCE ? recordedFiles() : []).map((file) => [basename(file), () => fromFile(file)]),
+export const RECORDED_DIAGNOSES = (HAS_REFERENCE ? recordedFiles() : []).map((file) =>
+  group(basename(file), ENGINE, () => fromFile(file)),
 );
 
-/** One hash of all of a group's diagnoses, to the byte, apart from the engine's version. */
-export async function digestOfGroup(diagnoseAll) {
-  const diagnoses = await diagnoseAll();
-  return sha256Hex(JSON.stringify(diagnoses.map(({ engine_version: _version, ...diagnosis }) => diagnosis)));
+function group(name, version, diagnoseAll) {
+  const observe = async () => (await diagnoseAll()).map(({ engine_version: _version, ...diagnosis }) => diagnosis);
+  return { name: `the diagnoses of ${name}`, version, observe };
 }
 
 function inTavern(agent, trials) {

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
-import { describe, expect, it, onTestFinished } from "vitest";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { signInLink } from "../../clients/cli/local/control.ts";
 import { startRuntime } from "../../clients/cli/local/runtime.ts";
 import { identify } from "../../core/episode/dataset.ts";
@@ -71,6 +71,7 @@ describe.each(RELEASES.map(({ name }) => name))("release %s", (name) => {
     cpSync(join(ROOT, "dist"), dist, { recursive: true });
     const clock = `Date.now = () => ${Date.parse(stored.recorded_at) + 60 * 60_000};\n`;
     writeFileSync(join(dist, "lab/worker.js"), clock + readFileSync(join(dist, "lab/worker.js"), "utf8"));
+    using logged = vi.spyOn(console, "error");
     const { host, stop } = await startRuntime({
       dist,
       storage: unpack(box),
@@ -100,6 +101,7 @@ describe.each(RELEASES.map(({ name }) => name))("release %s", (name) => {
       await fetch(`${host}/api/v1/study`, { headers: { Cookie: signedIn.headers.get("Set-Cookie").split(";")[0] } })
     ).json();
     expect(study.participants).toMatchObject([{ code: "P1", runs: { initial: 1 } }]);
+    expect(logged.mock.calls).toEqual([]);
   });
 
   it("has a stored lab that is swept as soon as it starts, once all in it has expired", async () => {

@@ -3,16 +3,21 @@ import { seededRandom } from "../../core/episode/random.ts";
 import { TAVERN_BASELINES } from "../../scenarios/missing-apprentice/baselines.ts";
 import { missingApprentice } from "../../scenarios/missing-apprentice/index.ts";
 
+/** A built-in agent as the command would make it, for a task `{scenario, inputs, dataset}`. */
+export function policyOf(baselines, name, task, seed, slipRate = 1) {
+  const random = seededRandom(seed);
+  return {
+    oracle: () => baselines.solver(task, random, 0),
+    flaky: () => baselines.solver(task, random, slipRate),
+    idle: () => baselines.idle(),
+    random: () => baselines.random(random),
+  }[name]();
+}
+
 /** Lets a built-in agent play with no lab, after some inherited requests. */
 export function playAlone(name, trial, { inherited = [], slipRate = 1 } = {}) {
-  const random = seededRandom(`test/${trial}`);
   const task = { scenario: missingApprentice, inputs: missingApprentice.defaultInputs };
-  const policy = {
-    oracle: () => TAVERN_BASELINES.solver(task, random, 0),
-    flaky: () => TAVERN_BASELINES.solver(task, random, slipRate),
-    idle: () => TAVERN_BASELINES.idle(),
-    random: () => TAVERN_BASELINES.random(random),
-  }[name]();
+  const policy = policyOf(TAVERN_BASELINES, name, task, `test/${trial}`, slipRate);
   const run = { deterministic_inputs: missingApprentice.defaultInputs };
   let progress = begin(missingApprentice, run.deterministic_inputs);
   const requests = [];

@@ -1,5 +1,5 @@
 import { buildReport } from "../../core/analysis/report.ts";
-import { NO_USAGE } from "../../core/analysis/usage.ts";
+import { NO_USAGE } from "../../core/protocol/usage.ts";
 import { missingApprentice } from "../../scenarios/missing-apprentice/index.ts";
 
 const VERDICTS = { P: "passed", F: "failed", G: "failed", U: "unscored", A: null };

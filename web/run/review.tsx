@@ -10,9 +10,8 @@ import { ActionPath } from "./action-link.tsx";
 import { BriefingCard } from "./briefing.tsx";
 import { DiagnosisCard } from "./diagnosis.tsx";
 import { FindingsCard } from "./findings.tsx";
-import { GradingCard } from "./grading.tsx";
 import { NotesCard, type OnNotes } from "./notes.tsx";
-import { FaultsCard } from "./phone.tsx";
+import { panesIn } from "./panes.tsx";
 import { ProvenanceCard } from "./provenance.tsx";
 import { type Checked, SealBadge, SealCard } from "./seal.tsx";
 import { useSelection } from "./selection.ts";
@@ -76,8 +75,7 @@ export function RunReview({ evidence, seal, action, pathTo, onNotes, children }:
         ) : (
           trace.length > 0 && <p className="card muted">The run has no actions.</p>
         )}
-        {diagnosis && <FaultsCard diagnosis={diagnosis} />}
-        {diagnosis && <GradingCard diagnosis={diagnosis} />}
+        {panesIn("below", { run, actions, diagnosis, selected, select })}
         {diagnosis && <FindingsCard diagnosis={diagnosis} />}
         <BriefingCard trace={trace} />
         {review && (

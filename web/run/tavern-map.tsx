@@ -1,18 +1,22 @@
 import { type ReactNode, useMemo } from "react";
+import type { RecordedAction } from "../../core/protocol/trace.ts";
+import type { Diagnosis } from "../../sdk/wire.ts";
 import type { Scene } from "./tavern-scene.ts";
+import { scenesOf } from "./tavern-scene.ts";
 
 const CELL_PX = 22;
 const SYMBOLS: Record<string, string> = { person: "P", enemy: "!", exit: "›", item: "i", thing: "?" };
 
 interface Props {
-  /** After 0, 1, 2, ... actions. */
-  scenes: Scene[];
+  actions: RecordedAction[];
+  diagnosis: Diagnosis | undefined;
   selected: number;
-  lostAt: number | null | undefined;
 }
 
 /** Each place that the agent reached, with its path: solid up to the selected action, and dotted after it. */
-export function TavernMap({ scenes, selected, lostAt }: Props): ReactNode {
+export function TavernMap({ actions, diagnosis, selected }: Props): ReactNode {
+  const scenes = useMemo(() => scenesOf(actions) ?? [], [actions]);
+  const lostAt = diagnosis?.first_damage?.action_sequence;
   const zoneIds = useMemo(() => [...new Set(scenes.map(({ zone }) => zone.id))], [scenes]);
   const now = scenes[selected];
   return (
@@ -36,7 +40,15 @@ export function TavernMap({ scenes, selected, lostAt }: Props): ReactNode {
   );
 }
 
-function Zone({ id, scenes, selected, lostAt }: Props & { id: string }): ReactNode {
+interface ZoneProps {
+  id: string;
+  /** The scenes after 0, 1, 2, ... actions. */
+  scenes: Scene[];
+  selected: number;
+  lostAt: number | null | undefined;
+}
+
+function Zone({ id, scenes, selected, lostAt }: ZoneProps): ReactNode {
   const inside = (scene: Scene | undefined) => (scene?.zone.id === id ? scene : undefined);
   const seen = scenes.slice(0, selected + 1).findLast(inside);
   const { zone, map, in_sight } = (seen ?? scenes.find(inside)) as Scene;

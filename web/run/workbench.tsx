@@ -2,12 +2,8 @@ import { type ReactNode, useMemo } from "react";
 import { entriesOf, type RecordedAction } from "../../core/protocol/trace.ts";
 import type { Diagnosis, EvidenceExport } from "../../sdk/wire.ts";
 import { ActionDetail } from "./action-detail.tsx";
-import { Conversation } from "./conversation.tsx";
 import { forkCommand } from "./fork-command.ts";
-import { Phone } from "./phone.tsx";
-import { Scrubber } from "./scrubber.tsx";
-import { TavernMap } from "./tavern-map.tsx";
-import { scenesOf } from "./tavern-scene.ts";
+import { panesIn } from "./panes.tsx";
 import { Timeline } from "./timeline.tsx";
 
 interface Props {
@@ -19,7 +15,7 @@ interface Props {
   canFork: boolean;
 }
 
-/** One selection drives three panes: the actions, the selected one, and the world around it. */
+/** One selection drives three panes: the actions, the selected one, and what its scenario shows around it. */
 export function Workbench({
   evidence: { run, trace, review },
   actions,
@@ -36,13 +32,14 @@ export function Workbench({
     ],
     [trace, notes],
   );
-  const scenes = useMemo(() => scenesOf(actions), [actions]);
+  const paneProps = { run, actions, diagnosis, selected, select };
+  const stacked = panesIn("stacked", paneProps);
   const action = actions[selected - 1];
   const atSelected = ({ action_sequence }: { action_sequence: number | null }) => action_sequence === selected;
 
   return (
     <div className="workbench card">
-      {scenes && <Scrubber {...{ diagnosis, selected, select }} count={actions.length} />}
+      {panesIn("above", paneProps)}
       <Timeline {...{ actions, remarks, diagnosis, selected, select }} />
       {action ? (
         <ActionDetail
@@ -55,13 +52,8 @@ export function Workbench({
       ) : (
         <p className="pane muted">The run has no action {selected}.</p>
       )}
-      {scenes && <TavernMap scenes={scenes} selected={selected} lostAt={diagnosis?.first_damage?.action_sequence} />}
-      {run.deterministic_inputs.user && (
-        <div className="world service">
-          {diagnosis?.phone && <Phone states={diagnosis.phone} selected={selected} />}
-          <Conversation actions={actions} selected={selected} select={select} />
-        </div>
-      )}
+      {panesIn("beside", paneProps)}
+      {stacked.length > 0 && <div className="world service">{stacked}</div>}
     </div>
   );
 }

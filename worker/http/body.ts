@@ -1,3 +1,4 @@
+import { bodyLimit } from "hono/body-limit";
 import type { z } from "zod";
 import { ApiError } from "../../core/protocol/api-error.ts";
 import { parseSealable } from "../../core/protocol/canonical-json.ts";
@@ -5,29 +6,26 @@ import { findCredential } from "../../core/protocol/credentials.ts";
 import { type JsonObject, jsonDepth, utf8Length } from "../../core/protocol/json.ts";
 import { LIMITS } from "../../core/protocol/limits.ts";
 import { parseJsonObject } from "../../core/protocol/parse-json.ts";
+import type { Context } from "../env.ts";
 
 const UTF8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: false });
 
-/** The body's exact text, less a byte order mark. */
-export async function readText(request: Request): Promise<string> {
-  const declared = Number(request.headers.get("Content-Length") ?? Number.POSITIVE_INFINITY);
-  const bytes = await (declared <= LIMITS.bodyBytes ? request.arrayBuffer() : readUpToLimit(request));
+const limitBody = bodyLimit({
+  maxSize: LIMITS.bodyBytes,
+  onError() {
+    throw tooLarge("The body", LIMITS.bodyBytes);
+  },
+});
+
+/** The body's exact text, less a byte order mark. The limit is applied here, so that a bad key is refused before it. */
+export async function readText(c: Context): Promise<string> {
+  await limitBody(c, async () => {});
+  const bytes = await c.req.raw.arrayBuffer();
   try {
     return UTF8.decode(bytes);
   } catch {
     throw new ApiError("invalid_request", "The body is not valid UTF-8.");
   }
-}
-
-async function readUpToLimit(request: Request): Promise<ArrayBuffer> {
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  for await (const chunk of request.body ?? []) {
-    size += chunk.length;
-    if (size > LIMITS.bodyBytes) throw tooLarge("The body", LIMITS.bodyBytes);
-    chunks.push(chunk);
-  }
-  return new Blob(chunks).arrayBuffer();
 }
 
 /** Any object within the limits is an action. Whether it is a good one is for the scenario to say. */

@@ -1,3 +1,6 @@
+import pRetry from "p-retry";
+import { Episode as DeployedEpisode } from "../../durable/episode.ts";
+import { checkSchema } from "../../store/health.ts";
 import { createApp } from "../app.ts";
 import type { LocalEnv } from "./routes.ts";
 import { localRoutes, noteActivity } from "./routes.ts";
@@ -5,7 +8,13 @@ import { localRoutes, noteActivity } from "./routes.ts";
 // The entry point of `tavernbench serve`. wrangler deploys ../index.ts, which imports nothing from this folder, so no
 // setting can turn a sign-in link on in a deployed Worker.
 
-export { Episode } from "../../durable/episode.ts";
+export class Episode extends DeployedEpisode {
+  /** The local lab applies its migrations once workerd is up, and an overdue alarm fires at that very moment. */
+  override async alarm(): Promise<void> {
+    await pRetry(() => checkSchema(this.env.DB), { retries: 300, minTimeout: 100, factor: 1 });
+    await super.alarm();
+  }
+}
 
 const app = createApp({ logRequests: false });
 

@@ -45,18 +45,18 @@ export const localRoutes = new Hono<{ Bindings: Env }>()
   .post("/local/control/key", async (c) => {
     noteActivity();
     const db = connect(c.env.DB);
-    const { api_key } = parseBody(await readText(c.req.raw), KeyRequest);
+    const { api_key } = parseBody(await readText(c), KeyRequest);
     await createKey(db, (await owner(db)).id, "Local lab", api_key, null);
     return c.json({ usable: (await findActiveKey(db, sha256Hex(api_key))) !== undefined });
   })
   .post("/local/control/link", async (c) => {
-    const { path } = parseBody(await readText(c.req.raw), LinkRequest);
+    const { path } = parseBody(await readText(c), LinkRequest);
     const token = randomHex(16);
     links.set(token, { path, used: false });
     return c.json({ url: new URL(`/local/sign-in/${token}`, c.req.url).href });
   })
   .post("/local/control/sweep", async (c) =>
-    c.json(await sweep(c.env, parseBody(await readText(c.req.raw), SweepRequest).name)),
+    c.json(await sweep(c.env, parseBody(await readText(c), SweepRequest).name)),
   )
   .post("/local/control/idle", (c) => c.json({ idle_ms: Date.now() - (lastActivityMs ?? Date.now()) }))
   .get("/local/sign-in/:token", async (c) => {

@@ -31,7 +31,7 @@ export const playEndpoints: Endpoint[] = [
 function commandEndpoint(route: Route & { access: "key_or_token" }, parse: (text: string) => Command): Endpoint {
   async function read(c: Context, hash: string): Promise<{ command: Command; retry: Retry | null }> {
     try {
-      const text = await readText(c.req.raw);
+      const text = await readText(c);
       const command = parse(text);
       rejectCredentials(text);
       return { command, retry: retryOf(c, hash, text) };

@@ -7,7 +7,6 @@ import type { SampledDomain, TaskContext } from "../../../scenarios/tau/domain.t
 import { gives, judgedAssertions, playReference } from "../../../scenarios/tau/grade.ts";
 import { isWrite } from "../../../scenarios/tau/tool.ts";
 import type { Dataset } from "../../../sdk/wire.ts";
-import { withCheckout } from "../../formats/datasets/git.ts";
 import type { TelecomPolicy } from "../../formats/datasets/options.ts";
 import { FileError } from "../../formats/file-error.ts";
 import { keepCopy, requireCopy } from "../../runner/dataset-copies.ts";
@@ -15,6 +14,7 @@ import { named } from "../choose-dataset.ts";
 import { connect } from "../connect.ts";
 import { notice, print } from "../output.ts";
 import { asText, type Block } from "../report/document.ts";
+import { withCheckout } from "../with-checkout.ts";
 
 export function addDatasets(program: Command): void {
   const datasets = program.command("datasets").summary("add, list and check τ-bench's data, or your own");

@@ -1,6 +1,6 @@
-import { readUsage, totalUsage } from "../../../core/analysis/usage.ts";
 import { rawMembers } from "../../../core/protocol/json-members.ts";
 import { actionsOf, entriesOf, type RecordedAction } from "../../../core/protocol/trace.ts";
+import { readUsage, totalUsage } from "../../../core/protocol/usage.ts";
 import { Task } from "../../../scenarios/tau/wire.ts";
 import type { Diagnosis, EvidenceExport } from "../../../sdk/wire.ts";
 

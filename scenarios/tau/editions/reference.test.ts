@@ -3,6 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { beforeAll, beforeEach, describe, expect, it } from "vitest";
 import { readCheckout } from "../../../clients/formats/datasets/checkout.ts";
+import { playOut } from "../../../test/support/local-run.ts";
 import {
   assembleTau2Checkout,
   CHECKOUT_OPTIONS,
@@ -10,7 +11,7 @@ import {
   needsReference,
   REFERENCE,
 } from "../../../test/support/reference.ts";
-import { BYE, calls, hears, playOut, serviceRun } from "../../../test/support/service.ts";
+import { BYE, calls, hears, serviceRun } from "../../../test/support/service.ts";
 import { playerOf } from "../baselines/index.ts";
 import { domainFor } from "../builds.ts";
 import { differingKeys, recordAt } from "../database.ts";

@@ -1,10 +1,11 @@
 import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
+import { playOut } from "../../../test/support/local-run.ts";
 import { changesAskedFor, misheard } from "../../../test/support/phone-phrasings.ts";
 import HELD_OUT from "../../../test/support/phone-phrasings-held-out.json" with { type: "json" };
 import TUNED from "../../../test/support/phone-phrasings-tuned.json" with { type: "json" };
 import { sampleOf } from "../../../test/support/scenarios.ts";
-import { BYE, calls, hears, playOut, says, serviceRun, userCalls } from "../../../test/support/service.ts";
+import { BYE, calls, hears, says, serviceRun, userCalls } from "../../../test/support/service.ts";
 import { playerOf, serviceBaselines } from "../baselines/index.ts";
 import { nextInPlaybook, playbookFor, slipsIn } from "../baselines/playbook.ts";
 import { findDatasetFault } from "../dataset-check.ts";

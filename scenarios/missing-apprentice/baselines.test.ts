@@ -1,12 +1,12 @@
 import { describe, expect, it } from "vitest";
 import { diagnose } from "../../core/diagnosis/diagnose.ts";
 import { diffRuns } from "../../core/episode/diff.ts";
-import { missingApprentice } from "../../scenarios/missing-apprentice/index.ts";
-import { play } from "../../scenarios/missing-apprentice/rules.ts";
-import { isWin, shortestPath } from "../../scenarios/missing-apprentice/search.ts";
-import { initialState } from "../../scenarios/missing-apprentice/state.ts";
 import { playAlone } from "../../test/support/agents.ts";
 import { recordRun } from "../../test/support/play.ts";
+import { missingApprentice } from "./index.ts";
+import { play } from "./rules.ts";
+import { isWin, shortestPath } from "./search.ts";
+import { initialState } from "./state.ts";
 
 const failuresOf = (name, count) =>
   Array.from({ length: count }, (_, trial) => {

@@ -1,6 +1,6 @@
-import { isJsonObject } from "../protocol/json.ts";
-import type { Usage } from "../protocol/report.ts";
-import { sum } from "./summaries.ts";
+import { sum } from "./figures.ts";
+import { isJsonObject } from "./json.ts";
+import type { Usage } from "./report.ts";
 
 export const NO_USAGE: Usage = { input_tokens: null, output_tokens: null, cost_microusd: null };
 

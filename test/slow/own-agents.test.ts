@@ -44,7 +44,7 @@ it("loads a TypeScript module afresh for each run, keeps its prints out of the r
   writeFileSync(at("plan.ts"), `export enum Pace { Step = 1 }\nexport const plan = ${WIN};`);
   const agent = module(
     "agent.ts",
-    `\ufeffimport { Pace, plan } from "./plan";\r
+    `\ufeffimport { Pace, plan } from "../lab/plan";\r
     let taken: number | undefined;
     export default { async act({ history }: { history: unknown[] }) {
       console.log("thinking", process.env.TAVERNBENCH_API_KEY);
@@ -143,7 +143,8 @@ it("resumes only with the same command, and never takes one from the lab", async
 
 it.each(["SIGINT", "SIGKILL"])("takes its programs with it on %s, and scores nothing", async (signal) => {
   rmSync(at("pid"), { force: true });
-  const command = "sleep 600 & echo $! > new; mv new pid; wait";
+  // The pause lets the runner put its guard on the program, which it can do only once the program has started.
+  const command = "sleep 1; sleep 600 & echo $! > new; mv new pid; wait";
   const { child, exited } = box.start(["run", "--agent-command", command, "--trials", "1"], { env });
   await expect.poll(() => existsSync(at("pid")), { timeout: 30_000 }).toBe(true);
   child.kill(signal);

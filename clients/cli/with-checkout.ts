@@ -3,9 +3,9 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { maskCredentials } from "../../../core/protocol/credentials.ts";
-import { UsageError } from "../../cli/errors.ts";
-import { errorCode, FileError } from "../file-error.ts";
+import { maskCredentials } from "../../core/protocol/credentials.ts";
+import { errorCode, FileError } from "../formats/file-error.ts";
+import { UsageError } from "./errors.ts";
 
 /** The last is ssh's short form, such as git@example.com:team/tasks.git. */
 const ALLOWED = /^(?:https|ssh|file):\/\/|^\w[\w.-]*@\w[\w.-]*:(?!:)/i;

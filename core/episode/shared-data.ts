@@ -1,0 +1,79 @@
+import { digestOf } from "../protocol/digest.ts";
+
+/**
+ * Data that all runs in an isolate share, and that none of them may change. Plain values are frozen. A Map cannot be, so
+ * each of these notes every write to it. That makes the digest cost what was written, however large the data is.
+ */
+export class SharedData {
+  readonly #source: string;
+  readonly #maps: WatchedMap<unknown>[] = [];
+
+  /** `source` names the data as it was loaded, and follows from a hash of all of it. */
+  constructor(source: string) {
+    this.#source = source;
+  }
+
+  /** A map of these entries that is part of this data. Its values are frozen. */
+  map<Value>(name: string, entries: Iterable<readonly [string, Value]>): ReadonlyMap<string, Value> {
+    const map = new WatchedMap(name, entries);
+    this.#maps.push(map);
+    return map;
+  }
+
+  isIntact(): boolean {
+    return this.#alterations().length === 0;
+  }
+
+  /** Of the data as it is now: its source, and each entry that differs from it. */
+  digest(): string {
+    return digestOf({ source: this.#source, altered: this.#alterations() });
+  }
+
+  #alterations(): Alteration[] {
+    return this.#maps.flatMap((map) => map.alterations());
+  }
+}
+
+export function deepFreeze<Value>(value: Value): Value {
+  if (typeof value === "object" && value !== null) Object.values(Object.freeze(value)).forEach(deepFreeze);
+  return value;
+}
+
+/** `value` is JSON text, or null for an entry that is gone. */
+type Alteration = { map: string; key: string; value: string | null };
+
+class WatchedMap<Value> extends Map<string, Value> {
+  readonly #name: string;
+  /** What each key that has been written to held at first. */
+  readonly #originals = new Map<string, Value | undefined>();
+
+  constructor(name: string, entries: Iterable<readonly [string, Value]>) {
+    super();
+    this.#name = name;
+    for (const [key, value] of entries) super.set(key, deepFreeze(value));
+  }
+
+  override set(key: string, value: Value): this {
+    this.#note(key);
+    return super.set(key, value);
+  }
+
+  override delete(key: string): boolean {
+    this.#note(key);
+    return super.delete(key);
+  }
+
+  override clear(): void {
+    for (const key of this.keys()) this.delete(key);
+  }
+
+  alterations(): Alteration[] {
+    return [...this.#originals]
+      .filter(([key, original]) => this.get(key) !== original)
+      .map(([key]) => ({ map: this.#name, key, value: JSON.stringify(this.get(key)) ?? null }));
+  }
+
+  #note(key: string): void {
+    if (!this.#originals.has(key)) this.#originals.set(key, this.get(key));
+  }
+}
