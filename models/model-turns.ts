@@ -51,7 +51,9 @@ export function userTurn(env: OfferSettings, user: ModelUser, brief: UserBrief, 
     const reasoning = speech.reasoning && sendable(speech.reasoning);
     if ("content" in speech) return [{ action: "respond", content: sendable(speech.content), reasoning }];
     return speech.calls.map((call, index) => ({
-      ...{ action: "call_tool", name: sendable(call.name), arguments: sendable(call.arguments) },
+      action: "call_tool",
+      name: sendable(call.name),
+      arguments: sendable(call.arguments),
       ...(index === 0 ? { reasoning } : { same_message: true }),
     }));
   });

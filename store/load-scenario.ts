@@ -1,10 +1,10 @@
 import { and, eq, sql } from "drizzle-orm";
 import pTimeout from "p-timeout";
-import { sum } from "../core/analysis/summaries.ts";
 import type { StoredDataset } from "../core/episode/dataset.ts";
 import type { BuildReference, Registry } from "../core/episode/registry.ts";
 import type { Scenario } from "../core/episode/scenario.ts";
 import { isBuiltIn } from "../core/protocol/dataset.ts";
+import { sum } from "../core/protocol/figures.ts";
 import { LIMITS } from "../core/protocol/limits.ts";
 import type { Database } from "./database.ts";
 import { unpack } from "./packed-text.ts";

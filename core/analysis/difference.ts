@@ -1,5 +1,6 @@
+import { sum } from "../protocol/figures.ts";
 import type { Tally } from "../protocol/report.ts";
-import { type Interval, mean, sum } from "./summaries.ts";
+import { type Interval, mean } from "./summaries.ts";
 
 /** One task's results in two sets. Each side has at least one scored trial. */
 export interface Pair {

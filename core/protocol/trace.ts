@@ -118,7 +118,13 @@ function unseenResult(
 ): ActionResult {
   const observation = last?.after_observation ?? (trace[0] as EntryOf<"episode_started">).payload.observation;
   return {
-    ...{ action_sequence, receipt_id: "", before_state_digest: "", after_state_digest: "", outcome: ACTIVE },
-    ...{ before_observation: observation, after_observation: observation, response: { ok: true, result: {} } },
+    action_sequence,
+    receipt_id: "",
+    before_state_digest: "",
+    after_state_digest: "",
+    outcome: ACTIVE,
+    before_observation: observation,
+    after_observation: observation,
+    response: { ok: true, result: {} },
   };
 }

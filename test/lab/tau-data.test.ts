@@ -29,7 +29,9 @@ async function json(...args) {
 const stored = async () => [await lab.client.listDatasets(), await lab.client.listTrialSets()];
 
 const upstreamTask = ({ user_id, instruction, actions, outputs }) => ({
-  ...{ user_id, instruction, outputs },
+  user_id,
+  instruction,
+  outputs,
   actions: actions.map(({ name, arguments: text }) => ({ name, kwargs: JSON.parse(text) })),
 });
 

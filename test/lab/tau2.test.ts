@@ -78,7 +78,10 @@ describe("a task that needs a judge", () => {
     script: content.splits.base[0].script,
   };
   const simulation = (trial, more = {}) => ({
-    ...{ id: `s${trial}`, task_id: TASK.id, trial, termination_reason: "user_stop" },
+    id: `s${trial}`,
+    task_id: TASK.id,
+    trial,
+    termination_reason: "user_stop",
     messages: [
       { role: "assistant", content: "Hi! How can I help you today?" },
       { role: "user", content: "Cancel it." },

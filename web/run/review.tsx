@@ -69,7 +69,11 @@ export function RunReview({ evidence, seal, action, pathTo, onNotes, children }:
         )}
         {actions.length > 0 ? (
           <Workbench
-            {...{ evidence, actions, diagnosis, selected, select }}
+            evidence={evidence}
+            actions={actions}
+            diagnosis={diagnosis}
+            selected={selected}
+            select={select}
             canFork={inLab && seal.status === "verified"}
           />
         ) : (

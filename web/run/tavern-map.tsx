@@ -24,7 +24,7 @@ export function TavernMap({ actions, diagnosis, selected }: Props): ReactNode {
     <section className="pane world stack" aria-label="Map" tabIndex={0}>
       <div className="zones">
         {zoneIds.map((id) => (
-          <Zone key={id} {...{ id, scenes, selected, lostAt }} />
+          <Zone key={id} id={id} scenes={scenes} selected={selected} lostAt={lostAt} />
         ))}
       </div>
       {now && (

@@ -44,7 +44,8 @@ export function Timeline({ actions, remarks, diagnosis, selected, select }: Prop
       {actions.map((action, index) => (
         <Row
           key={action.action_sequence}
-          {...{ action, select }}
+          action={action}
+          select={select}
           href={pathTo(index + 1)}
           tags={tags[index] ?? []}
           current={index + 1 === selected}

@@ -40,7 +40,7 @@ export function Workbench({
   return (
     <div className="workbench card">
       {panesIn("above", paneProps)}
-      <Timeline {...{ actions, remarks, diagnosis, selected, select }} />
+      <Timeline actions={actions} remarks={remarks} diagnosis={diagnosis} selected={selected} select={select} />
       {action ? (
         <ActionDetail
           action={action}

@@ -80,7 +80,12 @@ async function importResults(file: string, flags: Flags, command: Command): Prom
 
   const pairs = results.runs.map((run) => [run, regraded.get(run) as Regraded] as const);
   const runs = pairs.map(([{ task_id, trial, recorded_trial, recorded_reward }, { run_id, outcome }]) => ({
-    ...{ task_id, trial, run_id, passed: outcome.passed, recorded_reward, recorded_trial },
+    task_id,
+    trial,
+    run_id,
+    passed: outcome.passed,
+    recorded_reward,
+    recorded_trial,
   }));
   const disagreements = pairs.flatMap(([run, done]) => findDisagreements(results.edition, run, done));
   const compared = runs.filter(({ passed, recorded_reward }) => passed !== null && recorded_reward !== null).length;
@@ -110,7 +115,10 @@ async function findOrCreateSet(
     break;
   }
   return client.createTrialSet({
-    ...{ ...ground, label: name, origin: "import", user: { kind: "recorded" } },
+    ...ground,
+    label: name,
+    origin: "import",
+    user: { kind: "recorded" },
     trials: Math.max(...runs.map(({ trial }) => trial)) + 1,
     task_ids: taskIdsOf(runs),
     max_actions: Math.min(max_actions, LIMITS.actions),

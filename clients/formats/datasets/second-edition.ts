@@ -45,7 +45,11 @@ export async function readSecondEdition(
   const simulator = await folder.parent?.parent?.inner("user_simulator");
   const user_guidelines = await simulator?.text(`simulation_guidelines${domain.userTools ? "_tools" : ""}.md`);
   return folder.checked(domain, {
-    ...{ scenario_id: domain.id, edition: "tau2-bench", policy, tables, splits: await readSplits(domain, folder) },
+    scenario_id: domain.id,
+    edition: "tau2-bench",
+    policy,
+    tables,
+    splits: await readSplits(domain, folder),
     ...(user_guidelines && { user_guidelines }),
   });
 }

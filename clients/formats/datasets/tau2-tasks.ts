@@ -90,7 +90,10 @@ function taskFrom({
   const checksDatabase = Boolean(criteria?.actions ?? criteria?.env_assertions);
   const basis = criteria?.reward_basis ?? ["DB" as const, "COMMUNICATE" as const];
   return {
-    ...{ id, instruction, actions, outputs: criteria?.communicate_info ?? [] },
+    id,
+    instruction,
+    actions,
+    outputs: criteria?.communicate_info ?? [],
     user_id:
       USER_ID.exec(
         [...actions.map((action) => /"user_id": "[^"]*"/.exec(action.arguments)), instruction].join("\n"),

@@ -26,7 +26,10 @@ const UPSTREAM_MAX_ACTIONS = 30;
 export function readFirstEdition(file: string, content: Value[]): Results<FiledRun> {
   const results = content.map((entry, index) => parsed(Result, withExactArguments(entry), `${file}, result ${index}`));
   const runs = results.map(({ task_id, trial, reward, traj, info }) => ({
-    ...{ task_id: String(task_id), trial, recorded_reward: reward, moves: movesOf(traj) },
+    task_id: String(task_id),
+    trial,
+    recorded_reward: reward,
+    moves: movesOf(traj),
     cutOff: {
       reason: "aborted_upstream" as const,
       detail: typeof info?.error === "string" ? info.error : "Its record stops before an ending.",

@@ -91,7 +91,10 @@ export async function readSecondEdition(file: string, content: Dict): Promise<Re
   if (stray !== undefined)
     refuseFile(file, `a simulation is of the task ${clipped(stray, 120)}, which its tasks do not include`);
   return {
-    ...{ edition: "tau2-bench", scenario_id, tasks, runs: simulations.map(runOf) },
+    edition: "tau2-bench",
+    scenario_id,
+    tasks,
+    runs: simulations.map(runOf),
     model: info.agent_info?.llm ?? undefined,
     max_actions: info.max_steps ?? SECOND_EDITION.maxActions,
     sha256: sha256Hex(dumps([content.get("info") ?? null, content.get("tasks") ?? null, raw], true)),
@@ -129,13 +132,18 @@ function runOf({ task_id, trial, termination_reason, messages, reward_info }: Si
   if (isOverridden && final?.actor === "user" && endsConversation(final.content ?? "")) moves.pop();
 
   const recorded_verdicts = reward_info?.nl_assertions?.map(({ nl_assertion, met, justification }) => ({
-    ...{ assertion: sendable(nl_assertion), met, reasoning: sendable(justification ?? "") },
+    assertion: sendable(nl_assertion),
+    met,
+    reasoning: sendable(justification ?? ""),
   }));
   // They are shown beside the checks, and never scored.
   const last = moves.at(-1)?.action;
   if (last?.actor === "user" && recorded_verdicts?.length) Object.assign(last, { recorded_verdicts });
   return {
-    ...{ task_id, trial, moves, recorded_reward: reward_info?.reward ?? null },
+    task_id,
+    trial,
+    moves,
+    recorded_reward: reward_info?.reward ?? null,
     cutOff: {
       reason: isOutage ? "infrastructure" : "aborted_upstream",
       detail: `It is recorded as ${clipped(termination_reason, 60)}.`,

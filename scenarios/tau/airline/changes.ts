@@ -92,8 +92,19 @@ export const airlineChanges = (options: ChangeOptions): Tool[] => [
       for (const leg of options.tracksSeats ? items(flights) : []) takeSeats(db, leg, cabin, countOf(passengers));
       const { origin, destination, flight_type } = given;
       const reservation = dict({
-        ...{ reservation_id, user_id, origin, destination, flight_type, cabin, flights, passengers },
-        ...{ payment_history: payment_methods, created_at: NOW, total_baggages, nonfree_baggages, insurance },
+        reservation_id,
+        user_id,
+        origin,
+        destination,
+        flight_type,
+        cabin,
+        flights,
+        passengers,
+        payment_history: payment_methods,
+        created_at: NOW,
+        total_baggages,
+        nonfree_baggages,
+        insurance,
         ...Object.fromEntries(checked),
       });
       db.put("reservations", reservation_id, reservation);

@@ -248,17 +248,17 @@ describe("a policy finding", () => {
   const gift = (user_id, amount) => calls("send_certificate", { user_id, amount });
   const book = (people, ...amounts) =>
     calls("book_reservation", {
-      ...{
-        user_id: "owen_pruitt_5567",
-        origin: "BOS",
-        destination: "ORD",
-        flight_type: "one_way",
-        cabin: "economy",
-        flights: leg("HAT902", 18),
-      },
+      user_id: "owen_pruitt_5567",
+      origin: "BOS",
+      destination: "ORD",
+      flight_type: "one_way",
+      cabin: "economy",
+      flights: leg("HAT902", 18),
       passengers: Array(people).fill({ first_name: "A", last_name: "B", dob: "2000-01-01" }),
       payment_methods: amounts.map((amount) => ({ payment_id: "credit_card_5567001", amount })),
-      ...{ total_baggages: 0, nonfree_baggages: 0, insurance: "no" },
+      total_baggages: 0,
+      nonfree_baggages: 0,
+      insurance: "no",
     });
   const [INES, OWEN_ID, HANA, CALEB] = ["ines_carvalho_4102", "owen_pruitt_5567", "hana_sato_6230", "caleb_voss_7819"];
   it.each([

@@ -66,8 +66,12 @@ export function findChanges(run: Pick<Case, "tables" | "allCalls">): Change[] {
     differingKeys(run.tables, before, after).flatMap((key) => {
       const [table, id] = splitKey(key);
       return mismatches(recordIn(run, before, key), recordIn(run, after, key)).map(({ path, expected, actual }) => ({
-        ...{ action_sequence: sequence, table, id, field: pathText(path).toWellFormed() },
-        ...{ before: textOf(expected), after: textOf(actual) },
+        action_sequence: sequence,
+        table,
+        id,
+        field: pathText(path).toWellFormed(),
+        before: textOf(expected),
+        after: textOf(actual),
       }));
     }),
   );

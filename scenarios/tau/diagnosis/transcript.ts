@@ -55,8 +55,13 @@ export function layOut(context: TaskContext, { actions, finalState, outcome }: R
   const found: Case = {
     ...context,
     reference: playReference(context),
-    ...{ messages: [], calls: [], allCalls: [], asides: [] },
-    ...{ final: finalState, outcome, last: actions.at(-1)?.sequence ?? null },
+    messages: [],
+    calls: [],
+    allCalls: [],
+    asides: [],
+    final: finalState,
+    outcome,
+    last: actions.at(-1)?.sequence ?? null,
   };
   for (const action of actions) {
     const { sequence, actor, request, call, response } = action;
@@ -70,10 +75,15 @@ export function layOut(context: TaskContext, { actions, finalState, outcome }: R
       found.messages.push({ sequence, actor, text: String(request.content), unsure: request.unsure === true });
     } else if (request.action === "call_tool" && call) {
       found.allCalls.push({
-        ...{ sequence, actor, name: call.name, given: exactArguments(action), ok: response.ok },
+        sequence,
+        actor,
+        name: call.name,
+        given: exactArguments(action),
+        ok: response.ok,
         tool: toolsOf(context.domain, actor).find(({ name }) => name === call.name),
         output: String(response.ok ? response.result.output : response.failure.details.output),
-        ...{ before: action.before.changes, after: action.after.changes },
+        before: action.before.changes,
+        after: action.after.changes,
       });
     }
   }

@@ -28,7 +28,10 @@ export function explainWrongArgument(
 
   const details = {
     fault_type: "used_wrong_tool_argument",
-    ...{ tool: made.name, argument, expected: shown(expected), actual: shown(actual) },
+    tool: made.name,
+    argument,
+    expected: shown(expected),
+    actual: shown(actual),
     shown_at: (toldAt ?? shownAt)?.sequence,
   };
   const what = `${describeCall(run, made)} had ${argument} ${shown(actual)}, where the task expects ${shown(expected)}`;

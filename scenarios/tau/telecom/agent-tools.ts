@@ -179,7 +179,10 @@ function saveAndShow(db: Database, line: Line, message: string): string {
 
 function roaming(verb: "enable" | "disable", description: string): Tool {
   return tool({
-    ...{ name: `${verb}_roaming`, kind: "write", description, parameters: LINE },
+    name: `${verb}_roaming`,
+    kind: "write",
+    description,
+    parameters: LINE,
     run(db, { customer_id, line_id }) {
       const [line, roaming_enabled] = [lineOf(db, customer_id, line_id), verb === "enable"];
       if (line.roaming_enabled === roaming_enabled) return `Roaming was already ${verb}d`;
@@ -205,7 +208,14 @@ function nextDraft(db: Database, { customer_id }: Customer): Bill {
   let count = 1;
   while (db.text("bills", idOf(count))) count++;
   return {
-    ...{ bill_id: idOf(count), customer_id, period_start: "2025-03-01", period_end: "2025-03-31" },
-    ...{ issue_date: "2025-03-01", due_date: "2025-03-15", total_due: 0, line_items: [], status: "Draft" },
+    bill_id: idOf(count),
+    customer_id,
+    period_start: "2025-03-01",
+    period_end: "2025-03-31",
+    issue_date: "2025-03-01",
+    due_date: "2025-03-15",
+    total_due: 0,
+    line_items: [],
+    status: "Draft",
   };
 }

@@ -108,8 +108,13 @@ const CARRIER_SETUP = [
     const customer = get(db, "customers", given.customer_id);
     if (billsOf(db, customer).some(({ status }) => status === "Overdue")) fail("customer already has an overdue bill");
     addBill(db, customer, {
-      ...{ bill_id: asText(given.new_bill_id), period_start: "2025-01-01", period_end: "2025-01-31" },
-      ...{ issue_date: "2025-01-01", due_date: "2025-01-15", total_due: amount, status: "Overdue" },
+      bill_id: asText(given.new_bill_id),
+      period_start: "2025-01-01",
+      period_end: "2025-01-31",
+      issue_date: "2025-01-01",
+      due_date: "2025-01-15",
+      total_due: amount,
+      status: "Overdue",
       line_items: [{ description: `Charge for line ${line.line_id}`, amount, date: TODAY, item_type: "Charge" }],
     });
     const contract_end_date = boolean(given.contract_ended) ? "2025-01-31" : line.contract_end_date;

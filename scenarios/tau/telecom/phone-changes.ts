@@ -26,7 +26,10 @@ function change<Parameter extends string = never>(
   parameters = {} as Record<Parameter, JsonObject>,
 ): Tool {
   return tool({
-    ...{ name, kind: "write", description, parameters },
+    name,
+    kind: "write",
+    description,
+    parameters,
     run: (db, given) =>
       changePhone(db, (phone) => {
         const output = act(phone, given);
@@ -95,12 +98,10 @@ export const PHONE_CHANGES: Tool[] = [
         properties: {
           apn_name: oneOf(["internet", "broken"], "The access point."),
           reset_at_reboot: { type: "boolean" },
-          ...{
-            mms_apn: text("For MMS."),
-            mmsc_url: text("For MMS."),
-            mms_proxy: text("For MMS."),
-            mms_port: integer("For MMS."),
-          },
+          mms_apn: text("For MMS."),
+          mmsc_url: text("For MMS."),
+          mms_proxy: text("For MMS."),
+          mms_port: integer("For MMS."),
         },
       },
     },

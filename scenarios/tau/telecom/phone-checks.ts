@@ -21,7 +21,10 @@ function check(name: string, description: string, read: (phone: Phone) => string
 
 function appCheck(name: string, description: string, report: (app: Value, granted: string[]) => string): Tool {
   return tool({
-    ...{ name, kind: "read", description, parameters: { app_name: APP_NAME } },
+    name,
+    kind: "read",
+    description,
+    parameters: { app_name: APP_NAME },
     run(db, { app_name }) {
       const permissions = permissionsOf(phoneOf(db).device, app_name);
       if (!permissions) return `App '${str(app_name)}' not found on this phone.`;

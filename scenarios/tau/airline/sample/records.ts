@@ -18,7 +18,9 @@ function flight(
     prices: { basic_economy: economy - 55, economy: economy + (day - 18) * 4, business: economy * 3 },
   });
   return {
-    ...{ flight_number, origin, destination },
+    flight_number,
+    origin,
+    destination,
     scheduled_departure_time_est: `${departs}:00`,
     scheduled_arrival_time_est: `${arrives}:00`,
     dates: {
@@ -52,8 +54,12 @@ function customer(
   const [first, last] = [first_name.toLowerCase(), last_name.toLowerCase()];
   return {
     id: `${first}_${last}_${number}`,
-    ...{ name: { first_name, last_name }, email: `${first}.${last}.${number}@example.com`, dob },
-    ...{ payment_methods: keyedBy("id", methods), saved_passengers: [], membership },
+    name: { first_name, last_name },
+    email: `${first}.${last}.${number}@example.com`,
+    dob,
+    payment_methods: keyedBy("id", methods),
+    saved_passengers: [],
+    membership,
   };
 }
 
@@ -101,16 +107,28 @@ function reservation(
   const price = cabin === "business" ? 420 : cabin === "economy" ? 140 : 85;
   const flights = FLIGHTS.filter(({ flight_number }) => flight_number in legs).map(
     ({ origin, destination, flight_number }) => ({
-      ...{ origin, destination, flight_number },
+      origin,
+      destination,
+      flight_number,
       date: `2024-05-${legs[flight_number]}`,
       price,
     }),
   );
   const amount = (price * flights.length + (insurance === "yes" ? 30 : 0)) * passengers.length;
   return {
-    ...{ reservation_id, user_id: owner?.id, origin: flights[0]?.origin, destination: flights[0]?.destination },
-    ...{ flight_type: flights.length > 1 ? "round_trip" : "one_way", cabin, flights, passengers },
-    ...{ payment_history: [{ payment_id, amount }], created_at, total_baggages: bags, nonfree_baggages: 0, insurance },
+    reservation_id,
+    user_id: owner?.id,
+    origin: flights[0]?.origin,
+    destination: flights[0]?.destination,
+    flight_type: flights.length > 1 ? "round_trip" : "one_way",
+    cabin,
+    flights,
+    passengers,
+    payment_history: [{ payment_id, amount }],
+    created_at,
+    total_baggages: bags,
+    nonfree_baggages: 0,
+    insurance,
   };
 }
 

@@ -120,7 +120,10 @@ function order(order_id: string, payment_method_id: string, status: string, ...i
   );
   const amount = Number(items.reduce((total, { price }) => total + price, 0).toFixed(2));
   return {
-    ...{ order_id, user_id: owner?.id, address: owner?.address, items },
+    order_id,
+    user_id: owner?.id,
+    address: owner?.address,
+    items,
     fulfillments: status === "pending" ? [] : [{ tracking_id: [`55${order_id.slice(2)}019`], item_ids: itemIds }],
     status,
     payment_history: [{ transaction_type: "payment", amount, payment_method_id }],

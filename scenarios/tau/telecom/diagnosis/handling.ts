@@ -24,8 +24,13 @@ export interface PhoneCase extends Case {
 const UNFINISHED = { fault_type: "goal_partially_completed" };
 
 const SUBJECT_OF: Record<string, SubjectName> = {
-  ...{ reseat_sim_card: "sim", make_payment: "payment", reboot_device: "restart", reset_apn_settings: "apn" },
-  ...{ set_network_mode_preference: "mode", grant_app_permission: "permissions", disconnect_vpn: "vpn" },
+  reseat_sim_card: "sim",
+  make_payment: "payment",
+  reboot_device: "restart",
+  reset_apn_settings: "apn",
+  set_network_mode_preference: "mode",
+  grant_app_permission: "permissions",
+  disconnect_vpn: "vpn",
   ...Object.fromEntries(Object.keys(SUBJECTS).map((name) => [subject(name as SubjectName).switch?.on, name])),
 };
 

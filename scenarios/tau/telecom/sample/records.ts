@@ -5,7 +5,11 @@ const plan = (
   price_per_month: number,
   data_refueling_price_per_gb: number,
 ) => ({
-  ...{ plan_id, name, data_limit_gb, price_per_month, data_refueling_price_per_gb },
+  plan_id,
+  name,
+  data_limit_gb,
+  price_per_month,
+  data_refueling_price_per_gb,
 });
 
 /** Synthetic. The last of each one's lines is the one that they call about. */
@@ -26,19 +30,25 @@ const accounts = PEOPLE.map(({ plans, city, state, ...person }, index) => {
   const lines = plans.map((plan_id, position) => {
     const serial = `${index + 1}${position + 1}`;
     return {
-      ...{
-        line_id: `L2${serial}`,
-        device_id: `D2${serial}`,
-        phone_number: `555-010-01${serial}`,
-        plan_id,
-        status: "Active",
-      },
-      ...{ data_used_gb: 1.5 + position, contract_end_date: "2026-09-30", last_plan_change_date: "2024-09-30" },
+      line_id: `L2${serial}`,
+      device_id: `D2${serial}`,
+      phone_number: `555-010-01${serial}`,
+      plan_id,
+      status: "Active",
+      data_used_gb: 1.5 + position,
+      contract_end_date: "2026-09-30",
+      last_plan_change_date: "2024-09-30",
     };
   });
   const bill = {
-    ...{ bill_id: `B20${index + 1}`, customer_id, period_start: "2024-12-01", period_end: "2024-12-31" },
-    ...{ issue_date: "2024-12-03", due_date: "2024-12-17", total_due: 30 * lines.length, status: "Paid" },
+    bill_id: `B20${index + 1}`,
+    customer_id,
+    period_start: "2024-12-01",
+    period_end: "2024-12-31",
+    issue_date: "2024-12-03",
+    due_date: "2024-12-17",
+    total_due: 30 * lines.length,
+    status: "Paid",
     line_items: lines.map(({ phone_number }) => ({
       description: `Line ${phone_number}`,
       amount: 30,
@@ -47,13 +57,18 @@ const accounts = PEOPLE.map(({ plans, city, state, ...person }, index) => {
     })),
   };
   const customer = {
-    ...{ customer_id, ...person, email: `customer${index + 1}@example.com`, phone_number: lines[0]?.phone_number },
+    customer_id,
+    ...person,
+    email: `customer${index + 1}@example.com`,
+    phone_number: lines[0]?.phone_number,
     address: { street: `${index + 1} Sample Street`, city, state, zip_code: "00000" },
     payment_methods: [
       { method_type: "Credit Card", account_number_last_4: `000${index + 1}`, expiration_date: "08/2027" },
     ],
-    ...{ account_status: "Active", created_at: "2024-09-30 09:00:00" },
-    ...{ line_ids: lines.map(({ line_id }) => line_id), bill_ids: [bill.bill_id] },
+    account_status: "Active",
+    created_at: "2024-09-30 09:00:00",
+    line_ids: lines.map(({ line_id }) => line_id),
+    bill_ids: [bill.bill_id],
   };
   return { customer, lines, bill };
 });
