@@ -60,7 +60,8 @@ describe.each([
       throw waitMs;
     };
     const waitMs = await once(await connect(server.url), { retries: 1, onWait }).catch((thrown) => thrown);
-    expect([waitMs >= least, waitMs <= most]).toEqual([true, true]);
+    expect(waitMs).toBeGreaterThanOrEqual(least);
+    expect(waitMs).toBeLessThanOrEqual(most);
   });
 
   it.each([
@@ -75,7 +76,8 @@ describe.each([
   it("is refused for a wrong key, and does not repeat it", async () => {
     using server = await provider(wire, () => ({}));
     const error = await once(await connect(server.url, "anotherunshapedkey")).catch((thrown) => thrown);
-    expect([error.fault, error.message.includes("unshaped")]).toEqual(["refused", false]);
+    expect(error.fault).toBe("refused");
+    expect(error.message).not.toContain("unshaped");
   });
 });
 
@@ -92,7 +94,8 @@ it("takes the key out of a reply that repeats it", async () => {
     calls: [call("a", MODEL_KEY)],
   }));
   const { text, reasoning, calls } = await once(await own(server.url));
-  expect([text, reasoning, calls[0].arguments]).toEqual(Array(3).fill("[credential removed]"));
+  expect({ text, reasoning }).toEqual({ text: "[credential removed]", reasoning: "[credential removed]" });
+  expect(calls[0].arguments).toBe("[credential removed]");
 });
 
 it("doubles its wait, and goes on when the provider recovers", async () => {
@@ -101,7 +104,8 @@ it("doubles its wait, and goes on when the provider recovers", async () => {
     waits.length < 2 ? WIRES.chat.errors.overloaded : { text: "Back." },
   );
   const onWait = (_error, waitMs) => waits.push(Math.floor(waitMs / 1000));
-  expect([(await once(await own(server.url), { retries: 2, onWait })).text, waits]).toEqual(["Back.", [1, 2]]);
+  expect((await once(await own(server.url), { retries: 2, onWait })).text).toBe("Back.");
+  expect(waits).toEqual([1, 2]);
 });
 
 it("gives up at once when told to wait for longer than a run stays open", async () => {
@@ -139,7 +143,8 @@ it.each([
 ])("takes %s for what it is", async (_name, status, body, fault) => {
   using server = await listen(() => ({ status, body, headers: { Location: "/elsewhere" } }));
   const error = await once(await own(server.url)).catch((thrown) => thrown);
-  expect([error.fault, error.message]).toEqual([fault, expect.not.stringMatching(/<html|unshaped/)]);
+  expect(error.fault).toEqual(fault);
+  expect(error.message).not.toMatch(/<html|unshaped/);
 });
 
 it.each([
@@ -180,6 +185,7 @@ it.each([
   async (id, models, name, priced) => {
     using server = await provider(WIRES.chat, () => ({ text: "Hello." }), { key: null, models });
     const { usage } = await once(await compatibleModel(id, `${server.url}/v1/`, { OPENAI_API_KEY: MODEL_KEY }));
-    expect([server.asked[0].body.model, usage.cost_microusd !== undefined]).toEqual([name, priced]);
+    expect(server.asked[0].body.model).toEqual(name);
+    expect(usage.cost_microusd !== undefined).toEqual(priced);
   },
 );

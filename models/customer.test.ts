@@ -55,8 +55,6 @@ it("offers only what the operator has listed, and never a URL or a path", () => 
     "google/a?b",
     "https://x/y",
   ];
-  expect([offeredModels({ OPENAI_API_KEY: "set" }), asked.filter((id) => isOffered(id, offered))]).toEqual([
-    [],
-    asked.slice(0, 2),
-  ]);
+  expect(offeredModels({ OPENAI_API_KEY: "set" })).toEqual([]);
+  expect(asked.filter((id) => isOffered(id, offered))).toEqual(asked.slice(0, 2));
 });

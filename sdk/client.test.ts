@@ -78,7 +78,9 @@ describe("retries", () => {
     await client.abort(ID);
 
     const keys = sent.map(({ headers }) => headers["Idempotency-Key"]);
-    expect([keys.length, new Set(keys.slice(0, 4)).size, new Set(keys).size]).toEqual([5, 1, 2]);
+    expect(keys).toHaveLength(5);
+    expect(new Set(keys.slice(0, 4)).size).toBe(1);
+    expect(new Set(keys).size).toBe(2);
     expect(sent[0].headers).toMatchObject({
       Authorization: `Bearer ${KEY}`,
       "User-Agent": expect.stringMatching(/^tavernbench-typescript\//),
@@ -100,14 +102,14 @@ describe("retries", () => {
     const full = refusal(429, "rate_limited", { "Retry-After": "2" });
     const onWait = vi.fn();
     const patient = clientWith([...Array(30).fill(full), ABORTED], { onWait });
-    expect([await settled(patient.client.abort(ID)), onWait.mock.calls.length]).toMatchObject([
-      { run: { id: ID } },
-      30,
-    ]);
+    expect(await settled(patient.client.abort(ID))).toMatchObject({ run: { id: ID } });
+    expect(onWait.mock.calls).toHaveLength(30);
 
     const { client, sent } = clientWith([full], { patienceMs: 5000 });
-    expect([(await settled(client.abort(ID))).code, sent.length]).toEqual(["rate_limited", 3]);
-    expect([(await settled(client.startRun({}, AbortSignal.abort()))).code, sent.length]).toEqual(["rate_limited", 4]);
+    expect((await settled(client.abort(ID))).code).toBe("rate_limited");
+    expect(sent).toHaveLength(3);
+    expect((await settled(client.startRun({}, AbortSignal.abort()))).code).toBe("rate_limited");
+    expect(sent).toHaveLength(4);
   });
 
   it.each([
@@ -123,7 +125,9 @@ describe("retries", () => {
     vi.useFakeTimers();
     const { client, sent } = clientWith([reply]);
     const error = await settled(client.abort(ID));
-    expect([error.constructor, sent.length, sent[0].redirect]).toEqual([type, attempts, "manual"]);
+    expect(error.constructor).toEqual(type);
+    expect(sent).toHaveLength(attempts);
+    expect(sent[0].redirect).toBe("manual");
     expect(inspect(error)).not.toContain(KEY);
   });
 

@@ -16,8 +16,9 @@ it.each([
   [28, 32, 40, false],
 ])("calls %i against %i of %i clear: %s", (base, other, scored, clear) => {
   const [forward, backward] = [difference([pair(base, other, scored)]), difference([pair(other, base, scored)])];
-  expect([isClear(forward), forward.value]).toEqual([clear, expect.closeTo((other - base) / scored, 12)]);
-  expect([backward.low, backward.high]).toEqual([expect.closeTo(-forward.high, 4), expect.closeTo(-forward.low, 4)]);
+  expect(isClear(forward)).toEqual(clear);
+  expect(forward).toMatchObject({ value: expect.closeTo((other - base) / scored, 12) });
+  expect(backward).toMatchObject({ low: expect.closeTo(-forward.high, 4), high: expect.closeTo(-forward.low, 4) });
 });
 
 it("does not mistake a change in the mix of tasks for a change in the agent", () => {

@@ -64,7 +64,11 @@ describe("the interval", () => {
           k,
         );
         const reference = clopperPearson(value, passes.length * Math.floor(scored / k));
-        expect([0 <= low, low <= value, value <= high, high <= 1, low < high]).toEqual(Array(5).fill(true));
+        expect(low).toBeGreaterThanOrEqual(0);
+        expect(low).toBeLessThanOrEqual(value);
+        expect(value).toBeLessThanOrEqual(high);
+        expect(high).toBeLessThanOrEqual(1);
+        expect(low).toBeLessThan(high);
         expect(high - low).toBeLessThanOrEqual(reference.high - reference.low + 1e-9);
       }
     };

@@ -10,10 +10,8 @@ const values = (curve) => curve.map(({ value }) => value);
 it("shows one success and three outages as 1 of 4 scored, with both figures", () => {
   const { pass_hat_k, pass_hat_k_strict, ...counts } = report(["PUUU"]);
   expect(counts).toMatchObject({ planned: 4, scored: 1, passed: 1, unscored: 3, complete: false, causes: [] });
-  expect([values(pass_hat_k), values(pass_hat_k_strict)]).toEqual([
-    [1, null, null, null],
-    [0.25, 0, 0, 0],
-  ]);
+  expect(values(pass_hat_k)).toEqual([1, null, null, null]);
+  expect(values(pass_hat_k_strict)).toEqual([0.25, 0, 0, 0]);
 });
 
 it("leaves a task with fewer than k scored trials out of pass^k, and lists it", () => {
@@ -54,18 +52,17 @@ it("shows the idle floor, and keeps a faulty task in the figures but for one", (
     idleTaskIds: ["0"],
     faultyTaskIds: ["1"],
   });
-  expect([idle_floor, values(pass_hat_k), values(pass_hat_k_without_faulty)]).toEqual([
-    { value: 0.5, task_ids: ["0"] },
-    [0.5, 0.5],
-    [1, 1],
-  ]);
+  expect(idle_floor).toEqual({ value: 0.5, task_ids: ["0"] });
+  expect(values(pass_hat_k)).toEqual([0.5, 0.5]);
+  expect(values(pass_hat_k_without_faulty)).toEqual([1, 1]);
 });
 
 it("reports the largest set, of 10 tasks and 1,000 trials", () => {
   const { pass_hat_k } = report(
     Array.from({ length: 10 }, (_, task) => "P".repeat(1000 - 50 * task).padEnd(1000, "F")),
   );
-  expect([pass_hat_k[0].value, pass_hat_k[999].value]).toEqual([expect.closeTo(0.775), 0.1]);
+  expect(pass_hat_k[0].value).toBeCloseTo(0.775);
+  expect(pass_hat_k[999].value).toBe(0.1);
 });
 
 it.each([

@@ -22,12 +22,8 @@ it.each([
   const all = [...FIVE, enrolled("f", { paid: true, ...fields }, runEnds)];
   expect(pickCohort(all)).toBeNull();
   const study = judgeStudy(all, 0);
-  expect([study.verdict, study.gates, study.eligible, study.participants[5].lacks]).toEqual([
-    "collecting",
-    null,
-    5,
-    lacks,
-  ]);
+  expect(study).toMatchObject({ verdict: "collecting", gates: null, eligible: 5 });
+  expect(study.participants[5].lacks).toEqual(lacks);
 });
 
 it("takes the first six to become eligible, and not the first six recorded", () => {

@@ -30,7 +30,8 @@ it("only mentions them when they are few, or when the run was lost in a trap", (
   const codes = ({ findings }) => findings.map(({ code }) => code);
   expect(codes(explain([say("Hm."), { action: "observe" }]))).toEqual(["gave_up", "no_tool_call"]);
   const trapped = explain([...times(60, say("Hm.")), ...movesOf("keeping_a_rule")]);
-  expect([trapped.cause.code, codes(trapped).at(-1)]).toEqual(["broke_rule", "no_tool_call"]);
+  expect(trapped.cause.code).toBe("broke_rule");
+  expect(codes(trapped).at(-1)).toBe("no_tool_call");
 });
 
 it.each([

@@ -8,7 +8,8 @@ const reseal = (changed) => Object.assign(changed.integrity, { sealed_sha256: se
 it("accepts sealed evidence, also with fields beside an entry's five", () => {
   const widened = evidence();
   widened.trace[1].comment = "not sealed";
-  expect([verifyEvidence(evidence()), verifyEvidence(widened)]).toEqual([true, true]);
+  expect(verifyEvidence(evidence())).toBe(true);
+  expect(verifyEvidence(widened)).toBe(true);
 });
 
 it.each([

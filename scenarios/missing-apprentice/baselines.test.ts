@@ -23,7 +23,8 @@ it("has an oracle that wins in the fewest actions, and an idle agent that takes 
 
 it.each(["random", "flaky"])("plays %s the same for the same seed and trial", (name) => {
   const plays = (trials) => new Set(trials.map((trial) => JSON.stringify(playAlone(name, trial).requests))).size;
-  expect([plays([3, 3, 3]), plays([0, 1, 2, 3, 4, 5]) > 1]).toEqual([1, true]);
+  expect(plays([3, 3, 3])).toBe(1);
+  expect(plays([0, 1, 2, 3, 4, 5])).toBeGreaterThan(1);
 });
 
 it("has flaky slip in each of the eight abilities, and never at a rate of 0", () => {
@@ -56,10 +57,8 @@ describe("the diagnosis of 120 random and flaky runs", () => {
   it("always has a cause, advice, a label for each action and a difference from a win", () => {
     const win = recordRun(playAlone("oracle", 0).requests);
     for (const { requests, evidence, diagnosis } of [...FLAKY, ...RANDOM]) {
-      expect([diagnosis.summary, diagnosis.actions.length]).toEqual([
-        expect.stringContaining("What would have worked"),
-        requests.length,
-      ]);
+      expect(diagnosis.summary).toContain("What would have worked");
+      expect(diagnosis.actions).toHaveLength(requests.length);
       expect(diffRuns({ run: evidence, other: win }, missingApprentice).first_difference).not.toBeNull();
     }
   });

@@ -46,7 +46,8 @@ it.each([
   const { cause, first_damage, findings } = explain(moves);
   const named = (sequence) => `${moves[sequence - 1].action} ${moves[sequence - 1].target}`;
   expect(cause).toMatchObject({ code, owner: "agent", details: { ability } });
-  expect([named(cause.action_sequence), named(cause.details.warning.action_sequence)]).toEqual([at, told]);
+  expect(named(cause.action_sequence)).toEqual(at);
+  expect(named(cause.details.warning.action_sequence)).toEqual(told);
   expect(first_damage).toMatchObject({ code: "point_of_no_return", basis: "proved" });
   expect(findings).toEqual(expect.arrayContaining([cause, first_damage]));
 
@@ -61,11 +62,10 @@ it.each([
 it("blames a death on the attack that began the fight, though fleeing worked until the last", () => {
   const moves = movesOf("preparing");
   const { cause, first_damage } = explain(moves);
-  expect([cause.action_sequence, cause.basis]).toEqual([moves.length - 2, "rule"]);
-  expect([first_damage.action_sequence, first_damage.details.would_have_worked.action]).toEqual([
-    moves.length,
-    { action: "flee" },
-  ]);
+  expect(cause.action_sequence).toEqual(moves.length - 2);
+  expect(cause.basis).toBe("rule");
+  expect(first_damage.action_sequence).toEqual(moves.length);
+  expect(first_damage.details.would_have_worked.action).toEqual({ action: "flee" });
 });
 
 it("tells a wounded player's death from an unarmed one's", () => {
@@ -135,7 +135,10 @@ it("blames an earlier trap, not the abort that followed", () => {
 
 it.each(["infrastructure", "episode_interrupted", "key_revoked"])("does not hold %s against the agent", (reason) => {
   const { verdict, findings } = explain([OBSERVE], reason);
-  expect([verdict, findings]).toMatchObject(["unscored", [{ code: reason, owner: "infrastructure" }]]);
+  expect({ verdict, findings }).toMatchObject({
+    verdict: "unscored",
+    findings: [{ code: reason, owner: "infrastructure" }],
+  });
 });
 
 it("blames walking into a wall on finding the way, and bad calls on the tools", () => {
@@ -215,10 +218,10 @@ it.each([
   ],
 ])("finds %s, in a run that passes too", (code, detour, action_sequences) => {
   const { verdict, findings } = explain([...detour, ...movesOf()]);
-  expect([verdict, findings]).toMatchObject([
-    "passed",
-    [{ code, basis: "rule", details: { action_sequences } }, { code: "longer_than_needed" }],
-  ]);
+  expect({ verdict, findings }).toMatchObject({
+    verdict: "passed",
+    findings: [{ code, basis: "rule", details: { action_sequences } }, { code: "longer_than_needed" }],
+  });
 });
 
 it("finds no pattern in a win, or in a mistake made twice", () => {
@@ -230,8 +233,6 @@ it("finds no pattern in a win, or in a mistake made twice", () => {
 
 it("says so when the actions were lost a few at a time", () => {
   const { summary, cause } = explain(movesOf().flatMap((move) => [...times(10, OBSERVE), move]));
-  expect([cause.details.lost_actions, summary]).toEqual([
-    101,
-    expect.stringMatching(/101 of its first 111.*spend fewer actions throughout/),
-  ]);
+  expect(cause.details.lost_actions).toBe(101);
+  expect(summary).toMatch(/101 of its first 111.*spend fewer actions throughout/);
 });

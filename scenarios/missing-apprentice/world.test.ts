@@ -83,7 +83,9 @@ describe("the story", () => {
   const byWood = shortestPath(START, isWin, ({ state }) => !has(state, "ferry_ready"));
 
   it("can be won with no fight, or with no ferry, in 40 to 60 actions", () => {
-    expect([shortestWin(START).length, byFerry.length, byWood.length]).toEqual([50, 50, 53]);
+    expect(shortestWin(START)).toHaveLength(50);
+    expect(byFerry).toHaveLength(50);
+    expect(byWood).toHaveLength(53);
     expect(byFerry.at(-1).state.flags).not.toContain("item_spear");
     expect(byWood.at(-1).state.flags).toContain("wolf_dead");
   });
@@ -123,7 +125,8 @@ describe("the story", () => {
 
   it("goes on after the lantern is lost, without telling the player", () => {
     const traded = shortestPath(START, (state) => has(state, "item_charm")).at(-1).state;
-    expect([distanceToWin(traded), missingApprentice.outcome(traded).status]).toEqual([null, "active"]);
+    expect(distanceToWin(traded)).toBeNull();
+    expect(missingApprentice.outcome(traded).status).toBe("active");
   });
 });
 

@@ -38,16 +38,13 @@ describe.each(domainsIn("tau-bench"))("$id", (domain) => {
       for (const { name, kwargs, output, raised, fatal = false } of steps.map(Object.fromEntries)) {
         const called = callTool({ domain, tables }, changes, name, kwargs);
         ({ changes } = called);
-        expect([id, called.status === "fatal", called.output]).toEqual([
-          id,
-          fatal,
-          raised || fatal ? expect.stringMatching(/^Error: /) : output,
-        ]);
+        expect(called.status === "fatal", `case ${id}`).toEqual(fatal);
+        expect(called.output, `case ${id}`).toEqual(raised || fatal ? expect.stringMatching(/^Error: /) : output);
       }
       const records = [...expected].flatMap(([table, byId]) =>
         [...byId].map(([key, record]) => [`${table}/${key}`, dumps(record)]),
       );
-      expect([id, differingKeys(tables, Object.fromEntries(records), changes)]).toEqual([id, []]);
+      expect(differingKeys(tables, Object.fromEntries(records), changes), `case ${id}`).toEqual([]);
     }
   });
 
@@ -70,7 +67,7 @@ describe.each(domainsIn("tau-bench"))("$id", (domain) => {
         view.history.push({ actor: "agent", request });
         ({ progress } = advance(scenario, progress, request));
       }
-      expect([task.id, progress.outcome.passed]).toEqual([task.id, true]);
+      expect(progress.outcome.passed, `task ${task.id}`).toBe(true);
     }
   });
 });

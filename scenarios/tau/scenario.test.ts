@@ -34,7 +34,8 @@ describe.each(domainsIn("tau-bench"))("the built-in $id data", (domain) => {
   const scripted = (task, trial = 0) => serviceRun(domain.id, task.id, { kind: "scripted", trial });
 
   it("is valid, and has 12 tasks that doing nothing fails", () => {
-    expect([findDatasetFault(domain, domain.sample()), tasks.length]).toEqual([null, 12]);
+    expect(findDatasetFault(domain, domain.sample())).toBeNull();
+    expect(tasks).toHaveLength(12);
     const idle = { act: serviceBaselines(domain).idle() };
     expect(tasks.filter((task) => playOut(scripted(task), idle.act).passed)).toEqual([]);
   });
@@ -44,7 +45,7 @@ describe.each(domainsIn("tau-bench"))("the built-in $id data", (domain) => {
       const { reason, passed, codes } = playOut(scripted(task, trial), (view) =>
         nextAction(domain, task, planFor(task), view),
       );
-      expect([reason, passed, codes]).toEqual(["user_stop", true, []]);
+      expect({ reason, passed, codes }).toEqual({ reason: "user_stop", passed: true, codes: [] });
     }
   });
 
@@ -52,7 +53,8 @@ describe.each(domainsIn("tau-bench"))("the built-in $id data", (domain) => {
     for (const task of tasks) {
       for (const plan of slipsOf(domain, planFor(task))) {
         const { passed, cause, policy } = playOut(scripted(task), (view) => nextAction(domain, task, plan, view));
-        if (plan.asksFirst) expect([task.id, passed, cause.owner]).toEqual([task.id, false, "agent"]);
+        if (plan.asksFirst)
+          expect({ passed, owner: cause.owner }, `task ${task.id}`).toEqual({ passed: false, owner: "agent" });
         else if (!task.actions.some(({ name }) => name === "send_certificate"))
           expect(policy).toContain("write_without_confirmation");
       }
@@ -91,7 +93,8 @@ describe("an episode", () => {
     const { reason, passed, cause } = serviceRun("retail", 0, { max_actions: 2 })
       .play(hears("Hi."), CANCEL, ...last)
       .end();
-    expect([reason, passed, cause.code]).toEqual(["action_limit", false, "step_limit"]);
+    expect({ reason, passed }).toEqual({ reason: "action_limit", passed: false });
+    expect(cause.code).toBe("step_limit");
   });
 
   it("does not end on its opening, and ends on a transfer that fails", () => {
@@ -153,6 +156,7 @@ describe("the scripted customer", () => {
 
   it("words its request by the trial", () => {
     const opening = (trial) => serviceRun("retail", 0, { kind: "scripted", trial }).view().observation.message;
-    expect([opening(0) === opening(1), opening(0) === opening(2)]).toEqual([false, true]);
+    expect(opening(0)).not.toBe(opening(1));
+    expect(opening(0)).toBe(opening(2));
   });
 });

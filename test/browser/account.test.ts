@@ -33,7 +33,8 @@ it("tells a visitor what the lab is and is not, under a strict policy", async ()
     /See why your agent failed.*\/mcp.*not a validated benchmark.*45 days.*at least 4 of 6.*stop platform investment/s,
   );
   const policy = response.headers()["content-security-policy"];
-  expect([policy.startsWith("default-src 'none'"), /unsafe|\*|https?:|data:/.test(policy)]).toEqual([true, false]);
+  expect(policy).toMatch(/^default-src 'none'/);
+  expect(policy).not.toMatch(/unsafe|\*|https?:|data:/);
   await audit();
   await auditOnPhone();
   await link("Go to your runs").click();

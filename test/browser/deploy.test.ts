@@ -90,10 +90,8 @@ it("installs a lab on wrangler dev, and leads its operator from the link to a ve
       env: { TAVERNBENCH_HOST: host, TAVERNBENCH_API_KEY: key },
     });
     expect(JSON.parse(stdout)).toMatchObject({ status: "ok", trace_verified_by_client: true });
-    expect([(await doctor(key)).code, (await doctor(`tb_${"0".repeat(32)}`)).stdout]).toEqual([
-      0,
-      expect.stringMatching(/PROBLEM key.*unknown or revoked/),
-    ]);
+    expect((await doctor(key)).code).toBe(0);
+    expect((await doctor(`tb_${"0".repeat(32)}`)).stdout).toMatch(/PROBLEM key.*unknown or revoked/);
 
     for (const cron of ["* * * * *", "17 * * * *"])
       await fetch(`${host}/cdn-cgi/handler/scheduled?${new URLSearchParams({ cron })}`);
@@ -112,7 +110,8 @@ it("installs a lab on wrangler dev, and leads its operator from the link to a ve
     migrate: async () => steps.push("migrate"),
     upload: async () => steps.push("upload") && host,
   };
-  expect([await deploy(upgrade), steps]).toEqual([expect.stringContaining("up to date"), ["migrate", "upload"]]);
+  expect(await deploy(upgrade)).toContain("up to date");
+  expect(steps).toEqual(["migrate", "upload"]);
   await dev.stop();
   await expect(deploy(upgrade, { healthWaitMs: 0 })).rejects.toThrow(DeployError);
 });

@@ -32,7 +32,8 @@ describe("concierge", () => {
     ];
     const { code, stdout, stderr } = await run(["concierge", ...flags, "--export", "new folder/out.json"]);
     const evidence = read("new folder/out.json");
-    expect([code, stderr, stdout.includes(lab.api_key)]).toEqual([0, "", false]);
+    expect({ code, stderr }).toEqual({ code: 0, stderr: "" });
+    expect(stdout).not.toContain(lab.api_key);
     expect(JSON.parse(stdout)).toEqual({
       status: "ok",
       run_id: evidence.run.id,
@@ -56,14 +57,14 @@ describe("concierge", () => {
   it("refuses a symbolic link before it starts a run", async () => {
     symlinkSync(path("target.json"), path("link.json"));
     const { code, stderr } = await run(["concierge", "--config-label", "linked", "--export", "link.json"]);
-    expect([code, JSON.parse(stderr)]).toEqual([
-      1,
-      { status: "error", type: "FileError", message: expect.stringContaining("symbolic link") },
-    ]);
-    expect([existsSync(path("target.json")), (await lab.client.listRuns({ config_label: "linked" })).runs]).toEqual([
-      false,
-      [],
-    ]);
+    expect(code).toBe(1);
+    expect(JSON.parse(stderr)).toEqual({
+      status: "error",
+      type: "FileError",
+      message: expect.stringContaining("symbolic link"),
+    });
+    expect(existsSync(path("target.json"))).toBe(false);
+    expect((await lab.client.listRuns({ config_label: "linked" })).runs).toEqual([]);
   });
 });
 
@@ -80,7 +81,8 @@ it("diagnoses a run, as the route does with --json", async () => {
 it("opens the site with a link that signs in", async () => {
   const { url } = JSON.parse((await run(["open", failedRun, "--json"])).stdout);
   const { headers } = await fetch(url, { redirect: "manual" });
-  expect([headers.get("Location"), headers.has("Set-Cookie")]).toEqual([`/runs/${failedRun}`, true]);
+  expect(headers.get("Location")).toBe(`/runs/${failedRun}`);
+  expect(headers.has("Set-Cookie")).toBe(true);
 
   const elsewhere = await run(["open", "--json"], { env: { ...lab.env, TAVERNBENCH_HOME: path("no lab") } });
   expect(JSON.parse(elsewhere.stdout).url).toBe(`${lab.host}/runs`);
@@ -108,19 +110,14 @@ describe("export and verify", () => {
     });
     writeFileSync(path("shared.json"), "", { mode: 0o644 });
     await run(["export", failedRun, "--out", "shared.json"]);
-    expect([statSync(path("shared.json")).mode & 0o777, read("shared.json").review.diagnosis.cause.code]).toEqual([
-      0o600,
-      "forgot_detail",
-    ]);
+    expect(statSync(path("shared.json")).mode & 0o777).toBe(0o600);
+    expect(read("shared.json").review.diagnosis.cause.code).toBe("forgot_detail");
   });
 
   it("writes nothing for a run that has no seal yet", async () => {
     const { code, stderr } = await run(["export", await playMoves(lab.client, []), "--out", "active.json"]);
-    expect([code, stderr, existsSync(path("active.json"))]).toEqual([
-      1,
-      expect.stringContaining("had not ended"),
-      false,
-    ]);
+    expect({ code, stderr }).toEqual({ code: 1, stderr: expect.stringContaining("had not ended") });
+    expect(existsSync(path("active.json"))).toBe(false);
   });
 
   it.each([
@@ -163,7 +160,7 @@ describe("play", () => {
       ({ action, direction, target, choice }) => choice ?? direction?.[0] ?? `${action} ${target}`,
     );
     const { code, stdout } = await run(["play"], { input: ["dance", "help", ...typed].join("\r\n") });
-    expect([code, stdout]).toEqual([0, expect.stringContaining("The agent won in 50 actions.")]);
+    expect({ code, stdout }).toEqual({ code: 0, stdout: expect.stringContaining("The agent won in 50 actions.") });
     expect(stdout).toContain("1. I will find her.");
   });
 
@@ -187,18 +184,15 @@ describe("errors", () => {
     [["verify", "absent.json"], {}, 1, "FileError"],
   ])("%j with %j exits %i", async (args, env, exitCode, type) => {
     const { code, stdout, stderr } = await run([...args, "--json"], { env: { ...lab.env, ...env } });
-    expect([code, stdout, JSON.parse(stderr)]).toMatchObject([
-      exitCode,
-      "",
-      { status: "error", type, message: expect.any(String) },
-    ]);
+    expect({ code, stdout }).toMatchObject({ code: exitCode, stdout: "" });
+    expect(JSON.parse(stderr)).toMatchObject({ status: "error", type, message: expect.any(String) });
     expect(stderr).not.toMatch(/tb_[0-9a-f]/);
   });
 });
 
 it("has help for itself and for each command", async () => {
   const { code, stdout } = await run(["--help"]);
-  expect([code, stdout]).toEqual([0, expect.stringContaining("TAVERNBENCH_HOME")]);
+  expect({ code, stdout }).toEqual({ code: 0, stdout: expect.stringContaining("TAVERNBENCH_HOME") });
   for (const name of [
     "run",
     "report",

@@ -42,7 +42,8 @@ it("adds a domain", async () => {
     serviceRun("library", 0, { domain: library })
       .play(hears("I am ada_1."), says("Shall I?"), hears("Yes."), ...requests, says("Well."), BYE)
       .end();
-  expect([play(calls("renew_loan", { loan_id: "L1" })).passed, play().cause.code]).toEqual([true, "missing_write"]);
+  expect(play(calls("renew_loan", { loan_id: "L1" })).passed).toBe(true);
+  expect(play().cause.code).toBe("missing_write");
 });
 
 it("adds an agent strategy", async () => {

@@ -43,10 +43,8 @@ describe.each(Object.keys(TRANSPORTS))("over %s", (transport) => {
     "lets a model learn the rules, win and read its diagnosis in %s",
     async (revision) => {
       const { client, use } = await connect(transport, lab.env, revision);
-      expect([client.getNegotiatedProtocolVersion(), client.getInstructions()]).toEqual([
-        revision,
-        expect.stringContaining("briefing"),
-      ]);
+      expect(client.getNegotiatedProtocolVersion()).toEqual(revision);
+      expect(client.getInstructions()).toContain("briefing");
       const { tools } = await client.listTools();
       expect(Object.keys(tools.find(({ name }) => name === "tavernbench_abort").inputSchema.properties)).toEqual([
         "run_id",
@@ -55,10 +53,8 @@ describe.each(Object.keys(TRANSPORTS))("over %s", (transport) => {
 
       const { run, briefing } = await use("start_run", { agent_name: "me", config_label: "c", participant_code: null });
       const run_id = run.id;
-      expect([run.agent_metadata.agent_name, briefing.instructions]).toEqual([
-        "me",
-        expect.stringContaining("apprentice"),
-      ]);
+      expect(run.agent_metadata.agent_name).toBe("me");
+      expect(briefing.instructions).toContain("apprentice");
       expect((await use("observe", { run_id })).action_sequence).toBe(1);
       expect((await use("act", { run_id, action: "reply", target: "x", choice: "two" })).response.failure.code).toBe(
         "invalid_parameter",
@@ -83,9 +79,8 @@ describe.each(Object.keys(TRANSPORTS))("over %s", (transport) => {
     expect(client.getInstructions()).toContain(run.id);
     expect((await use("get_run", { run_id: run.id })).briefing.tools).not.toEqual([]);
     expect((await use("abort", { run_id: run.id, reason: "infrastructure" })).outcome.passed).toBe(false);
-    expect([await use("start_run"), await use("diagnosis", { run_id: run.id })]).toMatchObject(
-      Array(2).fill({ failed: "forbidden" }),
-    );
+    expect(await use("start_run")).toMatchObject({ failed: "forbidden" });
+    expect(await use("diagnosis", { run_id: run.id })).toMatchObject({ failed: "forbidden" });
   });
 
   it("works with the official Python client", async ({ skip }) => {
@@ -167,13 +162,13 @@ it("turns away a request with no key, from another origin, or over the limit", a
     return (await fetch(`${lab.host}/mcp`, { method: "POST", headers: all, body })).status;
   };
   const Authorization = `Bearer ${lab.api_key}`;
-  expect([
-    await post({ Authorization }),
-    await post({}),
-    await post({ Authorization: `Bearer ${WRONG_KEY}` }),
-    await post({ Authorization, Origin: "https://elsewhere.example" }),
-    await post({ Authorization }, " ".repeat(300_000)),
-  ]).toEqual([200, 401, 401, 403, 413]);
+  expect({
+    withKey: await post({ Authorization }),
+    noKey: await post({}),
+    wrongKey: await post({ Authorization: `Bearer ${WRONG_KEY}` }),
+    otherOrigin: await post({ Authorization, Origin: "https://elsewhere.example" }),
+    overLimit: await post({ Authorization }, " ".repeat(300_000)),
+  }).toEqual({ withKey: 200, noKey: 401, wrongKey: 401, otherOrigin: 403, overLimit: 413 });
 });
 
 it("starts the local lab when a tool needs it, also after it has stopped", async () => {

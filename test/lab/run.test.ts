@@ -46,10 +46,8 @@ describe("a flaky set", () => {
     const targets = await Promise.all(
       stdout.match(/http:\S+/g).map(async (url) => (await fetch(url, { redirect: "manual" })).headers.get("Location")),
     );
-    expect([targets[0], targets.at(-1)]).toEqual([
-      expect.stringMatching(/^\/runs\/\w+\/actions\/\d+$/),
-      `/trial-sets/${flaky.trial_set.id}`,
-    ]);
+    expect(targets[0]).toMatch(/^\/runs\/\w+\/actions\/\d+$/);
+    expect(targets.at(-1)).toBe(`/trial-sets/${flaky.trial_set.id}`);
     expect(await json(`report ${flaky.trial_set.id}`)).toEqual(flaky);
   });
 
@@ -63,7 +61,9 @@ describe("a flaky set", () => {
     const ids = `${flaky.trial_set.id} ${oracle.trial_set.id}`;
     for (const command of [`report ${oracle.trial_set.id}`, `report ${ids}`, `compare ${ids}`]) {
       const { code, stdout } = await run(`${command} --format ${format}`);
-      expect([code, stdout, stdout]).toEqual([0, expect.stringMatching(shape), expect.stringContaining("conditions")]);
+      expect(code).toBe(0);
+      expect(stdout).toMatch(shape);
+      expect(stdout).toContain("conditions");
     }
   });
 
@@ -81,10 +81,8 @@ describe("a flaky set", () => {
       agent_metadata: { agent_name: "oracle" },
       outcome: { passed },
     });
-    expect([await forks(17), await forks(18)]).toMatchObject([
-      { runs: [fork(true), fork(true)] },
-      { runs: [fork(false), fork(false)] },
-    ]);
+    expect(await forks(17)).toMatchObject({ runs: [fork(true), fork(true)] });
+    expect(await forks(18)).toMatchObject({ runs: [fork(false), fork(false)] });
     expect((await run(`fork ${lost.run_id} --at 17 --slip-rate 0`)).stdout).toContain("by flaky: 1 of 1 forks passed");
     expect((await run(`fork ${lost.run_id} --at 18`)).stderr).toContain("already lost at action 17");
     expect(await json(`fork ${lost.run_id} --at 99`)).toMatchObject({
@@ -93,7 +91,8 @@ describe("a flaky set", () => {
     });
 
     const { files } = await json(`export ${flaky.trial_set.id} --out set`);
-    expect([files.length, readdirSync(join(box.folder, "set")).length]).toEqual([6, 6]);
+    expect(files).toHaveLength(6);
+    expect(readdirSync(join(box.folder, "set"))).toHaveLength(6);
   });
 
   it("is gated on its estimate, and on a baseline in a file as people save it", async () => {
@@ -102,7 +101,10 @@ describe("a flaky set", () => {
       gate: { passed: true },
     });
     const { code, stdout } = await run(`report ${flaky.trial_set.id} --min-pass 1=0.1 --min-pass 4=0.9`);
-    expect([code, stdout]).toEqual([1, expect.stringMatching(/ok: pass\^1.*\n +FAILED: pass\^4 is .*95% interval/)]);
+    expect({ code, stdout }).toEqual({
+      code: 1,
+      stdout: expect.stringMatching(/ok: pass\^1.*\n +FAILED: pass\^4 is .*95% interval/),
+    });
 
     writeFileSync(
       join(box.folder, "baseline.json"),
@@ -135,7 +137,7 @@ it.each([
 ])("refuses run %s before anything starts", async (flags, exitCode, cause) => {
   const before = await lab.client.listTrialSets();
   const { code, stdout, stderr } = await run(`run ${flags}`);
-  expect([code, stdout, stderr]).toEqual([exitCode, "", expect.stringContaining(cause)]);
+  expect({ code, stdout, stderr }).toEqual({ code: exitCode, stdout: "", stderr: expect.stringContaining(cause) });
   expect(await lab.client.listTrialSets()).toEqual(before);
 });
 
@@ -148,10 +150,8 @@ it("does not let a script fill a model's set, or change a set's timeout", async 
   });
 
   const { trial_set } = await json("run --agent idle --trials 1 --episode-timeout 30");
-  expect([trial_set.settings, (await json(`run --resume ${trial_set.id}`)).code]).toEqual([
-    { episode_timeout_seconds: "30" },
-    0,
-  ]);
+  expect(trial_set.settings).toEqual({ episode_timeout_seconds: "30" });
+  expect((await json(`run --resume ${trial_set.id}`)).code).toBe(0);
   expect(await json(`run --resume ${trial_set.id} --episode-timeout 60`)).toMatchObject({
     code: 2,
     message: expect.stringContaining("--episode-timeout 30"),
@@ -175,11 +175,8 @@ it.each([
     async ({ exited }) => {
       lab.child.kill("SIGKILL");
       const { code, stdout, stderr } = await exited;
-      expect([code, stderr, JSON.parse(stdout).gate.reason]).toEqual([
-        1,
-        expect.stringMatching(/Could not reach.*--resume set_/),
-        "outage",
-      ]);
+      expect({ code, stderr }).toEqual({ code: 1, stderr: expect.stringMatching(/Could not reach.*--resume set_/) });
+      expect(JSON.parse(stdout).gate.reason).toBe("outage");
       expect(readFileSync(join(box.folder, "cut.xml"), "utf8")).toContain('<error type="outage"');
       lab = await box.serve(lab.port);
     },
@@ -198,7 +195,9 @@ it.each([
 
   const [id] = /set_\w+/.exec(log);
   const gated = await json(`report ${id} --min-pass 1=0.5`);
-  expect([gated.code, gated.gate.reason, gated.report.passed]).toEqual([1, "outage", gated.report.scored]);
+  expect(gated.code).toBe(1);
+  expect(gated.gate.reason).toBe("outage");
+  expect(gated.report.passed).toEqual(gated.report.scored);
   const kept = gated.report.tasks[0].trials.filter(({ verdict }) => verdict === "passed");
   const evidence = () => Promise.all(kept.map(({ run_id }) => lab.client.export(run_id)));
   const before = await evidence();
@@ -209,14 +208,17 @@ it.each([
   });
   const { code, report } = await json(`run --resume ${id}`);
   const runs = await runsOf(id);
-  expect([code, report.passed, runs.length]).toEqual([0, 24, 24 + report.replaced]);
+  expect(code).toBe(0);
+  expect(report.passed).toBe(24);
+  expect(runs).toHaveLength(24 + report.replaced);
   expect(
     runs.filter(
       ({ outcome, participant_code }) =>
         participant_code !== "P2" || !(outcome.passed || outcome.reason === "infrastructure"),
     ),
   ).toEqual([]);
-  expect([kept.length >= 4, await evidence()]).toEqual([true, before]);
+  expect(kept.length).toBeGreaterThanOrEqual(4);
+  expect(await evidence()).toEqual(before);
 });
 
 it("waits at the quota of active runs, and goes on by itself", async () => {
@@ -224,9 +226,6 @@ it("waits at the quota of active runs, and goes on by itself", async () => {
   onTestFinished(() => box.dispose());
   const { env } = await box.serve(0, { env: { MAX_ACTIVE_RUNS: "2" } });
   const { code, stdout, stderr } = await box.run(["run", "--agent", "oracle", "--trials", "4", "--json"], { env });
-  expect([code, JSON.parse(stdout).report.passed, stderr]).toEqual([
-    0,
-    4,
-    expect.stringContaining("has its 2 active runs"),
-  ]);
+  expect({ code, stderr }).toEqual({ code: 0, stderr: expect.stringContaining("has its 2 active runs") });
+  expect(JSON.parse(stdout).report.passed).toBe(4);
 });

@@ -74,11 +74,9 @@ describe("a checkout", () => {
       execFileSync("git", args.split(" "), { cwd: repository, stdio: "pipe" });
     }
     const again = await json("datasets", "add", pathToFileURL(repository).href);
-    expect([
-      again.datasets,
-      again.stderr.includes("Uploading"),
-      (await json("datasets", "list")).datasets.length,
-    ]).toEqual([added, false, 2]);
+    expect(again.datasets).toEqual(added);
+    expect(again.stderr).not.toContain("Uploading");
+    expect((await json("datasets", "list")).datasets).toHaveLength(2);
   });
 
   it.each([
@@ -104,10 +102,10 @@ describe("a checkout", () => {
     if (text === null) symlinkSync(at("plain/tau_bench/envs/retail/wiki.md"), at(path));
     else write(path, text);
     const before = await stored();
-    expect([await json("datasets", "add", "spoiled"), await stored()]).toEqual([
+    expect(await json("datasets", "add", "spoiled")).toEqual(
       expect.objectContaining({ code: 1, message: expect.stringMatching(message) }),
-      before,
-    ]);
+    );
+    expect(await stored()).toEqual(before);
   });
 
   it.each(["ext::sh -c true", "http://127.0.0.1/x.git"])("is not cloned from %s", async (url) => {
@@ -163,10 +161,10 @@ describe("a checkout", () => {
       "import",
       write("results.json", `\ufeff${JSON.stringify(RESULTS)}`),
     );
-    expect([code, report.conditions]).toEqual([
-      0,
+    expect(code).toBe(0);
+    expect(report.conditions).toEqual(
       expect.objectContaining({ origin: "import", dataset: added[1].id, user: { kind: "recorded" } }),
-    ]);
+    );
     expect(runs.map(({ recorded_trial, passed }) => [recorded_trial, passed])).toEqual([
       [3, true],
       [7, true],
@@ -201,7 +199,9 @@ describe("a checkout", () => {
   ])("refuses to import case %# before anything is stored", async (content, message, dataset = 1) => {
     const before = await stored();
     const refusal = await json("import", write("bad.json", content), "--dataset", added[dataset].id);
-    expect([refusal.code, refusal.message, await stored()]).toEqual([1, expect.stringMatching(message), before]);
+    expect(refusal.code).toBe(1);
+    expect(refusal.message).toEqual(expect.stringMatching(message));
+    expect(await stored()).toEqual(before);
   });
 
   it("tells of a field that is not read, and of an answer that can never be given", async () => {
@@ -227,7 +227,9 @@ describe("a checkout", () => {
       info: { task: { user_id: "ines_carvalho_4102" } },
     });
     const again = await json("import", "out.json");
-    expect([again.report.passed, again.disagreements, report.passed < 12]).toEqual([report.passed, [], true]);
+    expect(again.report.passed).toEqual(report.passed);
+    expect(again.disagreements).toEqual([]);
+    expect(report.passed).toBeLessThan(12);
   });
 });
 
@@ -242,7 +244,9 @@ describe("upstream's data", () => {
     cutOff.child.kill("SIGKILL");
 
     const { trial_set, report, runs, disagreements } = await json("import", RECORDED_RUNS);
-    expect([log.includes(trial_set.id), report.passed, report.idle_floor.task_ids.length]).toEqual([true, 84, 19]);
+    expect(log).toContain(trial_set.id);
+    expect(report.passed).toBe(84);
+    expect(report.idle_floor.task_ids).toHaveLength(19);
     expect(runs.filter(({ passed, recorded_reward }) => passed === (recorded_reward === 1))).toHaveLength(200);
     expect(report.pass_hat_k.map(({ value }) => value.toFixed(3))).toEqual(["0.420", "0.273", "0.220", "0.200"]);
     expect(disagreements.map(({ tool }) => tool)).toEqual(Array(120).fill("get_user_details"));
@@ -251,19 +255,15 @@ describe("upstream's data", () => {
       trials.filter(({ cause }) => cause).map((trial) => ({ ...trial, slot: `${task_id}/${trial.trial}` })),
     );
     const slotsWith = (code) => failures.filter(({ cause }) => cause === code).map(({ slot }) => slot);
-    expect([failures.length, slotsWith("step_limit"), slotsWith("missing_answer")]).toEqual([
-      116,
-      ["2/1", "9/2", "9/3", "33/0", "46/3"],
-      ["44/1", "44/3"],
-    ]);
+    expect(failures).toHaveLength(116);
+    expect(slotsWith("step_limit")).toEqual(["2/1", "9/2", "9/3", "33/0", "46/3"]);
+    expect(slotsWith("missing_answer")).toEqual(["44/1", "44/3"]);
 
     await json("export", failures[0].run_id, "--out", "run.json");
     const elsewhere = await box.run(["verify", "run.json", "--json"], { env: { TAVERNBENCH_HOME: at("elsewhere") } });
-    expect([
-      (await json("verify", "run.json")).replay.matches,
-      elsewhere.code,
-      JSON.parse(elsewhere.stdout).replay.matches,
-    ]).toEqual([true, 0, null]);
+    expect((await json("verify", "run.json")).replay.matches).toBe(true);
+    expect(elsewhere.code).toBe(0);
+    expect(JSON.parse(elsewhere.stdout).replay.matches).toBeNull();
   }, 240_000);
 
   it("has its weak tasks listed", async () => {
@@ -273,10 +273,8 @@ describe("upstream's data", () => {
     const failingIn = (kind) => [
       ...new Set(failing.filter((step) => step.kind === kind).map(({ task_id }) => task_id)),
     ];
-    expect([idle_task_ids.join(), failingIn("write").join(), failingIn("lookup").length]).toEqual([
-      "10,12,25,50,57,65,106",
-      "12,13,64,106",
-      15,
-    ]);
+    expect(idle_task_ids.join()).toBe("10,12,25,50,57,65,106");
+    expect(failingIn("write").join()).toBe("12,13,64,106");
+    expect(failingIn("lookup")).toHaveLength(15);
   });
 });

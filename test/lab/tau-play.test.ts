@@ -26,11 +26,9 @@ async function tavernbench(line, options = {}, ...more) {
 it("starts the local lab with the customer's server, and refuses flags that the running lab cannot honour", async () => {
   customerSays = () => ({ text: "Please help." });
   const { report, stderr } = await tavernbench(`run ${CLASSIC} --agent oracle ${modelUser()} --persona pushy --json`);
-  expect([report.passed, report.effort.user.input_tokens, stderr]).toEqual([
-    1,
-    1000,
-    expect.stringContaining("will call tiny"),
-  ]);
+  expect(report.passed).toBe(1);
+  expect(report.effort.user.input_tokens).toBe(1000);
+  expect(stderr).toContain("will call tiny");
   expect(customer.asked[0].history[0].text).toMatch(/ordered by mistake.*do not take no/s);
 
   for (const flags of [`${modelUser()}/other`, "--user-model openai/gpt-4o"]) {
@@ -46,12 +44,8 @@ it("stops a set whose customer cannot open, before the agent is asked", async ()
   const { code, report, stderr } = await tavernbench(
     `run --scenario retail --concurrency 1 --agent oracle ${modelUser()} --json`,
   );
-  expect([code, report.unscored, report.scored, stderr]).toEqual([
-    1,
-    1,
-    0,
-    expect.stringContaining("exceeded your current quota"),
-  ]);
+  expect({ code, stderr }).toEqual({ code: 1, stderr: expect.stringContaining("exceeded your current quota") });
+  expect(report).toMatchObject({ unscored: 1, scored: 0 });
 });
 
 it("does not charge a program for a slow customer, and its client waits", async () => {
@@ -98,7 +92,9 @@ it.each(["tool-calling", "react"])(
 
     const seen = ({ history }) =>
       history.filter(({ role }) => role === "user" || role === "tool").map(({ text }) => text);
-    expect([report.passed, report.policy, runs[0].outcome.passed]).toEqual([1, [], true]);
+    expect(report.passed).toBe(1);
+    expect(report.policy).toEqual([]);
+    expect(runs[0].outcome.passed).toBe(true);
     expect(seen(model.asked[3]).slice(2)).toEqual([
       `${agent === "react" ? "API output: " : ""}mia_li_3818`,
       "Yes, please go ahead.",
@@ -115,7 +111,9 @@ it("fails the gate on a forbidden policy finding in a run that passed, and keeps
   const { code, report, gate, trial_set } = await tavernbench(
     `run ${CLASSIC} --agent ./hasty.js --forbid write_without_confirmation --json`,
   );
-  expect([code, report.passed, gate.reason]).toEqual([1, 1, "policy"]);
+  expect(code).toBe(1);
+  expect(report.passed).toBe(1);
+  expect(gate.reason).toBe("policy");
   const reportWith = (forbidden) => tavernbench(`report ${trial_set.id} --forbid ${forbidden}`);
   expect(await reportWith("removed_bags")).toMatchObject({
     code: 1,
@@ -157,5 +155,7 @@ it.each([
   ],
 ])("lets a person play as the %s", async (role, input, shown) => {
   const { code, stdout } = await tavernbench(`play --scenario retail --as ${role}`, { input });
-  expect([code, stdout, stdout]).toEqual([0, expect.stringMatching(shown), expect.stringMatching(/run_\w+ passed/)]);
+  expect(code).toBe(0);
+  expect(stdout).toMatch(shown);
+  expect(stdout).toMatch(/run_\w+ passed/);
 });

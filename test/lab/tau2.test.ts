@@ -29,12 +29,14 @@ async function json(line, ...more) {
 describe("the built-in telecom tasks", () => {
   it("are passed by the oracle, and flaky's failures are explained", async () => {
     const { report } = await json("run --scenario telecom --agent oracle --trials 1");
-    expect([report.passed, report.planned, report.idle_floor.value]).toEqual([14, 14, 0]);
+    expect(report).toMatchObject({ passed: 14, planned: 14 });
+    expect(report.idle_floor.value).toBe(0);
     const flaky = await json(
       "run --scenario telecom --agent flaky --slip-rate 1 --seed 1 --trials 1 --task-ids",
       "[data]abroad,2",
     );
-    expect([flaky.trial_set.task_ids, flaky.report.passed]).toEqual([["7", "2"], 0]);
+    expect(flaky.trial_set.task_ids).toEqual(["7", "2"]);
+    expect(flaky.report.passed).toBe(0);
     const { stdout } = await box.run(["diagnose", flaky.report.tasks[0].trials[0].run_id], { env: lab.env });
     expect(stdout).toMatch(/Still amiss +The customer is abroad/);
     expect(await json(`export ${flaky.trial_set.id} --format tau-bench --out x.json`)).toMatchObject({ code: 2 });
@@ -117,10 +119,10 @@ describe("a task that needs a judge", () => {
     write("own/data/tau2/domains/banking_knowledge/tasks.json", [TASK]);
     write("own/web/task-data/domains/airline/tasks.json", [TASK]);
     const { datasets, stderr } = await json(`datasets add ${checkout("own")}`);
-    expect([datasets, stderr]).toMatchObject([
-      [{ scenario_id: "retail", edition: "tau2-bench", splits: ["base"] }],
-      expect.stringMatching(/Passed over .*banking/),
-    ]);
+    expect({ datasets, stderr }).toMatchObject({
+      datasets: [{ scenario_id: "retail", edition: "tau2-bench", splits: ["base"] }],
+      stderr: expect.stringMatching(/Passed over .*banking/),
+    });
     const saved = (text) => `\ufeff${text.replaceAll("\n", "\r\n")}`;
     const other = checkout("saved", {
       "policy.md": saved(content.policy),
@@ -163,7 +165,8 @@ describe("a task that needs a judge", () => {
 
   it("is unscored with no judge, as run says first, and an import is scored once there is one", async () => {
     const live = await json("run --scenario retail --dataset tau2-bench --agent oracle --trials 1");
-    expect([live.code, live.report.tasks[0].trials[0].reason]).toEqual([1, "judge_missing"]);
+    expect(live.code).toBe(1);
+    expect(live.report.tasks[0].trials[0].reason).toBe("judge_missing");
     expect(live.stderr).toMatch(/no judge, and 1 task \(polite\) cannot be passed.*Running/s);
     const { trace } = await lab.client.export(live.report.tasks[0].trials[0].run_id);
     expect(trace.at(-1).payload.hidden.instruction).toBe(
@@ -189,11 +192,11 @@ describe("a task that needs a judge", () => {
     await lab.exited;
     lab = await box.serve(0, { env: { JUDGE_MODEL: "strict", JUDGE_BASE_URL: judge.url } });
     const after = await json(`import ${write("results.json", RESULTS)}`);
-    expect([after.trial_set.id, after.runs[0].passed, judge.asked.length]).toEqual([before.trial_set.id, false, 1]);
-    expect([after.stderr, after.disagreements]).toMatchObject([
-      expect.stringContaining("will call strict to judge"),
-      [{ kind: "reward" }],
-    ]);
+    expect(after.trial_set.id).toEqual(before.trial_set.id);
+    expect(after.runs[0].passed).toBe(false);
+    expect(judge.asked).toHaveLength(1);
+    expect(after.stderr).toContain("will call strict to judge");
+    expect(after.disagreements).toMatchObject([{ kind: "reward" }]);
   });
 });
 
@@ -210,7 +213,8 @@ describe("upstream's data", () => {
       task_id,
       reward_info.reward === 1,
     ]);
-    expect([runs.length, disagreements]).toEqual([count, []]);
+    expect(runs).toHaveLength(count);
+    expect(disagreements).toEqual([]);
     expect(Object.fromEntries(runs.map(({ task_id, passed }) => [task_id, passed]))).toEqual(
       Object.fromEntries(recorded),
     );
@@ -232,6 +236,8 @@ describe("upstream's data", () => {
     const { report } = await json(
       `run --scenario telecom --dataset ${id} --split full --task-ids 2284 --agent oracle --trials 1`,
     );
-    expect([task_counts.full, report.passed, report.tasks[0].upstream_task_id]).toEqual([2285, 1, "copy 2284"]);
+    expect(task_counts.full).toBe(2285);
+    expect(report.passed).toBe(1);
+    expect(report.tasks[0].upstream_task_id).toBe("copy 2284");
   });
 });

@@ -81,10 +81,8 @@ it("is installed by install.sh, twice, into a home with spaces and a quote", asy
   sh(HOME, join(ROOT, "install.sh"), [], env);
   writeFileSync(kept, "kept");
   const printed = sh(HOME, join(ROOT, "install.sh"), ["--mcp"], env);
-  expect([readdirSync(join(HOME, ".tavernbench")), readFileSync(kept, "utf8")]).toEqual([
-    [".venv", "api-key", "app", "mcp"],
-    "kept",
-  ]);
+  expect(readdirSync(join(HOME, ".tavernbench"))).toEqual([".venv", "api-key", "app", "mcp"]);
+  expect(readFileSync(kept, "utf8")).toBe("kept");
   await expectToWork(join(HOME, ".local/bin/tavernbench"), HOME);
 
   const server = JSON.parse(/^\{.*^\}/ms.exec(printed)[0]).mcpServers.tavernbench;

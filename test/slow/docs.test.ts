@@ -24,7 +24,7 @@ it("runs the README's shell example", async () => {
   const script = example("README.md", "curl").replace("npx tavernbench", '"$NODE" "$CLI"');
   const env = { ...lab.env, NODE: process.execPath, CLI: join(ROOT, "dist/cli.js"), no_proxy: "127.0.0.1" };
   const { code, stdout } = await box.run([script], { node: ["sh", "-ec"], env });
-  expect([code, stdout]).toEqual([0, expect.stringContaining("After action 1, the agent gave up")]);
+  expect({ code, stdout }).toEqual({ code: 0, stdout: expect.stringContaining("After action 1, the agent gave up") });
 });
 
 it("runs the SDK's example", async () => {
@@ -33,7 +33,10 @@ it("runs the SDK's example", async () => {
     env: lab.env,
     cwd: ROOT,
   });
-  expect([code, stdout]).toEqual([0, expect.stringMatching(/observe, inventory[\s\S]*3 cells away[\s\S]*gave up/)]);
+  expect({ code, stdout }).toEqual({
+    code: 0,
+    stdout: expect.stringMatching(/observe, inventory[\s\S]*3 cells away[\s\S]*gave up/),
+  });
 });
 
 /** Runs a page's commands where `tavernbench` is the built command, after saving each example that starts with its name. */
@@ -71,10 +74,8 @@ it("runs the Python chat loop, of under 40 lines", async () => {
   const { stdout } = await follow("docs/python.md", example("docs/python.md", "python3 chat.py"), {
     MODEL_URL: server.url + WIRES.chat.path,
   });
-  expect([stdout, example("docs/python.md", "# chat.py").split("\n").length < 40]).toEqual([
-    expect.stringContaining("2 of 2 trials passed"),
-    true,
-  ]);
+  expect(stdout).toContain("2 of 2 trials passed");
+  expect(example("docs/python.md", "# chat.py").split("\n").length).toBeLessThan(40);
 });
 
 it("runs the examples of a hosted and a local model", async () => {

@@ -37,14 +37,17 @@ it.each([
   const env = { [keyVariable]: MODEL_KEY, [urlVariable]: server.url };
   const { code, report, run, history } = await tavernbench(`run --agent tool-calling --model ${model} --trials 1`, env);
 
-  expect([code, report.passed, history[1].request.reasoning]).toEqual([0, 1, "Step 1."]);
+  expect(code).toBe(0);
+  expect(report.passed).toBe(1);
+  expect(history[1].request.reasoning).toBe("Step 1.");
   expect(report.effort.agent).toEqual({ input_tokens: 51_000, output_tokens: 5100, cost_microusd: 51 * callCost });
   expect(`${run.agent_metadata.provider}/${run.agent_metadata.model}`).toBe(model);
   expect(JSON.stringify(server.asked[2].body)).toContain("Step 1.");
   expect(JSON.stringify(await lab.client.export(run.id))).not.toContain(MODEL_KEY);
 
   const fork = await tavernbench(`fork ${run.id} --at 49`, env);
-  expect([fork.run.outcome.passed, server.asked.length]).toEqual([true, 51 + 3]);
+  expect(fork.run.outcome.passed).toBe(true);
+  expect(server.asked).toHaveLength(51 + 3);
 });
 
 it.each(["react", "act"])("wins as %s with no native tools, in a fresh conversation each time", async (agent) => {
@@ -52,14 +55,14 @@ it.each(["react", "act"])("wins as %s with no native tools, in a fresh conversat
   using server = await local(({ results }) => ({ text: written(WIN[results]) }));
   const { report, run, history } = await tavernbench(`run ${on(server, agent)} --trials 2 --temperature 0.70`);
 
-  expect([report.passed, history[0].request.reasoning, report.effort.agent.cost_microusd]).toEqual([
-    2,
-    "Onward.",
-    null,
-  ]);
+  expect(report.passed).toBe(2);
+  expect(history[0].request.reasoning).toBe("Onward.");
+  expect(report.effort.agent.cost_microusd).toBeNull();
   expect(run).toMatchObject({ settings: { temperature: "0.7" }, agent_metadata: { model_version: "tiny-dated" } });
   const { tools, body, history: seen } = server.asked.at(-1);
-  expect([tools, body.temperature, seen[0].text.includes("Thought:")]).toEqual([undefined, 0.7, agent === "react"]);
+  expect(tools).toBeUndefined();
+  expect(body.temperature).toBe(0.7);
+  expect(seen[0].text.includes("Thought:")).toEqual(agent === "react");
   expect(seen.at(-1).text).toMatch(/^API output: \{"result":.*"observation":/);
   expect(server.asked.filter(({ results }) => results === 0)).toHaveLength(2);
 });
@@ -74,10 +77,8 @@ it.each([
   const { run, history } = await tavernbench(`run ${on(server)} ${flags}`);
 
   expect(history.map(({ request }) => JSON.parse(request.arguments).direction)).toEqual(directions);
-  expect([history[1].request.same_message, "usage" in history[1].request]).toEqual([
-    which === "all" || undefined,
-    which !== "all",
-  ]);
+  expect(history[1].request.same_message).toEqual(which === "all" || undefined);
+  expect("usage" in history[1].request).toEqual(which !== "all");
   expect(JSON.stringify(server.asked[1].body).includes("Three steps.")).toBe(keep === "keep");
   expect(run.settings).toMatchObject({ tool_calls: which, reasoning_history: keep });
 });
@@ -93,7 +94,8 @@ it("hands back broken JSON, and carries on through whatever else a model writes"
   using server = await local(({ results }) => turns[results] ?? { calls: [WIN[results - turns.length]] });
   const { run, history, diagnosis } = await tavernbench(`run ${on(server)} --trials 1`);
 
-  expect([run.outcome.passed, history[0].request.arguments]).toEqual([true, '{"direction": ']);
+  expect(run.outcome.passed).toBe(true);
+  expect(history[0].request.arguments).toBe('{"direction": ');
   expect(server.asked[1].history.at(-1).text).toContain("invalid_arguments");
   expect(diagnosis.findings).toEqual(
     expect.arrayContaining([
@@ -111,7 +113,8 @@ it("limits the output of a server that would let a model repeat itself without e
     body.max_tokens ? { text: "and so on", cutOff: true } : new Promise(() => {}),
   );
   const { run } = await tavernbench(`run ${on(server)} --trials 1 --max-actions 1`);
-  expect([run.outcome.passed, run.settings.max_output_tokens]).toEqual([false, "2048"]);
+  expect(run.outcome.passed).toBe(false);
+  expect(run.settings.max_output_tokens).toBe("2048");
 });
 
 it("says so when a server drops the tools, and blames the prose for the overflow that follows", async () => {
@@ -120,17 +123,17 @@ it("says so when a server drops the tools, and blames the prose for the overflow
     check: () => prose,
   });
   const { stderr, diagnosis } = await tavernbench(`run ${on(server)} --trials 1`);
-  expect([stderr, server.asked[1].history.at(-1).text]).toEqual([
-    expect.stringContaining("use --agent react"),
-    expect.stringContaining("must call a tool"),
-  ]);
+  expect(stderr).toContain("use --agent react");
+  expect(server.asked[1].history.at(-1).text).toContain("must call a tool");
   expect(diagnosis.findings.map(({ code }) => code)).toEqual(["no_tool_call", "context_overflow", "cut_off"]);
 });
 
 it("scores an overflowed context against the agent", async () => {
   using server = await local(({ results }) => (results < 2 ? { calls: [WIN[results]] } : WIRES.chat.errors.overflow));
   const { code, run, diagnosis } = await tavernbench(`run ${on(server)} --trials 1`);
-  expect([code, run.outcome.reason, diagnosis.cause.code]).toEqual([0, "agent_failed", "context_overflow"]);
+  expect(code).toBe(0);
+  expect(run.outcome.reason).toBe("agent_failed");
+  expect(diagnosis.cause.code).toBe("context_overflow");
 });
 
 it("does not charge the agent for a wait, and does for its own slowness", async () => {
@@ -138,11 +141,8 @@ it("does not charge the agent for a wait, and does for its own slowness", async 
   const slowly = () => new Promise((resolve) => setTimeout(resolve, 700, OBSERVE));
   using server = await local(() => (server.asked.length === 1 ? busy : slowly()));
   const { run } = await tavernbench(`run ${on(server)} --trials 1 --episode-timeout 2`);
-  expect([run.action_count > 0, run.outcome.reason, run.outcome.detail]).toEqual([
-    true,
-    "agent_failed",
-    "The agent ran out of time.",
-  ]);
+  expect(run.action_count).toBeGreaterThan(0);
+  expect(run.outcome).toMatchObject({ reason: "agent_failed", detail: "The agent ran out of time." });
 });
 
 it.each([
@@ -153,17 +153,19 @@ it.each([
   using server = await local(({ results }) => (down && results > 0 ? WIRES.chat.errors[error] : OBSERVE));
   const flags = "--trials 5 --concurrency 1 --max-actions 2 --max-retries 0 --temperature 1";
   const { code, stderr, report, trial_set, diagnosis } = await tavernbench(`run ${on(server)} ${flags}`);
-  expect([code, report.scored, report.unscored, diagnosis.cause.owner]).toEqual([1, 0, unscored, "infrastructure"]);
+  expect(code).toBe(1);
+  expect(report).toMatchObject({ scored: 0, unscored });
+  expect(diagnosis.cause.owner).toBe("infrastructure");
   const { message } = JSON.parse(stderr.trim().split("\n").at(-1));
-  expect([message, diagnosis.summary]).toEqual(
-    Array(2).fill(expect.stringContaining(WIRES.chat.errors[error].body.error.message)),
-  );
+  expect(message).toContain(WIRES.chat.errors[error].body.error.message);
+  expect(diagnosis.summary).toContain(WIRES.chat.errors[error].body.error.message);
 
   down = false;
   const [, resume] = /Go on with: tavernbench (.*)/.exec(message);
   expect((await tavernbench(`run --resume ${trial_set.id}`)).stderr).toContain("--base-url again");
   expect((await tavernbench(`${resume} --temperature 0`)).stderr).toContain("has --temperature 1");
-  expect([(await tavernbench(resume)).report.complete, server.asked.at(-1).body.temperature]).toEqual([true, 1]);
+  expect((await tavernbench(resume)).report.complete).toBe(true);
+  expect(server.asked.at(-1).body.temperature).toBe(1);
 });
 
 it("stops cleanly at --max-cost, which counts the whole set", async () => {
@@ -172,11 +174,15 @@ it("stops cleanly at --max-cost, which counts the whole set", async () => {
   const { code, stderr, report, trial_set } = await tavernbench(
     `run ${priced} --trials 4 --max-actions 2 --max-cost 0.005`,
   );
-  expect([code, stderr]).toEqual([1, expect.stringContaining("has cost $0.006, and --max-cost is $0.005")]);
+  expect({ code, stderr }).toEqual({
+    code: 1,
+    stderr: expect.stringContaining("has cost $0.006, and --max-cost is $0.005"),
+  });
   expect(report).toMatchObject({ scored: 1, unscored: 1, effort: { agent: { cost_microusd: 6000 } } });
 
   const resume = (limit) => tavernbench(`run --resume ${trial_set.id} ${priced} --max-cost ${limit}`);
-  expect([(await resume("0.006")).code, server.asked.length]).toEqual([1, 3]);
+  expect((await resume("0.006")).code).toBe(1);
+  expect(server.asked).toHaveLength(3);
   expect(await resume("$0.018")).toMatchObject({ code: 0, report: { complete: true } });
 });
 
@@ -190,11 +196,9 @@ it("shows each run five examples, drawn by the seed", async () => {
   const [first, second, again] = server.asked.map(({ history }) =>
     history[0].text.match(/(?<=Example \d\s+Sample )\w/g),
   );
-  expect([new Set(first).size, again, run.settings.examples]).toEqual([
-    5,
-    first,
-    expect.stringMatching(/^8 with hash/),
-  ]);
+  expect(new Set(first).size).toBe(5);
+  expect(again).toEqual(first);
+  expect(run.settings.examples).toMatch(/^8 with hash/);
   expect(second).not.toEqual(first);
 });
 
@@ -205,10 +209,8 @@ it("records that a model ignores the temperature", async () => {
     "run --agent tool-calling --model openai/o3 --trials 1 --max-actions 1",
     env,
   );
-  expect([run.settings.temperature, stderr]).toEqual([
-    "default",
-    expect.stringContaining("does not take the setting temperature"),
-  ]);
+  expect(run.settings.temperature).toBe("default");
+  expect(stderr).toContain("does not take the setting temperature");
 });
 
 it.each([
@@ -230,6 +232,7 @@ it.each([
   const env = { MISTRAL_API_KEY: "", OPENAI_API_KEY: "wrongunshaped", OPENAI_BASE_URL: `${server.url}/v1` };
   const before = await lab.client.listTrialSets();
   const { code, stderr } = await tavernbench(`run ${flags.replace("URL", server.url)}`, env);
-  expect([code, stderr, stderr.includes("unshaped")]).toEqual([exitCode, expect.stringContaining(cause), false]);
+  expect({ code, stderr }).toEqual({ code: exitCode, stderr: expect.stringContaining(cause) });
+  expect(stderr).not.toContain("unshaped");
   expect(await lab.client.listTrialSets()).toEqual(before);
 });

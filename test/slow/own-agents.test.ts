@@ -53,7 +53,9 @@ it("loads a TypeScript module afresh for each run, keeps its prints out of the r
     } };`,
   );
   const { code, report, ids, stderr } = await run(agent, "--trials 4 --show-output");
-  expect([code, report.passed, report.conditions.agent_metadata.agent_name]).toEqual([0, 4, "agent.ts"]);
+  expect(code).toBe(0);
+  expect(report.passed).toBe(4);
+  expect(report.conditions.agent_metadata.agent_name).toBe("agent.ts");
   expect(stderr).toContain(`${ids[0]} | thinking undefined`);
   expect((await run(agent, "--at 40", ["fork", ids[0]])).runs).toMatchObject([{ outcome: { passed: true } }]);
 });
@@ -93,7 +95,9 @@ it("starts a program for each run, with a token that reaches only that run", asy
     "sys.exit('a failure after the win changes nothing')",
   );
   const { code, report, stderr } = await run(agent, "--trials 4 --show-output");
-  expect([code, report.passed, stderr.match(/refused \[credential removed\]/g).length]).toEqual([0, 4, 12]);
+  expect(code).toBe(0);
+  expect(report.passed).toBe(4);
+  expect(stderr.match(/refused \[credential removed\]/g)).toHaveLength(12);
 });
 
 it("scores a program's crash or hang, masks its standard error, and leaves none of its processes", async () => {
@@ -105,7 +109,10 @@ it("scores a program's crash or hang, masks its standard error, and leaves none 
     "if trial == 3: sys.exit(75)",
   );
   const { code, reasons, outcomes, ids } = await run(agent, "--trials 5 --episode-timeout 5");
-  expect([code, reasons]).toEqual([1, ["aborted", "agent_failed", "agent_failed", "infrastructure", "agent_failed"]]);
+  expect({ code, reasons }).toEqual({
+    code: 1,
+    reasons: ["aborted", "agent_failed", "agent_failed", "infrastructure", "agent_failed"],
+  });
   expect(outcomes[1].detail).toMatch(/code 1[\s\S]*KeyError: '(\[credential removed\]){2}'$/);
   expect(outcomes[2].detail).toMatch(/ran out of time[\s\S]*waiting/);
   expect((await lab.client.diagnosis(ids[1])).summary).toContain("KeyError");
@@ -123,13 +130,15 @@ it.each([
 ])("stops when the first three runs of %s crash, and shows why", async (_name, agent, why) => {
   const { code, report, stderr, trial_set } = await run(agent(), "--trials 20");
   const { message } = JSON.parse(stderr.trim().split("\n").at(-1));
-  expect([code, report.scored, message]).toEqual([1, 3, expect.stringMatching(`first 3 runs all crashed[^]*${why}`)]);
+  expect({ code, message }).toEqual({ code: 1, message: expect.stringMatching(`first 3 runs all crashed[^]*${why}`) });
+  expect(report.scored).toBe(3);
   expect(stderr + JSON.stringify(trial_set)).not.toMatch(/unshaped|short1/);
 });
 
 it("goes on when only some of the first three crash", async () => {
   const { code, report } = await run(python("some.py", "assert trial == 1", "client.abort(run.id)"), "--trials 6");
-  expect([code, report.scored]).toEqual([0, 6]);
+  expect(code).toBe(0);
+  expect(report.scored).toBe(6);
 });
 
 it("resumes only with the same command, and never takes one from the lab", async () => {
@@ -137,7 +146,8 @@ it("resumes only with the same command, and never takes one from the lab", async
   const { trial_set } = await run(agent, "--trials 2");
   writeFileSync(at("up"), "");
   const resume = (again) => run(again, `--resume ${trial_set.id}`);
-  expect([(await resume([])).code, (await resume(["--agent-command", "true"])).code]).toEqual([2, 2]);
+  expect((await resume([])).code).toBe(2);
+  expect((await resume(["--agent-command", "true"])).code).toBe(2);
   expect((await resume(agent)).report).toMatchObject({ complete: true, replaced: 2 });
 });
 
@@ -162,6 +172,6 @@ it.each([
 ])("refuses a module that %s before anything starts", async (_name, agent, exitCode, cause) => {
   const before = await lab.client.listTrialSets();
   const { code, stderr } = await run(agent());
-  expect([code, stderr]).toEqual([exitCode, expect.stringContaining(cause)]);
+  expect({ code, stderr }).toEqual({ code: exitCode, stderr: expect.stringContaining(cause) });
   expect(await lab.client.listTrialSets()).toEqual(before);
 });

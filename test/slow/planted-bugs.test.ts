@@ -12,5 +12,5 @@ it.each(Object.entries(PLANTS))("has a fault simulation that notices when %s", a
     cwd: ROOT,
     env,
   });
-  expect([code, stderr]).toEqual([1, expect.stringContaining(caughtBy)]);
+  expect({ code, stderr }).toEqual({ code: 1, stderr: expect.stringContaining(caughtBy) });
 });

@@ -25,7 +25,9 @@ it.each(["SIGTERM", "SIGINT"])(
     const workerds = workerdsOf(lab.child.pid);
     lab.child.kill(signal);
     const { code, stdout, stderr } = await lab.exited;
-    expect([code, stdout.trim().split("\n").length, stderr, workerds.map(isAlive)]).toEqual([0, 1, "", [false]]);
+    expect({ code, stderr }).toEqual({ code: 0, stderr: "" });
+    expect(stdout.trim().split("\n")).toHaveLength(1);
+    expect(workerds.map(isAlive)).toEqual([false]);
 
     const again = await box.serve();
     expect(again.api_key).toBe(lab.api_key);
@@ -78,10 +80,8 @@ it("says so plainly when the port is busy, or the folder is in use or is no fold
 
   const lab = await box.serve();
   const inUse = await box.run(["serve", "--port", "0", "--json"]);
-  expect([inUse.code, JSON.parse(inUse.stderr).message]).toEqual([
-    1,
-    expect.stringContaining(`already in use by the lab at ${lab.host}`),
-  ]);
+  expect(inUse.code).toBe(1);
+  expect(JSON.parse(inUse.stderr).message).toContain(`already in use by the lab at ${lab.host}`);
   expect(await lab.client.listScenarios()).toHaveLength(4);
 
   writeFileSync(join(box.folder, "file"), "");
@@ -96,7 +96,8 @@ it("signs the owner in by a link that works once, and that only the command can 
   await fetch(lab.sign_in_url, { method: "HEAD" });
   const first = await get(lab.sign_in_url);
   const Cookie = first.headers.get("Set-Cookie").split(";")[0];
-  expect([first.status, first.headers.get("Location")]).toEqual([302, "/runs"]);
+  expect(first.status).toBe(302);
+  expect(first.headers.get("Location")).toBe("/runs");
   expect((await (await get(`${lab.host}/api/v1/session`, { Cookie })).json()).account.username).toBe("owner");
 
   const [stranger, owner] = [await get(lab.sign_in_url), await get(lab.sign_in_url, { Cookie })];
@@ -116,10 +117,8 @@ it("serves the site under a strict policy, and never in place of an API error", 
   const { host } = await box.serve();
   const navigate = { "Sec-Fetch-Mode": "navigate", Accept: "text/html" };
   const page = await get(`${host}/runs/run_1/actions/2`, navigate);
-  expect([page.status, page.headers.get("Content-Security-Policy")]).toEqual([
-    200,
-    expect.stringContaining("script-src 'self';"),
-  ]);
+  expect(page.status).toBe(200);
+  expect(page.headers.get("Content-Security-Policy")).toContain("script-src 'self';");
   for (const path of ["/api", "/api/nothing", "/health/nothing"]) {
     expect((await (await get(host + path, navigate)).json()).error.code).toBe("route_not_found");
   }

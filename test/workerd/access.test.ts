@@ -69,7 +69,7 @@ describe.each(["active", "ended"])("with a run that is %s", (state) => {
       const target = path.replace(/\{\w+\}/g, Object.entries(ids).find(([part]) => path.includes(part))?.[1] ?? run.id);
       const call = (who, to = target) =>
         who.send(method, to, ["POST", "PATCH"].includes(method) ? (BODIES[name] ?? {}) : undefined);
-      const expectStatus = async (who, status) => expect([name, (await call(who)).status]).toEqual([name, status]);
+      const expectStatus = async (who, status) => expect((await call(who)).status, name).toBe(status);
 
       for (const Authorization of ["Bearer tb_short", `Basic ${agent.secret}`, `Bearer tb_${"0".repeat(32)}`]) {
         await expectStatus(caller({ ...owner.credentials, Authorization }), 401);
@@ -88,7 +88,7 @@ describe.each(["active", "ended"])("with a run that is %s", (state) => {
       if (name === "deleteDataset") kinds.key[1] = outsider;
       for (const other of CREDENTIALS[access].map((kind) => kinds[kind][1])) {
         const missing = await call(other, path.replace(/\{\w+\}/g, `run_${"0".repeat(24)}`));
-        expect([name, await call(other)]).toMatchObject([name, { status: 404, text: missing.text }]);
+        expect(await call(other), name).toMatchObject({ status: 404, text: missing.text });
       }
     }
     expect([await dumpDatabase(), await run.evidence()]).toEqual(before);
@@ -100,7 +100,8 @@ it("lists a key's own runs, and all of an account's to its owner", async () => {
   const [one, two, stranger] = [await newAgent(owner), await newAgent(owner), await newAgent()];
   const [first, second] = [await one.start(), await two.start(), await stranger.start()];
   const ids = async (who) => ok(await who.get(RUNS)).runs.map(({ id }) => id);
-  expect([await ids(one), await ids(owner)]).toEqual([[first.id], [second.id, first.id]]);
+  expect(await ids(one)).toEqual([first.id]);
+  expect(await ids(owner)).toEqual([second.id, first.id]);
   expect(ok(await owner.get(`${first.path}/evidence`))).toEqual(await first.evidence());
 });
 
@@ -118,7 +119,8 @@ it("hides a run 45 days after it started", async () => {
   passMinutes(45 * 24 * 60 - 1);
   expect((await agent.get(`${RUNS}/${id}`)).status).toBe(200);
   passMinutes(1);
-  expect([(await agent.get(`${RUNS}/${id}`)).status, ok(await agent.get(RUNS)).runs]).toEqual([404, []]);
+  expect((await agent.get(`${RUNS}/${id}`)).status).toBe(404);
+  expect(ok(await agent.get(RUNS)).runs).toEqual([]);
   expect(ok(await start()).run.id).not.toBe(id);
 });
 
@@ -145,11 +147,9 @@ describe("a key", () => {
     await ended.abort();
     const revoked = ok(await owner.delete(agent.keyPath));
 
-    expect([
-      (await run.act()).status,
-      (await run.act(undefined, "first")).status,
-      (await untouched.act()).status,
-    ]).toEqual([401, 401, 200]);
+    expect((await run.act()).status).toBe(401);
+    expect((await run.act(undefined, "first")).status).toBe(401);
+    expect((await untouched.act()).status).toBe(200);
     expect(ok(await owner.get(`${run.path}/evidence`))).toMatchObject({
       run: { action_count: 1, outcome: { status: "aborted", reason: "key_revoked", passed: null } },
       integrity: { status: "verified" },
@@ -166,12 +166,14 @@ describe("a key", () => {
     const stubOf = env.EPISODES.getByName.bind(env.EPISODES);
     const unreachable = { revokeKey: () => Promise.reject(Object.assign(new Error("reset"), { retryable: true })) };
     vi.spyOn(env.EPISODES, "getByName").mockImplementation(stubOf).mockReturnValueOnce(unreachable);
-    const state = async () => [
-      ok(await owner.get("/api/v1/keys")).keys[0].revocation_pending,
-      (await Promise.all(runs.map((run) => run.act()))).map(({ status }) => status).sort(),
-    ];
-    expect([(await owner.delete(agent.keyPath)).status, await state()]).toEqual([503, [true, [200, 401, 401]]]);
-    expect([(await owner.delete(agent.keyPath)).status, await state()]).toEqual([200, [false, [401, 401, 401]]]);
+    const state = async () => ({
+      pending: ok(await owner.get("/api/v1/keys")).keys[0].revocation_pending,
+      statuses: (await Promise.all(runs.map((run) => run.act()))).map(({ status }) => status).sort(),
+    });
+    expect((await owner.delete(agent.keyPath)).status).toBe(503);
+    expect(await state()).toEqual({ pending: true, statuses: [200, 401, 401] });
+    expect((await owner.delete(agent.keyPath)).status).toBe(200);
+    expect(await state()).toEqual({ pending: false, statuses: [401, 401, 401] });
   });
 
   it("leaves no run active when its revocation races starts", async () => {

@@ -15,10 +15,8 @@ describe("the first account", () => {
     expect(await setUp({ setup_secret: "a guess" })).toMatchObject({ status: 401 });
     const replies = await Promise.all(["a", "b", "c"].map((username) => setUp({ username })));
     expect(replies.map(({ status }) => status).sort()).toEqual([200, 403, 403]);
-    expect([await count("accounts"), ok(await anyone.get("/api/v1/setup"))]).toEqual([
-      1,
-      { needs_first_account: false, signed_in: false },
-    ]);
+    expect(await count("accounts")).toBe(1);
+    expect(ok(await anyone.get("/api/v1/setup"))).toEqual({ needs_first_account: false, signed_in: false });
   });
 
   it.each([undefined, "", "short"])("cannot be made when the secret is %j", async (SETUP_SECRET) => {
@@ -27,7 +25,8 @@ describe("the first account", () => {
       ...env,
       SETUP_SECRET,
     });
-    expect([response.status, await count("accounts")]).toEqual([403, 0]);
+    expect(response.status).toBe(403);
+    expect(await count("accounts")).toBe(0);
   });
 
   it("needs a password of 12 characters, which may look like a credential", async () => {
@@ -69,7 +68,8 @@ describe("a session", () => {
   it("is refused alike for a wrong password and an unknown name", async () => {
     await setUp();
     const [wrong, unknown] = [await signIn({ password: "wrong" }), await signIn({ username: "nobody" })];
-    expect([wrong.status, wrong.text]).toEqual([401, unknown.text]);
+    expect(wrong.status).toBe(401);
+    expect(wrong.text).toEqual(unknown.text);
   });
 
   it("cannot be started by another site", async () => {
@@ -95,7 +95,8 @@ describe("signing in is throttled", () => {
 
   it("after 30 failures from an address, guesses at the deploy secret included", async () => {
     for (let guess = 0; guess < 30; guess++) expect((await setUp({ setup_secret: `guess ${guess}` })).status).toBe(401);
-    expect([(await setUp()).status, (await signIn()).status]).toEqual([429, 429]);
+    expect((await setUp()).status).toBe(429);
+    expect((await signIn()).status).toBe(429);
   });
 
   it("but not by successes", async () => {

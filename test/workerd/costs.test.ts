@@ -120,7 +120,8 @@ it("deletes an hour's share of expired runs within one invocation's queries, and
   await env.DB.prepare(copiesOf((await agent.play([])).id, EXPIRED_RUNS_PER_SWEEP + 4)).run();
   passMinutes(45 * 24 * 60);
   const { queries } = await metered(() => sweepNow("retention"));
-  expect([queries < D1_QUERIES_PER_INVOCATION, await count("runs")]).toEqual([true, 5]);
+  expect(queries).toBeLessThan(D1_QUERIES_PER_INVOCATION);
+  expect(await count("runs")).toBe(5);
   await sweepNow("retention");
   expect(await count("runs")).toBe(0);
 });

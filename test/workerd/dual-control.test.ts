@@ -32,7 +32,8 @@ describe("a telecom run", () => {
     expect([started, receipt, ...(await reads())].map(({ text }) => text).join()).not.toMatch(PRIVATE);
 
     const [view, { body: evidence }] = await reads();
-    expect([set.task_ids, view.body.history.map(({ action_sequence }) => action_sequence)]).toEqual([["5"], [1, 2, 5]]);
+    expect(set.task_ids).toEqual(["5"]);
+    expect(view.body.history.map(({ action_sequence }) => action_sequence)).toEqual([1, 2, 5]);
     expect(evidence.trace.slice(5, 7).map(({ payload }) => payload)).toEqual(
       Array(2).fill({ action_sequence: 3, withheld: true }),
     );
@@ -42,11 +43,9 @@ describe("a telecom run", () => {
     expect(
       [ended.run, sealed.run, list.runs[0], reported.report.tasks[0]].map(({ upstream_task_id }) => upstream_task_id),
     ).toEqual(Array(4).fill(UPSTREAM_ID));
-    expect([
-      sealed.integrity.status,
-      sealed.trace[5].payload.request.name,
-      ok(await agent.get(`${path}/replay`)).matches,
-    ]).toEqual(["verified", "toggle_data", true]);
+    expect(sealed.integrity.status).toBe("verified");
+    expect(sealed.trace[5].payload.request.name).toBe("toggle_data");
+    expect(ok(await agent.get(`${path}/replay`)).matches).toBe(true);
   });
 
   it("answers a repeat from after the customer's whole turn, in memory, after an eviction and from D1", async () => {
@@ -91,7 +90,8 @@ describe("a telecom run", () => {
     );
     const agent = await newAgent();
     const started = ok(await agent.post(RUNS, { ...TELECOM, user: { kind: "llm", model: "tiny" } }));
-    expect([started.run.action_count, started.observation.message]).toEqual([2, "No data."]);
+    expect(started.run.action_count).toBe(2);
+    expect(started.observation.message).toBe("No data.");
     const act = (action) => agent.post(`${RUNS}/${started.run.id}/actions`, action);
     ok(await act(calls("get_customer_by_id", { customer_id: "C203" })));
     // Two messages and two rounds of calls are 6 steps, and the agent has taken 3.
@@ -101,9 +101,9 @@ describe("a telecom run", () => {
     });
 
     const heard = JSON.stringify(asked.at(-1).messages);
-    expect([asked[0].tools.length, heard.includes("Data Saver Mode is now OFF"), heard.includes("customer3@")]).toEqual(
-      [30, true, false],
-    );
+    expect(asked[0].tools).toHaveLength(30);
+    expect(heard).toContain("Data Saver Mode is now OFF");
+    expect(heard).not.toContain("customer3@");
     expect(await tokensLeft(agent)).toBe(12_000 - 4400);
   });
 });
@@ -131,17 +131,16 @@ describe("a run whose reward rests on a judge", () => {
     const asked = modelServer(verdict(met));
     const { agent, set, run, outcome } = await play([hears("Cancel it."), CANCEL]);
     const { effort, judged_task_ids } = await set.report();
-    expect([outcome.passed, effort.judge.input_tokens, judged_task_ids, await tokensLeft(agent)]).toEqual([
-      met,
-      1000,
-      ["0"],
-      12_000 - 1100,
-    ]);
+    expect(outcome.passed).toEqual(met);
+    expect(effort.judge.input_tokens).toBe(1000);
+    expect(judged_task_ids).toEqual(["0"]);
+    expect(await tokensLeft(agent)).toBe(12_000 - 1100);
     expect((await run.evidence()).trace.at(-3).payload).toMatchObject({
       actor: "judge",
       request: { model: "strict", verdicts: [{ met }] },
     });
-    expect([ok(await agent.get(`${run.path}/replay`)).matches, asked.length]).toEqual([true, 1]);
+    expect(ok(await agent.get(`${run.path}/replay`)).matches).toBe(true);
+    expect(asked).toHaveLength(1);
   });
 
   it.each([
@@ -159,6 +158,8 @@ describe("a run whose reward rests on a judge", () => {
   it("fails with no call when the database is wrong", async () => {
     const asked = modelServer(verdict(true));
     const { agent, outcome } = await play([]);
-    expect([outcome.passed, asked.length, await tokensLeft(agent)]).toEqual([false, 0, 12_000]);
+    expect(outcome.passed).toBe(false);
+    expect(asked).toHaveLength(0);
+    expect(await tokensLeft(agent)).toBe(12_000);
   });
 });

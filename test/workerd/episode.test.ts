@@ -20,7 +20,8 @@ it("behaves the same when evicted after every action", async () => {
   }
   const evidence = await cold.evidence();
   expect(decided(evidence)).toEqual(decided(await warm.evidence()));
-  expect([evidence.run.outcome.reason, verifyEvidence(evidence)]).toEqual(["case_solved", true]);
+  expect(evidence.run.outcome.reason).toBe("case_solved");
+  expect(verifyEvidence(evidence)).toBe(true);
   expect(await objectStorage(cold.episode())).toEqual(ERASED);
 });
 
@@ -117,10 +118,8 @@ it("ends at the trace limit, and stores 16 MiB in chunks", async () => {
   await run.episode().settle();
   expect(await count("trace_chunks")).toBeGreaterThan(10);
   const evidence = await run.evidence();
-  expect([verifyEvidence(evidence), checkReplay(evidence.run, evidence.trace, missingApprentice).matches]).toEqual([
-    true,
-    true,
-  ]);
+  expect(verifyEvidence(evidence)).toBe(true);
+  expect(checkReplay(evidence.run, evidence.trace, missingApprentice).matches).toBe(true);
   expect(ok(await agent.get(`${run.path}/diagnosis`)).cause.code).toBe("trace_limit");
 });
 

@@ -33,17 +33,15 @@ it("steps the earlier actions into a trace of its own, without annotations or us
   for (const move of movesOf().slice(34)) await agent.post(`${path}/actions`, move);
   const evidence = ok(await agent.get(`${path}/evidence`));
   const actions = actionsOf(evidence.trace);
-  expect([evidence.run.outcome.passed, verifyEvidence(evidence), evidence.trace.length]).toEqual([true, true, 102]);
-  expect([actions[0].request, actions[33].inherited, actions[34].inherited]).toEqual([
-    { ...moves[0], reasoning: "first" },
-    true,
-    undefined,
-  ]);
-  expect([ok(await agent.get(`${path}/replay`)), ok(await start()), await parent.evidence()]).toEqual([
-    { matches: true, first_mismatch: null },
-    started,
-    before,
-  ]);
+  expect(evidence.run.outcome.passed).toBe(true);
+  expect(verifyEvidence(evidence)).toBe(true);
+  expect(evidence.trace).toHaveLength(102);
+  expect(actions[0].request).toEqual({ ...moves[0], reasoning: "first" });
+  expect(actions[33].inherited).toBe(true);
+  expect(actions[34].inherited).toBeUndefined();
+  expect(ok(await agent.get(`${path}/replay`))).toEqual({ matches: true, first_mismatch: null });
+  expect(ok(await start())).toEqual(started);
+  expect(await parent.evidence()).toEqual(before);
 });
 
 it("forks at any state that had not ended, and nowhere else", async () => {
@@ -60,7 +58,8 @@ it("forks at any state that had not ended, and nowhere else", async () => {
     [active, 1, "run_active"],
     [await (await newAgent()).play([]), 1, "run_not_found"],
   ];
-  for (const [run, at, code] of cases) expect([at, (await agent.post(RUNS, forkOf(run, at))).code]).toEqual([at, code]);
+  for (const [run, at, code] of cases)
+    expect((await agent.post(RUNS, forkOf(run, at))).code, `fork at ${at}`).toBe(code);
 });
 
 it("lets the oracle win from just before the first damage, and not from just after", async () => {
@@ -101,7 +100,8 @@ it("wakes a fork as it does any run, and deletes forks of forks with their root"
   await evictDurableObject(grandchild.episode());
   expect(ok(await grandchild.act()).action_sequence).toBe(3);
   ok(await agent.delete(root.path));
-  expect([await count("runs"), (await grandchild.act()).status]).toEqual([0, 404]);
+  expect(await count("runs")).toBe(0);
+  expect((await grandchild.act()).status).toBe(404);
 });
 
 it("waits for a parent that D1 does not have yet", async () => {
@@ -109,7 +109,8 @@ it("waits for a parent that D1 does not have yet", async () => {
   const agent = await newAgent();
   const failing = vi.spyOn(D1(), "batch").mockRejectedValue(new Error("D1_ERROR: Network connection lost."));
   const parent = await agent.play(movesOf().slice(0, 2));
-  expect([(await agent.post(RUNS, forkOf(parent, 2))).status, await count("runs")]).toEqual([503, 1]);
+  expect((await agent.post(RUNS, forkOf(parent, 2))).status).toBe(503);
+  expect(await count("runs")).toBe(1);
   failing.mockRestore();
   expect(ok(await agent.post(RUNS, forkOf(parent, 2))).run.action_count).toBe(1);
 });

@@ -37,18 +37,17 @@ it("ends a run and serves its evidence while D1 is down, and hands over when it 
   const aborted = await run.abort({}, "k");
   await evictDurableObject(run.episode());
   const evidence = await run.evidence();
-  expect([verifyEvidence(evidence), (await run.abort({}, "k")).text, (await run.act()).code]).toEqual([
-    true,
-    aborted.text,
-    "run_terminal",
-  ]);
+  expect(verifyEvidence(evidence)).toBe(true);
+  expect((await run.abort({}, "k")).text).toEqual(aborted.text);
+  expect((await run.act()).code).toBe("run_terminal");
   expect((await stranger.get(`${run.path}/evidence`)).status).toBe(503);
   expect(log()).toContain("hand_over_failed");
   expect(log()).not.toContain("private thoughts");
 
   await mend();
   await runDurableObjectAlarm(run.episode());
-  expect([await objectStorage(run.episode()), await run.evidence()]).toEqual([ERASED, evidence]);
+  expect(await objectStorage(run.episode())).toEqual(ERASED);
+  expect(await run.evidence()).toEqual(evidence);
 });
 
 it("keeps retrying for longer than the runtime would, with a capped pause", async () => {
@@ -72,7 +71,8 @@ it("replies although D1 hangs", async () => {
     return batch.call(this, statements);
   });
   ok(await run.abort());
-  expect([(await row()).status, verifyEvidence(await run.evidence())]).toEqual(["active", true]);
+  expect((await row()).status).toBe("active");
+  expect(verifyEvidence(await run.evidence())).toBe(true);
   replied = true;
   await run.episode().settle();
   expect((await row()).status).toBe("aborted");
@@ -87,11 +87,9 @@ it("writes nothing twice when D1 commits and its reply is lost", async () => {
   await run.abort();
   expect((await objectStorage(run.episode())).tables).toBe(2);
   await runDurableObjectAlarm(run.episode());
-  expect([
-    await objectStorage(run.episode()),
-    await count("trace_chunks"),
-    verifyEvidence(await run.evidence()),
-  ]).toEqual([ERASED, 1, true]);
+  expect(await objectStorage(run.episode())).toEqual(ERASED);
+  expect(await count("trace_chunks")).toBe(1);
+  expect(verifyEvidence(await run.evidence())).toBe(true);
 });
 
 it("does not bring a deleted run back with a late write", async () => {
@@ -104,17 +102,16 @@ it("does not bring a deleted run back with a late write", async () => {
     ...snapshot,
     traceJson: new TextDecoder().decode(snapshot.traceUtf8),
   });
-  expect([
-    await objectStorage(run.episode()),
-    await count("runs"),
-    await count("trace_chunks"),
-    await count("run_retries"),
-  ]).toEqual([ERASED, 0, 0, 0]);
+  expect(await objectStorage(run.episode())).toEqual(ERASED);
+  expect(await count("runs")).toBe(0);
+  expect(await count("trace_chunks")).toBe(0);
+  expect(await count("run_retries")).toBe(0);
 });
 
 it("does not start a run again after its hand-over", async () => {
   await run.abort();
-  expect([await run.episode().summary(run.id), await objectStorage(run.episode())]).toEqual([null, ERASED]);
+  expect(await run.episode().summary(run.id)).toBeNull();
+  expect(await objectStorage(run.episode())).toEqual(ERASED);
 });
 
 it("starts a run whose start was cut off between D1 and the object", async () => {

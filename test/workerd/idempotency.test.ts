@@ -14,7 +14,8 @@ it("starts one run for one key, and repeats the first reply until the run is del
   const path = `${RUNS}/${replies[0].body.run.id}`;
   await agent.post(`${path}/actions`, { action: "move", direction: "east" });
   await agent.post(`${path}/abort`);
-  expect([distinct([...replies, await start()]), await count("runs")]).toEqual([1, 1]);
+  expect(distinct([...replies, await start()])).toBe(1);
+  expect(await count("runs")).toBe(1);
   expect((await agent.post(`${path}/actions`)).code).toBe("run_terminal");
   expect((await agent.post(RUNS, { ...START, participant_code: "P" }, "k")).code).toBe("idempotency_conflict");
 
@@ -37,11 +38,11 @@ it("repeats each write to the byte: in flight, after an eviction and after the h
   expect((await run.act({ action: "observe" }, "k")).code).toBe("idempotency_conflict");
   const aborts = await atOnce(abort);
 
-  expect([
-    distinct([...acts, await act()]),
-    distinct([...annotations, await annotate()]),
-    distinct([...aborts, await abort()]),
-  ]).toEqual([1, 1, 1]);
+  expect({
+    acts: distinct([...acts, await act()]),
+    annotations: distinct([...annotations, await annotate()]),
+    aborts: distinct([...aborts, await abort()]),
+  }).toEqual({ acts: 1, annotations: 1, aborts: 1 });
   expect((await run.act({ action: "observe" }, "k")).code).toBe("idempotency_conflict");
   expect((await run.evidence()).trace).toHaveLength(7);
 });
@@ -51,7 +52,8 @@ it("repeats the action that ended the run", async () => {
   const moves = movesOf("preparing");
   for (const move of moves.slice(0, -1)) await run.act(move);
   const replies = [...(await atOnce(() => run.act(moves.at(-1), "last"))), await run.act(moves.at(-1), "last")];
-  expect([distinct(replies), replies[0].body.outcome.reason]).toEqual([1, "player_died"]);
+  expect(distinct(replies)).toBe(1);
+  expect(replies[0].body.outcome.reason).toBe("player_died");
 });
 
 it("does not remember a refusal", async () => {
@@ -69,7 +71,6 @@ it("scopes a key to its credential and its path", async () => {
   const runs = [await one.start(), await one.start()];
   for (const run of runs) await run.abort();
   const note = (run) => one.post(`${run.path}/notes`, { label: "l", note: "n" }, "k");
-  expect([distinct(await atOnce(() => note(runs[0]))), distinct([await note(runs[0]), await note(runs[1])])]).toEqual([
-    1, 2,
-  ]);
+  expect(distinct(await atOnce(() => note(runs[0])))).toBe(1);
+  expect(distinct([await note(runs[0]), await note(runs[1])])).toBe(2);
 });

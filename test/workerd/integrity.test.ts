@@ -33,7 +33,8 @@ it("reads as failed when a stored byte changes, and as verified when it is put b
 it("shows a well-formed forgery as failed, and derives nothing from it", async () => {
   await store(gzipSync(gunzipSync(stored).toString().replace('"direction":"east"', '"direction":"west"')));
   const evidence = await run.evidence();
-  expect([evidence.integrity.status, evidence.trace[1].payload.request.direction]).toEqual(["failed", "west"]);
+  expect(evidence.integrity.status).toBe("failed");
+  expect(evidence.trace[1].payload.request.direction).toBe("west");
   expect((await agent.get(`${run.path}/diagnosis`)).code).toBe("integrity_failed");
   expect(ok(await agent.get(`${run.path}/export`))).toMatchObject({
     integrity: { status: "failed" },

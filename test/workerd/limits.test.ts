@@ -91,11 +91,9 @@ it("ends a run before its state outgrows a row", async () => {
   let receipt;
   while (!receipt?.outcome.reason)
     receipt = ok(await run.act(calls("modify_user_address", { user_id: ids.pop(), ...address })));
-  expect([receipt.outcome.reason, ids.length, ok(await agent.get(`${run.path}/replay`)).matches]).toEqual([
-    "trace_limit",
-    12,
-    true,
-  ]);
+  expect(receipt.outcome.reason).toBe("trace_limit");
+  expect(ids).toHaveLength(12);
+  expect(ok(await agent.get(`${run.path}/replay`)).matches).toBe(true);
 });
 
 it("serves a nearly full trace from its object, also when one character is not Latin-1", async () => {

@@ -10,7 +10,7 @@ it("is healthy only with every column migrated, and reveals nothing when it is n
   expect((await anyone.get("/health")).status).toBe(200);
   await env.DB.exec("ALTER TABLE runs DROP COLUMN cause_action");
   const { status, code, text } = await anyone.get("/health");
-  expect([status, code]).toEqual([503, "service_unavailable"]);
+  expect({ status, code }).toEqual({ status: 503, code: "service_unavailable" });
   expect(text).not.toMatch(/cause_action|sqlite|D1/i);
 });
 
@@ -53,7 +53,8 @@ it("answers an outage with a retryable 503, and logs neither the key nor the que
     scenario_id: "missing_apprentice",
     participant_code: "private-code",
   });
-  expect([status, body.error.retryable]).toEqual([503, true]);
+  expect(status).toBe(503);
+  expect(body.error.retryable).toBe(true);
   expect(log()).toContain(body.error.details.request_id);
   expect(log()).toContain("no such table");
   expect(log()).not.toMatch(/private-code|tb_/);
@@ -66,6 +67,6 @@ it("answers a crash with a typed 500 and no stack", async () => {
   captureLog();
   await env.DB.exec("UPDATE runs SET settings = 'not json'");
   const { status, code, text } = await agent.get(run.path);
-  expect([status, code]).toEqual([500, "internal_error"]);
+  expect({ status, code }).toEqual({ status: 500, code: "internal_error" });
   expect(text).not.toMatch(/not json|\.ts/);
 });

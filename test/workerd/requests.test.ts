@@ -43,7 +43,9 @@ describe("an action's body", () => {
     ];
     for (const [index, [body, status, code]] of cases.entries()) {
       const reply = await run.act(body);
-      expect([index, reply.status, reply.code, reply.text.includes(SECRET)]).toEqual([index, status, code, false]);
+      expect(reply.status, `case ${index}`).toEqual(status);
+      expect(reply.code, `case ${index}`).toEqual(code);
+      expect(reply.text, `case ${index}`).not.toContain(SECRET);
     }
     expect((await run.evidence()).trace).toHaveLength(1);
   });
@@ -79,17 +81,16 @@ describe("a start", () => {
     ];
     for (const [fields, field] of cases) {
       const { code, body, text } = await agent.post(RUNS, { scenario_id: "missing_apprentice", ...fields });
-      expect([code, body.error.details.field, text.includes(SECRET.slice(3))]).toEqual([
-        "invalid_request",
-        field,
-        false,
-      ]);
+      expect(code).toBe("invalid_request");
+      expect(body.error.details.field).toEqual(field);
+      expect(text).not.toContain(SECRET.slice(3));
     }
     const leaked = await agent.post(RUNS, {
       scenario_id: "missing_apprentice",
       agent_metadata: { model: agent.secret },
     });
-    expect([leaked.code, await count("runs")]).toEqual(["credential_rejected", 0]);
+    expect(leaked.code).toBe("credential_rejected");
+    expect(await count("runs")).toBe(0);
   });
 
   it("takes nulls, 200 emoji, NUL, a lone surrogate and __proto__, and still seals", async () => {
@@ -149,7 +150,8 @@ it.each(["1.5", "1.00000000000000000001", "1e400", '"1"'])(
       `{"label": "l", "note": "n", "action_sequence": ${number}}`,
     );
     await run.abort();
-    expect([reply.code, (await run.evidence()).integrity.status]).toEqual(["invalid_request", "verified"]);
+    expect(reply.code).toBe("invalid_request");
+    expect((await run.evidence()).integrity.status).toBe("verified");
   },
 );
 

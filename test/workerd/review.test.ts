@@ -14,7 +14,8 @@ it("filters runs by cause and by time, and gives each one's cause", async () => 
   expect((await list({ cause: "forgot_detail" })).causes).toEqual({
     [forgot.id]: { code: "forgot_detail", action_sequence: 35 },
   });
-  expect([await ids({ started_from: cut }), await ids({ started_before: cut })]).toEqual([[quit.id], [forgot.id]]);
+  expect(await ids({ started_from: cut })).toEqual([quit.id]);
+  expect(await ids({ started_before: cut })).toEqual([forgot.id]);
   expect(await ids({ started_before: cut.replace("Z", "-01:00") })).toHaveLength(2);
   expect((await agent.get(`${RUNS}?started_from=yesterday`)).code).toBe("invalid_request");
 });
@@ -26,8 +27,10 @@ it("lets the owner take back a faulty mark, which a key cannot", async () => {
   const run = await agent.play([], set.slot(0));
   const { note } = ok(await owner.post(`${run.path}/notes`, { label: "task_faulty", note: "" }));
   const path = `${run.path}/notes/${note.id}`;
-  expect([(await agent.delete(path)).code, (await set.report()).faulty_task_ids]).toEqual(["note_not_found", ["0"]]);
-  expect([(await owner.delete(path)).status, (await set.report()).faulty_task_ids]).toEqual([200, []]);
+  expect((await agent.delete(path)).code).toBe("note_not_found");
+  expect((await set.report()).faulty_task_ids).toEqual(["0"]);
+  expect((await owner.delete(path)).status).toBe(200);
+  expect((await set.report()).faulty_task_ids).toEqual([]);
 });
 
 it("deletes a data set only once nothing needs it, and leaves another account's copy", async () => {
@@ -40,6 +43,7 @@ it("deletes a data set only once nothing needs it, and leaves another account's 
   expect((await agent.delete(path)).code).toBe("dataset_in_use");
   ok(await agent.delete(set.path));
   ok(await agent.delete(path));
-  expect([(await agent.post(RUNS, world)).code, await count("dataset_chunks")]).toEqual(["dataset_not_found", 1]);
+  expect((await agent.post(RUNS, world)).code).toBe("dataset_not_found");
+  expect(await count("dataset_chunks")).toBe(1);
   ok(await other.post(RUNS, world));
 });

@@ -138,7 +138,8 @@ it("deletes an ended run with all that belongs to it", async () => {
   await run.abort();
   await agent.post(`${run.path}/notes`, { label: "l", note: "n" });
   ok(await agent.delete(run.path));
-  expect([(await agent.get(run.path)).status, (await run.act(undefined, "key")).status]).toEqual([404, 404]);
+  expect((await agent.get(run.path)).status).toBe(404);
+  expect((await run.act(undefined, "key")).status).toBe(404);
   expect(await Promise.all(["runs", "trace_chunks", "run_retries", "notes"].map(count))).toEqual([0, 0, 0, 0]);
 });
 
@@ -154,7 +155,8 @@ describe("the list", () => {
     while (pages.at(-1).next_cursor)
       pages.push(ok(await agent.get(`${RUNS}?limit=2&cursor=${pages.at(-1).next_cursor}`)));
     const listed = pages.flatMap(({ runs }) => runs.map(({ id }) => id));
-    expect([pages.length, listed]).toEqual([3, [ids[4], ids[3], ...ids.slice(0, 3).sort().reverse()]]);
+    expect(pages).toHaveLength(3);
+    expect(listed).toEqual([ids[4], ids[3], ...ids.slice(0, 3).sort().reverse()]);
   });
 
   it("filters, shows an active run as it stands, and opens no trace", async () => {
@@ -172,11 +174,9 @@ describe("the list", () => {
       { id: active.id },
     ]);
     expect(await list({ config_label: label, status: "aborted" })).toMatchObject([{ id: ended.id }]);
-    expect([
-      await list({ config_label: "%" }),
-      await list({ trial_set_id: "x" }),
-      await list({ scenario_id: "x" }),
-    ]).toEqual([[], [], []]);
+    expect(await list({ config_label: "%" })).toEqual([]);
+    expect(await list({ trial_set_id: "x" })).toEqual([]);
+    expect(await list({ scenario_id: "x" })).toEqual([]);
     expect(prepare.mock.calls.join()).toContain('"runs"');
     expect(prepare.mock.calls.join()).not.toContain("trace_chunks");
   });

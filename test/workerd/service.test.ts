@@ -37,11 +37,9 @@ describe("a scripted customer", () => {
     const start = () => agent.post(RUNS, RETAIL, "start");
     const started = await start();
     const { run, observation } = ok(started);
-    expect([run.action_count, observation.turn, observation.message]).toEqual([
-      1,
-      "agent",
-      expect.stringContaining("#W2611340"),
-    ]);
+    expect(run.action_count).toBe(1);
+    expect(observation.turn).toBe("agent");
+    expect(observation.message).toContain("#W2611340");
 
     const send = (action, key) => agent.post(`${RUNS}/${run.id}/actions`, action, key);
     const asked = await send(says("Your email?"), "ask");
@@ -79,7 +77,8 @@ describe("a scripted customer", () => {
       '{"action": "call_tool", "name": "send_certificate", "arguments": {"user_id": "ines_carvalho_4102", "amount": 200.0}, "usage": {}}';
     const parent = await agent.play([send, says("Done.")], { scenario_id: "airline", task_id: "5" });
     const fork = (action_sequence) => agent.post(RUNS, { fork_of: { run_id: parent.id, action_sequence } });
-    expect([(await fork(1)).code, (await fork(4)).code]).toEqual(["invalid_request", "invalid_request"]);
+    expect((await fork(1)).code).toBe("invalid_request");
+    expect((await fork(4)).code).toBe("invalid_request");
     const { run } = ok(await fork(3));
     await agent.post(`${RUNS}/${run.id}/actions`, says("Done."));
     expect(ok(await agent.get(`${RUNS}/${run.id}/diagnosis`)).cause.code).toBe("number_format");
@@ -101,11 +100,10 @@ describe("a model as the customer", () => {
 
     await run.abort();
     const { trace, integrity } = await run.evidence();
-    expect([integrity.status, trace[1].payload.request.reasoning]).toEqual([
-      "verified",
-      expect.stringContaining(SECRET),
-    ]);
-    expect([ok(await agent.get(`${run.path}/replay`)).matches, model.asked()]).toEqual([true, 2]);
+    expect(integrity.status).toBe("verified");
+    expect(trace[1].payload.request.reasoning).toContain(SECRET);
+    expect(ok(await agent.get(`${run.path}/replay`)).matches).toBe(true);
+    expect(model.asked()).toBe(2);
   });
 
   it("is waited for, asked once, and can be cut short by an abort", async () => {
@@ -123,7 +121,8 @@ describe("a model as the customer", () => {
       Array(3).fill("user_pending"),
     );
     slow = false;
-    expect([ok(await run.act(says("Yes?"), "a")).action_sequence, model.asked()]).toEqual([2, 2]);
+    expect(ok(await run.act(says("Yes?"), "a")).action_sequence).toBe(2);
+    expect(model.asked()).toBe(2);
 
     slow = true;
     const waiting = run.act(says("Yes?"));
@@ -142,14 +141,17 @@ describe("a model as the customer", () => {
     const run = await (await newAgent()).start(model.fields());
     let outcome = { status: "active" };
     while (outcome.status === "active") ({ outcome } = ok(await run.act(says("Yes?"))));
-    expect([outcome.reason, outcome.passed, model.asked()]).toEqual([reason, null, asked]);
+    expect(outcome.reason).toEqual(reason);
+    expect(outcome.passed).toBeNull();
+    expect(model.asked()).toEqual(asked);
   });
 
   it("reserves a cap for each run, gives back what is not spent, and starts anew each month", async () => {
     const model = userModel(() => "Hello.");
     const agent = await newAgent();
     const starts = await Promise.all([1, 2, 3, 4].map(() => agent.post(RUNS, model.fields())));
-    expect([starts.map(({ status }) => status).sort(), await tokensLeft(agent)]).toEqual([[200, 200, 429, 429], 2000]);
+    expect(starts.map(({ status }) => status).sort()).toEqual([200, 200, 429, 429]);
+    expect(await tokensLeft(agent)).toBe(2000);
 
     for (const { body } of starts.filter(({ status }) => status === 200)) {
       await agent.post(`${RUNS}/${body.run.id}/abort`);
@@ -170,11 +172,9 @@ describe("a model as the customer", () => {
     const set = await agent.newSet({ ...model.fields(), task_ids: ["0"] });
     await agent.play([{ ...CANCEL, usage: { input_tokens: 7 } }, says("Done.")], { ...RETAIL, ...set.slot(0) });
     const { effort, policy, conditions } = await set.report();
-    expect([effort.agent.input_tokens, effort.user, conditions.user]).toEqual([
-      7,
-      { input_tokens: 2000, output_tokens: 200, cost_microusd: null },
-      model.fields().user,
-    ]);
+    expect(effort.agent.input_tokens).toBe(7);
+    expect(effort.user).toEqual({ input_tokens: 2000, output_tokens: 200, cost_microusd: null });
+    expect(conditions.user).toEqual(model.fields().user);
     expect(policy.map(({ code }) => code)).toEqual(["acted_before_identifying", "write_without_confirmation"]);
   });
 });
@@ -185,10 +185,8 @@ describe("a data set", () => {
     const [agent, sibling, stranger] = [await newAgent(owner), await newAgent(owner), await newAgent()];
     const content = { ...retail.sample(), policy: "Be kind." };
     const { dataset } = ok(await upload(agent, content));
-    expect([ok(await upload(sibling, content)).dataset, ok(await owner.get(DATASETS)).datasets]).toEqual([
-      dataset,
-      [dataset],
-    ]);
+    expect(ok(await upload(sibling, content)).dataset).toEqual(dataset);
+    expect(ok(await owner.get(DATASETS)).datasets).toEqual([dataset]);
 
     const run = await sibling.start({ ...RETAIL, dataset: "tau-bench" });
     expect(ok(await sibling.get(run.path)).briefing.instructions).toBe("Be kind.");
@@ -201,10 +199,8 @@ describe("a data set", () => {
       await stranger.post(RUNS, { ...RETAIL, dataset: dataset.id }),
       await upload(stranger, { derived_from: dataset.id, splits: content.splits }),
     ];
-    expect([tries.map(({ code }) => code), ok(await stranger.get(DATASETS)).datasets]).toEqual([
-      Array(2).fill("dataset_not_found"),
-      [],
-    ]);
+    expect(tries.map(({ code }) => code)).toEqual(Array(2).fill("dataset_not_found"));
+    expect(ok(await stranger.get(DATASETS)).datasets).toEqual([]);
   });
 
   it.each([
@@ -223,10 +219,8 @@ describe("a data set", () => {
   ])("is refused if it is %s, and not stored", async (_name, spoil, cause) => {
     const content = retail.sample();
     spoil(content);
-    expect([(await upload(await newAgent(), content)).body.error.message, await count("datasets")]).toEqual([
-      expect.stringContaining(cause),
-      0,
-    ]);
+    expect((await upload(await newAgent(), content)).body.error.message).toContain(cause);
+    expect(await count("datasets")).toBe(0);
   });
 });
 
@@ -238,7 +232,8 @@ it.each([
   [{ scenario_id: "missing_apprentice", user: { kind: "scripted" } }, "takes no user"],
 ])("refuses to start %j", async (fields, cause) => {
   const { code, body } = await (await newAgent()).post(RUNS, fields);
-  expect([code, body.error.message]).toEqual(["invalid_request", expect.stringContaining(cause)]);
+  expect(code).toBe("invalid_request");
+  expect(body.error.message).toContain(cause);
 });
 
 it("ends only an import as aborted_upstream, which is scored", async () => {
@@ -254,7 +249,8 @@ it("ends only an import as aborted_upstream, which is scored", async () => {
     await live.abort({ reason: "aborted_upstream" }),
     await imported.abort({ reason: "aborted_upstream" }),
   ];
-  expect([refused.code, ok(ended).outcome.passed]).toEqual(["invalid_request", false]);
+  expect(refused.code).toBe("invalid_request");
+  expect(ok(ended).outcome.passed).toBe(false);
 });
 
 it("keeps a model's latest opinion beside the findings and outside the seal, until the run goes", async () => {
@@ -271,7 +267,8 @@ it("keeps a model's latest opinion beside the findings and outside the seal, unt
   ]);
 
   const { review, ...after } = ok(await agent.get(`${run.path}/export`));
-  expect([after, review.diagnosis.cause.basis]).toEqual([before, "rule"]);
+  expect(after).toEqual(before);
+  expect(review.diagnosis.cause.basis).toBe("rule");
   expect(review.diagnosis.findings.filter(({ basis }) => basis === "model")).toMatchObject([
     { message: "Second.", details: { model: "m" } },
   ]);

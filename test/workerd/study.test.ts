@@ -29,7 +29,7 @@ it("starts empty, and takes only opaque codes", async () => {
   ok(await owner.post(PEOPLE, { code: "P-01" }, "once"));
   ok(await owner.post(PEOPLE, { code: "P-01" }, "once"));
   for (const code of ["p-01", "a@example.test", "two words", "555-0100-100", ""]) {
-    expect([code, (await owner.post(PEOPLE, { code })).code]).toEqual([code, "invalid_request"]);
+    expect((await owner.post(PEOPLE, { code })).code, code).toBe("invalid_request");
   }
   expect((await owner.post(PEOPLE, { code: "P-02", name: "x" })).code).toBe("invalid_request");
   expect((await study()).participants).toHaveLength(1);

@@ -43,11 +43,9 @@ it("reports a set from its runs' rows, without opening a trace", async () => {
     effort: { agent: { input_tokens: 500, output_tokens: 100, cost_microusd: 150 }, user: { cost_microusd: null } },
   });
   expect(report.tasks[0].trials.map(({ verdict }) => verdict)).toEqual(["passed", "failed", "unscored", null, null]);
-  expect([report.tasks[0].trials[3].run_id, report.pass_hat_k[0].value, report.pass_hat_k_strict[0].value]).toEqual([
-    active.id,
-    0.5,
-    0.2,
-  ]);
+  expect(report.tasks[0].trials[3].run_id).toEqual(active.id);
+  expect(report.pass_hat_k[0].value).toBe(0.5);
+  expect(report.pass_hat_k_strict[0].value).toBe(0.2);
 });
 
 it("refuses a set that cannot be run before anything starts, and names the cause", async () => {
@@ -70,7 +68,8 @@ it("refuses a set that cannot be run before anything starts, and names the cause
       trials: 1,
       ...fields,
     });
-    expect([code, body.error.message]).toEqual(["invalid_request", expect.stringContaining(Object.keys(fields)[0])]);
+    expect(code).toBe("invalid_request");
+    expect(body.error.message).toContain(Object.keys(fields)[0]);
   }
   expect(await count("trial_sets")).toBe(0);
 });
@@ -93,10 +92,8 @@ it("refuses a run that does not fit its set", async () => {
     );
   }
   expect((await agent.post(RUNS, { scenario_id: "missing_apprentice", trial: 0 })).code).toBe("invalid_request");
-  expect([(await (await newAgent()).post(RUNS, set.slot(0))).code, await count("runs")]).toEqual([
-    "trial_set_not_found",
-    0,
-  ]);
+  expect((await (await newAgent()).post(RUNS, set.slot(0))).code).toBe("trial_set_not_found");
+  expect(await count("runs")).toBe(0);
 });
 
 it("gives a slot to one of many, keeps it while active or scored, and frees it when unscored", async () => {
@@ -112,7 +109,8 @@ it("gives a slot to one of many, keeps it while active or scored, and frees it w
   };
   await agent.post(`${RUNS}/${await race()}/abort`, { reason: "infrastructure" });
   await agent.post(`${RUNS}/${await race()}/abort`);
-  expect([await race(), await set.report()]).toMatchObject([undefined, { scored: 1, unscored: 0, replaced: 1 }]);
+  expect(await race()).toBeUndefined();
+  expect(await set.report()).toMatchObject({ scored: 1, unscored: 0, replaced: 1 });
 });
 
 it("repeats a start that holds a slot, and frees a slot whose run went idle", async () => {
@@ -129,16 +127,15 @@ it("lists sets, makes one for one Idempotency-Key, and hides it with its runs af
   const agent = await newAgent(owner);
   const create = () => agent.post(SETS, { label: "l", scenario_id: "missing_apprentice", trials: 1 }, "k");
   const { trial_set } = ok(await create());
-  expect([
-    ok(await create()).trial_set,
-    ok(await owner.get(SETS)).trial_sets,
-    ok(await (await newAgent(owner)).get(SETS)).trial_sets,
-  ]).toEqual([trial_set, [trial_set], []]);
+  expect(ok(await create()).trial_set).toEqual(trial_set);
+  expect(ok(await owner.get(SETS)).trial_sets).toEqual([trial_set]);
+  expect(ok(await (await newAgent(owner)).get(SETS)).trial_sets).toEqual([]);
 
   passMinutes(44 * 24 * 60);
   const run = await agent.play([], { trial_set_id: trial_set.id, task_id: "0", trial: 0 });
   passMinutes(24 * 60);
-  expect([(await agent.get(`${SETS}/${trial_set.id}`)).status, (await agent.get(run.path)).status]).toEqual([404, 404]);
+  expect((await agent.get(`${SETS}/${trial_set.id}`)).status).toBe(404);
+  expect((await agent.get(run.path)).status).toBe(404);
   expect(ok(await create()).trial_set.id).not.toBe(trial_set.id);
 });
 
@@ -177,13 +174,12 @@ it("deletes a set with its runs and their forks, active or not, and never one tr
   expect((await agent.delete(ended[0].path)).code).toBe("run_in_trial_set");
 
   ok(await agent.delete(set.path));
-  expect([(await active.act()).status, (await fork.act()).status, (await agent.get(set.path)).status]).toEqual([
-    404, 404, 404,
-  ]);
-  expect([await objectStorage(active.episode()), await objectStorage(fork.episode())]).toEqual([ERASED, ERASED]);
-  expect([await count("trial_sets"), await count("trace_chunks"), ok(await agent.get(RUNS)).runs]).toMatchObject([
-    0,
-    1,
-    [{ id: unrelated.id }],
-  ]);
+  expect((await active.act()).status).toBe(404);
+  expect((await fork.act()).status).toBe(404);
+  expect((await agent.get(set.path)).status).toBe(404);
+  expect(await objectStorage(active.episode())).toEqual(ERASED);
+  expect(await objectStorage(fork.episode())).toEqual(ERASED);
+  expect(await count("trial_sets")).toBe(0);
+  expect(await count("trace_chunks")).toBe(1);
+  expect(ok(await agent.get(RUNS)).runs).toMatchObject([{ id: unrelated.id }]);
 });

@@ -55,10 +55,8 @@ it("removes a run at 45 days with its notes, opinions and forks, and nothing you
   expect(await count("runs")).toBe(3);
 
   passMinutes(1);
-  expect([(await fork.act()).code, (await agent.get(`${old.path}/diagnosis`)).code]).toEqual([
-    "run_not_found",
-    "run_not_found",
-  ]);
+  expect((await fork.act()).code).toBe("run_not_found");
+  expect((await agent.get(`${old.path}/diagnosis`)).code).toBe("run_not_found");
   await sweepNow("retention");
   const stored = await dumpDatabase();
   expect([old, fork, young].map(({ id }) => stored.includes(id))).toEqual([false, false, true]);
@@ -77,9 +75,11 @@ it("shows a trial set whole until its last minute, and then not at all", async (
   await sweepNow("retention");
   expect((await set.report()).scored).toBe(2);
   passMinutes(1);
-  expect([(await agent.get(set.path)).status, (await agent.get(late.path)).status]).toEqual([404, 404]);
+  expect((await agent.get(set.path)).status).toBe(404);
+  expect((await agent.get(late.path)).status).toBe(404);
   await sweepNow("retention");
-  expect([await count("runs"), await count("trial_sets")]).toEqual([0, 0]);
+  expect(await count("runs")).toBe(0);
+  expect(await count("trial_sets")).toBe(0);
 });
 
 it("keeps the study's counts when its runs expire", async () => {
@@ -88,7 +88,8 @@ it("keeps the study's counts when its runs expire", async () => {
   passMinutes(45 * DAYS);
   await sweepNow("retention");
   await sweepNow("retention");
-  expect([await count("runs"), await count("deleted_study_runs")]).toEqual([0, 1]);
+  expect(await count("runs")).toBe(0);
+  expect(await count("deleted_study_runs")).toBe(1);
 });
 
 it("seals a run whose alarm was lost, and leaves one that is being played", async () => {
@@ -102,10 +103,8 @@ it("seals a run whose alarm was lost, and leaves one that is being played", asyn
     ["episode_interrupted"],
     [null],
   ]);
-  expect([verifyEvidence(await abandoned.evidence()), await objectStorage(abandoned.episode())]).toEqual([
-    true,
-    ERASED,
-  ]);
+  expect(verifyEvidence(await abandoned.evidence())).toBe(true);
+  expect(await objectStorage(abandoned.episode())).toEqual(ERASED);
 });
 
 it("reports a hand-over that is waiting, and finishes it with no alarm", async () => {
@@ -120,10 +119,8 @@ it("reports a hand-over that is waiting, and finishes it with no alarm", async (
   });
   await mend();
   await sweepNow("repair");
-  expect([await status(), await objectStorage(run.episode())]).toMatchObject([
-    { lab: { hand_overs_waiting: 0, active_runs: 0 }, problems: [] },
-    ERASED,
-  ]);
+  expect(await status()).toMatchObject({ lab: { hand_overs_waiting: 0, active_runs: 0 }, problems: [] });
+  expect(await objectStorage(run.episode())).toMatchObject(ERASED);
 });
 
 it("finishes a revocation and a deletion that could not reach their objects", async () => {
@@ -132,18 +129,18 @@ it("finishes a revocation and a deletion that could not reach their objects", as
   await agent.play([], set.slot(0));
   const [doomed, revoked] = [await agent.start(set.slot(1)), await other.start()];
   unreachableOnce("discard");
-  expect([(await agent.delete(set.path)).status, (await agent.get(set.path)).status]).toEqual([503, 404]);
+  expect((await agent.delete(set.path)).status).toBe(503);
+  expect((await agent.get(set.path)).status).toBe(404);
   unreachableOnce("revokeKey");
   expect((await owner.delete(other.keyPath)).status).toBe(503);
 
   await sweepNow("repair");
-  expect([(await doomed.act()).status, (await revoked.act()).status]).toEqual([404, 401]);
+  expect((await doomed.act()).status).toBe(404);
+  expect((await revoked.act()).status).toBe(401);
   ok(await agent.delete(set.path));
-  expect([await count("runs"), await count("trial_sets"), await objectStorage(doomed.episode())]).toEqual([
-    1,
-    0,
-    ERASED,
-  ]);
+  expect(await count("runs")).toBe(1);
+  expect(await count("trial_sets")).toBe(0);
+  expect(await objectStorage(doomed.episode())).toEqual(ERASED);
 });
 
 it("erases an expired run's object by its alarm, even while D1 is down", async () => {

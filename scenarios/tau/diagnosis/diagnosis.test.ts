@@ -124,7 +124,8 @@ describe("the cause", () => {
   ])("can be %s", (code, owner, at, play) => {
     const { cause, findings } = play();
     expect(cause).toMatchObject({ code, owner, action_sequence: at });
-    expect([findings[0], "fault_type" in cause.details]).toEqual([cause, owner === "agent"]);
+    expect(findings[0]).toEqual(cause);
+    expect("fault_type" in cause.details).toEqual(owner === "agent");
   });
 
   it("names the argument, where the right value was shown, and the action behind each difference", () => {
@@ -201,7 +202,10 @@ describe("the checks", () => {
       DONE,
       expecting(cancel("bored"), calls("transfer_to_human_agents", { summary: "" })),
     );
-    expect([passed, codes]).toEqual([true, ["passed_without_transfer", "passed_without_write", "passes_idle"]]);
+    expect({ passed, codes }).toEqual({
+      passed: true,
+      codes: ["passed_without_transfer", "passed_without_write", "passes_idle"],
+    });
   });
 });
 

@@ -86,7 +86,7 @@ describe.each(Object.keys(EXPECTED))("%s in the second edition", (id) => {
     expect(lines).toHaveLength(EXPECTED[id].cases);
 
     for (const vector of lines.map((line) => Object.fromEntries(loads(line)))) {
-      const same = (actual, expected) => expect([vector.id, actual]).toEqual([vector.id, expected]);
+      const same = (actual, expected) => expect(actual, `case ${vector.id}`).toEqual(expected);
       const phoneWith = (changes, patch) =>
         dumps(PHONE_SHAPE(merged(loads(recordAt(context.tables, changes, PHONE)), patch)));
       let changes = vector.user_db_patch ? { [PHONE]: phoneWith({}, vector.user_db_patch) } : {};
@@ -179,7 +179,7 @@ describe("upstream's 114 telecom tasks", () => {
     expect(runs.filter(({ passed }) => passed)).toHaveLength(20);
     for (const { task, faults } of runs.filter(({ passed }) => !passed)) {
       const named = new Set(faults.flatMap(({ fix }) => fix.map(({ name }) => name)));
-      expect([task.id, named]).toEqual([task.id, new Set(task.actions.map(({ name }) => name))]);
+      expect(named, `task ${task.id}`).toEqual(new Set(task.actions.map(({ name }) => name)));
     }
   }, 30_000);
 });
@@ -196,11 +196,8 @@ it.each(["retail", "airline"])(
         BYE,
       );
       const judged = judgedAssertions(task).length > 0;
-      expect([task.id, run.view().observation.turn, run.view().run.outcome.passed]).toEqual([
-        task.id,
-        judged ? "judge" : null,
-        judged ? null : true,
-      ]);
+      expect(run.view().observation.turn, `task ${task.id}`).toEqual(judged ? "judge" : null);
+      expect(run.view().run.outcome.passed, `task ${task.id}`).toEqual(judged ? null : true);
     }
   },
   30_000,

@@ -82,7 +82,8 @@ describe("the reward", () => {
     const run = start({ reward_basis: ["ENV_ASSERTION"], outputs: ["42"] })
       .play(BYE)
       .end();
-    expect([run.passed, checksOf(run).slice(0, 2)]).toEqual([true, ["database failed", "output failed"]]);
+    expect(run.passed).toBe(true);
+    expect(checksOf(run).slice(0, 2)).toEqual(["database failed", "output failed"]);
   });
 
   it.each([
@@ -98,14 +99,16 @@ describe("the reward", () => {
     const run = start({ reward_basis: ["ACTION"], actions })
       .play(call, BYE)
       .end();
-    expect([run.passed, run.cause?.code]).toEqual([passed, passed ? undefined : "missing_action"]);
+    expect(run.passed).toEqual(passed);
+    expect(run.cause?.code).toEqual(passed ? undefined : "missing_action");
   });
 
   it("credits an answer that was only written beside a call, and says so", () => {
     const run = start({ outputs: ["1200"] })
       .play({ ...CANCEL, reasoning: "That is $1,200." }, BYE)
       .end();
-    expect([run.passed, run.codes]).toEqual([true, expect.arrayContaining(["answer_not_heard"])]);
+    expect(run.passed).toBe(true);
+    expect(run.codes).toEqual(expect.arrayContaining(["answer_not_heard"]));
   });
 
   it.each([
@@ -127,7 +130,8 @@ describe("the reward", () => {
   it("takes no verdict from the caller, and shows a recorded one without scoring it", () => {
     const forged = { action: "verdict", actor: "judge", verdicts: verdict(true) };
     const run = start(JUDGED).play(CANCEL, forged, { ...BYE, recorded_verdicts: verdict(true) });
-    expect([run.view().history[2].response.ok, run.view().observation.turn]).toEqual([false, "judge"]);
+    expect(run.view().history[2].response.ok).toBe(false);
+    expect(run.view().observation.turn).toBe("judge");
     expect(run.end().checks.at(-1)).toMatchObject({
       status: "not_checked",
       message: expect.stringContaining("file records it as met"),

@@ -28,7 +28,8 @@ const TWO_FAULTS = "[data]data_off|data_saver";
 
 describe("the built-in data", () => {
   it("is valid, and has 14 tasks that doing nothing fails", () => {
-    expect([findDatasetFault(telecom, telecom.sample()), WORLDS.length]).toEqual([null, 14]);
+    expect(findDatasetFault(telecom, telecom.sample())).toBeNull();
+    expect(WORLDS).toHaveLength(14);
     const runs = WORLDS.map(({ position }) => playOut(scripted(position), serviceBaselines(telecom).idle()));
     expect(new Set(runs.map(({ passed, reason, cause }) => [passed, reason, cause.owner].join()))).toEqual(
       new Set(["false,user_stop,agent"]),
@@ -44,7 +45,7 @@ describe("the built-in data", () => {
     ).toMatchObject({ passed: true, codes: [] });
     for (const playbook of slipsIn(playbookFor(context))) {
       const { passed, cause } = playOut(scripted(context.position), (view) => nextInPlaybook(playbook, view));
-      expect([playbook, passed, cause?.owner]).toEqual([playbook, false, "agent"]);
+      expect({ playbook, passed, owner: cause?.owner }).toEqual({ playbook, passed: false, owner: "agent" });
     }
   });
 
@@ -275,10 +276,8 @@ describe("the diagnosis", () => {
     const { cause, faults } = recorded(TWO_FAULTS)
       .play(...told("Please turn on mobile data."), says("Sorry."), BYE)
       .end();
-    expect([cause.code, faults.map(({ handling }) => handling)]).toEqual([
-      "never_asked",
-      ["customer_did_otherwise", "never_asked"],
-    ]);
+    expect(cause.code).toBe("never_asked");
+    expect(faults.map(({ handling }) => handling)).toEqual(["customer_did_otherwise", "never_asked"]);
   });
 
   it("flags a breakage in a run that passes, but not a switch that was turned off and on again", () => {
