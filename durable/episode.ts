@@ -26,10 +26,13 @@ const HAND_OVER_WAIT_MS = 5000;
 const MIN_RETRY_MS = 2000;
 const MAX_RETRY_MS = 5 * 60_000;
 
-/** For RPC, which carries 32 MiB. One character outside Latin-1 would make a 16 MiB string take two bytes for each. */
+/**
+ * A snapshot with its trace as UTF-8, to fit RPC's limit of 32 MiB. As a string, a 16 MiB trace would double in size if
+ * it held one character outside Latin-1.
+ */
 export type SentSnapshot = Omit<Snapshot, "traceJson"> & { traceUtf8: Uint8Array };
 
-/** The hash of a request's key or token, and which of the two its route takes. */
+/** The hash of a request's key or token, and the kinds of credential that its route accepts. */
 interface Bearer {
   hash: string;
   access: Access;
@@ -55,13 +58,13 @@ export class Episode extends DurableObject<OfferSettings & { DB: D1Database }> {
   #handingOver: Promise<void> | null = null;
 
   /**
-   * The path of every action. It asks D1 nothing unless it ends the run. A turn of the lab's own is waited for, both
-   * before the command and after it, for up to `waitMs` each.
+   * Applies a command to the run, and queries D1 only to load a data set or to store an ended run. It waits for a turn
+   * of the simulated user or the judge both before and after the command, for up to `waitMs` each time.
    */
   async submit(bearer: Bearer, command: Command, retry: Retry | null, waitMs: number | null): Promise<Answer | null> {
     if (!this.#admits(bearer)) return null;
-    if (!this.#scenario) await this.#wake();
-    // An abort cuts in, so that a user who hangs holds nobody.
+    if (!this.#scenario) await this.#ensureScenario();
+    // An abort does not wait, so that a run can be ended even when its simulated user hangs.
     while (command.kind !== "abort" && this.#labTurns.startIfDue()) {
       if (!(await this.#labTurns.finished(waitMs))) return { ok: false, failure: USER_PENDING };
     }
@@ -85,7 +88,7 @@ export class Episode extends DurableObject<OfferSettings & { DB: D1Database }> {
     return answerFrom(runAt(next.run, next.head), [...recording.entries, ...reply]);
   }
 
-  /** Starts the run from its row in D1, and tells whether its user, if it has one, has opened within `waitMs`. */
+  /** Starts the run from its row in D1. Returns false if the lab's opening turn is still under way after `waitMs`. */
   async start(runId: string, waitMs: number | null): Promise<boolean> {
     await this.#open(runId);
     if (this.#labTurns.startIfDue() && !(await this.#labTurns.finished(waitMs))) return false;
@@ -93,7 +96,7 @@ export class Episode extends DurableObject<OfferSettings & { DB: D1Database }> {
     return true;
   }
 
-  /** The run as it stands. */
+  /** Returns the run's current status, without its trace. */
   async summary(runId: string): Promise<Run | null> {
     await this.#open(runId);
     const loaded = this.#current();
@@ -102,16 +105,18 @@ export class Episode extends DurableObject<OfferSettings & { DB: D1Database }> {
 
   async snapshot(runId: string): Promise<SentSnapshot | null> {
     await this.#open(runId);
-    // For a player that takes the run over, and polls for its turn.
+    // A player that takes over a run polls for its turn, so a read must resume a lab turn that an eviction cut short.
     this.#labTurns.startIfDue();
     const loaded = this.#current();
     return loaded && forSending(this.#snapshot(loaded));
   }
 
-  /** For when D1 is down. A revocation reaches every object that holds a run, so the key can be checked here. */
+  /**
+   * Reads the run while D1 is down. The key can be checked here, since a revocation reaches every object with a run.
+   */
   async snapshotFor(bearer: Bearer): Promise<SentSnapshot | null> {
     if (!this.#admits(bearer)) return null;
-    await this.#wake();
+    await this.#ensureScenario();
     const loaded = this.#current();
     return loaded && forSending(this.#snapshot(loaded));
   }
@@ -128,7 +133,7 @@ export class Episode extends DurableObject<OfferSettings & { DB: D1Database }> {
     await this.settle();
   }
 
-  /** For the sweep, in case an alarm was lost: applies the idle deadline, and tries a hand-over that is due. */
+  /** The repair sweep calls this in case an alarm was lost. It applies the idle deadline and tries a due hand-over. */
   async tend(runId: string): Promise<"playing" | "waiting" | "gone"> {
     await this.#open(runId);
     const loaded = this.#current();
@@ -137,7 +142,7 @@ export class Episode extends DurableObject<OfferSettings & { DB: D1Database }> {
     return this.#journal.loaded ? "waiting" : "gone";
   }
 
-  /** For a run that has expired or been deleted. */
+  /** Erases a run that has expired or been deleted, without handing it over to D1. */
   async discard(): Promise<void> {
     await this.#opening?.catch(() => {});
     this.#labTurns.cancel([]);
@@ -146,29 +151,29 @@ export class Episode extends DurableObject<OfferSettings & { DB: D1Database }> {
 
   /** Gives an ended run's hand-over a few seconds. If that is not enough, the alarm goes on with it. */
   async settle(): Promise<void> {
-    await this.#wake();
+    await this.#ensureScenario();
     await pTimeout(this.#handOver(), { milliseconds: HAND_OVER_WAIT_MS, message: false });
   }
 
-  /** Actions do not move the alarm, which would cost a row each. It fires at an old deadline and sets the new one. */
+  /** Actions do not move the alarm, since that would cost a row write each. It fires at an old deadline and resets. */
   override async alarm(): Promise<void> {
     if (!this.#journal.loaded) return;
     if (hasExpired(this.#journal.loaded)) return this.discard();
-    // Armed first, each time: the runtime gives up on an alarm that keeps throwing, and D1 may hang.
+    // The next alarm is set first, because D1 may hang and the runtime gives up on an alarm that keeps throwing.
     await this.ctx.storage.setAlarm(Date.now() + MAX_RETRY_MS);
-    await this.#wake();
+    await this.#ensureScenario();
     const loaded = this.#current();
     if (!loaded) return;
-    await this.ctx.storage.setAlarm(hasEnded(loaded) ? nextRetryMs(loaded) : deadlineMs(loaded));
+    await this.ctx.storage.setAlarm(hasEnded(loaded) ? nextRetryAtMs(loaded) : idleDeadlineMs(loaded));
     await this.#handOver();
   }
 
   /**
-   * One at a time, and only from a row that D1 still calls active. Otherwise a late request could start the run again
-   * after its hand-over.
+   * Starts the run unless it is loaded. Only one start runs at a time, and only from a row that D1 still calls active,
+   * or a late request could start the run again after its hand-over.
    */
   async #open(runId: string): Promise<void> {
-    if (this.#journal.loaded) return this.#wake();
+    if (this.#journal.loaded) return this.#ensureScenario();
     this.#opening ??= this.#startFromRow(runId)
       .catch(rethrowWithoutValues)
       .finally(() => {
@@ -188,10 +193,10 @@ export class Episode extends DurableObject<OfferSettings & { DB: D1Database }> {
     await this.ctx.storage.setAlarm(Date.parse(run.started_at) + LIMITS.idleMs);
   }
 
-  /** The held run, with its idle deadline applied, since an alarm can be late. */
+  /** Returns the loaded run, after ending it if its idle deadline has passed, since an alarm can be late. */
   #current(): LoadedRun | null {
     const { loaded } = this.#journal;
-    if (!loaded || hasEnded(loaded) || Date.now() < deadlineMs(loaded)) return loaded;
+    if (!loaded || hasEnded(loaded) || Date.now() < idleDeadlineMs(loaded)) return loaded;
     return this.#end(loaded, "episode_interrupted");
   }
 
@@ -201,8 +206,8 @@ export class Episode extends DurableObject<OfferSettings & { DB: D1Database }> {
     return hash === loaded.keyHash || (hash === loaded.tokenHash && takes(access, "token"));
   }
 
-  /** Finds the held run's scenario, which may mean loading its data set. */
-  async #wake(): Promise<void> {
+  /** Opens the loaded run's scenario, which may mean loading its data set from D1. */
+  async #ensureScenario(): Promise<void> {
     const { loaded } = this.#journal;
     if (loaded)
       this.#scenario ??= await loadScenario(connect(this.env.DB), REGISTRY, loaded.run).catch(rethrowWithoutValues);
@@ -222,7 +227,7 @@ export class Episode extends DurableObject<OfferSettings & { DB: D1Database }> {
     if (hasEnded(next)) {
       this.#labTurns.cancel(recording.entries);
       // With no await in between, the alarm commits together with the last entry.
-      void this.ctx.storage.setAlarm(nextRetryMs(next));
+      void this.ctx.storage.setAlarm(nextRetryAtMs(next));
       void this.#handOver();
     }
     return next;
@@ -234,7 +239,7 @@ export class Episode extends DurableObject<OfferSettings & { DB: D1Database }> {
     return { run: runAt(loaded.run, loaded.head), traceJson, sealedSha256, retries: this.#journal.retries() };
   }
 
-  /** Never rejects. The storage goes only after D1 has confirmed. */
+  /** Moves an ended run to D1, and erases the object's storage only after D1 has confirmed. It never rejects. */
   async #handOver(): Promise<void> {
     const { loaded } = this.#journal;
     if (!loaded || !hasEnded(loaded)) return;
@@ -258,12 +263,12 @@ function hasExpired({ run }: LoadedRun): boolean {
   return Date.now() >= Date.parse(run.expires_at);
 }
 
-function deadlineMs({ head }: LoadedRun): number {
+function idleDeadlineMs({ head }: LoadedRun): number {
   return head.lastActionAtMs + LIMITS.idleMs;
 }
 
-/** Waits as long again as the run has been waiting, which doubles the pause with nothing to count. */
-function nextRetryMs({ head }: LoadedRun): number {
+/** Each pause is as long as the time since the run ended, which gives exponential backoff without a stored counter. */
+function nextRetryAtMs({ head }: LoadedRun): number {
   const now = Date.now();
   return now + Math.min(Math.max(now - head.atMs, MIN_RETRY_MS), MAX_RETRY_MS);
 }

@@ -5,9 +5,9 @@ import type { Run } from "../core/protocol/run.ts";
 import type { TraceEntry } from "../core/protocol/trace.ts";
 
 export interface LoadedRun {
-  /** As it started. `runAt` brings it up to `head`. */
+  /** The run as it was at its start. `runAt` brings it up to date with `head`. */
   run: Run;
-  /** Null once the key is revoked. */
+  /** The hash of the run's API key, or null once that key is revoked. */
   keyHash: string | null;
   tokenHash: string | undefined;
   head: Head;
@@ -15,7 +15,7 @@ export interface LoadedRun {
 
 const TOKEN_HASH = "token_hash";
 
-/** An object's own SQLite: one row for the run, and one for each request that it accepted. */
+/** A Durable Object's SQLite storage, with one row for the run and one for each request that it accepted. */
 export class Journal {
   readonly #storage: DurableObjectStorage;
   #loaded: LoadedRun | null | undefined;
@@ -24,7 +24,9 @@ export class Journal {
     this.#storage = storage;
   }
 
-  /** Null before the start and after the hand-over. Reading it creates nothing, so a mistyped id is never billed. */
+  /**
+   * The run, or null before its start and after its hand-over. Reading creates nothing, so a wrong id is not billed.
+   */
   get loaded(): LoadedRun | null {
     if (this.#loaded === undefined) this.#loaded = this.#load();
     return this.#loaded;
@@ -43,7 +45,7 @@ export class Journal {
     this.#loaded = this.#load();
   }
 
-  /** One statement, so the entries, the state and the idempotency record are stored together or not at all. */
+  /** This is one statement, so the entries, the state and the idempotency record are stored together or not at all. */
   append(loaded: LoadedRun, recording: Recording, retry: Retry | null): LoadedRun {
     this.#insert(recording, retry);
     this.#loaded = { ...loaded, head: recording.head };
@@ -67,7 +69,7 @@ export class Journal {
     )[0];
   }
 
-  /** The entries from the request that begins at `sequence`. A row is read only when it is reached. */
+  /** Yields the entries from the request that begins at `sequence` onward. A row is read only when it is reached. */
   *entriesFrom(sequence: number): Generator<TraceEntry> {
     const query = "SELECT entries FROM requests WHERE sequence >= ? ORDER BY sequence";
     for (const { entries } of this.#storage.sql.exec<{ entries: string }>(query, sequence)) {
@@ -81,13 +83,13 @@ export class Journal {
     );
   }
 
-  /** The canonical array of all entries. */
+  /** The whole trace as a canonical JSON array. */
   traceJson(): string {
     const rows = this.#sql<{ entries: string }>("SELECT entries FROM requests ORDER BY sequence");
     return `[${rows.map(({ entries }) => entries).join(",")}]`;
   }
 
-  /** Also clears the alarm. */
+  /** Deletes everything that the object has stored, its alarm included. */
   async erase(): Promise<void> {
     this.#loaded = null;
     await this.#storage.deleteAll();

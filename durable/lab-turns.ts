@@ -9,13 +9,17 @@ import { takeTurn } from "../models/take-turn.ts";
 import type { LoadedRun } from "./journal.ts";
 import { hasEnded, type Journal } from "./journal.ts";
 
-/** What the object lets its lab turns do with the run. */
+/** What `LabTurns` needs from the Durable Object that owns the run. */
 export interface TurnHost {
+  /** The settings that say which models the lab offers and how to reach them. */
   env: OfferSettings;
+  /** The run's storage, to read the trace from. Writes go through `append`. */
   journal: Journal;
   /** The run as it stands, with its idle deadline applied. Null once it has been handed over. */
   current(): LoadedRun | null;
+  /** Pairs the run with its scenario, which must already be open. */
   context(loaded: LoadedRun): RunContext;
+  /** Stores a recording and returns the updated run. If that ends the run, it also begins the hand-over to D1. */
   append(loaded: LoadedRun, recording: Recording): LoadedRun;
 }
 
@@ -25,45 +29,45 @@ export interface TurnHost {
  */
 export class LabTurns {
   readonly #host: TurnHost;
-  #underWay: { done: Promise<TraceEntry[]>; cancel: AbortController } | null = null;
+  #inFlight: { done: Promise<TraceEntry[]>; cancel: AbortController } | null = null;
 
   constructor(host: TurnHost) {
     this.#host = host;
   }
 
-  /** Tells whether one of them has to act before the caller can, and starts that turn unless it is under way. */
+  /** Returns whether the user or the judge must act before the caller can, and starts that turn if it has not begun. */
   startIfDue(): boolean {
     const loaded = this.#host.current();
     if (!loaded || !dueFromLab(this.#host.context(loaded).scenario, loaded.head.progress)) return false;
-    if (!this.#underWay) {
+    if (!this.#inFlight) {
       const cancel = new AbortController();
       const done = this.#play(loaded, cancel.signal).finally(() => {
-        this.#underWay = null;
+        this.#inFlight = null;
       });
-      this.#underWay = { done, cancel };
+      this.#inFlight = { done, cancel };
     }
     return true;
   }
 
-  /** The entries of the turn that is under way, or undefined if it takes longer than `waitMs`. It goes on either way. */
+  /** Waits for the current turn's entries. After `waitMs` it returns undefined, and the turn goes on. */
   async finished(waitMs: number | null): Promise<TraceEntry[] | undefined> {
-    if (!this.#underWay) return [];
+    if (!this.#inFlight) return [];
     const milliseconds = Math.max(1, waitMs ?? Number.POSITIVE_INFINITY);
-    return pTimeout(this.#underWay.done, { milliseconds, message: false });
+    return pTimeout(this.#inFlight.done, { milliseconds, message: false });
   }
 
-  /** For when the run has ended some other way. Whoever waits for the turn gets `ending`, the entries that ended it. */
+  /** Cancels the turn because the run has ended. Anyone waiting for the turn gets `ending`, the run's last entries. */
   cancel(ending: TraceEntry[]): void {
-    this.#underWay?.cancel.abort(ending);
+    this.#inFlight?.cancel.abort(ending);
   }
 
   /** Plays until it is the caller's turn again. Each message is stored as it comes. */
-  async #play(asked: LoadedRun, signal: AbortSignal): Promise<TraceEntry[]> {
+  async #play(initial: LoadedRun, signal: AbortSignal): Promise<TraceEntry[]> {
     const host = this.#host;
-    const context = host.context(asked);
+    const context = host.context(initial);
     const actions = actionsOf(parseJson(host.journal.traceJson()) as TraceEntry[]);
     const entries: TraceEntry[] = [];
-    let loaded: LoadedRun | null = asked;
+    let loaded: LoadedRun | null = initial;
     for (;;) {
       const due = dueFromLab(context.scenario, loaded.head.progress);
       if (!due) return entries;

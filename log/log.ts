@@ -1,6 +1,6 @@
 type Fields = Record<string, string | number | boolean | undefined>;
 
-/** One JSON object a line. A field holds an id, a code or a number, and never a caller's text. */
+/** Logs one JSON object on a line. A field may hold an id, a code or a number, but never a caller's text. */
 export function log(event: string, fields: Fields): void {
   console.log(JSON.stringify({ event, ...fields }));
 }
@@ -15,7 +15,7 @@ export function logError(event: string, error: unknown, context: Fields): void {
   console.error(JSON.stringify({ event, ...context, error: name, reason: d1Reason(error), frames }));
 }
 
-/** Cut where it begins to quote, since that may be a value. */
+/** Finds D1's message in an error or its causes. It is cut at the first quote, since what follows may be a value. */
 export function d1Reason(error: unknown): string | undefined {
   if (!(error instanceof Error)) return undefined;
   return error.message.startsWith("D1_") ? error.message.replace(/\s*['"].*/s, "") : d1Reason(error.cause);

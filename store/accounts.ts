@@ -14,7 +14,7 @@ export const ACCOUNT_COLUMNS = {
   created_at: accounts.createdAt,
 };
 
-/** A username reads the same in any letter case, and with the space that a phone's keyboard adds. */
+/** Usernames ignore letter case and surrounding spaces, which a phone's keyboard tends to add. */
 export function normalizeUsername(username: string): string {
   return username.normalize("NFKC").trim().toLowerCase();
 }
@@ -52,7 +52,7 @@ export async function findOperator(db: Database): Promise<Account | undefined> {
   return operator;
 }
 
-/** Undefined when the lab has an account already, also when another request has just made it. */
+/** Returns undefined if the lab already has an account, even one that a concurrent request has just made. */
 export async function createFirstAccount(
   db: Database,
   username: string,
@@ -76,16 +76,16 @@ export function newAccountRow(
   return { id: newId("account"), username: normalizeUsername(username), role, passwordHash, createdAt: now() };
 }
 
-/** Whoever else could get in, by another session or by a reset link, no longer can. */
+/** Also ends the account's other sessions and cancels its reset links, so that nobody else keeps a way in. */
 export async function changePassword(
   db: Database,
   id: string,
   passwordHash: string,
-  keptSession: string,
+  keptSessionHash: string,
 ): Promise<void> {
   await db.batch([
     db.update(accounts).set({ passwordHash }).where(eq(accounts.id, id)),
-    db.delete(sessions).where(and(eq(sessions.accountId, id), ne(sessions.tokenHash, keptSession))),
+    db.delete(sessions).where(and(eq(sessions.accountId, id), ne(sessions.tokenHash, keptSessionHash))),
     db.delete(accessLinks).where(eq(accessLinks.accountId, id)),
   ]);
 }

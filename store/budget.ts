@@ -11,7 +11,7 @@ function spent(accountId: string): SQL {
   return sql`(select total(tokens) from ${tokenSpend} where account_id = ${accountId} and month = ${thisMonth()})`;
 }
 
-/** This month's tokens that are neither spent nor reserved by an active run. It can be part of a start's insert. */
+/** This month's tokens that are neither spent nor reserved by an active run, as SQL that can guard a run's insert. */
 export function tokensLeft(accountId: string, perMonth: number): SQL {
   const reserved = sql`(select total(reserved_tokens) from ${runs} where account_id = ${accountId} and status = 'active')`;
   return sql`(${perMonth} - ${spent(accountId)} - ${reserved})`;
@@ -31,11 +31,13 @@ export async function readBudget(
 export async function requireBudget(db: Database, accountId: string, perMonth: number, needed: number): Promise<void> {
   const { left, unspent } = await readBudget(db, accountId, perMonth);
   if (left >= needed) return;
-  const comesBack = unspent >= needed;
-  const advice = comesBack ? "Active runs hold the rest, so run fewer at once." : "The lab's operator sets the budget.";
+  const onlyReserved = unspent >= needed;
+  const advice = onlyReserved
+    ? "Active runs hold the rest, so run fewer at once."
+    : "The lab's operator sets the budget.";
   throw new ApiError(
     "rate_limited",
     `A simulated user reserves ${needed} tokens, and the account has ${left} left this month. ${advice}`,
-    { retry_after_seconds: comesBack ? RESERVED_WAIT_SECONDS : SPENT_WAIT_SECONDS, tokens_left: left },
+    { retry_after_seconds: onlyReserved ? RESERVED_WAIT_SECONDS : SPENT_WAIT_SECONDS, tokens_left: left },
   );
 }

@@ -2,7 +2,7 @@ import type { Session } from "../core/protocol/account.ts";
 
 interface Credential {
   accountId: string;
-  /** Of the key, the token or the cookie. It scopes an Idempotency-Key. */
+  /** The hash of the key, the token or the session cookie. Idempotency-Keys are scoped to it. */
   hash: string;
 }
 export type KeyCaller = Credential & { kind: "key"; keyId: string };

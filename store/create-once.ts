@@ -9,8 +9,9 @@ type Retryable =
   typeof apiKeys | typeof runs | typeof trialSets | typeof notes | typeof accessLinks | typeof participants;
 
 /**
- * Inserts a row, or returns the one that an earlier request with the same Idempotency-Key made. The unique index
- * decides a race between the two. Undefined when `guard` does not hold.
+ * Inserts a row, or returns the one that an earlier request with the same Idempotency-Key made. The
+ * unique index decides a race between the two. Returns undefined when `guard` does not hold, or
+ * another unique index refuses the row.
  */
 export async function createOnce<Table extends Retryable>(
   db: Database,

@@ -26,7 +26,7 @@ export function insertIf<Table extends SQLiteTable>(
   return db.insert(table).select(sql`select ${sql.join(row, sql`, `)} where ${guard}`);
 }
 
-/** As one JSON array, since D1 takes at most 100 parameters. */
+/** An `in` condition that binds its values as one JSON array, since D1 takes at most 100 parameters. */
 export function among(column: SQLiteColumn, values: string[]): SQL {
   return sql`${column} in (select value from json_each(${JSON.stringify(values)}))`;
 }

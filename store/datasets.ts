@@ -13,16 +13,16 @@ import { pack } from "./packed-text.ts";
 import { type Page, page } from "./paging.ts";
 import { accounts, datasetChunks, datasetParts, datasets, runs, trialSets } from "./schema.ts";
 
-const PART_MS = 60 * 60_000;
-/** Room for two uploads of the largest size. */
+const PART_LIFETIME_MS = 60 * 60_000;
+/** This leaves an account room for two uploads of the largest size. */
 const MAX_PARTS = 2 * LIMITS.datasetParts;
 
 export async function keepPart(db: Database, accountId: string, text: string): Promise<string> {
-  const its = eq(datasetParts.accountId, accountId);
-  const part = { accountId, sha256: sha256Hex(text), expiresAt: now(PART_MS), text };
+  const ofAccount = eq(datasetParts.accountId, accountId);
+  const part = { accountId, sha256: sha256Hex(text), expiresAt: now(PART_LIFETIME_MS), text };
   const [, kept] = await db.batch([
-    db.delete(datasetParts).where(and(its, lte(datasetParts.expiresAt, now()))),
-    insertIf(db, datasetParts, part, sql`${db.$count(datasetParts, its)} < ${MAX_PARTS}`)
+    db.delete(datasetParts).where(and(ofAccount, lte(datasetParts.expiresAt, now()))),
+    insertIf(db, datasetParts, part, sql`${db.$count(datasetParts, ofAccount)} < ${MAX_PARTS}`)
       .onConflictDoUpdate({ target: [datasetParts.accountId, datasetParts.sha256], set: { expiresAt: part.expiresAt } })
       .returning({ sha256: datasetParts.sha256 }),
   ]);
@@ -31,12 +31,12 @@ export async function keepPart(db: Database, accountId: string, text: string): P
     "rate_limited",
     `The account has ${MAX_PARTS} parts that no data set has used. Each lasts an hour.`,
     {
-      retry_after_seconds: PART_MS / 1000,
+      retry_after_seconds: PART_LIFETIME_MS / 1000,
     },
   );
 }
 
-/** They stay for their hour, so that the request can be repeated. */
+/** Joins uploaded parts in the given order. They are kept until they expire, so that the request can be repeated. */
 export async function joinParts(db: Database, accountId: string, hashes: string[]): Promise<string> {
   const rows = await db
     .select({ sha256: datasetParts.sha256, text: datasetParts.text })
@@ -48,7 +48,7 @@ export async function joinParts(db: Database, accountId: string, hashes: string[
   return hashes.map((hash) => texts.get(hash)).join("");
 }
 
-/** Whole or not at all. The same content again changes nothing. */
+/** Stores a data set in one transaction. Storing the same content again changes nothing. */
 export async function keepDataset(
   db: Database,
   accountId: string,
@@ -69,7 +69,7 @@ export async function keepDataset(
     storedBytes,
   };
   await db.batch([
-    charge(db, accountId, sql`${storedBytes} * (1 - ${db.$count(datasets, own(accountId, id))})`),
+    addStoredBytes(db, accountId, sql`${storedBytes} * (1 - ${db.$count(datasets, ownedRow(accountId, id))})`),
     db.insert(datasets).values(row).onConflictDoNothing(),
     ...chunks.map((chunk) =>
       db
@@ -81,7 +81,9 @@ export async function keepDataset(
   return requireDataset(db, accountId, id);
 }
 
-/** `name` is an id, or an edition's name for the account's latest of that scenario that is not derived. */
+/**
+ * `name` is an id or an edition. An edition selects the account's latest data set of `scenarioId` that is not derived.
+ */
 export async function requireDataset(db: Database, accountId: string, name: string, scenarioId = ""): Promise<Dataset> {
   const named = name.startsWith("ds_")
     ? eq(datasets.id, name)
@@ -112,38 +114,38 @@ export function listDatasets(db: Database, accountId: string, query: PageQuery):
 /** A guard for an insert that names a data set, which may be deleted at that very moment. */
 export function hasDataset(db: Database, accountId: string, id: string | null | undefined): SQL | undefined {
   if (!id || isBuiltIn(id)) return undefined;
-  return sql`${db.$count(datasets, own(accountId, id))} = 1`;
+  return sql`${db.$count(datasets, ownedRow(accountId, id))} = 1`;
 }
 
-/** Only one that nothing uses, since its runs could no longer be replayed or explained. */
+/** Refuses to delete a data set that is in use, since its runs could no longer be replayed or diagnosed. */
 export async function deleteDataset(db: Database, accountId: string, id: string): Promise<void> {
-  const users = (table: typeof runs | typeof trialSets) =>
+  const countUses = (table: typeof runs | typeof trialSets) =>
     db.$count(table, and(eq(table.accountId, accountId), eq(table.dataset, id), gt(table.expiresAt, now())));
-  const unused = sql`${users(runs)} + ${users(trialSets)} = 0`;
+  const unused = sql`${countUses(runs)} + ${countUses(trialSets)} = 0`;
   const [, , deleted] = await db.batch([
-    charge(
+    addStoredBytes(
       db,
       accountId,
-      sql`-(select total(${datasets}.stored_bytes) from ${datasets} where ${own(accountId, id)} and ${unused})`,
+      sql`-(select total(${datasets}.stored_bytes) from ${datasets} where ${ownedRow(accountId, id)} and ${unused})`,
     ),
     db
       .delete(datasetChunks)
       .where(and(eq(datasetChunks.datasetId, id), eq(datasetChunks.accountId, accountId), unused)),
     db
       .delete(datasets)
-      .where(and(own(accountId, id), unused))
+      .where(and(ownedRow(accountId, id), unused))
       .returning({ id: datasets.id }),
   ]);
   if (deleted.length > 0) return;
-  const inUse = `${counted(await users(runs), "run")} and ${counted(await users(trialSets), "trial set")}`;
+  const inUse = `${counted(await countUses(runs), "run")} and ${counted(await countUses(trialSets), "trial set")}`;
   throw new ApiError("dataset_in_use", `${inUse} need this data set. Delete them first, or wait until they expire.`);
 }
 
-function own(accountId: string, id: string): SQL | undefined {
+function ownedRow(accountId: string, id: string): SQL | undefined {
   return and(eq(datasets.id, id), eq(datasets.accountId, accountId));
 }
 
-function charge(db: Database, accountId: string, bytes: SQL): BatchItem<"sqlite"> {
+function addStoredBytes(db: Database, accountId: string, bytes: SQL): BatchItem<"sqlite"> {
   return db
     .update(accounts)
     .set({ storedBytes: sql`${accounts.storedBytes} + ${bytes}` })

@@ -17,7 +17,7 @@ function family(which: SQL): SQL {
     union select ${runs.id}, depth + 1 from family join ${runs} on ${runs.parentId} = family.id)`;
 }
 
-/** Forks come before their parents, which their rows refer to. */
+/** Returns these ids and those of their forks. Forks come first, since their rows refer to their parents' rows. */
 export async function withForks(db: Database, ids: string[]): Promise<string[]> {
   const rows = await db.all<{ id: string }>(
     sql`${family(among(runs.id, ids))} select id from family group by id order by max(depth) desc`,
@@ -34,8 +34,8 @@ export async function activeAmong(db: Database, ids: string[]): Promise<string[]
 }
 
 /**
- * Hides a run or a set with all that goes with it, in one transaction, by letting it expire now. So a set is never seen
- * with only some of its runs. Returns the runs' ids.
+ * Hides a run or a set, with its runs and forks, by making them expire now. It is one transaction, so a set is never
+ * seen with only some of its runs. Returns the runs' ids.
  */
 export async function markDeleted(db: Database, kind: keyof typeof TABLES, id: string): Promise<string[]> {
   const gone = { deleted: true, expiresAt: now() };
@@ -67,7 +67,7 @@ export async function deleteRunRows(db: Database, ids: string[], studyScenarioId
   const these = among(runs.id, ids);
   const freed = sql`(select total(${runs}.stored_bytes) from ${runs} where ${these} and +${runs}.account_id = ${accounts}.id)`;
   await db.batch([
-    // What an active run has spent goes with its object, so it is charged all that it might have.
+    // An active run's actual spend is lost with its Durable Object, so it is charged its whole reservation.
     chargeRuns(db, these, sql`${runs.reservedTokens}`),
     keepStudyCounts(db, these, studyScenarioId),
     db

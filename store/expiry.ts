@@ -6,7 +6,7 @@ import { now } from "./ids.ts";
 import { accessLinks, datasetParts, runs, sessions, signInAttempts, trialSets } from "./schema.ts";
 import { HAS_NO_RUNS } from "./trial-sets.ts";
 
-/** Those that expired first come first. */
+/** Returns the ids of up to `limit` expired runs, earliest expiry first. */
 export async function expiredRunIds(db: Database, limit: number): Promise<string[]> {
   const rows = await db
     .select({ id: runs.id })

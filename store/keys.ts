@@ -12,7 +12,7 @@ import { apiKeys, runs } from "./schema.ts";
 
 type KeyRow = typeof apiKeys.$inferSelect;
 
-/** A repeat gets the key without its secret, which was never stored. */
+/** A repeated request gets the key without its secret, which was never stored. */
 export async function createKey(
   db: Database,
   accountId: string,
@@ -58,7 +58,7 @@ export async function listKeys(db: Database, accountId: string, query: PageQuery
   });
 }
 
-/** Safe to repeat: the first time stands. */
+/** Revoking a key again keeps the time of its first revocation. */
 export async function markRevoked(db: Database, accountId: string, id: string): Promise<ApiKey | undefined> {
   const [row] = await db
     .update(apiKeys)

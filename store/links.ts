@@ -12,7 +12,7 @@ import { accessLinks, accounts, sessions } from "./schema.ts";
 
 export type LinkRow = typeof accessLinks.$inferSelect;
 
-/** An invitation, or with an account a password reset. A repeat gets the link without its secret. */
+/** Creates an invitation, or a password reset if `accountId` is given. A repeated request gets no secret. */
 export async function createLink(
   db: Database,
   label: string,
@@ -52,7 +52,10 @@ export async function findLink(db: Database, secret: string): Promise<LinkRow | 
   return row;
 }
 
-/** Undefined when the username is taken, which leaves the invitation unused, or when another request has just used it. */
+/**
+ * Returns undefined if another request has just used the invitation, or if the username is taken. In the second case
+ * the invitation can still be used.
+ */
 export async function acceptInvitation(
   db: Database,
   link: LinkRow,
@@ -68,7 +71,7 @@ export async function acceptInvitation(
   return account;
 }
 
-/** Ends the account's sessions and its other reset links. Undefined when another request has just used this one. */
+/** Also ends the account's sessions and reset links. Returns undefined if another request has just used this link. */
 export async function resetPassword(db: Database, link: LinkRow, passwordHash: string): Promise<Account | undefined> {
   const [accountId, unused] = [String(link.accountId), isUnused(db, link)];
   const [[account]] = await db.batch([

@@ -10,44 +10,44 @@ import type { Database } from "./database.ts";
 import { unpack } from "./packed-text.ts";
 import { datasetChunks, datasets } from "./schema.ts";
 
-/** In all. An isolate has 128 MB for every run in it, and the latest data set is kept whatever its size. */
-const KEPT_CHARS = 24e6;
-/** A load that another request began never ends if that request is cancelled. */
-const SHARED_LOAD_MS = 5000;
+/** The cache's total size is capped, since all runs in an isolate share 128 MB. The latest data set is always kept. */
+const MAX_CACHED_CHARS = 24e6;
+/** Waiting for another request's load needs a timeout, because that load never settles if its request is cancelled. */
+const SHARED_LOAD_TIMEOUT_MS = 5000;
 
-/** By content hash, the least recently used first. It says nothing of who may use one. */
-const loaded = new Map<string, Promise<StoredDataset>>();
-const sizes = new Map<string, number>();
+/** Data sets by id, the least recently used first. All accounts share it, so callers must check ownership in D1. */
+const cache = new Map<string, Promise<StoredDataset>>();
+const cachedChars = new Map<string, number>();
 
-/** The build and the data that a run is played on. Only a data set that this isolate has not met costs a query. */
+/** Opens the build and the data that a run is played on. Only an uploaded data set that is not cached costs a query. */
 export async function loadScenario(db: Database, registry: Registry, reference: BuildReference): Promise<Scenario> {
   const id = reference.deterministic_inputs.dataset;
   return registry.require(reference, id === undefined || isBuiltIn(id) ? undefined : await sharedDataset(db, id));
 }
 
 export async function sharedDataset(db: Database, id: string): Promise<StoredDataset> {
-  // With no await before a first load is entered, objects that wake together share it.
-  const earlier = loaded.get(id);
-  const shared = earlier && (await pTimeout(earlier, { milliseconds: SHARED_LOAD_MS }).catch(() => undefined));
+  // Nothing is awaited before a first load is cached, so Durable Objects that wake together share that load.
+  const earlier = cache.get(id);
+  const shared = earlier && (await pTimeout(earlier, { milliseconds: SHARED_LOAD_TIMEOUT_MS }).catch(() => undefined));
   const loading = shared ? Promise.resolve(shared) : load(db, id);
-  loaded.delete(id);
-  loaded.set(id, loading);
+  cache.delete(id);
+  cache.set(id, loading);
   return loading;
 }
 
 async function load(db: Database, id: string): Promise<StoredDataset> {
   const text = await readDatasetText(db, id);
-  sizes.set(id, text.length);
-  for (const oldest of loaded.keys()) {
-    if (oldest === id || sum([...sizes.values()]) <= KEPT_CHARS) continue;
-    loaded.delete(oldest);
-    sizes.delete(oldest);
+  cachedChars.set(id, text.length);
+  for (const oldest of cache.keys()) {
+    if (oldest === id || sum([...cachedChars.values()]) <= MAX_CACHED_CHARS) continue;
+    cache.delete(oldest);
+    cachedChars.delete(oldest);
   }
   return { id, content: JSON.parse(text) };
 }
 
 export async function readDatasetText(db: Database, id: string): Promise<string> {
-  // Any owner's copy will do, and only a whole one has a row.
+  // The id is a hash of the content, so any account's copy will do. A copy has a row only if it is complete.
   const owner = db.select({ accountId: datasets.accountId }).from(datasets).where(eq(datasets.id, id)).limit(1);
   const chunks = await db
     .select({ hex: sql<string>`hex(${datasetChunks.bytes})` })

@@ -7,7 +7,7 @@ import type { Database } from "./database.ts";
 import { newId, now } from "./ids.ts";
 import { notes, runs } from "./schema.ts";
 
-/** Undefined when the run has all the notes that it may have, or has just been deleted. */
+/** Returns undefined when the run has reached its limit of notes, or has just been deleted. */
 export async function createNote(
   db: Database,
   runId: string,
@@ -22,7 +22,7 @@ export async function createNote(
   return row && noteFromRow(row);
 }
 
-/** False when the run has no such note, or none by `author`. */
+/** Returns false when the run has no such note, or when `author` is given and did not write it. */
 export async function deleteNote(db: Database, runId: string, id: string, author?: Note["author"]): Promise<boolean> {
   const which = and(eq(notes.id, id), eq(notes.runId, runId), author && eq(notes.author, author));
   return (await db.delete(notes).where(which).returning({ id: notes.id })).length > 0;

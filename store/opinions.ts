@@ -4,7 +4,7 @@ import { LIMITS } from "../core/protocol/limits.ts";
 import { type Database, insertIf } from "./database.ts";
 import { opinions, runs } from "./schema.ts";
 
-/** Undefined when the run has all the opinions that it may have, or has just been deleted. */
+/** Replaces the model's earlier opinion. Returns undefined if the run has no room for another, or was just deleted. */
 export async function keepOpinion(
   db: Database,
   runId: string,

@@ -2,10 +2,10 @@ import { Buffer } from "node:buffer";
 import { gunzipSync, gzipSync } from "node:zlib";
 import { type SQL, sql } from "drizzle-orm";
 
-/** Chunks travel as hex, because D1 sends a blob as a JSON array of numbers. Doubled, this is half of a 2 MB row. */
+/** Chunks travel as hex, because D1 sends a blob as a JSON array of numbers. In hex, a chunk fills half a 2 MB row. */
 const CHUNK_BYTES = 500_000;
 
-/** A long text, gzipped and cut to fit D1's rows. */
+/** Gzips a long text and splits it into chunks that fit D1's rows. */
 export function pack(text: string): { chunks: { position: number; bytes: SQL }[]; storedBytes: number } {
   const gzipped = gzipSync(text);
   const chunks = Array.from({ length: Math.ceil(gzipped.length / CHUNK_BYTES) }, (_, position) => ({
@@ -15,7 +15,7 @@ export function pack(text: string): { chunks: { position: number; bytes: SQL }[]
   return { chunks, storedBytes: gzipped.length };
 }
 
-/** Null when the bytes cannot be read. */
+/** Reverses `pack`. Returns null when the bytes are corrupt or would expand beyond `maxOutputLength`. */
 export function unpack(chunks: { hex: string }[], maxOutputLength: number): string | null {
   try {
     return gunzipSync(Buffer.concat(chunks.map(({ hex }) => Buffer.from(hex, "hex"))), { maxOutputLength }).toString();

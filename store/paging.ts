@@ -11,7 +11,9 @@ export interface Page<Row> {
   nextCursor: string | null;
 }
 
-/** Newest first. The cursor is the last row's time and id, so rows that come or go meanwhile shift nothing. */
+/**
+ * Reads one page, newest first. The cursor is the last row's time and id, so inserts and deletes do not shift pages.
+ */
 export async function page<Row extends { id: string }>(
   query: PageQuery,
   by: { time: SQLiteColumn; id: SQLiteColumn; timeOf(row: Row): string },

@@ -9,7 +9,9 @@ import type { RunRow } from "./run-row.ts";
 import { runs } from "./schema.ts";
 import { isKept } from "./visible.ts";
 
-/** Each has an index in the list's order. Those that usually leave the fewest runs come first. */
+/**
+ * Each filter has an index in the list's order. The most selective come first, and the first one given picks the index.
+ */
 const FILTERS = [
   ["trial_set_id", runs.trialSetId],
   ["participant_code", runs.participantCode],
@@ -31,7 +33,7 @@ export function listRunRows(db: Database, caller: Caller, query: RunQuery): Prom
   const [first] = filters;
   const indexed = first ? (first[0] === runs.trialSetId ? [first] : [first, account]) : [owner];
 
-  // D1 keeps no statistics to choose an index by. A unary plus keeps a condition from being used for one.
+  // D1 keeps no statistics for choosing an index, so a unary plus stops the other conditions from using one.
   const where = and(
     ...indexed.map(([column, value]) => eq(column, value)),
     ...[owner, ...filters].map(([column, value]) => sql`+${column} = ${value}`),

@@ -30,7 +30,7 @@ export function summaryColumns(scenario: Scenario, run: Run, trace: TraceEntry[]
   };
 }
 
-/** What lists and reports read in place of a diagnosis. */
+/** The parts of a diagnosis that are copied to the run's row, for lists and reports to read. */
 export function diagnosisColumns({ cause, findings, engine_version }: Diagnosis): Partial<RunRow> {
   return {
     causeCode: cause?.code ?? null,
@@ -40,7 +40,7 @@ export function diagnosisColumns({ cause, findings, engine_version }: Diagnosis)
   };
 }
 
-/** Evidence can always be archived and exported, with a diagnosis or without one. */
+/** Logs a failed diagnosis and returns null, so that the evidence can still be archived and exported. */
 export function tryDiagnose(scenario: Scenario, run: Run, trace: TraceEntry[]): Diagnosis | null {
   try {
     return diagnose(run, trace, scenario);

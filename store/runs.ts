@@ -23,23 +23,23 @@ import { isKept, visibleTo } from "./visible.ts";
 export interface NewRun extends Omit<Provenance, "id" | "schema_version" | "protocol_version" | "task_id"> {
   /** The requests that a fork takes over. */
   inherited: Inherited[];
-  /** The tokens that it holds of the account's model budget while it is active. */
+  /** The tokens of the account's model budget that the run reserves while it is active. */
   reservedTokens: number;
 }
 
-/** An account's limits. They are checked in a run's insert, so starts that race cannot pass one together. */
+/** An account's limits. They are checked inside a run's insert, so concurrent starts cannot exceed them. */
 export interface StartLimits {
   activeRuns: number;
   tokensPerMonth: number;
 }
 
-/** A literal, since SQLite does not match a bound value to a partial index. */
+/** The status is a literal, since SQLite does not match a bound value to a partial index. */
 export const IS_ACTIVE: SQL = sql`${runs.status} = 'active'`;
 
 /**
- * Undefined when the trial's slot is held, a quota is reached, or the key, the set, the parent or the data set has
- * just gone. These checks are part of the insert, so a revocation or a deletion that races it either stops the run or
- * finds its row.
+ * Returns undefined when the trial's slot is taken, a quota is reached, or the key, the set, the
+ * parent or the data set has just gone. These checks are part of the insert, so a concurrent
+ * revocation or deletion either stops the run or finds its row.
  */
 export function createRun(
   db: Database,
@@ -111,7 +111,7 @@ export async function findRunRow(db: Database, caller: Caller, id: string): Prom
   return row;
 }
 
-/** Includes runs that have ended in their objects and are waiting to be handed over. */
+/** The result includes runs that have ended in their Durable Objects but have not yet been handed over to D1. */
 export async function activeRunIds(db: Database, keyId: string): Promise<string[]> {
   const rows = await db
     .select({ id: runs.id })
@@ -137,7 +137,7 @@ export async function readInheritedRequests(db: Database, forkOf: ForkPoint): Pr
   return inheritedRequests(parseJson(traceJson) as TraceEntry[], forkOf);
 }
 
-/** The active runs of all accounts. */
+/** Counts the active runs of all accounts. */
 export function countActiveRuns(db: Database): Promise<number> {
   return db.$count(runs, IS_ACTIVE);
 }

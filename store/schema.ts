@@ -18,8 +18,8 @@ import type { Sweep } from "../core/protocol/status.ts";
 import type { TrialSet } from "../core/protocol/trial-set.ts";
 import type { User } from "../core/protocol/user.ts";
 
-// No cascades: drizzle-kit rebuilds a table by dropping it, which would empty its children. No triggers: they can
-// pass locally and fail on D1. Timestamps are the protocol's text, which sorts.
+// There are no cascades, because drizzle-kit rebuilds a table by dropping it, which would empty its children. There are
+// no triggers, because they can pass locally and fail on D1. Timestamps are the protocol's text, which sorts by time.
 
 /** An Idempotency-Key is remembered on the row that it created, so that the two are deleted together. */
 const retry = () => ({
@@ -27,7 +27,7 @@ const retry = () => ({
   retryBodyHash: text("retry_body_hash"),
 });
 
-/** Of packed traces and data sets. An account's is the sum of its runs' and its data sets'. */
+/** The compressed size of a trace or a data set. On an account, it is the sum over its runs and data sets. */
 const storedBytes = () => integer("stored_bytes").notNull().default(0);
 
 /** True from when a deletion begins until the row is gone. `expires_at` is then that moment. */
@@ -37,7 +37,7 @@ export const accounts = sqliteTable("accounts", {
   id: text("id").primaryKey(),
   username: text("username").notNull().unique(),
   role: text("role", { enum: ["operator", "member"] }).notNull(),
-  /** Null for the owner of a local lab, who signs in by link. */
+  /** This is null for the owner of a local lab, who signs in by link. */
   passwordHash: text("password_hash"),
   createdAt: text("created_at").notNull(),
   storedBytes: storedBytes(),
@@ -68,7 +68,7 @@ export const signInAttempts = sqliteTable(
   (table) => [index("sign_in_attempts_by_reset").on(table.resetsAt)],
 );
 
-/** An invitation, or with an account a password reset. Using one deletes it. */
+/** A link is an invitation, or a password reset if it has an account. Using a link deletes it. */
 export const accessLinks = sqliteTable("access_links", {
   id: text("id").primaryKey(),
   secretHash: text("secret_hash").notNull().unique(),
@@ -100,8 +100,8 @@ const owner = () => ({
     .references(() => apiKeys.id),
 });
 
-/** Null in a scenario that has no data sets. */
-const world = () => ({
+/** Each of these columns is null in a scenario that has no use for it. */
+const conditionColumns = () => ({
   dataset: text("dataset"),
   split: text("split"),
   user: text("user", { mode: "json" }).$type<User>(),
@@ -117,7 +117,7 @@ export const trialSets = sqliteTable(
     trials: integer("trials").notNull(),
     taskIds: text("task_ids", { mode: "json" }).$type<string[]>().notNull(),
     maxActions: integer("max_actions").notNull(),
-    ...world(),
+    ...conditionColumns(),
     agentMetadata: text("agent_metadata", { mode: "json" }).$type<TrialSet["agent_metadata"]>().notNull(),
     settings: text("settings", { mode: "json" }).$type<TrialSet["settings"]>().notNull(),
     origin: text("origin").$type<TrialSet["origin"]>().notNull(),
@@ -133,10 +133,16 @@ export const trialSets = sqliteTable(
   ],
 );
 
-/** True of a run that is active or scored. A literal, since SQLite does not match a bound value to a partial index. */
+/**
+ * True of a trial set's run that is active or scored. It has no bound values, which SQLite would
+ * not match to a partial index.
+ */
 export const HOLDS_ITS_SLOT = sql`trial_set_id is not null and verdict is not 'unscored'`;
 
-/** Written when a run starts and once more when it is handed over. In between, its object knows better. */
+/**
+ * A row is written when its run starts and again at the hand-over. In between, the Durable Object
+ * has the current state.
+ */
 export const runs = sqliteTable(
   "runs",
   {
@@ -148,11 +154,11 @@ export const runs = sqliteTable(
     environment: text("environment", { mode: "json" }).$type<Run["environment"]>().notNull(),
     taskId: text("task_id").notNull(),
     maxActions: integer("max_actions").notNull(),
-    ...world(),
+    ...conditionColumns(),
     participantCode: text("participant_code"),
     episodeKind: text("episode_kind").$type<Run["episode_kind"]>().notNull(),
     agentMetadata: text("agent_metadata", { mode: "json" }).$type<Run["agent_metadata"]>().notNull(),
-    /** A copy from the metadata, to filter by. */
+    /** This is copied from the agent's metadata so that it can be indexed. */
     configLabel: text("config_label"),
     settings: text("settings", { mode: "json" }).$type<Run["settings"]>().notNull(),
     origin: text("origin").$type<Run["origin"]>().notNull(),
@@ -163,9 +169,9 @@ export const runs = sqliteTable(
     startedAt: text("started_at").notNull(),
     expiresAt: text("expires_at").notNull(),
     ...retry(),
-    /** Null until the run's key asks for a token. */
+    /** This is null until the run's key asks for a token. */
     tokenHash: text("token_hash"),
-    /** Of the account's model budget, for as long as the run is active. */
+    /** The tokens of the account's model budget that the run reserves while it is active. */
     reservedTokens: integer("reserved_tokens"),
 
     status: text("status").$type<Run["status"]>().notNull(),
@@ -179,10 +185,10 @@ export const runs = sqliteTable(
     usage: text("usage", { mode: "json" }).$type<Usage>(),
     userUsage: text("user_usage", { mode: "json" }).$type<Usage>(),
     judgeUsage: text("judge_usage", { mode: "json" }).$type<Usage>(),
-    /** Written at the end, since it gives the answer away. */
+    /** This is written only when the run ends, since it gives the answer away. */
     upstreamTaskId: text("upstream_task_id"),
     policyCodes: text("policy_codes", { mode: "json" }).$type<string[]>(),
-    /** Null when the diagnosis failed. */
+    /** The version of the engine that diagnosed the run. It is null until then, and when the diagnosis failed. */
     diagnosisVersion: text("diagnosis_version"),
     storedBytes: storedBytes(),
     deleted: deleted(),
@@ -260,12 +266,12 @@ export const opinions = sqliteTable(
   (table) => [primaryKey({ columns: [table.runId, table.model] })],
 );
 
-/** What simulated users have cost an account. It outlives the runs, so deleting one gives nothing back. */
+/** The tokens that simulated users and judges have cost an account. Deleting a run gives none of them back. */
 export const tokenSpend = sqliteTable(
   "token_spend",
   {
     accountId: accountId(),
-    /** Such as 2026-12, in UTC. */
+    /** The month in UTC, such as 2026-12. */
     month: text("month").notNull(),
     tokens: integer("tokens").notNull(),
   },
@@ -302,7 +308,7 @@ export const datasetChunks = sqliteTable(
   (table) => [primaryKey({ columns: [table.datasetId, table.accountId, table.position] })],
 );
 
-/** An upload in progress. */
+/** The parts of a data set that is being uploaded. */
 export const datasetParts = sqliteTable(
   "dataset_parts",
   {
@@ -316,7 +322,7 @@ export const datasetParts = sqliteTable(
 
 const answer = (name: string) => integer(name, { mode: "boolean" });
 
-/** Of the validation study. The fields that the protocol shows have its names. */
+/** The validation study's participants. Fields that the API shows have its names, so that rows need no mapping. */
 export const participants = sqliteTable(
   "participants",
   {
@@ -337,7 +343,7 @@ export const participants = sqliteTable(
   (table) => [uniqueIndex("participants_by_code").on(table.accountId, table.code)],
 );
 
-/** All that the study keeps of a counting run once the run is deleted. */
+/** When a run that counts in the study is deleted, this is all that the study keeps of it. */
 export const deletedStudyRuns = sqliteTable(
   "deleted_study_runs",
   {
@@ -350,7 +356,7 @@ export const deletedStudyRuns = sqliteTable(
   (table) => [index("deleted_study_runs_by_participant").on(table.participantId)],
 );
 
-/** The last of each kind. */
+/** The latest result of each kind of sweep. */
 export const sweeps = sqliteTable("sweeps", {
   name: text("name").$type<Sweep["name"]>().primaryKey(),
   finished_at: text("finished_at").notNull(),

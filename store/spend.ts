@@ -7,7 +7,10 @@ export function thisMonth(): string {
   return new Date(Date.now()).toISOString().slice(0, 7);
 }
 
-/** Charges `tokens` for each active run that `which` selects and that holds a reservation. It goes before they end. */
+/**
+ * Charges `tokens` for each active run that `which` selects and that holds a reservation. In a batch, it must come
+ * before the statement that ends or deletes those runs.
+ */
 export function chargeRuns(db: Database, which: SQL, tokens: SQL): BatchItem<"sqlite"> {
   return db
     .insert(tokenSpend)

@@ -18,8 +18,10 @@ import type { Database } from "./database.ts";
 import { newId, now } from "./ids.ts";
 import { deletedStudyRuns, participants, runs } from "./schema.ts";
 
-/** Joins a participant to its runs that count. One that had expired before the code was recorded never does. */
-const counting = (scenarioId: string) =>
+/**
+ * Joins a participant to the runs that count in the study. A run that expired before the code was recorded does not.
+ */
+const countsInStudy = (scenarioId: string) =>
   and(
     eq(runs.accountId, participants.accountId),
     eq(runs.participantCode, participants.code),
@@ -33,8 +35,9 @@ const counting = (scenarioId: string) =>
   );
 
 /**
- * Also fixes the cohort, the first time that six are eligible. Runs only ever add to eligibility and carry their times,
- * so it is enough to do that here, as long as every change to a participant reads the study first.
+ * Reads the study, and fixes the cohort the first time that enough participants are eligible. Doing
+ * that on a read is safe because runs only add to eligibility and carry their own times, provided
+ * that every change to a participant reads the study first.
  */
 export async function readStudy(db: Database, accountId: string, scenarioId: string): Promise<Study> {
   const enrolled = await readEnrolled(db, accountId, scenarioId);
@@ -59,13 +62,13 @@ export async function addParticipant(
   retry: Retry | null,
 ): Promise<void> {
   const own = eq(participants.accountId, accountId);
-  const alike = db.$count(participants, and(own, sql`${participants.code} = ${code} collate nocase`));
-  const hasRoom = sql`${alike} = 0 and ${db.$count(participants, own)} < ${LIMITS.participants}`;
+  const sameCodeCount = db.$count(participants, and(own, sql`${participants.code} = ${code} collate nocase`));
+  const hasRoom = sql`${sameCodeCount} = 0 and ${db.$count(participants, own)} < ${LIMITS.participants}`;
   const values = { id: newId("participant"), accountId, code, created_at: now(), in_cohort: false };
   if (await createOnce(db, participants, values, retry, hasRoom)) return;
   throw invalidField(
     "code",
-    (await alike) > 0
+    (await sameCodeCount) > 0
       ? "The study has that code already, or one that differs only in letter case."
       : `A study holds at most ${LIMITS.participants} participants.`,
   );
@@ -87,9 +90,9 @@ export async function changeParticipant(db: Database, id: string, change: Partic
 
 export async function removeParticipant(db: Database, id: string): Promise<void> {
   const removable = and(eq(participants.id, id), eq(participants.in_cohort, false));
-  const itsId = db.select({ id: participants.id }).from(participants).where(removable);
+  const removableId = db.select({ id: participants.id }).from(participants).where(removable);
   const [, removed] = await db.batch([
-    db.delete(deletedStudyRuns).where(inArray(deletedStudyRuns.participantId, itsId)),
+    db.delete(deletedStudyRuns).where(inArray(deletedStudyRuns.participantId, removableId)),
     db.delete(participants).where(removable).returning({ id: participants.id }),
   ]);
   if (removed.length === 0) {
@@ -97,7 +100,9 @@ export async function removeParticipant(db: Database, id: string): Promise<void>
   }
 }
 
-/** Goes in the batch that deletes these runs, so each is carried over exactly once. */
+/**
+ * Preserves the study's counts of runs that are being deleted. Put it in the deleting batch, so that each counts once.
+ */
 export function keepStudyCounts(db: Database, deleted: SQL, scenarioId: string): BatchItem<"sqlite"> {
   return db.insert(deletedStudyRuns).select(countingRuns(db, [runs, participants], deleted, scenarioId));
 }
@@ -112,13 +117,13 @@ function countingRuns(db: Database, [first, second]: [SQLiteTable, SQLiteTable],
     })
     .from(first)
     .crossJoin(second)
-    .where(and(which, counting(scenarioId)));
+    .where(and(which, countsInStudy(scenarioId)));
 }
 
 async function readEnrolled(db: Database, accountId: string, scenarioId: string): Promise<Enrolled[]> {
   const own = eq(participants.accountId, accountId);
   const ownIds = db.select({ id: participants.id }).from(participants).where(own);
-  // One transaction, or a run that is deleted meanwhile would be seen twice.
+  // These reads share a transaction, or a run that is deleted between them would be counted twice.
   const [rows, stored, deleted] = await db.batch([
     db.select().from(participants).where(own).orderBy(participants.created_at, sql`rowid`),
     countingRuns(db, [participants, runs], own, scenarioId),

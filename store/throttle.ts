@@ -24,7 +24,7 @@ export async function throttled<T>(db: Database, allowances: Allowance[], attemp
       .values({ subjectHash: sha256Hex(subject), count: 1, resetsAt: now(WINDOW_MS) })
       .onConflictDoUpdate({ target: signInAttempts.subjectHash, set: { count: sql`${signInAttempts.count} + 1` } })
       .returning();
-    if (used && used.count > failures) throw tooMany(used.resetsAt);
+    if (used && used.count > failures) throw tooManyAttempts(used.resetsAt);
   }
 
   const result = await attempt();
@@ -37,7 +37,7 @@ export async function throttled<T>(db: Database, allowances: Allowance[], attemp
   return result;
 }
 
-function tooMany(resetsAt: string): ApiError {
+function tooManyAttempts(resetsAt: string): ApiError {
   const seconds = Math.max(1, Math.ceil((Date.parse(resetsAt) - Date.now()) / 1000));
   const message = `Too many failed attempts. Try again in ${Math.ceil(seconds / 60)} min.`;
   return new ApiError("rate_limited", message, { retry_after_seconds: seconds });

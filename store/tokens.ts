@@ -6,7 +6,7 @@ export async function storeToken(db: Database, runId: string, tokenHash: string)
   await db.update(runs).set({ tokenHash }).where(eq(runs.id, runId));
 }
 
-/** A token stands only as long as its run's key does. */
+/** A token stops working when its run's key is revoked. */
 export async function findActiveToken(
   db: Database,
   tokenHash: string,

@@ -9,8 +9,8 @@ import { traceChunks } from "./schema.ts";
 // Only this file knows where sealed traces are kept, and in what form.
 
 /**
- * Stores a trace if `guard` holds. All but one chunk are written at once, since a batch has a limit on its size. The
- * caller puts `commit` in the batch that marks the run as ended.
+ * Stores a trace if `guard` holds. A batch has a size limit, so every chunk but the first is written now. The caller
+ * puts `commit`, which writes the first, in the batch that marks the run as ended.
  */
 export async function stageTrace(
   db: Database,
@@ -34,7 +34,7 @@ export async function readTrace(db: Database, runId: string): Promise<string | n
   return unpack(chunks, 2 * LIMITS.traceBytes);
 }
 
-/** For the batch that deletes these runs. */
+/** Returns a statement to put in the batch that deletes these runs. */
 export function deleteTraces(db: Database, runIds: string[]): BatchItem<"sqlite"> {
   return db.delete(traceChunks).where(among(traceChunks.runId, runIds));
 }

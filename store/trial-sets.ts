@@ -17,7 +17,7 @@ import { visibleTo } from "./visible.ts";
 
 export type NewTrialSet = Omit<TrialSet, "id" | "scenario_id" | "created_at" | "expires_at">;
 
-/** Undefined when there is no room, or the data set has just gone. A repeat gets its set in either case. */
+/** Returns undefined if there is no room or the data set was just deleted. A repeated request still gets its set. */
 export async function createTrialSet(
   db: Database,
   caller: KeyCaller,
@@ -86,7 +86,7 @@ export function listTrialSets(db: Database, caller: Caller, query: PageQuery): P
   });
 }
 
-/** Oldest first. */
+/** Summarises all the runs of a set, oldest first. */
 export async function runSummaries(db: Database, setId: string): Promise<RunSummary[]> {
   const { id, taskId, trial, verdict, outcome, causeCode, causeAction, actionCount, startedAt, endedAt, usage } = runs;
   const rows = await db

@@ -15,7 +15,7 @@ export async function readUsed(
   return { activeRuns: active, storedBytes: stored, databaseBytes: meta.size_after };
 }
 
-/** A count that can be part of a start's insert. */
+/** Counts an account's active runs, as SQL that can guard a run's insert. */
 export function activeRuns(accountId: string): SQL {
   return sql`(select count(*) from ${runs} where status = 'active' and account_id = ${accountId})`;
 }

@@ -5,12 +5,12 @@ import type { runs, trialSets } from "./schema.ts";
 
 export type Owned = typeof runs | typeof trialSets;
 
-/** A key sees what it made, a token its one run, and a session all of its account's, until it expires. */
+/** A key sees what it made, a token its one run, and a session all of its account's. Nobody sees an expired row. */
 export function visibleTo(caller: Caller, table: Owned): SQL | undefined {
   return and(ownedBy(caller, table), isKept(table));
 }
 
-/** The unary plus keeps SQLite from walking the index by expiry, which is retention's. */
+/** True of a row that is neither expired nor deleted. The unary plus keeps SQLite from choosing the expiry index. */
 export function isKept(table: Owned): SQL {
   return sql`+${table.expiresAt} > ${now()} and ${table.deleted} is null`;
 }

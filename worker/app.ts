@@ -39,7 +39,7 @@ export function createApp(options: ServeOptions): Hono<{ Bindings: Env }> {
   }
 
   async function mcp(c: Context): Promise<Response> {
-    // Only here, so that an episode's object does not build MCP's schemas each time it wakes in a new isolate.
+    // The import is lazy, so that a Durable Object does not build MCP's schemas each time it wakes in a new isolate.
     const { serveMcp } = await import("./routes/mcp.ts");
     return serveMcp(c, (request) => app.fetch(request, c.env));
   }

@@ -16,7 +16,7 @@ import { requireDataset } from "../store/datasets.ts";
 import { loadScenario, sharedDataset } from "../store/load-scenario.ts";
 import type { Env } from "./env.ts";
 
-const TASKS_NAMED = 10;
+const MAX_TASKS_NAMED = 10;
 
 type Request = Pick<StartRequest, "scenario_id" | "dataset" | "split" | "user" | "max_actions">;
 
@@ -57,7 +57,7 @@ export async function planConditions(
   };
 }
 
-/** A task that goes by its position may be asked for by its upstream id too. Any other name stays as it is. */
+/** Translates upstream task ids into the positional ids that runs use. Any other name is returned unchanged. */
 export function byPosition({ tasks }: Scenario, split: string | null, names: string[]): string[] {
   const upstreamId = tasks?.upstreamId;
   if (!upstreamId || split === null) return names;
@@ -73,7 +73,10 @@ export function needsJudge({ judge }: Scenario, inputs: DeterministicInputs): bo
   return Boolean(judge?.brief(inputs).assertions.length);
 }
 
-/** By default, the tasks' own scripts, then a model, and last a script that is for any task. */
+/**
+ * Validates the requested user. With no request, it prefers the tasks' own scripts, then a model,
+ * then a generic script.
+ */
 export function chooseUser(
   env: Env,
   asked: User | null | undefined,
@@ -101,12 +104,12 @@ export function scenarioOfSet(db: Database, { scenario, dataset }: TrialSet): Pr
 
 export function unknownTask(field: string, owner: string, known: string[]): ApiError {
   const named = known
-    .slice(0, TASKS_NAMED)
+    .slice(0, MAX_TASKS_NAMED)
     .map((id) => `"${id}"`)
     .join(", ");
   return invalidField(
     field,
-    `${field} names an unknown task. ${owner} has ${named}${known.length > TASKS_NAMED ? " and more" : ""}.`,
+    `${field} names an unknown task. ${owner} has ${named}${known.length > MAX_TASKS_NAMED ? " and more" : ""}.`,
   );
 }
 
@@ -125,11 +128,11 @@ async function openRequested(db: Database, caller: Caller, request: Request): Pr
   const { id } = builtIn.identity;
   const sampleId = builtIn.tasks?.dataset?.id;
   const takes = { dataset: sampleId, split: sampleId, user: builtIn.user };
-  const stray = (["dataset", "split", "user"] as const).find((field) => request[field] && !takes[field]);
-  if (stray) throw invalidField(stray, `${id} takes no ${stray}. Leave it out.`);
+  const unsupported = (["dataset", "split", "user"] as const).find((field) => request[field] && !takes[field]);
+  if (unsupported) throw invalidField(unsupported, `${id} takes no ${unsupported}. Leave it out.`);
   if (!request.dataset || [BUILT_IN, sampleId].includes(request.dataset)) return builtIn;
 
-  // D1 is asked whose it is, since the isolate's copy may be another account's.
+  // Ownership is checked in D1, since the isolate's cached copy may have been loaded for another account.
   const dataset = await requireDataset(db, caller.accountId, request.dataset, id);
   if (dataset.scenario_id !== id)
     throw invalidField("dataset", `That data set is for ${dataset.scenario_id}, and not for ${id}.`);

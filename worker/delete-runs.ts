@@ -4,7 +4,7 @@ import { activeAmong, deleteRunRows, withForks } from "../store/deletion.ts";
 import type { Env } from "./env.ts";
 import { tellEpisodes } from "./find-run.ts";
 
-/** Keeps each statement short, and 12,000 runs within D1's queries for one invocation. */
+/** This size keeps each statement short, and lets 12,000 runs be deleted within D1's query limit for one invocation. */
 const RUNS_PER_DELETE = 200;
 
 /**
@@ -15,7 +15,7 @@ export async function purgeRuns(env: Env, ids: string[]): Promise<void> {
   if (ids.length === 0) return;
   const db = connect(env.DB);
   const family = await withForks(db, ids);
-  // Before their rows, which are the only record that these objects exist.
+  // The Durable Objects are erased first, because the rows are the only record that they exist.
   await tellEpisodes(env, await activeAmong(db, family), (episode) => episode.discard());
   for (let start = 0; start < family.length; start += RUNS_PER_DELETE) {
     await deleteRunRows(db, family.slice(start, start + RUNS_PER_DELETE), STUDY_SCENARIO);

@@ -19,7 +19,7 @@ async function readEvidence({ run, sealedSha256, traceJson }: FoundRun): Promise
   const status = (): Integrity["status"] => {
     if (json === null || trace.length === 0) return "failed";
     if (run.status === "active") return trace.at(-1)?.kind === "episode_cleanup" ? "failed" : "active_unsealed";
-    // The stored text is the canonical array itself.
+    // The stored text is already canonical JSON, so it can be hashed as it is.
     return sha256Hex(json) === sealedSha256 && findDisagreement(run, trace) === null ? "verified" : "failed";
   };
   const integrity = { status: status(), canonicalization: VERSIONS.canonicalJson, sealed_sha256: sealedSha256 };
@@ -52,7 +52,7 @@ export async function readShownEvidence(found: FoundRun): Promise<Evidence> {
   return { ...evidence, trace };
 }
 
-/** For whatever is derived from a trace, and would be wrong if the trace had changed. */
+/** Throws if the trace fails its integrity check. Use it for anything that would be wrong if the trace had changed. */
 export async function readIntactTrace(found: FoundRun): Promise<TraceEntry[]> {
   const { trace, integrity } = await readEvidence(found);
   if (integrity.status !== "failed") return trace;

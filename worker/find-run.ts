@@ -19,23 +19,23 @@ import { pathId } from "./http/endpoint.ts";
 /** A run that the caller may see, whether its object still holds it or D1 has it. */
 export interface FoundRun {
   run: Run;
-  /** By its object, and not yet by D1. */
+  /** True while the run's Durable Object still has it, before the hand-over to D1. */
   held: boolean;
   sealedSha256: string | null;
-  /** Null when the stored bytes cannot be read. */
+  /** Reads the trace's text, or returns null when the stored bytes cannot be read. */
   traceJson(): Promise<string | null>;
   retries(): Promise<RetryRecord[]>;
 }
 
-/** A fresh stub each time, since one that has thrown may stay broken. */
+/** Returns a fresh stub each time, since one that has thrown may stay broken. */
 export function episodeOf(env: Env, runId: string): DurableObjectStub<Episode> {
   return env.EPISODES.getByName(runId);
 }
 
-/** Each may write to D1, which takes one query at a time. */
-const EPISODES_AT_ONCE = 16;
+/** Concurrency is bounded because each Durable Object may write to D1, which runs one query at a time. */
+const EPISODE_CONCURRENCY = 16;
 
-/** Tells every one of them, also when some fail, and only then throws the first failure. */
+/** Calls `tell` on every run's Durable Object, even if some calls fail, and only then throws the first failure. */
 export async function tellEpisodes(
   env: Env,
   runIds: string[],
@@ -43,7 +43,7 @@ export async function tellEpisodes(
 ): Promise<void> {
   const errors: unknown[] = [];
   await pMap(runIds, (runId) => tell(episodeOf(env, runId), runId).catch((error: unknown) => errors.push(error)), {
-    concurrency: EPISODES_AT_ONCE,
+    concurrency: EPISODE_CONCURRENCY,
   });
   if (errors.length > 0) throw errors[0];
 }
@@ -56,20 +56,22 @@ export async function reachRun(c: Context, access: Exclude<Access, "anyone">, id
     const hash = isOutage(error) && isRunId(id) ? presentedHash(c) : null;
     const snapshot = hash && (await episodeOf(c.env, id).snapshotFor({ hash, access }));
     if (!snapshot) throw error;
-    return held(snapshot);
+    return fromSnapshot(snapshot);
   }
 }
 
 export async function findRun(env: Env, caller: Caller, id: string): Promise<FoundRun> {
   const db = connect(env.DB);
   const row = await requireRow(db, caller, id);
-  if (row.status !== "active") return archived(db, row);
+  if (row.status !== "active") return fromRow(db, row);
   const snapshot = await episodeOf(env, id).snapshot(id);
   // With no snapshot, the hand-over finished after the row was read.
-  return snapshot ? held(snapshot) : archived(db, await requireRow(db, caller, id));
+  return snapshot ? fromSnapshot(snapshot) : fromRow(db, await requireRow(db, caller, id));
 }
 
-/** A row as a run, with no trace loaded. An active row is not written to as it plays, so its object is asked. */
+/**
+ * Returns a row's run without its trace. A row is not updated during play, so an active run is read from its object.
+ */
 export async function currentRun(env: Env, caller: Caller, row: RunRow): Promise<Run | undefined> {
   if (row.status !== "active") return runFromRow(row);
   const run = await episodeOf(env, row.id).summary(row.id);
@@ -96,12 +98,12 @@ async function requireRow(db: Database, caller: Caller, id: string): Promise<Run
   return row;
 }
 
-function held({ run, sealedSha256, traceUtf8, retries }: SentSnapshot): FoundRun {
+function fromSnapshot({ run, sealedSha256, traceUtf8, retries }: SentSnapshot): FoundRun {
   const traceJson = async () => new TextDecoder().decode(traceUtf8);
   return { run, held: true, sealedSha256, traceJson, retries: async () => retries };
 }
 
-function archived(db: Database, row: RunRow): FoundRun {
+function fromRow(db: Database, row: RunRow): FoundRun {
   return {
     run: runFromRow(row),
     held: false,

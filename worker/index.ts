@@ -4,7 +4,7 @@ import { sweep } from "./upkeep/sweep.ts";
 
 export { Episode } from "../durable/episode.ts";
 
-/** wrangler.toml has this and one hourly trigger. */
+/** This must match the repair trigger in wrangler.toml. The only other trigger is the hourly one for retention. */
 const EVERY_MINUTE = "* * * * *";
 
 export default {

@@ -6,10 +6,10 @@ import type { Database } from "../store/database.ts";
 import { readUsed } from "../store/usage.ts";
 
 const MB = 1e6;
-/** The database's is 80% of D1's 10 GB, which leaves room to seal the active runs and to sign in. */
+/** The database's limit is 80% of D1's 10 GB, which leaves room to seal the active runs and to sign in. */
 const DEFAULTS = { MAX_ACTIVE_RUNS: 500, MAX_STORED_MB: 2000, MAX_DATABASE_MB: 8000 };
 const ACTIVE_WAIT_SECONDS = 2;
-const ROOM_WAIT_SECONDS = 60 * 60;
+const STORAGE_WAIT_SECONDS = 60 * 60;
 
 export type QuotaSettings = { [Name in keyof typeof DEFAULTS]?: string | number };
 export const QUOTA_SETTINGS = Object.keys(DEFAULTS) as (keyof QuotaSettings)[];
@@ -38,11 +38,11 @@ export function findLackOfRoom({ stored_bytes, database_bytes }: Quotas): ApiErr
   if (isReached(database_bytes)) {
     const message =
       "The lab's database is nearly full, so it takes no new runs. What is stored can still be read and deleted.";
-    return refusal("database_bytes", message, ROOM_WAIT_SECONDS);
+    return refusal("database_bytes", message, STORAGE_WAIT_SECONDS);
   }
   if (!isReached(stored_bytes)) return null;
   const message = `The account has stored its ${megabytes(stored_bytes.limit)}. Delete some runs or data sets, or wait for runs to expire.`;
-  return refusal("stored_bytes", message, ROOM_WAIT_SECONDS);
+  return refusal("stored_bytes", message, STORAGE_WAIT_SECONDS);
 }
 
 export async function requireRoom(db: Database, settings: QuotaSettings, accountId: string): Promise<void> {

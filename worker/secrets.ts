@@ -2,7 +2,10 @@ import { Buffer } from "node:buffer";
 import { createHmac, scryptSync, timingSafeEqual } from "node:crypto";
 import { randomHex, sha256Hex } from "../core/protocol/digest.ts";
 
-/** Within workerd's cap on N × r × p. Production refuses PBKDF2 at a safe iteration count. */
+/**
+ * This scrypt cost is within workerd's cap on N × r × p. PBKDF2 is not used, because deployed
+ * Workers refuse it at a safe iteration count.
+ */
 const COST = { N: 16384, r: 8, p: 5 };
 const HASH_BYTES = 32;
 
@@ -22,7 +25,10 @@ export function sameSecret(a: string, b: string): boolean {
   return timingSafeEqual(Buffer.from(sha256Hex(a)), Buffer.from(sha256Hex(b)));
 }
 
-/** Derived from the key itself, which is never stored. So asking again gives the same token, and only its hash is kept. */
+/**
+ * A token is derived from the API key, which is never stored. Asking again gives the same token, so
+ * only its hash needs to be kept.
+ */
 export function runToken(apiKey: string, runId: string): string {
   return `tb_${createHmac("sha256", apiKey).update(runId).digest("hex").slice(0, 32)}`;
 }

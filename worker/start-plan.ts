@@ -20,7 +20,7 @@ import ENVIRONMENT from "./environment.generated.json" with { type: "json" };
 import { readIntactTrace } from "./evidence.ts";
 import { episodeOf, findRun, requireEnded } from "./find-run.ts";
 
-/** What a start request comes to, once its trial set or its parent has had its say. */
+/** Resolves a start request into the run to store. A trial set or a fork's parent overrides the request's defaults. */
 export async function planStart(env: Env, caller: Caller, request: StartRequest): Promise<NewRun> {
   const { trial_set_id, fork_of, trial } = request;
   if (trial_set_id && fork_of)
@@ -28,7 +28,7 @@ export async function planStart(env: Env, caller: Caller, request: StartRequest)
   if (!trial_set_id && typeof trial === "number") throw invalidField("trial", "A trial needs a trial_set_id.");
 
   const startedMs = Date.now();
-  const own = {
+  const defaults = {
     participant_code: request.participant_code ?? null,
     episode_kind: request.episode_kind ?? "initial",
     agent_metadata: request.agent_metadata ?? {},
@@ -41,13 +41,13 @@ export async function planStart(env: Env, caller: Caller, request: StartRequest)
     started_at: timestamp(startedMs),
     expires_at: timestamp(startedMs + LIMITS.retentionMs),
   } satisfies Partial<NewRun>;
-  const given = trial_set_id
+  const source = trial_set_id
     ? await fromTrialSet(env, caller, trial_set_id, request)
     : fork_of
       ? await fromParent(env, caller, fork_of, request.user)
       : await fromScenario(env, caller, request);
 
-  const plan = { ...own, ...given };
+  const plan = { ...defaults, ...source };
   const scenario = await loadScenario(connect(env.DB), REGISTRY, plan);
   const inputs = plan.deterministic_inputs;
   if (trial_set_id || fork_of) {
@@ -60,7 +60,7 @@ export async function planStart(env: Env, caller: Caller, request: StartRequest)
   return { ...plan, environment, reservedTokens: usesModel ? tokenLimits(env).perRun : 0 };
 }
 
-function requireAgreement(request: StartRequest, { scenario, deterministic_inputs }: Given): void {
+function requireAgreement(request: StartRequest, { scenario, deterministic_inputs }: PlanSource): void {
   const fixed = { scenario_id: scenario.id, ...deterministic_inputs };
   for (const field of ["scenario_id", "task_id", "max_actions", "dataset", "split", "user"] as const) {
     if (!request[field] || sameJson(request[field], fixed[field])) continue;
@@ -72,16 +72,16 @@ function requireAgreement(request: StartRequest, { scenario, deterministic_input
   }
 }
 
-type Given = Pick<NewRun, "scenario" | "deterministic_inputs"> & Partial<NewRun>;
+type PlanSource = Pick<NewRun, "scenario" | "deterministic_inputs"> & Partial<NewRun>;
 
-async function fromScenario(env: Env, caller: Caller, request: StartRequest): Promise<Given> {
+async function fromScenario(env: Env, caller: Caller, request: StartRequest): Promise<PlanSource> {
   const conditions = await planConditions(env, caller, request, "task_id", (known) => [
     request.task_id ?? String(known[0]),
   ]);
   return { scenario: conditions.scenario, deterministic_inputs: inputsOf(String(conditions.task_ids[0]), conditions) };
 }
 
-async function fromTrialSet(env: Env, caller: Caller, id: string, request: StartRequest): Promise<Given> {
+async function fromTrialSet(env: Env, caller: Caller, id: string, request: StartRequest): Promise<PlanSource> {
   const set = await requireTrialSet(connect(env.DB), caller, id);
   const { task_id: name, trial } = request;
   if (!name) throw invalidField("task_id", "A run in a trial set needs a task_id.");
@@ -105,7 +105,12 @@ async function fromTrialSet(env: Env, caller: Caller, id: string, request: Start
   };
 }
 
-async function fromParent(env: Env, caller: Caller, fork_of: ForkPoint, user: StartRequest["user"]): Promise<Given> {
+async function fromParent(
+  env: Env,
+  caller: Caller,
+  fork_of: ForkPoint,
+  user: StartRequest["user"],
+): Promise<PlanSource> {
   const parent = await findRun(env, caller, fork_of.run_id);
   requireEnded(parent.run, "A fork");
   const trace = await readIntactTrace(parent);
@@ -138,7 +143,7 @@ async function fromParent(env: Env, caller: Caller, fork_of: ForkPoint, user: St
   };
 }
 
-/** The fork's object reads its parent from D1. */
+/** A fork's Durable Object reads the parent's trace from D1, so the parent must have been handed over first. */
 async function requireHandedOver(env: Env, caller: Caller, runId: string): Promise<void> {
   await episodeOf(env, runId).settle();
   if ((await findRunRow(connect(env.DB), caller, runId))?.status === "active") {

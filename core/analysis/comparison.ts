@@ -4,7 +4,7 @@ import { detectableDifference, difference } from "./difference.ts";
 import { tally } from "./tally.ts";
 
 /** What must be the same for two sets to have faced the same test. */
-const TEST: Record<string, (conditions: Conditions) => unknown> = {
+const TEST_CONDITIONS: Record<string, (conditions: Conditions) => unknown> = {
   "scenario builds": ({ scenario }) => [scenario.id, scenario.build],
   "data sets": ({ dataset, split }) => [dataset, split],
   "simulated users": ({ user }) => user,
@@ -17,7 +17,7 @@ export function compareSets(base: ReportedSet, other: ReportedSet): Comparison {
   const tasks = sharedTasks(base, other);
   const interval = tasks.length > 0 ? difference(tasks) : null;
   const [before, after] = [base.report.conditions, other.report.conditions];
-  const mismatches = Object.entries(TEST).filter(([, read]) => !sameJson(read(before), read(after)));
+  const mismatches = Object.entries(TEST_CONDITIONS).filter(([, read]) => !sameJson(read(before), read(after)));
   const side = ({ trial_set, report }: ReportedSet) => ({
     id: trial_set.id,
     label: trial_set.label,

@@ -9,10 +9,13 @@ export interface Pair {
 }
 
 const Z_95 = 1.959964;
-/** One-sided, for a power of 80%. */
+/** The one-sided z-score for a power of 80%. */
 const Z_POWER = 0.841621;
-/** As a share of one trial's effect on the difference. Without it, 3 of 4 against 0 of 4 would count as clear. */
-const CONTINUITY = 0.25;
+/**
+ * The continuity correction, as a share of one trial's effect on the difference. Without it, 3 of 4 against 0 of 4
+ * would count as a clear difference.
+ */
+const CONTINUITY_SHARE = 0.25;
 
 /**
  * The mean over tasks of the other set's pass rate minus the base's, with its 95% score interval (Miettinen and
@@ -20,17 +23,19 @@ const CONTINUITY = 0.25;
  */
 export function difference(pairs: readonly Pair[]): Interval {
   const value = mean(pairs.map(({ base, other }) => rate(other) - rate(base)));
-  const slack = continuity(pairs);
-  const rejects = (truth: number) => Math.abs(value - truth) - slack > Z_95 * standardError(pairs, truth, sampled);
+  const correction = continuityCorrection(pairs);
+  const rejects = (trueDifference: number) =>
+    Math.abs(value - trueDifference) - correction > Z_95 * standardError(pairs, trueDifference, samplingVariance);
   return { value, low: boundary(value, -1, rejects), high: boundary(value, 1, rejects) };
 }
 
 /** The smallest true difference, in the harder direction, that sets like these would call clear 4 times in 5. */
 export function detectableDifference(pairs: readonly Pair[]): number | null {
-  const slack = continuity(pairs);
-  const detected = (truth: number) =>
-    Math.abs(truth) - slack >
-    Z_95 * standardError(pairs, truth, pooled) + Z_POWER * standardError(pairs, truth, sampled);
+  const correction = continuityCorrection(pairs);
+  const detected = (trueDifference: number) =>
+    Math.abs(trueDifference) - correction >
+    Z_95 * standardError(pairs, trueDifference, pooledVariance) +
+      Z_POWER * standardError(pairs, trueDifference, samplingVariance);
   if (!detected(1)) return null;
   return Math.max(boundary(0, 1, detected), -boundary(0, -1, detected));
 }
@@ -38,16 +43,18 @@ export function detectableDifference(pairs: readonly Pair[]): number | null {
 type Rates = [base: number, other: number];
 type Variance = (pair: Pair, rates: Rates) => number;
 
-const sampled: Variance = ({ base, other }, [p, q]) => (p * (1 - p)) / base.scored + (q * (1 - q)) / other.scored;
+const samplingVariance: Variance = ({ base, other }, [p, q]) =>
+  (p * (1 - p)) / base.scored + (q * (1 - q)) / other.scored;
 
-/** What the test would take the variance to be, on seeing these rates and supposing no difference. */
-const pooled: Variance = (pair, [p, q]) => {
+/** The variance that the test would estimate from these rates, under the hypothesis that the sets do not differ. */
+const pooledVariance: Variance = (pair, [p, q]) => {
   const both = (p * pair.base.scored + q * pair.other.scored) / trials(pair);
-  return sampled(pair, [both, both]);
+  return samplingVariance(pair, [both, both]);
 };
 
-function standardError(pairs: readonly Pair[], truth: number, variance: Variance): number {
-  const unbiased = (pair: Pair) => (variance(pair, likeliestRates(pair, truth)) * trials(pair)) / (trials(pair) - 1);
+function standardError(pairs: readonly Pair[], trueDifference: number, variance: Variance): number {
+  const unbiased = (pair: Pair) =>
+    (variance(pair, likeliestRates(pair, trueDifference)) * trials(pair)) / (trials(pair) - 1);
   return Math.sqrt(sum(pairs.map(unbiased))) / pairs.length;
 }
 
@@ -65,7 +72,7 @@ function likeliestRates({ base, other }: Pair, gap: number): Rates {
   return [clamp(otherRate - gap, 0, 1), otherRate];
 }
 
-/** By bisection, the point between `from` and `to` at which `holds` starts to hold, or `to` if it never does. */
+/** Finds by bisection the point between `from` and `to` at which `holds` becomes true, or `to` if it never does. */
 function boundary(from: number, to: number, holds: (point: number) => boolean): number {
   let [inside, outside] = [from, to];
   while (Math.abs(outside - inside) > 1e-6) {
@@ -76,8 +83,8 @@ function boundary(from: number, to: number, holds: (point: number) => boolean): 
   return outside;
 }
 
-function continuity(pairs: readonly Pair[]): number {
-  return (CONTINUITY * mean(pairs.map(({ base, other }) => 1 / base.scored + 1 / other.scored))) / pairs.length;
+function continuityCorrection(pairs: readonly Pair[]): number {
+  return (CONTINUITY_SHARE * mean(pairs.map(({ base, other }) => 1 / base.scored + 1 / other.scored))) / pairs.length;
 }
 
 function rate({ passed, scored }: Tally): number {

@@ -2,8 +2,8 @@ import betaQuantile from "@stdlib/stats-base-dists-beta-quantile";
 import type { Tally } from "../protocol/report.ts";
 import { type Interval, mean } from "./summaries.ts";
 
-const TAIL = 0.025;
-/** How many tasks' worth of doubt is added before believing that tasks are steadier than their pooled rate. */
+const TAIL_PROBABILITY = 0.025;
+/** The weight, in tasks, of the prior that shrinks the variance within tasks toward the pooled variance. */
 const PRIOR_TASKS = 4;
 
 /**
@@ -14,9 +14,9 @@ export function passHatK(tasks: readonly Tally[], k: number): Interval {
   const value = mean(tasks.map((task) => allPass(task, k)));
   const [only] = tasks;
   if (only && tasks.length === 1) {
-    // With one task the truth is p^k, so an exact interval for p is one for it too.
+    // With one task the true value is p^k, so an exact interval for p gives an exact interval for it.
     const { low, high } = clopperPearson(only.passed / only.scored, only.scored);
-    // The floor keeps a high power from rounding the interval away, into a certainty.
+    // A high power can round the upper bound to zero, which would claim certainty. The floor prevents that.
     return { value, low: Math.min(low ** k, value), high: Math.max(high ** k, value, Number.EPSILON) };
   }
   const blocks = tasks.length / mean(tasks.map(({ scored }) => 1 / Math.floor(scored / k)));
@@ -48,8 +48,8 @@ function stratificationGain(tasks: readonly Tally[], k: number, value: number): 
   const pooled = value * (1 - value);
   if (pooled < Number.EPSILON || tasks.some(({ scored }) => scored < 2 * k)) return 1;
   const within = mean(tasks.map((task) => allPass(task, k) - allPass(task, 2 * k)));
-  const doubted = (tasks.length * within + PRIOR_TASKS * pooled) / (tasks.length + PRIOR_TASKS);
-  return Math.max(1, pooled / doubted);
+  const shrunkVariance = (tasks.length * within + PRIOR_TASKS * pooled) / (tasks.length + PRIOR_TASKS);
+  return Math.max(1, pooled / shrunkVariance);
 }
 
 /** The exact binomial interval, extended to counts that are not whole. */
@@ -57,7 +57,7 @@ export function clopperPearson(value: number, n: number): Interval {
   const [passes, failures] = [value * n, (1 - value) * n];
   return {
     value,
-    low: passes > 0 ? betaQuantile(TAIL, passes, failures + 1) : 0,
-    high: failures > 0 ? betaQuantile(1 - TAIL, passes + 1, failures) : 1,
+    low: passes > 0 ? betaQuantile(TAIL_PROBABILITY, passes, failures + 1) : 0,
+    high: failures > 0 ? betaQuantile(1 - TAIL_PROBABILITY, passes + 1, failures) : 1,
   };
 }

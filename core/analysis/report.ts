@@ -5,7 +5,7 @@ import { passAtK, passHatK } from "./pass-k.ts";
 import { type Interval, quantile } from "./summaries.ts";
 import { isScored, tally } from "./tally.ts";
 
-/** What a run's row holds. A report needs nothing else, and so opens no trace. */
+/** The fields of a run's database row that a report needs, so that building one never opens a trace. */
 export interface RunSummary extends TrialResult {
   task_id: string;
   agent_name: string | null;
@@ -21,7 +21,7 @@ export interface TaskFacts {
   faultyTaskIds: string[];
   /** The tasks that cannot be passed without a judge. */
   judgedTaskIds?: string[];
-  /** For tasks that go by position. */
+  /** A task's original id, in a data set whose runs identify tasks by position. */
   upstreamIdOf?(taskId: string): string | undefined;
 }
 
@@ -37,7 +37,7 @@ const UNTRIED = {
   seconds: null,
 };
 
-/** `runs` are all of the set's, oldest first. */
+/** `runs` must be all the runs of the set, oldest first. */
 export function buildReport(
   set: TrialSet,
   runs: readonly RunSummary[],
@@ -55,7 +55,7 @@ export function buildReport(
   const scored = slots.filter(isScored);
   const complete = scored.length === slots.length;
   const tallies = tasks.map(({ task_id, trials }) => ({ task_id, ...tally(trials) }));
-  const sound = tallies.filter(({ task_id }) => !faultyTaskIds.includes(task_id));
+  const nonFaulty = tallies.filter(({ task_id }) => !faultyTaskIds.includes(task_id));
   const { scenario, task_ids, max_actions, dataset, split, user, agent_metadata, settings, origin } = set;
 
   return {
@@ -85,7 +85,7 @@ export function buildReport(
       passHatK,
     ),
     faulty_task_ids: faultyTaskIds,
-    pass_hat_k_without_faulty: faultyTaskIds.length > 0 ? curve(set.trials, sound, passHatK) : null,
+    pass_hat_k_without_faulty: faultyTaskIds.length > 0 ? curve(set.trials, nonFaulty, passHatK) : null,
     idle_floor: { value: idleTaskIds.length / tasks.length, task_ids: idleTaskIds },
     // An agent with the key can read the report, and so must not find the answers in it while there are runs to play.
     tasks:

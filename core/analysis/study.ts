@@ -8,13 +8,13 @@ const DAY_MS = 24 * 60 * 60_000;
 const STEPS = { qualified_at: "qualification", consented_at: "consent", completed_at: "completion" } as const;
 const KINDS = { initial: "initial run", rerun: "rerun" } as const;
 
-/** A participant, with the times at which its counting runs ended, oldest first. */
+/** A participant, with the end times of the runs that count in the study, oldest first. */
 export interface Enrolled {
   record: ParticipantRecord;
   runEnds: Record<Run["episode_kind"], string[]>;
 }
 
-/** The ids of the first six to have become eligible, or null while there are fewer. */
+/** The ids of the first participants to become eligible, or null while there are too few to fill the cohort. */
 export function pickCohort(enrolled: readonly Enrolled[]): string[] | null {
   const eligible = enrolled
     .flatMap((one) => (eligibleSince(one) ? [{ id: one.record.id, since: String(eligibleSince(one)) }] : []))
@@ -39,7 +39,7 @@ export function judgeStudy(enrolled: readonly Enrolled[], nowMs: number): Study 
   };
 }
 
-/** When the last thing that the cohort asks for came about. Null while something is lacking. */
+/** When the participant met the last requirement for the cohort. Null if one is unmet, or the participant withdrew. */
 function eligibleSince({ record, runEnds }: Enrolled): string | null {
   const times = [
     ...keysOf(STEPS).map((step) => record[step]),
@@ -72,8 +72,8 @@ function lacksForCohort({ record, runEnds }: Enrolled): string[] {
   if (record.withdrawn_at) return [];
   const steps = keysOf(STEPS).flatMap((step) => (record[step] ? [] : STEPS[step]));
   const runs = keysOf(KINDS).flatMap((kind) => {
-    const short = STUDY.runsNeeded[kind] - runEnds[kind].length;
-    return short > 0 ? counted(short, KINDS[kind]) : [];
+    const shortfall = STUDY.runsNeeded[kind] - runEnds[kind].length;
+    return shortfall > 0 ? counted(shortfall, KINDS[kind]) : [];
   });
   return [...steps, ...runs];
 }

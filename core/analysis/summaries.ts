@@ -10,7 +10,7 @@ export function mean(values: readonly number[]): number {
   return sum(values) / values.length;
 }
 
-/** Interpolates between the two nearest values. Null when there are none. */
+/** Interpolates between the two nearest values. Returns null for an empty list. */
 export function quantile(values: readonly number[], share: number): number | null {
   const sorted = values.toSorted((a, b) => a - b);
   const position = (sorted.length - 1) * share;

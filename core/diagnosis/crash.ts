@@ -1,7 +1,10 @@
 import { tellsOfOverflow } from "../protocol/context-overflow.ts";
 import { gist } from "../protocol/wording.ts";
 
-/** For a run that ended as `agent_failed`: a cause's code, what the agent did, and what its caller said of it. */
+/**
+ * Classifies a run that ended as `agent_failed`. Returns the cause's code, a phrase for what the agent did, and a
+ * one-line summary of the detail that the caller reported.
+ */
 export function readCrash(detail = ""): { code: string; what: string; said: string } {
   const said = gist(detail);
   return tellsOfOverflow(detail)

@@ -10,10 +10,10 @@ import { VERSIONS } from "../protocol/versions.ts";
 import { counted, gist } from "../protocol/wording.ts";
 import { reviewReplies } from "./replies.ts";
 
-/** Goes up when the same trace would get another diagnosis. */
+/** Increase this whenever the same trace would get a different diagnosis, so that stored causes are refreshed. */
 export const ENGINE_VERSION = "4";
 
-const UNSCORED: Record<string, string> = {
+const UNSCORED_MESSAGES: Record<string, string> = {
   infrastructure: "The caller reported an outage.",
   episode_interrupted: "No action arrived for 30 minutes.",
   key_revoked: "The run's API key was revoked.",
@@ -23,13 +23,15 @@ const UNSCORED: Record<string, string> = {
 
 const UNEXPLAINED: Explanation = { cause: null, firstDamage: null, others: [] };
 
-/** Explains a run that has ended. It needs only the trace and what the run was played on, so a better engine improves old runs. */
+/**
+ * Explains a run that has ended. It needs only the trace and the scenario, so old runs benefit from a better engine.
+ */
 export function diagnose(run: Run, trace: readonly TraceEntry[], scenario: Scenario): Diagnosis {
   const episode = replay(scenario, run, trace);
-  const found = withReplies(scenario.diagnostics?.explain(episode) ?? UNEXPLAINED, episode);
+  const found = withReplyFindings(scenario.diagnostics?.explain(episode) ?? UNEXPLAINED, episode);
   const explanation = { ...found, cause: found.cause && markInherited(run, found.cause) };
   const verdict = verdictOf(run.outcome);
-  const cause = { passed: null, failed: explanation.cause, unscored: outage(run) }[verdict];
+  const cause = { passed: null, failed: explanation.cause, unscored: unscoredCause(run) }[verdict];
   const findings = [cause, explanation.cause, explanation.firstDamage, ...explanation.others];
   const located = (finding: Finding) => withSourceIndex(finding, episode);
 
@@ -46,11 +48,11 @@ export function diagnose(run: Run, trace: readonly TraceEntry[], scenario: Scena
 }
 
 /** When most of a model's replies could not be played, that explains more than whatever ended the run. */
-function withReplies(explanation: Explanation, episode: ReplayedEpisode<unknown>): Explanation {
+function withReplyFindings(explanation: Explanation, episode: ReplayedEpisode<unknown>): Explanation {
   const actions = episode.actions.filter(({ actor }) => actor === "agent");
   const { findings, unusable } = reviewReplies(actions);
   const { cause } = explanation;
-  // To the scenario, such replies are one refusal over and over.
+  // The scenario reports unusable replies as a repeated refusal, which would duplicate the findings about them.
   const others = explanation.others.filter(
     ({ code, action_sequence }) => code !== "repeated_refusal" || !unusable.includes(Number(action_sequence)),
   );
@@ -73,9 +75,9 @@ function markInherited({ fork_of }: Run, cause: Finding): Finding {
   return { ...cause, message, details: { ...details, inherited: true } };
 }
 
-function outage({ outcome }: Run): Finding {
+function unscoredCause({ outcome }: Run): Finding {
   const code = outcome.reason ?? "infrastructure";
-  const what = outcome.detail ? gist(outcome.detail) : (UNSCORED[code] ?? "The run was cut short.");
+  const what = outcome.detail ? gist(outcome.detail) : (UNSCORED_MESSAGES[code] ?? "The run was cut short.");
   const message = `${what} The run is unscored, and does not count against the agent.`;
   const owner = code === "user_failed" ? "user" : "infrastructure";
   return { code, owner, action_sequence: null, message, basis: "rule", details: {} };

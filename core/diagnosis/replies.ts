@@ -13,31 +13,31 @@ interface Rule {
   code: string;
   owner: Finding["owner"];
   matches(action: Action): boolean;
-  /** Completes "3 of 10 replies ...". */
+  /** Returns the rest of the sentence "3 of 10 replies ...", given the first action that matched. */
   what(first: Action): string;
 }
 
-/** An action counts under the first that fits. */
+/** Each action counts only under the first rule that matches it. */
 const RULES: Rule[] = [
   {
     code: "call_left_in_reasoning",
     owner: "infrastructure",
-    matches: ({ request }) => said(request)?.trim() === "" && CALL_MARKUP.test(textOf(request.reasoning)),
+    matches: ({ request }) => messageText(request)?.trim() === "" && CALL_MARKUP.test(textOf(request.reasoning)),
     what: () =>
       "came back empty, with a tool call left in the reasoning. Check the model server's reasoning and tool-call parsers",
   },
   {
     code: "call_left_in_text",
     owner: "agent",
-    matches: ({ request }) => CALL_MARKUP.test(said(request) ?? ""),
+    matches: ({ request }) => CALL_MARKUP.test(messageText(request) ?? ""),
     what: () =>
       "had a tool call written out as text. Either the model ignored the format, or its server has no tool-call parser for it",
   },
   {
     code: "no_tool_call",
     owner: "agent",
-    matches: ({ request, response }) => said(request) !== null && !response.ok,
-    what: ({ request }) => `called no tool. The first ${quoted(said(request) ?? "")}`,
+    matches: ({ request, response }) => messageText(request) !== null && !response.ok,
+    what: ({ request }) => `called no tool. The first ${quoted(messageText(request) ?? "")}`,
   },
   {
     code: "malformed_call",
@@ -47,7 +47,10 @@ const RULES: Rule[] = [
   },
 ];
 
-/** What is wrong with a model's replies as such, in any scenario, largest group first, and which actions came to nothing by it. */
+/**
+ * Finds faults in the form of a model's replies, whatever the scenario. The findings about unusable replies come first,
+ * the most frequent leading, and `unusable` holds the sequence numbers of those actions.
+ */
 export function reviewReplies(actions: Action[]): { findings: Finding[]; unusable: number[] } {
   const report = ({ code, owner, what }: Omit<Rule, "matches">, [first, ...rest]: Action[]): Finding[] => {
     if (!first) return [];
@@ -70,7 +73,7 @@ export function reviewReplies(actions: Action[]): { findings: Finding[]; unusabl
   };
 }
 
-function said({ action, content }: Action["request"]): string | null {
+function messageText({ action, content }: Action["request"]): string | null {
   return action === "respond" ? textOf(content) : null;
 }
 

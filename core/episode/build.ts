@@ -6,32 +6,37 @@ import type { Scenario } from "./scenario.ts";
 
 /** One version of a scenario's rules. It is kept for as long as a stored run may name it. */
 export interface Build<Content extends DatasetContent = DatasetContent> {
+  /** Names this build in stored runs. No two builds of a scenario may have the same hash. */
   identity: ScenarioIdentity;
-  /** The state machine. A build that has data sets is always given one, and no other build ever is. */
+  /** Returns the scenario's state machine. `dataset` is given if and only if the build has `datasets`. */
   open(dataset: StoredDataset<Content> | undefined): Scenario;
+  /** Present if the scenario's tasks come from data sets. */
   datasets?: DatasetSupport<Content>;
+  /** Present if the scenario comes with scripted agents. */
   baselines?: Baselines<Content>;
 }
 
 export interface DatasetSupport<Content> {
-  /** The build plays its scenario's data sets of this edition. */
+  /** The edition that a data set of this scenario must have for the build to play it. */
   edition: string;
-  /** What is wrong with an upload and where, or null if `open` can trust it. */
+  /** Says what is wrong with an upload and where, or returns null if `open` can trust it. */
   findFault(content: Content): string | null;
   /** The built-in data, for a run that names no data set. */
   sample?(): Content;
 }
 
-/** An agent's next action, or null to give up. One serves a single run, which may be a fork with a history. */
+/**
+ * Returns an agent's next action, or null to give up. Each policy serves one run, which may be a fork with a history.
+ */
 export type Policy = (view: RunView) => Action | null;
 
 /** The scripted agents that show what a scenario's scores mean. They play as clients do, outside the lab. */
 export interface Baselines<Content extends DatasetContent = DatasetContent> {
-  /** Knows the solution, and in a share `slipRate` of its runs makes one believable mistake. */
+  /** An agent that knows the solution, and makes one believable mistake in a share `slipRate` of its runs. */
   solver(task: KnownTask<Content>, random: Random, slipRate: number): Policy;
-  /** Takes no step toward the goal, and gets the run graded if that is possible. */
+  /** An agent that takes no step toward the goal, and gets the run graded if that is possible. */
   idle(): Policy;
-  /** Knows only what a player is shown. */
+  /** An agent that acts at random, and knows only what a player is shown. */
   random(random: Random): Policy;
 }
 

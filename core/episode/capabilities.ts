@@ -5,16 +5,16 @@ import type { DeterministicInputs, Outcome } from "../protocol/run.ts";
 import type { JudgeBrief, UserBrief } from "../protocol/user.ts";
 import type { Play, ToolCall } from "./scenario.ts";
 
-// What only some scenarios have. Like the scenario itself, all of it is pure.
+// The optional parts of a scenario. Like the scenario itself, all of them must be pure.
 
 export interface Tasks {
-  /** The tasks of a split, or of the default one, in order. */
+  /** The ids of the tasks in a split, or in the default split, in order. */
   ids(split?: string): string[];
   /** Whether an agent that takes no step toward the goal passes this task. */
   passesIdle(inputs: DeterministicInputs): boolean;
-  /** The data set that they come from, if they come from one. */
+  /** The data set that the tasks come from, if they come from one. */
   dataset?: { id: string; splits: string[] };
-  /** A task's own id, where runs know it by its position because that id gives the answer away. */
+  /** A task's original id. Implement this if that id gives the answer away, so that runs name the task by position. */
   upstreamId?(task: Pick<DeterministicInputs, "split" | "task_id">): string;
 }
 
@@ -24,16 +24,16 @@ export interface UserRole<State> {
   isDue(state: State): boolean;
   /** What a model is told in order to play the user. */
   brief(inputs: DeterministicInputs): UserBrief;
-  /** What plays this task's user with no model, if anything can. */
+  /** The script that can play this task's user without a model, or undefined if there is none. */
   script(inputs: DeterministicInputs): UserScript<State> | undefined;
 }
 
 export interface UserScript<State> {
-  /** Goes into a run's provenance. It must change whenever the script would answer differently. */
+  /** The revision is recorded in a run's provenance. It must change whenever the script would answer differently. */
   revision: string;
-  /** False for a script that serves any task, to which the lab prefers a model. */
+  /** True if the script was written for this task. By default, the lab prefers a model to a generic script. */
   isTasksOwn: boolean;
-  /** The user's next move. The trial's number picks among wordings. */
+  /** Returns the user's next move. The trial's number selects among alternative wordings. */
   next(history: readonly PastMessage[], trial: number, state: State): UserMove;
 }
 
@@ -51,9 +51,9 @@ export interface JudgeRole<State> {
 }
 
 export interface Diagnostics<State> {
-  /** Why an ended run went as it did. It sees every state, the hidden parts included. */
+  /** Explains why an ended run went as it did. It sees every state, the hidden parts included. */
   explain(episode: ReplayedEpisode<State>): Explanation;
-  /** Equal for the actions of two runs that belong on one row of a diff. */
+  /** Returns a key that is equal for two runs' actions when they belong on the same row of a diff. */
   alignmentKey(action: ReplayedAction<State>): string;
   /** The fields that the scenario reads from an action itself, outside `arguments`, in the order to show them. */
   actionParameters?: readonly string[];
@@ -68,7 +68,7 @@ export interface ReplayedEpisode<State> {
 
 export interface ReplayedAction<State> extends Play {
   sequence: number;
-  /** Null when the request named no tool. */
+  /** The parsed tool call, or null when the request was not a valid one. */
   call: ToolCall | null;
   response: ActionResponse;
   before: State;
@@ -80,7 +80,7 @@ export interface Explanation {
   cause: Finding | null;
   /** The first action after which the goal was out of reach. */
   firstDamage: Finding | null;
-  /** Further findings, beside those two. */
+  /** Any findings other than `cause` and `firstDamage`. */
   others: Finding[];
   /** Further fields of the diagnosis: those for a solver or a grader, and any that the scenario's wire.ts defines. */
   panels?: Pick<Diagnosis, "actions" | "distance_to_win" | "checks" | "differences" | "changes"> & JsonObject;

@@ -56,7 +56,7 @@ export function record(context: RunContext, head: Head, command: Command, nowMs:
   }
 }
 
-/** The reply to a command, from the entries that it wrote. A first answer and its repeats are all made here. */
+/** Builds a command's reply from the entries that it wrote, so that the first answer and its repeats are the same. */
 function replyFrom(run: Run, rest: IterableIterator<TraceEntry>): Receipt | { annotation: Annotation } | AbortReply {
   const first: TraceEntry | undefined = rest.next().value;
   const second: TraceEntry | undefined = first?.kind === "action_requested" ? rest.next().value : undefined;
@@ -72,7 +72,7 @@ function replyFrom(run: Run, rest: IterableIterator<TraceEntry>): Receipt | { an
   throw new Error("No command writes these entries.");
 }
 
-/** Where things stand when it is next the caller's turn, after an action's result. */
+/** The observation and outcome after an action, once the simulated user and the judge have taken their turns. */
 function afterLabTurn(
   { deterministic_inputs }: Run,
   result: ActionResult,
@@ -88,7 +88,10 @@ function afterLabTurn(
   return { observation: { ...observation, run_status: outcome.status }, outcome };
 }
 
-/** Canonical, so that a repeat is the same to the byte, whether it is made from memory, the object or D1. */
+/**
+ * The answer is canonical JSON, so a repeat has the same bytes whether its entries come from
+ * memory, the Durable Object's storage or D1.
+ */
 export function answerFrom(run: Run, entries: TraceEntry[] | Generator<TraceEntry>): Answer {
   return { ok: true, json: canonicalJson(replyFrom(run, entries[Symbol.iterator]())) };
 }

@@ -2,7 +2,7 @@ import { canonicalJson } from "../protocol/canonical-json.ts";
 import { BUILT_IN } from "../protocol/dataset.ts";
 import { sha256Hex } from "../protocol/digest.ts";
 
-/** What every data set has. The rest of its content is its scenario's business. */
+/** The fields that every data set has. Its scenario defines the rest of the content. */
 export interface DatasetContent {
   scenario_id: string;
   edition: string;
@@ -14,18 +14,18 @@ export interface StoredDataset<Content extends DatasetContent = DatasetContent> 
   content: Content;
 }
 
-/** The text that is stored, and the id that follows from it. */
+/** Returns the canonical text to store, and the id that is derived from its hash. */
 export function identify(content: DatasetContent): { id: string; text: string } {
   const text = canonicalJson(content);
   return { id: `ds_${sha256Hex(text).slice(0, 32)}`, text };
 }
 
-/** A build's sample under its id, which also follows from its content. */
+/** Gives a build's sample data its built-in id, which is derived from a hash of the content. */
 export function asBuiltIn<Content extends DatasetContent>(content: Content): StoredDataset<Content> {
   return { id: `${BUILT_IN}-${identify(content).id.slice(3, 15)}`, content };
 }
 
-/** `base` with these tasks added, each in place of any that has its id. */
+/** Returns `base` with these tasks added. A new task replaces any task of its split that has the same id. */
 export function derive<Content extends DatasetContent>(base: Content, { splits }: Pick<Content, "splits">): Content {
   const merged = Object.entries(splits).map(([name, tasks]) => {
     const earlier = Object.hasOwn(base.splits, name) ? (base.splits[name] ?? []) : [];

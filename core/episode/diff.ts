@@ -21,8 +21,8 @@ interface ComparedRun {
 }
 
 /**
- * Aligns two ended runs of one task on one build. A difference matters when it bears on the result, so the diagnosis
- * decides which one that is, and another route across a room is passed over.
+ * Aligns two ended runs of one task on one build. The diagnosis decides which difference bears on the result, so a
+ * harmless detour is not reported as the first difference.
  */
 export function diffRuns(sides: Record<Side, { run: Run; trace: readonly TraceEntry[] }>, scenario: Scenario): RunDiff {
   const { diagnostics } = scenario;
@@ -41,8 +41,8 @@ export function diffRuns(sides: Record<Side, { run: Run; trace: readonly TraceEn
   if (run.run.outcome.passed === other.run.outcome.passed && run.cause?.code === other.cause?.code)
     return { rows, first_difference: null };
 
-  const [first = null] = [partingOf(run, other, rows, describe), partingOf(other, run, rows, describe)]
-    .filter((parting) => parting !== null)
+  const [first = null] = [divergenceOf(run, other, rows, describe), divergenceOf(other, run, rows, describe)]
+    .filter((divergence) => divergence !== null)
     .sort((a, b) => a.row - b.row);
   return { rows, first_difference: first };
 }
@@ -77,8 +77,8 @@ function align(run: Action[], other: Action[], keyOf: (action: Action) => string
   return rows;
 }
 
-/** The row at which `loser` went the way that explains its result, and `rival` did not. */
-function partingOf(
+/** Finds the row at which `loser` made the choice that explains its result, and `rival` did not. */
+function divergenceOf(
   loser: ComparedRun,
   rival: ComparedRun,
   rows: DiffRow[],
@@ -108,7 +108,7 @@ function partingOf(
     return at(row, `In ${loser.run.id}: ${cause.message}${instead ? ` There, ${rival.run.id} did "${instead}".` : ""}`);
   }
 
-  // It stopped, perhaps after some fumbling. The difference is the rival's first step after the last that they shared.
+  // The loser stopped early, so the difference is the rival's first action after the last one that they shared.
   const shared = rows.findLastIndex(({ same }) => same);
   const next = rows.findIndex((row, index) => index > shared && row[rival.side] !== null);
   const why = cause?.message ?? `It ended as ${loser.run.outcome.reason}.`;
@@ -116,7 +116,7 @@ function partingOf(
   return at(rows.length - 1, `In ${loser.run.id}: ${why}`);
 }
 
-/** A call with its arguments parsed, so that it reads the same whether they came as an object or as text. */
+/** The request with its arguments parsed, so that it reads the same whether they came as an object or as text. */
 function shownRequest({ call, request }: Action): JsonObject {
   return call && request.action === "call_tool" ? { ...request, arguments: call.arguments } : request;
 }

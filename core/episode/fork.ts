@@ -8,7 +8,7 @@ export interface Inherited {
   json: string;
 }
 
-/** The bodies of the parent's actions before the fork, less their usage, which the parent has already paid. */
+/** The parent's requests before the fork point. Their `usage` is removed, since it already counts for the parent. */
 export function inheritedRequests(parentTrace: readonly TraceEntry[], { action_sequence }: ForkPoint): Inherited[] {
   return actionsOf(parentTrace)
     .slice(0, action_sequence - 1)

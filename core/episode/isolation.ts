@@ -7,14 +7,14 @@ import type { Scenario } from "./scenario.ts";
 
 export type CleanupProof = EntryOf<"episode_cleanup">["payload"]["cleanup_proof"];
 
-/** Throws if another run has written to the data that this one would share, since nothing true could be given then. */
+/** Throws if another run has changed the shared data, since a clean start could not be proved then. */
 export function proveReset({ identity, shared }: Scenario, initialState: unknown): ResetProof {
   const shared_mutable_world = shared !== undefined && !shared.isIntact();
   if (shared_mutable_world) throw new Error(`A run has changed the data that all runs of ${identity.id} share.`);
   return { shared_mutable_world, initial_state_digest: digestOf(initialState) };
 }
 
-/** Starts the task afresh, and holds both that state and the shared data to what they were when the run began. */
+/** Starts the task afresh, and checks that this state and the shared data are as they were when the run began. */
 export function proveCleanup(
   scenario: Scenario,
   inputs: DeterministicInputs,

@@ -8,15 +8,16 @@ import type { LabPlayer } from "./progress.ts";
 import type { Head, Recording, RunContext } from "./recorder.ts";
 import { recordAction, recordEnding } from "./recorder.ts";
 
-// The lab's own players, the simulated user and the judge, act outside the scenario. What they do is recorded like any action.
+// The lab's own players are the simulated user and the judge. They act outside the scenario, and their moves are
+// recorded like any other action.
 
-/** Charged for a model's message whose tokens are not known: the server gave none, or the run ended in the middle of it. */
+/** The charge for a model's message whose usage is unknown, because the server reported none or the run ended first. */
 const UNKNOWN_TURN_TOKENS = 4000;
 
 /** The requests of one message, or why the run ends unscored. */
 export type Turn = { requests: JsonObject[] } | { ending: AbortReason; detail?: string };
 
-/** It stops at the request that ends the run. */
+/** Records each request of a turn as an action, and drops any that follow the end of the run. */
 export function recordTurn(context: RunContext, head: Head, actor: LabPlayer, turn: Turn, nowMs: number): Recording[] {
   if ("ending" in turn) return [recordEnding(context, head, aborted(turn.ending, turn.detail?.toWellFormed()), nowMs)];
   const recordings: Recording[] = [];
@@ -30,7 +31,7 @@ export function recordTurn(context: RunContext, head: Head, actor: LabPlayer, tu
   return recordings;
 }
 
-/** What an ended run costs its account's budget. */
+/** The tokens that an ended run costs its account's budget. */
 export function chargedTokens(run: Run, actions: RecordedAction[]): number {
   const turn = actions.length === 0 ? "user" : actions.at(-1)?.after_observation.turn;
   const neverAsked = run.outcome.reason === "judge_missing" && !run.outcome.detail;

@@ -12,9 +12,9 @@ import type { Play, Scenario, StepResult } from "./scenario.ts";
 /** Where an episode stands. Live play and replay both move it with `advance`. */
 export interface Progress<State = unknown> {
   state: State;
-  /** Of every player. */
+  /** Actions taken so far by all players, the simulated user and the judge included. */
   count: number;
-  /** Of the agent, unless the scenario counts otherwise. */
+  /** Actions that the agent may still take, unless the scenario's `actionsLeft` counts them differently. */
   actionsLeft: number;
   outcome: Outcome;
   /** Whether the caller sends the user's actions too. */
@@ -44,18 +44,18 @@ export function advance<State>(
 ): { progress: Progress<State>; response: ActionResponse; play: Play } {
   const play = readPlay(progress, sent, actor);
   const byAgent = play.actor === "agent";
-  const overdrawn = byAgent && progress.actionsLeft === 0;
-  const step: StepResult<State> = overdrawn
+  const overLimit = byAgent && progress.actionsLeft === 0;
+  const step: StepResult<State> = overLimit
     ? { ok: false, failure: failure("lifecycle", "action_limit", "The agent had no action left.") }
     : scenario.step(progress.state, play);
   const { state = progress.state, ...response } = step;
   const count = progress.count + 1;
-  const actionsLeft = scenario.actionsLeft?.(state) ?? progress.actionsLeft - Number(byAgent && !overdrawn);
+  const actionsLeft = scenario.actionsLeft?.(state) ?? progress.actionsLeft - Number(byAgent && !overLimit);
 
   // The agent's last message still gets its answer.
-  const spent = overdrawn || count >= LIMITS.actions || (actionsLeft === 0 && !scenario.user?.isDue(state));
-  const own = scenario.outcome(state);
-  const outcome = own.status === "active" && spent ? OUT_OF_ACTIONS : own;
+  const outOfActions = overLimit || count >= LIMITS.actions || (actionsLeft === 0 && !scenario.user?.isDue(state));
+  const scenarioOutcome = scenario.outcome(state);
+  const outcome = scenarioOutcome.status === "active" && outOfActions ? OUT_OF_ACTIONS : scenarioOutcome;
   return { progress: { ...progress, state, count, actionsLeft, outcome }, response, play };
 }
 

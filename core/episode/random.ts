@@ -13,10 +13,10 @@ export function seededRandom(seed: string): Random {
   return () => uniformFloat64(generator);
 }
 
-/** Without replacement. */
+/** Draws up to `count` options without replacement. */
 export function sample<T>(random: Random, options: readonly T[], count: number): T[] {
-  const left = [...options];
-  return options.slice(0, count).flatMap(() => left.splice(Math.floor(random() * left.length), 1));
+  const remaining = [...options];
+  return options.slice(0, count).flatMap(() => remaining.splice(Math.floor(random() * remaining.length), 1));
 }
 
 export function pick<T>(random: Random, options: readonly T[]): T | undefined {

@@ -13,21 +13,23 @@ import { proveCleanup, proveReset, sharedDataDigest } from "./isolation.ts";
 import { advance, begin, observe, type Progress } from "./progress.ts";
 import type { Scenario } from "./scenario.ts";
 
-/** All that the next request needs, so that waking an object never reads its history. */
+/**
+ * Everything needed to record the next request, so that a Durable Object can wake without reading the run's history.
+ */
 export interface Head {
   progress: Progress;
-  /** Of the last entry. */
+  /** The sequence number of the last trace entry. */
   sequence: number;
-  /** Of the last entry. A deployed Worker's clock can stand still or step back, and a trace's must not. */
+  /** The time of the last trace entry. It never decreases, although a deployed Worker's clock can step back. */
   atMs: number;
   lastActionAtMs: number;
   annotationCount: number;
   traceBytes: number;
-  /** As it was at the start, to hold a fresh world to at the end. */
+  /** The digest of the state at the start, which a fresh state must still match when the run ends. */
   initialStateDigest: string;
-  /** Of `progress.state`, once an action has worked it out. */
+  /** The cached digest of `progress.state`. It is absent until the first action. */
   stateDigest?: string;
-  /** Only once the run has ended. */
+  /** The task's original id, which is set only once the run has ended because it gives the answer away. */
   upstreamTaskId?: string;
 }
 
@@ -45,7 +47,10 @@ export interface RunContext {
   scenario: Scenario;
 }
 
-/** The reply to a start, after the actions that come with it. A repeat gets it too, however far the run has come since. */
+/**
+ * Builds the reply to a start request, as of just after the `opening` actions. A repeated request gets the same reply,
+ * however far the run has come since.
+ */
 export function startReply({ run, scenario }: RunContext, opening: readonly Inherited[]): StartReply {
   const fresh = begin(scenario, run.deterministic_inputs);
   const progress = opening.reduce((before, { actor, json }) => advance(scenario, before, json, actor).progress, fresh);
@@ -58,12 +63,12 @@ export function startReply({ run, scenario }: RunContext, opening: readonly Inhe
   };
 }
 
-/** The first entry, and after it each action that a fork inherits, stepped again. */
+/** Records the first entry, and then plays and records each action that a fork inherits. */
 export function recordStart(context: RunContext, inherited: readonly Inherited[]): Recording[] {
   let last = recordFirstEntry(context);
   const recordings = [last];
   for (const { actor, json } of inherited) {
-    // Only the trace limit can end it here: a fork's entries are a few bytes longer than its parent's.
+    // Only the trace limit can end the run here, since a fork's entries are a few bytes longer than its parent's.
     if (last.head.progress.outcome.status !== "active") break;
     last = recordAction(context, last.head, json, last.head.atMs, { actor, inherited: true });
     recordings.push(last);
@@ -87,7 +92,7 @@ function recordFirstEntry({ run, scenario }: RunContext): Recording {
 
   const fixed = Object.fromEntries(Provenance.keyof().options.map((field) => [field, run[field]]));
   const { id, ...provenance } = fixed as Provenance;
-  return append(after(head, atMs), "episode_started", {
+  return append(emptyRecording(head, atMs), "episode_started", {
     run_id: id,
     ...provenance,
     briefing: scenario.briefing(run.deterministic_inputs),
@@ -97,7 +102,7 @@ function recordFirstEntry({ run, scenario }: RunContext): Recording {
   });
 }
 
-/** `requestJson` is the text of a JSON object within the limits. `actor` is for the lab's own moves and a fork's. */
+/** `requestJson` must be a JSON object within the limits. Pass `actor` only for a lab player or an inherited action. */
 export function recordAction(
   context: RunContext,
   head: Head,
@@ -111,7 +116,7 @@ export function recordAction(
   const action_sequence = progress.count;
   const ids = { action_sequence, receipt_id: `${run.id.replace("run_", "receipt_")}_${action_sequence}`, ...mark };
 
-  const requested = append(after({ ...head, lastActionAtMs: nowMs }, nowMs), "action_requested", {
+  const requested = append(emptyRecording({ ...head, lastActionAtMs: nowMs }, nowMs), "action_requested", {
     ...ids,
     actor: play.actor,
     request: parseSealable(requestJson) as JsonObject,
@@ -140,12 +145,16 @@ export function recordAction(
 }
 
 export function recordAnnotation(head: Head, annotation: AnnotationRequest, nowMs: number): Recording {
-  return append(after({ ...head, annotationCount: head.annotationCount + 1 }, nowMs), "annotation", annotation);
+  return append(
+    emptyRecording({ ...head, annotationCount: head.annotationCount + 1 }, nowMs),
+    "annotation",
+    annotation,
+  );
 }
 
 export function recordEnding(context: RunContext, head: Head, outcome: Outcome, nowMs: number): Recording {
   return withCleanup(context, head, outcome, (final) =>
-    after({ ...head, progress: { ...head.progress, outcome: final } }, nowMs),
+    emptyRecording({ ...head, progress: { ...head.progress, outcome: final } }, nowMs),
   );
 }
 
@@ -163,7 +172,10 @@ export function runAt(run: Run, { progress, atMs, upstreamTaskId }: Head): Run {
   };
 }
 
-/** Ends a run: what `recordLast` writes for its outcome, and then the last entry. A run whose proof fails is unscored. */
+/**
+ * Ends a run with the entries from `recordLast`, followed by the cleanup entry. If the cleanup proof fails, the run
+ * ends unscored instead of with `outcome`.
+ */
 function withCleanup(
   { run, scenario }: RunContext,
   { initialStateDigest }: Head,
@@ -183,7 +195,7 @@ function withCleanup(
   });
 }
 
-function after(head: Head, nowMs: number): Recording {
+function emptyRecording(head: Head, nowMs: number): Recording {
   return { head: { ...head, atMs: Math.max(head.atMs, nowMs) }, entries: [], text: "" };
 }
 

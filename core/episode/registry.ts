@@ -9,7 +9,7 @@ import type { Scenario } from "./scenario.ts";
 export type BuildReference = Pick<Provenance, "scenario"> & { deterministic_inputs: { dataset?: string } };
 
 export interface RegistryContents {
-  /** Oldest first. A new run gets the last one that has its scenario's id and can play its data. */
+  /** Every build, oldest first. A new run gets the last one that has its scenario's id and can play its data. */
   builds: readonly Build[];
   /** The text of each built-in data set that a stored run may name, by id. */
   keptSamples?: Readonly<Record<string, string>>;
@@ -26,8 +26,8 @@ export class Registry {
   constructor(contents: RegistryContents) {
     this.builds = contents.builds;
     this.#contents = contents;
-    const twin = this.builds.find((build) => this.buildOf(build.identity) !== build);
-    if (twin) throw new Error(`Two builds of ${twin.identity.id} have the hash ${twin.identity.build}.`);
+    const duplicate = this.builds.find((build) => this.buildOf(build.identity) !== build);
+    if (duplicate) throw new Error(`Two builds of ${duplicate.identity.id} have the hash ${duplicate.identity.build}.`);
   }
 
   /** For each scenario, the build that a run gets when it names no data set. */
@@ -47,7 +47,10 @@ export class Registry {
     return this.builds.find(({ identity }) => identity.id === id && identity.build === build);
   }
 
-  /** For a client of a newer lab, whose build it may lack: that build, or else the latest of its revision or scenario. */
+  /**
+   * Finds the wanted build, or else the latest of its revision, or else the scenario's default. A client needs this
+   * because a newer lab may have builds that the client lacks.
+   */
   closestTo(wanted: ScenarioIdentity): Build | undefined {
     return (
       this.buildOf(wanted) ??
@@ -60,20 +63,23 @@ export class Registry {
     return this.#contents.explainAbsence?.(scenarioId);
   }
 
-  /** A build's built-in data: today's, or with `id` the sample that a run was played on, even if it has been edited since. */
+  /** A build's current built-in data. With `id`, it is the version that a run was played on, even if edited since. */
   sampleOf(build: Build, id?: string): StoredDataset | undefined {
-    const current = this.#once(build, () => build.datasets?.sample && asBuiltIn(build.datasets.sample()));
+    const current = this.#cached(build, () => build.datasets?.sample && asBuiltIn(build.datasets.sample()));
     if (id === undefined || id === current?.id) return current;
     const text = this.#contents.keptSamples?.[id];
-    return typeof text === "string" ? this.#once(id, () => ({ id, content: JSON.parse(text) })) : undefined;
+    return typeof text === "string" ? this.#cached(id, () => ({ id, content: JSON.parse(text) })) : undefined;
   }
 
-  /** A build on today's built-in data, if it has any. */
+  /** Opens a build on its current built-in data, if it has any. */
   open(build: Build): Scenario {
     return build.open(this.sampleOf(build));
   }
 
-  /** Exactly what a run was played on. `uploaded` is the run's data set, unless that is built in. */
+  /**
+   * Opens exactly the build and data that a run was played on, or returns undefined if either is missing. `uploaded` is
+   * the run's data set, unless that is built in.
+   */
   find({ scenario, deterministic_inputs }: BuildReference, uploaded?: StoredDataset): Scenario | undefined {
     const build = this.buildOf(scenario);
     if (!build?.datasets) return build?.open(undefined);
@@ -83,7 +89,7 @@ export class Registry {
     return fits && dataset.id === id ? build.open(dataset) : undefined;
   }
 
-  /** As `find`, for the lab's own runs, whose builds it must always keep. */
+  /** Like `find`, but throws if something is missing. A lab must keep the builds of all its stored runs. */
   require(reference: BuildReference, uploaded?: StoredDataset): Scenario {
     const scenario = this.find(reference, uploaded);
     if (scenario) return scenario;
@@ -94,7 +100,7 @@ export class Registry {
     throw new Error(`This release lacks ${lacking} of ${id}.`);
   }
 
-  #once(key: Build | string, make: () => StoredDataset | undefined): StoredDataset | undefined {
+  #cached(key: Build | string, make: () => StoredDataset | undefined): StoredDataset | undefined {
     if (!this.#samples.has(key)) this.#samples.set(key, make());
     return this.#samples.get(key);
   }

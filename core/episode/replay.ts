@@ -27,7 +27,7 @@ export function checkReplay(run: Run, trace: readonly TraceEntry[], scenario: Sc
   return { matches: mismatch === null, first_mismatch: mismatch };
 }
 
-/** The states that a trace went through, which it records only as digests. */
+/** Plays a trace again to recover its states, which the trace records only as digests. */
 export function replay<State>(
   scenario: Scenario<State>,
   run: Run,

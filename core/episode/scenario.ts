@@ -18,7 +18,7 @@ export interface Scenario<State = unknown> {
   briefing(inputs: DeterministicInputs): Briefing;
   /** The state before the first action. The same inputs always give the same state. */
   start(inputs: DeterministicInputs): State;
-  /** Plays one request, which may hold anything. It never changes `state`, and a mistake is a refusal and not a throw. */
+  /** Plays one request, which may hold anything. It never changes `state`, and refuses a mistake without throwing. */
   step(state: State, play: Play): StepResult<State>;
   /** What a player can see now. Nothing else of the state reaches a player. */
   view(state: State): JsonObject;
@@ -27,17 +27,17 @@ export interface Scenario<State = unknown> {
   /** The task's answers, which are sealed into the trace once the run has ended. */
   hidden(inputs: DeterministicInputs): JsonObject;
 
-  /** For more than the one task of `defaultInputs`. */
+  /** Lists the tasks. Without it, the scenario has only the task in `defaultInputs`. */
   tasks?: Tasks;
-  /** For large data that runs share. Each trace then shows that it was left unchanged. Freeze any other constants. */
+  /** Holds large data that runs share, so that each trace can prove it unchanged. Freeze any other constants. */
   shared?: SharedData;
-  /** For a second player, who acts between the agent's turns. */
+  /** Adds a second player, who acts between the agent's turns. */
   user?: UserRole<State>;
-  /** For a grade that rests on a model's reading of the run. */
+  /** Adds a judge, for a grade that depends on a model's reading of the run. */
   judge?: JudgeRole<State>;
-  /** For causes of its own. Without it, a diagnosis has only what holds in any scenario. */
+  /** Explains runs in this scenario's terms. Without it, a diagnosis has only the findings that fit any scenario. */
   diagnostics?: Diagnostics<State>;
-  /** For counting toward `max_actions` in its own way. The scenario then ends the run itself at 0. */
+  /** Overrides how actions count toward `max_actions`. The scenario must then end the run itself at 0. */
   actionsLeft?(state: State): number;
 }
 
@@ -45,7 +45,7 @@ export interface Scenario<State = unknown> {
 export interface Play {
   actor: Actor;
   request: JsonObject;
-  /** The request's exact text. Only this tells 10 from 10.0. */
+  /** The request's exact text, which keeps what parsing loses, such as the difference between 10 and 10.0. */
   json: string;
 }
 

@@ -1,19 +1,19 @@
 import { digestOf } from "../protocol/digest.ts";
 
 /**
- * Data that all runs in an isolate share, and that none of them may change. Plain values are frozen. A Map cannot be, so
- * each of these notes every write to it. That makes the digest cost what was written, however large the data is.
+ * Data that all runs in an isolate share, and that none of them may change. Plain values are frozen. A Map cannot be
+ * frozen, so each map tracks its writes, and a digest takes time in proportion to the writes rather than to the data.
  */
 export class SharedData {
   readonly #source: string;
   readonly #maps: WatchedMap<unknown>[] = [];
 
-  /** `source` names the data as it was loaded, and follows from a hash of all of it. */
+  /** `source` identifies the data as it was loaded, and must be derived from a hash of all of it. */
   constructor(source: string) {
     this.#source = source;
   }
 
-  /** A map of these entries that is part of this data. Its values are frozen. */
+  /** Creates a map whose changes are tracked as part of this data. Its values are frozen. */
   map<Value>(name: string, entries: Iterable<readonly [string, Value]>): ReadonlyMap<string, Value> {
     const map = new WatchedMap(name, entries);
     this.#maps.push(map);
@@ -24,7 +24,7 @@ export class SharedData {
     return this.#alterations().length === 0;
   }
 
-  /** Of the data as it is now: its source, and each entry that differs from it. */
+  /** A digest of the data as it is now, made from its source and each entry that has changed since loading. */
   digest(): string {
     return digestOf({ source: this.#source, altered: this.#alterations() });
   }
@@ -44,7 +44,7 @@ type Alteration = { map: string; key: string; value: string | null };
 
 class WatchedMap<Value> extends Map<string, Value> {
   readonly #name: string;
-  /** What each key that has been written to held at first. */
+  /** The original value of each key that has been written to. */
   readonly #originals = new Map<string, Value | undefined>();
 
   constructor(name: string, entries: Iterable<readonly [string, Value]>) {
@@ -54,12 +54,12 @@ class WatchedMap<Value> extends Map<string, Value> {
   }
 
   override set(key: string, value: Value): this {
-    this.#note(key);
+    this.#rememberOriginal(key);
     return super.set(key, value);
   }
 
   override delete(key: string): boolean {
-    this.#note(key);
+    this.#rememberOriginal(key);
     return super.delete(key);
   }
 
@@ -73,7 +73,7 @@ class WatchedMap<Value> extends Map<string, Value> {
       .map(([key]) => ({ map: this.#name, key, value: JSON.stringify(this.get(key)) ?? null }));
   }
 
-  #note(key: string): void {
+  #rememberOriginal(key: string): void {
     if (!this.#originals.has(key)) this.#originals.set(key, this.get(key));
   }
 }

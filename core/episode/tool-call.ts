@@ -43,7 +43,7 @@ export function refusal(category: FailureCategory, code: string, message: string
 
 const ECHO_CHARS = 60;
 
-/** An agent's own text, made short and sealable so that a refusal can repeat it. */
+/** Shortens an agent's text and makes it valid Unicode, so that a refusal can quote it in the trace. */
 export function echo(text: string): string {
   return clipped(text, ECHO_CHARS);
 }

@@ -14,9 +14,9 @@ export type Action = {
   name?: string;
   arguments?: JsonObject | string;
   content?: string;
-  /** With a recorded user, marks that user's action. */
+  /** In a run with a recorded user, this marks an action as the user's. */
   actor?: Actor;
-  /** The position of its message in an imported file. */
+  /** In an imported run, the position of this action's message in the source file. */
   source_index?: number;
   /** Marks a further call from the same model message. */
   same_message?: true;

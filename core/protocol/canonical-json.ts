@@ -1,7 +1,7 @@
 import { isJsonObject } from "./json.ts";
 import { parseJson, renameKeys } from "./parse-json.ts";
 
-/** Printable ASCII, less the quote and the backslash. */
+/** Matches text that needs no escapes: printable ASCII without the quote and the backslash. */
 const PLAIN = /^[ !#-[\]-~]*$/;
 
 /**
@@ -38,7 +38,9 @@ export function parseSealable(json: string): unknown {
   });
 }
 
-/** A value that has no canonical text is the same as nothing. */
+/**
+ * Compares two values by their canonical JSON. A value that has none, such as undefined, is never equal to anything.
+ */
 export function sameJson(a: unknown, b: unknown): boolean {
   try {
     return canonicalJson(a) === canonicalJson(b);

@@ -1,6 +1,6 @@
 /**
- * No provider has a status of its own for this, so it is known by the wording. llama.cpp's "Context size has been
- * exceeded" is not here: it means that concurrent calls have filled the cache that they share.
+ * No provider has a distinct status for a context overflow, so it is recognised by its wording. llama.cpp's "Context
+ * size has been exceeded" is left out, because it means that concurrent calls have filled their shared cache.
  */
 const WORDINGS = [
   /context[_ ](?:length|window)[_ ]exceeded/, // OpenAI's code, and Anthropic's stop reason

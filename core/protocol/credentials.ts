@@ -8,8 +8,8 @@ export function newApiKey(): string {
 }
 
 /**
- * Shapes, never words: prose about a key or a password, an order id and a hash all pass.
- * Each pattern starts with a literal and bounds its look-ahead, so a scan is linear in the text.
+ * These match the formats of credentials rather than words, so prose about a password, an ordinary id and a hash all
+ * pass. Each pattern starts with a literal and bounds its look-ahead, so a scan is linear in the text.
  */
 const SHAPES: ReadonlyArray<readonly [kind: string, pattern: RegExp]> = [
   ["a TavernBench key", /tb_[0-9a-f]{32}/],
@@ -38,7 +38,9 @@ const SHAPES: ReadonlyArray<readonly [kind: string, pattern: RegExp]> = [
 ];
 
 const MASK = "[credential removed]";
-/** A shorter one is a placeholder, such as "EMPTY", and may be an ordinary word. */
+/**
+ * A shorter secret is taken to be a placeholder, such as "EMPTY". It is not masked, since it may be an ordinary word.
+ */
 const MIN_SECRET_CHARS = 8;
 const ANY_SHAPE = new RegExp(SHAPES.map(([, pattern]) => pattern.source).join("|"));
 
@@ -51,8 +53,8 @@ export function findCredential(text: string): string | null {
 }
 
 /**
- * For text that must be sent whatever it holds, such as an error's message. `known` secrets go whatever their
- * shape. For any other, its whole line goes, to be sure.
+ * Masks the credentials in text that must be sent regardless, such as an error message. `known` secrets are masked
+ * whatever their format. Any other credential is masked with its whole line, so that no part of it is left.
  */
 export function maskCredentials(text: string, known: readonly string[] = []): string {
   const masked = withoutKnown(text, known)

@@ -1,7 +1,7 @@
 import { getBOMEncoding } from "@exodus/bytes/encoding-browser.js";
 import { parseJson } from "./parse-json.ts";
 
-/** Well above the largest export, even indented and in UTF-16. */
+/** This limit is well above the size of the largest export, even when that is indented and in UTF-16. */
 export const MAX_FILE_MIB = 256;
 
 /** Its message finishes the sentence "Cannot read the file: ". */

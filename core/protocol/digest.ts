@@ -4,7 +4,7 @@ import { canonicalJson } from "./canonical-json.ts";
 
 const encoder = new TextEncoder();
 
-/** Synchronous, so that it can run inside a storage transaction, and the same in a Worker, Node and a browser. */
+/** This is synchronous so that it can run inside a storage transaction. It works in a Worker, Node and a browser. */
 export function sha256Hex(data: string | Uint8Array): string {
   return bytesToHex(sha256(typeof data === "string" ? encoder.encode(data) : data));
 }

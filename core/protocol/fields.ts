@@ -2,7 +2,7 @@ import { z } from "zod";
 import { LIMITS } from "./limits.ts";
 
 export const Label = z.string().min(1).max(LIMITS.labelChars);
-/** Longer than a label, since a benchmark's id may spell out the whole task. */
+/** A task id may be longer than a label, since a benchmark's id may spell out the whole task. */
 export const TaskId = z.string().min(1).max(LIMITS.taskIdChars);
 export const ShortText = z.string().max(LIMITS.labelChars);
 export const NoteText = z.string().max(LIMITS.noteChars);
@@ -13,7 +13,7 @@ export const OpenObject = z.record(z.string(), z.unknown());
 export const Deleted = z.object({ deleted: z.literal(true) });
 export const Timestamp = z.iso.datetime({ precision: 6 });
 
-/** UTC with six decimals. Timestamps sort as text. */
+/** Formats a time in UTC with six decimals, so that timestamps sort correctly as text. */
 export function timestamp(epochMs: number): string {
   return new Date(epochMs).toISOString().replace("Z", "000Z");
 }

@@ -1,6 +1,6 @@
 import type { Comparison, Estimate, Usage } from "./report.ts";
 
-/** Never rounds to 0% or 100% what is not. */
+/** Formats a share as a percentage. Only exactly 0 and exactly 1 are shown as 0% and 100%. */
 export function percent(share: number | null): string {
   if (share === null) return "n/a";
   if (share > 0 && share < 0.0005) return "<0.1%";
@@ -20,7 +20,7 @@ export function withRange(estimate: Estimate | undefined): string {
   return estimate && estimate.value !== null ? `${percent(estimate.value)} (${range(estimate)})` : "n/a";
 }
 
-/** Each k up to 8, and then doubling. */
+/** The values of k to display: each up to 8, then the powers of two, and `trials` itself. */
 export function shownKs(trials: number): number[] {
   return Array.from({ length: trials }, (_, index) => index + 1).filter(
     (k) => k <= 8 || k === trials || Number.isInteger(Math.log2(k)),
@@ -31,7 +31,7 @@ export function megabytes(bytes: number): string {
   return `${(bytes / 1e6).toLocaleString("en", { maximumFractionDigits: 1 })} MB`;
 }
 
-/** Null when it is unknown, which is not zero. */
+/** Formats the cost in dollars. Returns null for an unknown cost, which must not be shown as zero. */
 export function costText({ cost_microusd }: Usage): string | null {
   return cost_microusd === null ? null : `$${(cost_microusd / 1e6).toFixed(4)}`;
 }
@@ -47,14 +47,14 @@ export function verdictSentence(comparison: Comparison): string {
   if (difference === null || low === null || high === null) return "There is nothing to compare.";
   const figure = `pass^1 differs by ${points(difference)} points (95% interval ${points(low)} to ${points(high)}).`;
   if (verdict !== "no_clear_difference") return `"${namesOf(comparison)[1]}" is ${verdict}: ${figure}`;
-  const reach =
+  const sensitivity =
     detectable_difference === null
       ? "Sets this small would not reliably show even the largest difference."
       : `Sets of this size would show a difference of ${Math.ceil(100 * detectable_difference)} points 4 times in 5, and smaller ones less often.`;
-  return `No clear difference: ${figure} ${reach}`;
+  return `No clear difference: ${figure} ${sensitivity}`;
 }
 
-/** Two runs of one command have one label, and then only their ids tell them apart. */
+/** Names the two sets by label, or by id when their labels are equal, as they are if one command made both. */
 export function namesOf({ base, other }: Comparison): [string, string] {
   return base.label === other.label ? [base.id, other.id] : [base.label, other.label];
 }

@@ -10,7 +10,7 @@ export function utf8Length(text: string): number {
   return encoder.encode(text).length;
 }
 
-/** Measured on the text, where a duplicate key cannot hide a deep value. */
+/** The nesting depth is measured on the text, because parsing would let a duplicate key hide a deep value. */
 export function jsonDepth(json: string): number {
   let [depth, deepest, inString] = [0, 0, false];
   for (let index = 0; index < json.length; index++) {

@@ -6,7 +6,7 @@ export const RETENTION_DAYS = 45;
 /** Every limit that a client can meet. Characters are Unicode code points. */
 export const LIMITS = {
   bodyBytes: 256 * KIB,
-  /** One message, or one set of tool arguments. */
+  /** The size of one message, or of one set of tool arguments. */
   messageBytes: 32 * KIB,
   jsonDepth: 64,
   noteChars: 4000,
@@ -17,20 +17,20 @@ export const LIMITS = {
   actions: 1000,
   annotations: 200,
   notes: 200,
-  /** Of different models, on one run. */
+  /** How many different models may have an opinion on one run. */
   opinions: 20,
   traceBytes: 16 * KIB * KIB,
-  /** Of a run's state, or a trial set's task ids. Each shares a row of 2 MB with other things. */
+  /** The size of a run's state, or of a trial set's task ids. Each shares a 2 MB database row with other columns. */
   rowBytes: 512 * KIB,
-  /** Of one task, in a trial set. */
+  /** How many trials each task may have in a trial set. */
   trials: 1000,
-  /** Tasks times trials, in a trial set. */
+  /** The number of tasks times the number of trials in a trial set. */
   slots: 10_000,
   policyChars: 100_000,
   /** A data set is uploaded as ASCII JSON, in parts. */
   datasetPartChars: 100_000,
   datasetParts: 160,
-  /** In an account's study. */
+  /** How many participants an account's study may have. */
   participants: 200,
   pageSize: 100,
   idleMs: 30 * MINUTE_MS,

@@ -42,7 +42,7 @@ export const WORLD_CORRUPTED: Outcome = aborted(
   "The data that runs share was changed while this one played, so its grade could not be trusted.",
 );
 
-/** For a run that has ended. */
+/** The run must have ended, since an active run's outcome would read as unscored. */
 export function verdictOf({ passed }: Outcome): Verdict {
   if (passed === null) return "unscored";
   return passed ? "passed" : "failed";

@@ -61,7 +61,7 @@ export const AgentMetadata = z
   .meta({ id: "AgentMetadata" });
 export type AgentMetadata = z.infer<typeof AgentMetadata>;
 
-// Checked as entries, because z.record passes over a key named __proto__.
+// Settings are checked as entries, because z.record skips a key named __proto__.
 const SettingEntries = z.array(z.tuple([Label, ShortText])).max(LIMITS.settings);
 export const Settings = z
   .unknown()
@@ -92,7 +92,7 @@ export const DeterministicInputs = z.object({
 });
 export type DeterministicInputs = z.infer<typeof DeterministicInputs>;
 
-/** From a row or a trial set. What the scenario has no use for is left out, and not null. */
+/** Builds a run's inputs from its row or its trial set. Fields that the scenario does not use are omitted, not null. */
 export function inputsOf(
   task_id: string,
   {
@@ -105,7 +105,7 @@ export function inputsOf(
   return { task_id, max_actions, ...(dataset && { dataset }), ...(split && { split }), ...(user && { user }) };
 }
 
-/** All about a run that is fixed when it starts. The trace's first entry repeats it. */
+/** Everything about a run that is fixed when it starts. The trace's first entry repeats it. */
 export const Provenance = z.object({
   id: z.string(),
   schema_version: z.literal(VERSIONS.run),
@@ -159,7 +159,7 @@ export type Briefing = z.infer<typeof Briefing>;
 export const ResetProof = z.object({ shared_mutable_world: z.literal(false), initial_state_digest: Sha256 });
 export type ResetProof = z.infer<typeof ResetProof>;
 
-/** For a scenario that has data sets and a user. */
+/** The request fields that apply only to a scenario with data sets or a user. */
 export const CONDITION_FIELDS = {
   dataset: Label.nullish().describe(
     "A data set's id, or an edition's name for your latest of it. The built-in one by default.",

@@ -35,7 +35,7 @@ export function verifyEvidence(value: unknown): boolean {
   return findSealFault(value) === null;
 }
 
-/** `run` is outside the seal, so it is held to the first and last entries, which are inside. */
+/** `run` is outside the seal, so this checks it against the first and last entries, which are inside. */
 export function findDisagreement(run: Run, trace: readonly TraceEntry[]): string | null {
   const [first, last] = [trace[0], trace.at(-1)];
   if (first?.kind !== "episode_started" || last?.kind !== "episode_cleanup") return "the trace is not whole";

@@ -15,7 +15,7 @@ export function comparisonPath(trialSetId: string, otherId: string): string {
   return `${trialSetPath(trialSetId)}/compare/${otherId}`;
 }
 
-/** The list of runs, under some of its filters. */
+/** Where the site lists the runs that match these filters. */
 export function runsPath(filters: Record<string, string>): string {
   return `/runs?${new URLSearchParams(filters)}`;
 }

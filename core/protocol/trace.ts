@@ -62,7 +62,7 @@ export const TraceEntry = z
         briefing: Briefing,
         observation: Observation,
         reset_proof: ResetProof,
-        // Not in the reset proof, which the released command compares whole when it verifies an export.
+        // This stays outside the reset proof, because the released CLI compares that whole when it verifies an export.
         shared_data_digest: SharedDataDigest,
       }),
     ),
@@ -97,7 +97,9 @@ export type RecordedAction = z.infer<typeof Requested> & ActionResult & { occurr
 
 const WITHHELD = { actor: "user" as const, request: { action: "(withheld)" }, request_json: "{}" };
 
-/** An action whose result is withheld reads as one that changed nothing. */
+/**
+ * Joins each request in a trace to its result. An action whose result is withheld reads as one that changed nothing.
+ */
 export function actionsOf(trace: readonly TraceEntry[]): RecordedAction[] {
   const actions: RecordedAction[] = [];
   for (const [index, entry] of trace.entries()) {
@@ -105,13 +107,13 @@ export function actionsOf(trace: readonly TraceEntry[]): RecordedAction[] {
     if (entry.kind !== "action_requested" || next?.kind !== "action_result") continue;
     const requested = "withheld" in entry.payload ? WITHHELD : entry.payload;
     const result =
-      "withheld" in next.payload ? unseenResult(trace, actions.at(-1), next.payload.action_sequence) : next.payload;
+      "withheld" in next.payload ? withheldResult(trace, actions.at(-1), next.payload.action_sequence) : next.payload;
     actions.push({ ...requested, ...result, occurred_at: entry.occurred_at });
   }
   return actions;
 }
 
-function unseenResult(
+function withheldResult(
   trace: readonly TraceEntry[],
   last: RecordedAction | undefined,
   action_sequence: number,

@@ -31,7 +31,7 @@ export function totalUsage(parts: readonly Usage[]): Usage {
   };
 }
 
-/** Null when neither count is known. */
+/** Adds the input and output tokens. Returns null when neither count is known. */
 export function sumTokens({ input_tokens, output_tokens }: Usage): number | null {
   return input_tokens === null && output_tokens === null ? null : (input_tokens ?? 0) + (output_tokens ?? 0);
 }

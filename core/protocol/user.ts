@@ -34,13 +34,13 @@ export interface UserBrief {
 
 /** All that a judge is told, beside the run's actions. */
 export interface JudgeBrief {
-  /** Each must be met. A task with none needs no judge. */
+  /** The statements that must all be true of the run. A task with none needs no judge. */
   assertions: string[];
   /** What the agent has said before the first action. */
   greeting: string;
 }
 
-/** A judge's word on each of a task's natural-language assertions, in their order. */
+/** A judge's verdict on each of a task's natural-language assertions, in the same order. */
 export const Verdicts = z.array(z.object({ assertion: z.string(), met: z.boolean(), reasoning: z.string() }));
 export type Verdicts = z.infer<typeof Verdicts>;
 
@@ -49,7 +49,7 @@ export function isSimulated(user: User | null | undefined): user is User {
   return Boolean(user) && user?.kind !== "recorded";
 }
 
-/** By an observation's `turn`. */
+/** Whether an observation's `turn` belongs to a player that the lab plays: the judge or a simulated user. */
 export function isLabTurn(turn: unknown, user: User | null | undefined): boolean {
   return turn === "judge" || (turn === "user" && isSimulated(user));
 }

@@ -21,7 +21,7 @@ const WRONG_KIND: Record<CredentialKind, string> = {
   session: "A browser session cannot play. Send an API key as Authorization: Bearer.",
 };
 
-/** Asks D1 every time, so a revocation holds from the next request on. */
+/** Checks the credential in D1 every time, so that a revocation takes effect on the next request. */
 export async function authorize<A extends Access>(c: Context, access: A): Promise<CallerFor<A>> {
   if (access === "anyone") return null as CallerFor<A>;
   const caller = c.req.header("Authorization") === undefined ? await bySession(c) : await byBearer(c);

@@ -64,7 +64,7 @@ function bytesOf(value: unknown): number {
   try {
     return utf8Length(typeof value === "string" ? value : JSON.stringify(value ?? ""));
   } catch {
-    // Too deep to write out, which is refused next.
+    // The value is too deep to serialise, and the depth check that follows refuses it.
     return 0;
   }
 }

@@ -19,7 +19,7 @@ export interface Call<R extends Route> {
   /** The path's `{id}`. */
   id: string;
   query: QueryOf<R>;
-  /** A function, because a missing run is refused before a bad body. */
+  /** Reads and validates the body. It is lazy so that a handler can refuse a missing run before a bad body. */
   read(): Promise<{ body: BodyOf<R>; retry: Retry | null }>;
 }
 

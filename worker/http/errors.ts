@@ -12,7 +12,7 @@ export function errorResponse({ code, message, details }: ApiError): Response {
   return new Response(body, { status: SERVICE_FAILURES[code].status, headers });
 }
 
-/** Only a failure of the lab's own has the request's id in its body, since two refusals must be able to read the same. */
+/** Only the lab's own failures carry the request id in their body, so that two refusals can be indistinguishable. */
 export function asApiError(error: unknown, request_id?: string): ApiError {
   if (error instanceof ApiError) return error;
   const details = { request_id };

@@ -1,4 +1,4 @@
-/** On every reply from the Worker. The site's files get theirs from web/public/_headers. */
+/** The headers of the Worker's API replies. The site's files get theirs from web/public/_headers. */
 export const API_HEADERS = {
   "Content-Type": "application/json",
   "Cache-Control": "no-store",

@@ -8,7 +8,10 @@ export function retryOf(c: Context, credentialHash: string, bodyText: string): R
   return key ? { key: sha256Hex(`${credentialHash}\n${c.req.path}\n${key}`), bodyHash: sha256Hex(bodyText) } : null;
 }
 
-/** How long the caller will wait for a simulated user (RFC 7240). Only one that can safely ask again is kept to that. */
+/**
+ * How long the caller prefers to wait for a simulated user (RFC 7240). It is honoured only with an Idempotency-Key,
+ * since a caller whose wait runs out has to repeat the request.
+ */
 export function preferredWaitMs(c: Context, retry: Retry | null): number | null {
   const [, seconds] = /\bwait=(\d{1,4})\b/i.exec(c.req.header("Prefer") ?? "") ?? [];
   return retry && seconds ? Number(seconds) * 1000 : null;

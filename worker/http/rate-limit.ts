@@ -4,7 +4,7 @@ import { logError } from "../../log/log.ts";
 import type { Context } from "../env.ts";
 import { presentedHash } from "./access.ts";
 
-/** The periods in wrangler.toml. */
+/** These must match the rate limiters' periods in wrangler.toml. */
 const WAIT_SECONDS = { REQUEST_RATE: 10, SIGN_IN_RATE: 60 };
 
 /**

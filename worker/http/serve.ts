@@ -6,7 +6,7 @@ import { asApiError, errorResponse } from "./errors.ts";
 import { limitRate } from "./rate-limit.ts";
 
 export interface ServeOptions {
-  /** Failures of the lab itself are logged either way. */
+  /** Whether to log a line for each request. Failures of the lab itself are logged either way. */
   logRequests: boolean;
 }
 
@@ -28,7 +28,7 @@ export function serve(route: Route | null, handle: (c: Context) => Promise<Respo
     }
     response.headers.set("X-Request-Id", request_id);
 
-    // The trace is the log of an action that was taken.
+    // An accepted action is not logged, since the trace already records it.
     if (logRequests && (code || route !== ROUTES.act)) {
       const run_id = [c.req.param("id") ?? ""].find(isRunId);
       const name = route ? `${route.method} ${route.path}` : c.req.path === "/mcp" ? "/mcp" : "unknown";

@@ -15,7 +15,7 @@ export function sessionToken(c: Context): string | undefined {
   return getCookie(c, cookieName(c));
 }
 
-/** Derived from the cookie, which scripts cannot read, so there is nothing more to store. */
+/** The CSRF token is derived from the cookie, which scripts cannot read, so there is nothing more to store. */
 export function csrfToken(token: string): string {
   return sha256Hex(`csrf:${token}`);
 }

@@ -18,7 +18,7 @@ import { sameSecret } from "../secrets.ts";
 import { sweep } from "../upkeep/sweep.ts";
 
 export interface LocalEnv extends Env {
-  /** New at each start, and known only to those who can read the lab's data folder. */
+  /** This secret is new at each start, and known only to those who can read the lab's data folder. */
   CONTROL_SECRET: string;
 }
 

@@ -20,7 +20,7 @@ export const datasetEndpoints: Endpoint[] = [
   endpoint(ROUTES.addDataset, async ({ c, db, caller, read }) => {
     const text = await joinParts(db, caller.accountId, (await read()).body.parts);
     await requireRoom(db, c.env, caller.accountId);
-    // One may lie across two parts.
+    // Each part was scanned on upload, but a credential may span two parts.
     rejectCredentials(text);
     const derivation = /(?<!\\)"derived_from"\s*:/.test(text) ? parseBody(text, Derivation) : null;
     const base = derivation && (await requireDataset(db, caller.accountId, derivation.derived_from));

@@ -75,7 +75,10 @@ function taskOf({ scenario, deterministic_inputs: { dataset, split, task_id } }:
   return JSON.stringify([scenario.build, dataset, split, task_id]);
 }
 
-/** A run that its object still holds may be read while D1 is down, and has had no time to gather any. */
+/**
+ * Adds the models' opinions to the findings. D1 is not asked about a run that its Durable Object still has, since D1
+ * may be down and the run has only just ended.
+ */
 async function withOpinions(c: Context, { run, held }: FoundRun, diagnosis: Diagnosis): Promise<Diagnosis> {
   const opinions = held ? [] : await listOpinions(connect(c.env.DB), run.id);
   return { ...diagnosis, findings: [...diagnosis.findings, ...opinions] };
@@ -107,7 +110,7 @@ function runView(run: Run, trace: TraceEntry[]): RunView {
   return { run, briefing, reset_proof, first_observation, observation, history };
 }
 
-/** This view is the agent's, also once the run has ended. */
+/** The run view is meant for the agent, so it omits the user's reasoning even after the run has ended. */
 function withoutReasoning({ reasoning: _private, ...request }: JsonObject): JsonObject {
   return request;
 }

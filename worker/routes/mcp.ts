@@ -6,10 +6,13 @@ import { createMcpServer } from "../../sdk/mcp/server.ts";
 import type { Context } from "../env.ts";
 import { authorize, presentedSecret } from "../http/access.ts";
 
-/** Never looked up: the client's requests go straight to the API's own handlers. */
+/** This host is never resolved, because the client's requests go straight to the API's own handlers. */
 const INNER_HOST = "https://lab.invalid";
 
-/** Streamable HTTP, with no session. Each tool is a client of `api` under the caller's own key, so it has no other powers. */
+/**
+ * Serves MCP over Streamable HTTP, with no session. Each tool calls `api` with the caller's own credential, so it can
+ * do nothing that the caller could not.
+ */
 export async function serveMcp(c: Context, api: (request: Request) => Response | Promise<Response>): Promise<Response> {
   const caller = await authorize(c, "key_or_token");
   const origin = c.req.header("Origin");
@@ -20,7 +23,7 @@ export async function serveMcp(c: Context, api: (request: Request) => Response |
   const client = new Client({
     host: INNER_HOST,
     apiKey: String(presentedSecret(c)),
-    // The caller is waiting on an open request.
+    // Retries are kept short, because the caller is waiting on an open request.
     patienceMs: 10_000,
     fetch: async (url, init) => api(new Request(url, init)),
   });

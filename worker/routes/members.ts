@@ -53,7 +53,9 @@ export const memberEndpoints: Endpoint[] = [
     const link = await requireLink(c, db, secret, { forAccount: false });
     const account = await acceptInvitation(db, link, username, hashPassword(password));
     if (account) return signIn(c, account);
-    throw (await findLink(db, secret)) ? invalidField("username", "That username is taken. Choose another.") : spent();
+    throw (await findLink(db, secret))
+      ? invalidField("username", "That username is taken. Choose another.")
+      : unusableLink();
   }),
 
   endpoint(ROUTES.resetPassword, async ({ c, db, read }) => {
@@ -61,7 +63,7 @@ export const memberEndpoints: Endpoint[] = [
     const { secret, password } = (await read()).body;
     const link = await requireLink(c, db, secret, { forAccount: true });
     const account = await resetPassword(db, link, hashPassword(password));
-    if (!account) throw spent();
+    if (!account) throw unusableLink();
     return signIn(c, account);
   }),
 ];
@@ -69,12 +71,12 @@ export const memberEndpoints: Endpoint[] = [
 function requireLink(c: Context, db: Database, secret: string, kind: { forAccount: boolean }): Promise<LinkRow> {
   return throttled(db, [addressAllowance(c)], async () => {
     const link = await findLink(db, secret);
-    if (!link || (link.accountId !== null) !== kind.forAccount) throw spent();
+    if (!link || (link.accountId !== null) !== kind.forAccount) throw unusableLink();
     return link;
   });
 }
 
-function spent(): ApiError {
+function unusableLink(): ApiError {
   return new ApiError(
     "forbidden",
     "This link has been used, has expired or is cut short. Ask the operator for a new one.",

@@ -25,8 +25,8 @@ export const playEndpoints: Endpoint[] = [
 ];
 
 /**
- * A write to a run. A sound request goes straight to the object, which knows its own key, so play costs no D1 query.
- * D1 is asked only to explain why the object did not take it.
+ * Serves a write to a run. A valid request goes straight to the Durable Object, which knows the run's key, so play
+ * costs no D1 query. D1 is asked only to explain why the object did not take a request.
  */
 function commandEndpoint(route: Route & { access: "key_or_token" }, parse: (text: string) => Command): Endpoint {
   async function read(c: Context, hash: string): Promise<{ command: Command; retry: Retry | null }> {
@@ -36,7 +36,7 @@ function commandEndpoint(route: Route & { access: "key_or_token" }, parse: (text
       rejectCredentials(text);
       return { command, retry: retryOf(c, hash, text) };
     } catch (error) {
-      // A wrong key and a missing run come first.
+      // A wrong key or a missing run is reported in preference to a bad body.
       await reachRun(c, route.access);
       throw error;
     }
@@ -47,7 +47,7 @@ function commandEndpoint(route: Route & { access: "key_or_token" }, parse: (text
     // Without a well-formed key, `authorize` refuses the request and says why.
     const hash = presentedHash(c) ?? (await authorize(c, route.access)).hash;
     const { command, retry } = await read(c, hash);
-    // With a reason, the agent under test could have its own run left unscored.
+    // Only a key may give a reason, or an agent with a token could have its own run left unscored.
     const access = command.kind === "abort" && command.request.reason ? "key" : route.access;
     const submit = async () =>
       isRunId(id) ? episodeOf(c.env, id).submit({ hash, access }, command, retry, preferredWaitMs(c, retry)) : null;

@@ -32,7 +32,7 @@ export const runEndpoints: Endpoint[] = [
     await findRun(c.env, caller, id);
     await read();
     const token = runToken(String(presentedSecret(c)), id);
-    // The object first, so that D1 never knows a token that an active run would turn away.
+    // The Durable Object is told first, so that D1 never knows a token that the active run would refuse.
     await episodeOf(c.env, id).admitToken(sha256Hex(token));
     await storeToken(db, id, sha256Hex(token));
     return { token };

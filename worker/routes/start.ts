@@ -47,7 +47,9 @@ export const startEndpoint: Endpoint = endpoint(ROUTES.startRun, async ({ c, db,
   return { ...opened, run: found.run, observation: { ...opened.observation, run_status: found.run.status } };
 });
 
-/** D1's unique indexes decide every race. An insert that they stop is tried once more, if what stopped it is stale. */
+/**
+ * D1's unique indexes decide every race. A refused insert is tried once more, after clearing any stale row in its way.
+ */
 async function insertRun(c: Context, caller: KeyCaller, plan: NewRun, retry: Retry | null): Promise<RunRow> {
   const db = connect(c.env.DB);
   const { perMonth } = tokenLimits(c.env);
@@ -73,8 +75,8 @@ async function insertRun(c: Context, caller: KeyCaller, plan: NewRun, retry: Ret
     const message = `That trial is held by ${taken.id}, which is ${taken.status === "active" ? "active" : "scored"}. Only an unscored run can be replaced.`;
     throw new ApiError("trial_taken", message, { run_id: taken.id, status: taken.status });
   }
-  const lack = findLackOfRoom(quotas);
-  if (lack) throw lack;
+  const storageError = findLackOfRoom(quotas);
+  if (storageError) throw storageError;
   if (plan.reservedTokens > 0) await requireBudget(db, caller.accountId, perMonth, plan.reservedTokens);
   if (isReached(quotas.active_runs) || isReached((await readQuotas(db, c.env, caller.accountId)).active_runs))
     throw tooManyActive(quotas);

@@ -14,9 +14,9 @@ import ENVIRONMENT from "../environment.generated.json" with { type: "json" };
 import { type Endpoint, endpoint } from "../http/endpoint.ts";
 import { findLackOfRoom, isReached, QUOTA_SETTINGS, type Quotas, readQuotas, tooManyActive } from "../quotas.ts";
 
-/** A new trigger can take 15 minutes to begin. */
+/** How long a sweep may go without running before it is reported. A new cron trigger can take 15 minutes to begin. */
 const LATE_MINUTES: Record<SweepName, number> = { repair: 20, retention: 80 };
-const NEARLY = 0.9;
+const NEARLY_FULL_SHARE = 0.9;
 
 type Lab = NonNullable<Status["lab"]>;
 
@@ -61,7 +61,7 @@ function upkeepProblems({ sweeps, hand_overs_waiting, database_bytes }: Lab, set
     }),
     hand_overs_waiting > 0 &&
       `${counted(hand_overs_waiting, "ended run")} could not be stored yet. Look for hand_over_failed in the log.`,
-    used >= NEARLY * limit &&
+    used >= NEARLY_FULL_SHARE * limit &&
       used < limit &&
       `The database holds ${megabytes(used)}, and takes no new runs from ${megabytes(limit)}.`,
   ];

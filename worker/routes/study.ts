@@ -37,7 +37,7 @@ export const studyEndpoints: Endpoint[] = [
   }),
 ];
 
-/** Through the whole study, which fixes a cohort that is due before anything can change it. */
+/** Reads the whole study, because that fixes a cohort that is due before this request can change a participant. */
 async function requireParticipant(db: Database, accountId: string, id: string): Promise<Participant> {
   const found = (await readStudy(db, accountId, STUDY_SCENARIO)).participants.find(
     (participant) => participant.id === id,

@@ -29,9 +29,9 @@ export const trialSetEndpoints: Endpoint[] = [
   endpoint(ROUTES.createTrialSet, async ({ c, db, caller, read }) => {
     const { body, retry } = await read();
     const set = await planSet(c.env, caller, body);
-    const lack = findLackOfRoom(await readQuotas(db, c.env, caller.accountId));
-    const trial_set = await createTrialSet(db, caller, set, retry, lack === null);
-    if (!trial_set) throw lack ?? new ApiError("dataset_not_found", "The data set has just been deleted.");
+    const storageError = findLackOfRoom(await readQuotas(db, c.env, caller.accountId));
+    const trial_set = await createTrialSet(db, caller, set, retry, storageError === null);
+    if (!trial_set) throw storageError ?? new ApiError("dataset_not_found", "The data set has just been deleted.");
     return { trial_set };
   }),
 
@@ -82,7 +82,7 @@ async function readReport(db: Database, caller: Caller, id: string): Promise<Rep
   const { task_ids } = trial_set;
   const scenario = await scenarioOfSet(db, trial_set);
   const [summaries, faulty] = await Promise.all([runSummaries(db, id), faultyTaskIds(db, id)]);
-  // Its runs go only after it is hidden, so a set that is still there was read whole.
+  // A set is hidden before its runs are deleted, so if it is still visible now, the reads above saw all its runs.
   await requireTrialSet(db, caller, id);
   const inputs = (taskId: string) => inputsOf(taskId, trial_set);
   const upstreamId = scenario.tasks?.upstreamId;

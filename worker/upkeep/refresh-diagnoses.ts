@@ -13,7 +13,7 @@ import { forEachStaleRun, replaceDiagnosis } from "../../store/stale-diagnoses.t
 import { readTrace } from "../../store/traces.ts";
 import type { Env } from "../env.ts";
 
-/** The longest trace takes about 0.4 s, and a trigger this frequent has 30 s of CPU. */
+/** The longest trace takes about 0.4 s to diagnose, and a trigger that fires every minute has 30 s of CPU. */
 const RUNS_PER_SWEEP = 50;
 
 /** Reports read the cause from a run's row. This rewrites the rows that an older engine diagnosed. */
@@ -23,7 +23,7 @@ export async function refreshDiagnoses(env: Env): Promise<Sweep["counts"]> {
   return { diagnoses_refreshed };
 }
 
-/** A run that cannot be diagnosed keeps what it has. */
+/** A run that cannot be diagnosed keeps its old diagnosis. */
 async function refresh(db: Database, row: RunRow): Promise<void> {
   try {
     const [run, json] = [runFromRow(row), await readTrace(db, row.id)];

@@ -7,17 +7,17 @@ import { purgeRuns } from "../delete-runs.ts";
 import type { Env } from "../env.ts";
 import { tellEpisodes } from "../find-run.ts";
 
-/** Drawn at random when there are more, so that long runs cannot keep others from their turn. */
+/** When more runs qualify, this many are drawn at random, so that long runs cannot crowd out the others. */
 const RUNS_PER_SWEEP = 500;
-/** Most runs are over by then, and are never woken for this. */
-const SETTLED_MS = 60_000;
+/** Most runs end before they are this old, so the sweep never has to wake their Durable Objects. */
+const MIN_RUN_AGE_MS = 60_000;
 
 /**
  * Does what a lost alarm or a request that was cut off has left undone, for the runs that D1 calls active: it ends the
  * abandoned ones, and finishes hand-overs, revocations and deletions.
  */
 export async function tendRuns(env: Env): Promise<Sweep["counts"]> {
-  const rows = await sampleRunsToTend(connect(env.DB), now(-SETTLED_MS), RUNS_PER_SWEEP);
+  const rows = await sampleRunsToTend(connect(env.DB), now(-MIN_RUN_AGE_MS), RUNS_PER_SWEEP);
 
   const counts = { handed_over: 0, hand_overs_waiting: 0, unreachable: 0 };
   const kept = new Map(rows.filter((row) => !row.expired).map((row) => [row.id, row]));

@@ -4,11 +4,11 @@ import { deleteExpiredRows, expiredRunIds } from "../../store/expiry.ts";
 import { purgeRuns } from "../delete-runs.ts";
 import type { Env } from "../env.ts";
 
-/** An hour's share, which keeps within the 1,000 queries that D1 allows an invocation. */
+/** Each hourly sweep deletes at most this many, to keep within the 1,000 queries that D1 allows an invocation. */
 export const EXPIRED_RUNS_PER_SWEEP = 12_000;
 const OTHER_ROWS_PER_SWEEP = 1000;
 
-/** Every read hides what has expired, so being late or half done shows nowhere. */
+/** Every read already hides expired runs, so callers cannot tell if this is late or only partly done. */
 export async function deleteExpiredRuns(env: Env): Promise<Sweep["counts"]> {
   const expired = await expiredRunIds(connect(env.DB), EXPIRED_RUNS_PER_SWEEP);
   await purgeRuns(env, expired);

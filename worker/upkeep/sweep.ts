@@ -8,7 +8,9 @@ import { refreshDiagnoses } from "./refresh-diagnoses.ts";
 import { tendRuns } from "./repair.ts";
 import { deleteExpiredRuns, deleteOtherExpired } from "./retention.ts";
 
-/** Bounded and safe to repeat, also beside itself. It tells what it did. */
+/**
+ * A job must do a bounded amount of work, and be safe to repeat or run concurrently. It returns counts of what it did.
+ */
 type SweepJob = (env: Env) => Promise<Sweep["counts"]>;
 
 const JOBS: Record<SweepName, SweepJob[]> = {
@@ -16,7 +18,7 @@ const JOBS: Record<SweepName, SweepJob[]> = {
   retention: [deleteExpiredRuns, deleteOtherExpired],
 };
 
-/** It never rejects, and a step that fails does not hold up the next. */
+/** Runs a sweep's jobs and records the result. It never rejects, and a job that fails does not stop the next. */
 export async function sweep(env: Env, name: SweepName): Promise<Sweep> {
   let [ok, counts] = [true, {}];
   const failed = (error: unknown) => {

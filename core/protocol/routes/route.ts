@@ -33,7 +33,7 @@ export type BodyOf<R extends Route> = R extends { body: z.ZodType } ? z.infer<R[
 export type QueryOf<R extends Route> = R extends { query: z.ZodType } ? z.infer<R["query"]> : never;
 export type ReplyOf<R extends Route> = z.infer<R["reply"]>;
 
-/** The names in a path's braces. */
+/** The names of a path's parameters, such as `id` in `/keys/{id}`. */
 export function pathParameters(path: string): string[] {
   return path.match(/(?<=\{)\w+(?=\})/g) ?? [];
 }
