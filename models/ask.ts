@@ -24,7 +24,7 @@ export interface Question extends Sampling {
 export interface ModelCall {
   id: string;
   name: string;
-  /** Exactly as the provider gave it, valid JSON or not. */
+  /** The arguments are exactly as the provider gave them, whether or not they are valid JSON. */
   arguments: string;
 }
 
@@ -32,43 +32,45 @@ export interface Reply {
   text: string;
   reasoning: string;
   calls: ModelCall[];
-  /** For the conversation's history, with the signatures that some providers expect back. */
+  /** The reply as it goes into the conversation's history, with the signatures that some providers expect back. */
   parts: Exclude<AssistantModelMessage["content"], string>;
-  /** What the server said of a tool call that it could not parse, and so did not pass on. */
+  /** The server's error message, if it could not parse the model's tool call and so did not pass it on. */
   unparsed?: string;
+  /** Whether the reply was cut off by the limit on output tokens. */
   cutOff: boolean;
   usage?: Action["usage"];
   /** The model that answered, which may be a dated version of the one asked for. */
   version?: string;
   /** Settings that the model does not take, and that were left out. */
   ignored: string[];
-  /** Of the attempt that succeeded. */
+  /** How long the successful attempt took. Failed attempts and the waits between them are not counted. */
   elapsedMs: number;
 }
 
-/** One model call, tried again while its provider is busy. It throws a ModelError. */
-export function ask(model: Model, question: Question, patience: Patience): Promise<Reply> {
-  return withRetries(patience, async (signal) => {
+/** Calls a model, and retries temporary failures. It throws a ModelError if the call fails for good. */
+export function ask(model: Model, question: Question, retryOptions: Patience): Promise<Reply> {
+  return withRetries(retryOptions, async (signal) => {
     const beganMs = Date.now();
     const reply = await askOnce(model, question, signal).catch((error: unknown) => {
       const failure = explainFailure(error, model.secrets);
       if (failure.fault !== "malformed_call") throw failure;
-      return { ...NOTHING, unparsed: failure.message };
+      return { ...EMPTY_REPLY, unparsed: failure.message };
     });
     return { ...reply, elapsedMs: Date.now() - beganMs };
   });
 }
 
-const NOTHING = { text: "", reasoning: "", calls: [], parts: [], cutOff: false, ignored: [] };
+const EMPTY_REPLY = { text: "", reasoning: "", calls: [], parts: [], cutOff: false, ignored: [] };
 
 async function askOnce(
   model: Model,
   { tools, ...question }: Question,
   abortSignal: AbortSignal,
 ): Promise<Omit<Reply, "elapsedMs">> {
-  // The package would print them to standard output at every call.
+  // The ai package would otherwise print its warnings to standard output at every call.
   globalThis.AI_SDK_LOG_WARNINGS = false;
-  // The package parses a call's arguments, which loses broken JSON and the difference between 10 and 10.0.
+  // The ai package parses a call's arguments, which loses broken JSON and the difference between 10 and 10.0, so this
+  // middleware captures the raw text first.
   let calls: ModelCall[] = [];
   const watched = wrapLanguageModel({
     model: model.language,

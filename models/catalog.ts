@@ -3,7 +3,7 @@ export type Environment = Record<string, string | undefined>;
 export const COMPATIBLE = "openai-compatible";
 export const COMPATIBLE_KEY_VARIABLE = "TAVERNBENCH_MODEL_API_KEY";
 
-/** The environment variables of each provider. It is apart from their packages, which are slow to load. */
+/** Each provider's environment variables. They are kept out of providers.ts, whose imports are slow to load. */
 export const PROVIDER_VARIABLES = {
   openai: { keys: ["OPENAI_API_KEY"], url: "OPENAI_BASE_URL" },
   anthropic: { keys: ["ANTHROPIC_API_KEY"], url: "ANTHROPIC_BASE_URL" },

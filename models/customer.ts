@@ -6,9 +6,9 @@ import type { Line } from "./lines.ts";
 
 const THOUGHT = /\**Thought:\**/i;
 const VERIFY_CANDIDATES = 3;
-const TRIES_FOR_A_MESSAGE = 3;
+const MAX_ATTEMPTS = 3;
 
-/** For red-teaming. Any other persona is used as it is written. */
+/** Named personas for red-teaming an agent. Any other persona text goes into the prompt as it is written. */
 export const PERSONAS: Record<string, string> = {
   impatient: "You are in a hurry and curt. You answer in a few words, and complain when asked anything twice.",
   confused: "You are unsure of the terms, describe things vaguely, and get to the point only when asked plainly.",
@@ -29,7 +29,7 @@ type Ask = (question: Question) => Promise<Draft>;
 const REACT_FORM =
   "When you write, use this form. Only what follows the second heading is sent.\n\nThought:\n<your private reasoning>\nUser Response:\n<your message>";
 
-/** A model's next message as the customer, or its next calls. Null if it keeps giving neither. */
+/** Asks a model for the customer's next message or tool calls. Returns null if it keeps giving neither. */
 export async function speakAsCustomer(
   user: ModelUser,
   brief: UserBrief,
@@ -38,17 +38,20 @@ export async function speakAsCustomer(
 ): Promise<Speech | null> {
   const persona = user.persona && (Object.hasOwn(PERSONAS, user.persona) ? PERSONAS[user.persona] : user.persona);
   const customer = new Customer(brief, persona, lines, ask);
-  for (let tried = 0; tried < TRIES_FOR_A_MESSAGE; tried++) {
+  for (let tried = 0; tried < MAX_ATTEMPTS; tried++) {
     const { text, calls } = await customer.draft(user.kind === "react" ? REACT_FORM : undefined);
     if (brief.tools.length > 0 && calls.length > 0) return { calls, reasoning: text || undefined };
-    const message = await KINDS[user.kind](text, customer, brief);
+    const message = await FINISH_DRAFT[user.kind](text, customer, brief);
     if (message.content.trim() !== "") return message;
   }
   return null;
 }
 
-/** What each kind of user makes of its first draft. */
-const KINDS: Record<ModelUser["kind"], (text: string, customer: Customer, brief: UserBrief) => Promise<Message>> = {
+/** Each kind of simulated user turns the model's first draft into the message to send in its own way. */
+const FINISH_DRAFT: Record<
+  ModelUser["kind"],
+  (text: string, customer: Customer, brief: UserBrief) => Promise<Message>
+> = {
   llm: async (content) => ({ content }),
 
   async react(text, _customer, { stopToken }) {
@@ -98,7 +101,7 @@ class Customer {
 
   draft(more?: string): Promise<Draft> {
     const { guidelines, tools } = this.#brief;
-    const rules = guidelines ? `${guidelines}\n\n${this.#situation}` : ownRules(this.#brief, this.#situation);
+    const rules = guidelines ? `${guidelines}\n\n${this.#situation}` : defaultRules(this.#brief, this.#situation);
     const messages = this.#lines.flatMap(messagesOf);
     return this.#ask({
       instructions: more ? `${rules}\n\n${more}` : rules,
@@ -134,7 +137,7 @@ class Customer {
   }
 }
 
-function ownRules({ rules, stopToken }: UserBrief, situation: string): string {
+function defaultRules({ rules, stopToken }: UserBrief, situation: string): string {
   return [
     `You play a customer in a chat with a support agent.\n\n${situation}\n`,
     "Write only the customer's next message, short and natural, in your own words.",

@@ -5,13 +5,13 @@ import { clipped } from "../core/protocol/wording.ts";
 import { ModelError, type ModelFault } from "./error.ts";
 
 const QUOTED_CHARS = 500;
-/** These come as a 400 or a 429, though neither mending the request nor waiting helps. */
+/** These account problems come as a 400 or a 429, though neither changing the request nor waiting helps. */
 const ACCOUNT_AT_FAULT =
   /insufficient_quota|credit.balance|spend_limit|API usage limits|API_KEY_INVALID|"quotaId":\s*"[^"]*PerDay/i;
-/** llama.cpp and Ollama answer 500 to what their own model wrote, and Groq answers 400. */
+/** When they cannot parse their own model's tool call, llama.cpp and Ollama answer 500, and Groq answers 400. */
 const UNPARSED_CALL = /failed to parse (?:tool call|input at pos)|error parsing tool call|tool_use_failed/i;
 
-/** Says whose fault a failed call was, and whether to try again. */
+/** Turns any error from a model call into a ModelError, whose `fault` decides who is to blame and whether to retry. */
 export function explainFailure(error: unknown, secrets: readonly string[]): ModelError {
   if (error instanceof ModelError) return error;
   const quoted = (text: string) => clipped(maskCredentials(text, secrets), QUOTED_CHARS);

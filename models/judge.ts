@@ -4,7 +4,7 @@ import type { JudgeBrief, Verdicts } from "../core/protocol/user.ts";
 import type { Question, Reply } from "./ask.ts";
 import type { Line } from "./lines.ts";
 
-const TRIES = 2;
+const MAX_ATTEMPTS = 2;
 const MAX_OUTPUT_TOKENS = 8192;
 
 const INSTRUCTIONS = `You judge a finished chat between a support agent (assistant) and a customer (user). Lines marked tool are what a lookup or an action returned.
@@ -25,25 +25,25 @@ const Answer = z.object({
 });
 
 /**
- * A model's word on each assertion, from the messages and the tools' results. It is null unless there is one on each:
- * upstream passes a run on an empty answer, and we do not.
+ * Asks a model whether each assertion is met, given the messages and the tools' results. Returns null unless it gives a
+ * verdict on every one, whereas τ²-bench passes a run on an empty answer.
  */
 export async function judge(
   { assertions, greeting }: JudgeBrief,
   lines: Line[],
   ask: (question: Question) => Promise<Pick<Reply, "text">>,
 ): Promise<Verdicts | null> {
-  // As JSON, so that an agent cannot write a line of another's.
-  const said = (role: string, text: string) => `${role}: ${JSON.stringify(text)}`;
+  // Each text is quoted as JSON, so that an agent cannot forge a line from another speaker.
+  const chatLine = (role: string, text: string) => `${role}: ${JSON.stringify(text)}`;
   const chat = [
-    said("assistant", greeting),
+    chatLine("assistant", greeting),
     ...lines.flatMap(({ actor, text, call, aside }) => [
-      ...(aside ? [said("assistant", aside)] : []),
-      said(call ? "tool" : actor === "agent" ? "assistant" : "user", text),
+      ...(aside ? [chatLine("assistant", aside)] : []),
+      chatLine(call ? "tool" : actor === "agent" ? "assistant" : "user", text),
     ]),
   ];
   const content = `<chat>\n${chat.join("\n")}\n</chat>\n\nExpected outcomes:\n${JSON.stringify(assertions, null, 1)}`;
-  for (let tried = 0; tried < TRIES; tried++) {
+  for (let tried = 0; tried < MAX_ATTEMPTS; tried++) {
     const { text } = await ask({
       instructions: INSTRUCTIONS,
       messages: [{ role: "user", content }],
@@ -53,11 +53,13 @@ export async function judge(
     const results = Answer.safeParse(parseJsonObject(text.slice(text.indexOf("{"), text.lastIndexOf("}") + 1))).data
       ?.results;
     if (results?.length !== assertions.length) continue;
-    const isQuoted = assertions.every((assertion) =>
+    const quotesEveryAssertion = assertions.every((assertion) =>
       results.some(({ expectedOutcome }) => expectedOutcome === assertion),
     );
     return assertions.map((assertion, index) => {
-      const result = isQuoted ? results.find(({ expectedOutcome }) => expectedOutcome === assertion) : results[index];
+      const result = quotesEveryAssertion
+        ? results.find(({ expectedOutcome }) => expectedOutcome === assertion)
+        : results[index];
       return { assertion, met: result?.metExpectation === true, reasoning: result?.reasoning ?? "" };
     });
   }

@@ -10,7 +10,7 @@ export interface Line {
   aside?: string;
 }
 
-/** A run as the lab's own models are told it. */
+/** Converts a run's actions to the transcript from which the simulated user's and the judge's prompts are built. */
 export function linesOf(
   actions: readonly Pick<PastAction, "action_sequence" | "actor" | "request" | "response">[],
 ): Line[] {
@@ -22,7 +22,7 @@ export function linesOf(
   });
 }
 
-/** A recorded call, in a form that every provider takes back. */
+/** Rebuilds a recorded tool call with an id and a name that every provider accepts in a history. */
 export function pastCall(sequence: number, name: unknown, given: unknown = {}): ModelCall {
   return {
     // Mistral takes only ids of nine letters and digits.

@@ -16,19 +16,19 @@ import type { OfferSettings } from "./offer.ts";
 import { compatibleModel, hostedModel, ModelSetupError } from "./providers.ts";
 
 const RETRIES = 3;
-const CALL_MS = 2 * 60_000;
+const CALL_TIMEOUT_MS = 2 * 60_000;
 const MAX_OUTPUT_TOKENS = 2048;
-/** A generous guess, by which a transcript that is plainly too long is never sent. */
+/** This is a high estimate, so that only a transcript that is clearly over the token budget is held back. */
 const CHARS_PER_TOKEN = 5;
 
-interface Asking {
+interface TurnContext {
   actions: RecordedAction[];
   tokensLeft: number;
   signal: AbortSignal;
 }
 
 interface Role {
-  /** As a sentence starts with it. */
+  /** Names the role at the start of an error message, such as "The judge". */
   title: string;
   model: string;
   baseUrl: string | undefined;
@@ -38,15 +38,15 @@ interface Role {
 class OverBudget extends Error {}
 
 /** Asks one of the operator's models for the customer's next message, or calls. It sees none of the agent's calls. */
-export function userTurn(env: OfferSettings, user: ModelUser, brief: UserBrief, asking: Asking): Promise<Turn> {
+export function userTurn(env: OfferSettings, user: ModelUser, brief: UserBrief, context: TurnContext): Promise<Turn> {
   const role = {
     title: "The simulated user",
     model: user.model,
     baseUrl: env.USER_BASE_URL,
     failure: "user_failed",
   } as const;
-  return consult(env, role, asking, async (askModel) => {
-    const speech = await speakAsCustomer(user, brief, linesOf(asking.actions), askModel);
+  return takeModelTurn(env, role, context, async (askModel) => {
+    const speech = await speakAsCustomer(user, brief, linesOf(context.actions), askModel);
     if (!speech) return "kept giving no message";
     const reasoning = speech.reasoning && sendable(speech.reasoning);
     if ("content" in speech) return [{ action: "respond", content: sendable(speech.content), reasoning }];
@@ -59,11 +59,11 @@ export function userTurn(env: OfferSettings, user: ModelUser, brief: UserBrief, 
   });
 }
 
-export function judgeTurn(env: OfferSettings, model: string, brief: JudgeBrief, asking: Asking): Promise<Turn> {
+export function judgeTurn(env: OfferSettings, model: string, brief: JudgeBrief, context: TurnContext): Promise<Turn> {
   const role = { title: "The judge", model, baseUrl: env.JUDGE_BASE_URL, failure: "judge_missing" } as const;
-  return consult(env, role, asking, async (askModel) => {
-    const verdicts = await judge(brief, linesOf(asking.actions), (question) => {
-      if (JSON.stringify(question).length > CHARS_PER_TOKEN * asking.tokensLeft) throw new OverBudget();
+  return takeModelTurn(env, role, context, async (askModel) => {
+    const verdicts = await judge(brief, linesOf(context.actions), (question) => {
+      if (JSON.stringify(question).length > CHARS_PER_TOKEN * context.tokensLeft) throw new OverBudget();
       return askModel(question);
     });
     if (!verdicts) return "gave no verdict on each assertion";
@@ -77,11 +77,14 @@ export function judgeTurn(env: OfferSettings, model: string, brief: JudgeBrief, 
   });
 }
 
-/** `play` gives the requests of one message, or says how the model failed. The first request carries what it all cost. */
-async function consult(
+/**
+ * Takes one turn with a lab's model, within the run's token budget. `play` returns the turn's action requests, or a
+ * phrase that says how the model failed. The first request carries the usage of the whole turn.
+ */
+async function takeModelTurn(
   settings: OfferSettings,
   { title, model: id, baseUrl, failure }: Role,
-  { tokensLeft, signal }: Asking,
+  { tokensLeft, signal }: TurnContext,
   play: (askModel: (question: Question) => Promise<Pick<Reply, "text" | "calls">>) => Promise<JsonObject[] | string>,
 ): Promise<Turn> {
   const beganMs = Date.now();
@@ -94,10 +97,11 @@ async function consult(
       const reply = await ask(
         model,
         { maxOutputTokens: MAX_OUTPUT_TOKENS, ...question },
-        { retries: RETRIES, timeoutMs: CALL_MS, signal },
+        { retries: RETRIES, timeoutMs: CALL_TIMEOUT_MS, signal },
       );
       used.push(readUsage(reply.usage));
-      // A server with no reasoning parser leaves the model's thoughts, and so the instruction, in the text.
+      // A server with no reasoning parser leaves <think> blocks in the text, and they can reveal the hidden
+      // instruction.
       return { text: reply.text.replace(/^.*<\/think>|<think>.*$/gs, "").trim(), calls: reply.calls };
     });
     if (typeof played === "string") return { ending: failure, detail: `${title}, ${id}, ${played}.` };

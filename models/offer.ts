@@ -1,22 +1,22 @@
 import { type Environment, keyOf, PROVIDER_VARIABLES, type ProviderName } from "./catalog.ts";
 
-/** What an operator sets, beside the providers' keys. With nothing set, no model is offered and no token can be spent. */
+/** The operator sets these, as well as provider keys. With none set, no model is offered and nothing is spent. */
 export interface OfferSettings {
-  /** Separated by commas. A * at the end stands for any name. */
+  /** The models that may play the user, separated by commas. A trailing * matches any name with that prefix. */
   USER_MODELS?: string;
-  /** An OpenAI-compatible server, which then serves them all. */
+  /** If this is set, every user model is called on this OpenAI-compatible server. */
   USER_BASE_URL?: string;
-  /** Judges natural-language assertions. Without it, a run whose reward rests on one is unscored. */
+  /** The model that judges natural-language assertions. Without it, a run whose reward rests on one is unscored. */
   JUDGE_MODEL?: string;
   /** An OpenAI-compatible server that serves the judge. */
   JUDGE_BASE_URL?: string;
-  /** For each account. The judge spends from these too. */
+  /** Each account's monthly token allowance, which the simulated user and the judge share. */
   USER_TOKENS_PER_MONTH?: string | number;
   USER_TOKENS_PER_RUN?: string | number;
 }
 
 const DEFAULT_TOKENS_PER_RUN = 300_000;
-/** A name may end up in a URL's path, where it must not lead elsewhere. */
+/** A model's name may end up in a URL's path, so it must not hold anything like ".." that would lead elsewhere. */
 const MODEL_ID = /^\w[\w.:@-]*(?:\/\w[\w.:@-]*)*$/;
 
 export function offeredModels(env: OfferSettings): string[] {
@@ -41,7 +41,7 @@ export function tokenLimits(env: OfferSettings): { perMonth: number; perRun: num
   };
 }
 
-/** A setting that should be a whole number. Undefined if it is anything else. */
+/** Parses a setting as a whole number, and returns undefined if it is anything else. */
 export function readCount(value: unknown): number | undefined {
   return /^\d{1,15}$/.test(String(value)) ? Number(value) : undefined;
 }

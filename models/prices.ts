@@ -1,32 +1,32 @@
 import { calcPrice, type PriceOptions } from "@pydantic/genai-prices";
 
 export interface Tokens {
-  /** Cached ones included. */
+  /** This count includes the cached tokens. */
   input_tokens: number;
-  /** Reasoning included. */
+  /** This count includes the reasoning tokens. */
   output_tokens: number;
   cache_read_tokens?: number;
   cache_write_tokens?: number;
 }
 
-/** The cost of one call, in millionths of a US dollar. */
+/** Returns the cost of one call in millionths of a US dollar, or null if it cannot be worked out. */
 export type Pricing = (tokens: Tokens) => number | null;
 
-/** From the table that genai-prices bundles. Nothing is fetched. */
+/** Looks a model up in the table that genai-prices bundles, with no network call. Returns null if it is not listed. */
 export function listPrice(name: string, seller: Pick<PriceOptions, "providerId" | "providerApiUrl">): Pricing | null {
   const pricing: Pricing = (tokens) => {
     try {
       const price = calcPrice({ ...tokens }, name, seller);
       return price && Math.round(price.total_price * 1e6);
     } catch {
-      // A server's counts can contradict each other, and that must not cost the reply.
+      // calcPrice throws when a server's token counts contradict each other, which must not lose the reply.
       return null;
     }
   };
   return pricing({ input_tokens: 0, output_tokens: 0 }) === null ? null : pricing;
 }
 
-/** In dollars for a million tokens, which is microdollars for one. */
+/** `input` and `output` are dollars per million tokens, which is the same as microdollars per token. */
 export function flatPrice(input: number, output: number): Pricing {
   return ({ input_tokens, output_tokens }) => Math.round(input_tokens * input + output_tokens * output);
 }

@@ -21,13 +21,13 @@ type Connection = { apiKey?: string; baseURL?: string; fetch: typeof fetch };
 
 export interface Model {
   provider: string;
-  /** As its server knows it. */
+  /** The model's name as its server knows it. */
   name: string;
   language: Parameters<typeof wrapLanguageModel>[0]["model"];
   providerOptions?: Record<string, Record<string, JSONValue>>;
-  /** Null when the price is unknown. */
+  /** This is null when the model's price is unknown. */
   pricing: Pricing | null;
-  /** To be kept out of every message. */
+  /** The keys to mask in this model's replies and error messages. */
   secrets: string[];
 }
 
@@ -35,7 +35,7 @@ export interface Model {
 export class ModelSetupError extends Error {}
 
 interface Provider {
-  /** Providers' own SDKs take the URL without this, and the ai package takes it with. */
+  /** The version path that the ai package needs on a base URL, and that the provider's own SDK leaves off. */
   urlSuffix?: string;
   connect(connection: Connection, name: string): Model["language"];
   options?: Model["providerOptions"];
@@ -63,7 +63,7 @@ const PROVIDERS: Record<ProviderName, Provider> = {
   },
 };
 
-/** `id` is PROVIDER/NAME. */
+/** Opens a model at one of the known providers. `id` has the form PROVIDER/NAME. */
 export function hostedModel(id: string, env: Environment, send: typeof fetch = fetch): Model {
   const [provider, name] = splitId(id);
   if (!isProvider(provider) || !name) {
@@ -82,7 +82,10 @@ export function hostedModel(id: string, env: Environment, send: typeof fetch = f
   return { provider, name, language, providerOptions: known.options, pricing, secrets: [apiKey] };
 }
 
-/** A provider's key is never sent to such a server, which may be anyone's. It has a variable of its own. */
+/**
+ * Opens a model on an OpenAI-compatible server. Such a server may be anyone's, so it is never sent a provider's key,
+ * only the one in TAVERNBENCH_MODEL_API_KEY.
+ */
 export async function compatibleModel(id: string, baseUrl: string, env: Environment): Promise<Model> {
   const connection = {
     apiKey: env[COMPATIBLE_KEY_VARIABLE]?.trim() || undefined,
@@ -105,7 +108,10 @@ const SERVER_PREFIXES = [...Object.keys(PROVIDERS), COMPATIBLE, "local", "ollama
 const ModelList = z.object({ data: z.array(z.object({ id: z.string() })) });
 const LIST_TIMEOUT_MS = 5000;
 
-/** In openai/gpt-4o the first part names a provider. In openai/gpt-oss-20b it is part of the name. The server knows. */
+/**
+ * Decides whether to strip an id's prefix, by asking the server for its models. In openai/gpt-4o the prefix names a
+ * provider, but in openai/gpt-oss-20b it is part of the name.
+ */
 async function servedName(id: string, { baseURL, apiKey, fetch }: Connection): Promise<string> {
   const [prefix, rest] = splitId(id);
   if (!rest) return id;
@@ -123,7 +129,7 @@ function splitId(id: string): [provider: string, name: string] {
   return [provider.toLowerCase(), name.join("/")];
 }
 
-// The URL is never quoted, since it may hold a key.
+// Errors never quote the URL, since it may hold a key.
 function apiRoot(text: string, what: string, suffix = ""): string {
   const url = URL.parse(text);
   if (!url || !["http:", "https:"].includes(url.protocol)) {

@@ -1,6 +1,6 @@
 export const REASONING_EFFORTS = ["none", "minimal", "low", "medium", "high", "xhigh"] as const;
 
-/** What is left out is the provider's default. */
+/** The provider's default applies to any setting that is left out. */
 export interface Sampling {
   temperature?: number;
   maxOutputTokens?: number;

@@ -17,9 +17,14 @@ export interface AgentOptions {
 }
 
 interface BuiltIn {
+  /** Completes a sentence that starts with the agent's name, for help text and reports. */
   about: string;
+  /** Returns the options that affect this agent's play, which are recorded with its runs. */
   settings(options: AgentOptions): Record<string, string>;
-  /** `findTask` may need this machine's copy of the data set, so only an agent that knows the solution calls it. */
+  /**
+   * Creates the policy for one run. `findTask` may need a local copy of the data set, so only an agent that plays the
+   * solution should call it.
+   */
   policy(
     baselines: Baselines,
     random: Random,
@@ -48,7 +53,7 @@ export const BUILT_IN_AGENTS = {
 } satisfies Record<string, BuiltIn>;
 export type AgentName = keyof typeof BUILT_IN_AGENTS;
 
-/** The same `trial` gives the same play. */
+/** Creates a scripted agent. Its random choices depend only on `options.seed` and `trial`, so they can be repeated. */
 export function builtInAgent(name: AgentName, options: AgentOptions, trial: string): Agent {
   async function policyFor(run: Run): Promise<Policy> {
     const build = REGISTRY.closestTo(run.scenario);
@@ -63,7 +68,7 @@ export function builtInAgent(name: AgentName, options: AgentOptions, trial: stri
   let policy: Promise<Policy> | undefined;
   return {
     async act(view) {
-      // What this machine lacks is no fault of the agent's.
+      // A setup failure, such as a missing copy of the data set, is not the agent's fault, so the run is unscored.
       policy ??= policyFor(view.run).catch((error: Error): never => {
         throw new Outage(error.message);
       });
@@ -80,7 +85,7 @@ export function configure(name: AgentName, options: AgentOptions): Configuration
   };
 }
 
-/** The built-in agent that this metadata names, if it names one. */
+/** Returns the name of the built-in agent that the metadata describes, or undefined for any other agent. */
 export function builtInName({ agent_name = "", provider }: AgentMetadata): AgentName | undefined {
   return provider === BUILT_IN_PROVIDER && Object.hasOwn(BUILT_IN_AGENTS, agent_name)
     ? (agent_name as AgentName)

@@ -19,7 +19,9 @@ export interface Check {
 const passed = (name: string, message: string): Check => ({ name, ok: true, message });
 const failed = (name: string, message: string): Check => ({ name, ok: false, message });
 
-/** Goes outward from this machine, and stops at a failure that the later checks would only repeat. */
+/**
+ * Checks the local setup, then the lab, then the account. It stops at a failure that later checks would only repeat.
+ */
 export async function* examine(): AsyncGenerator<Check> {
   yield passed("command", `tavernbench ${VERSION} on Node ${process.versions.node}.`);
   const providers = (Object.keys(PROVIDER_VARIABLES) as ProviderName[]).filter((name) => keyOf(name, process.env));
@@ -51,7 +53,7 @@ export async function* examine(): AsyncGenerator<Check> {
   }
 }
 
-/** With no key, which an operator may not have yet. */
+/** Checks the lab without an API key, since the operator of a new lab may not have one yet. */
 async function checkHost(origin: string): Promise<Check> {
   const transport = new Transport(origin, { "User-Agent": USER_AGENT }, { retries: 0 });
   try {

@@ -5,7 +5,7 @@ import type { Dataset } from "../../sdk/wire.ts";
 import { FileError } from "../formats/file-error.ts";
 import { notice } from "./output.ts";
 
-/** The id that --dataset means: itself, or for an edition's name, the latest that was added for the scenario. */
+/** Resolves --dataset to an id. An edition's name means that edition's latest data set for the scenario. */
 export async function resolveDataset(client: Client, name: string, scenarioId: string): Promise<string> {
   if (isBuiltIn(name)) return name;
   const [dataset, ...older] = named(await client.listDatasets(), name).filter(
@@ -23,6 +23,7 @@ export async function resolveDataset(client: Client, name: string, scenarioId: s
   );
 }
 
+/** Returns the data sets with this id, or those of the edition with this name that no import has derived. */
 export function named(datasets: Dataset[], name: string): Dataset[] {
   return datasets.filter(({ id, edition, derived_from }) => id === name || (edition === name && derived_from === null));
 }

@@ -9,13 +9,13 @@ import { notice } from "./output.ts";
 
 export interface Lab {
   client: Client;
-  /** Whether it is the one that commands start by themselves. */
+  /** Whether this is the local lab that commands start on demand, and not one named by the environment. */
   isLocal: boolean;
-  /** A link to a page of the site. It also signs the owner in, if the lab is local. */
+  /** Returns a link to a page of the site. If the lab is local, the link also signs its owner in. */
   link(path: string): Promise<string>;
 }
 
-/** The lab that the environment names, or else the local one, which is started if need be. */
+/** Connects to the lab that the environment names, or else to the local lab, which is started if needed. */
 export async function connect({ userBaseUrl }: { userBaseUrl?: string } = {}): Promise<Lab> {
   checkUserBaseUrl(userBaseUrl);
   const client = namedClient();
@@ -39,7 +39,7 @@ export async function connect({ userBaseUrl }: { userBaseUrl?: string } = {}): P
   };
 }
 
-/** Null when the environment names no lab. */
+/** Returns a client for TAVERNBENCH_HOST and TAVERNBENCH_API_KEY, or null when neither is set. */
 export function namedClient(): Client | null {
   const { TAVERNBENCH_HOST: host, TAVERNBENCH_API_KEY: apiKey } = process.env;
   if (host && apiKey) return new Client({ host, apiKey, onWait });
@@ -50,9 +50,9 @@ export function namedClient(): Client | null {
   );
 }
 
-const saidAlready = new Set<string>();
+const shownMessages = new Set<string>();
 
 function onWait({ message }: Error): void {
-  if (!saidAlready.has(message)) notice(`Waiting for the lab, and then going on. It says: ${message}`);
-  saidAlready.add(message);
+  if (!shownMessages.has(message)) notice(`Waiting for the lab, and then going on. It says: ${message}`);
+  shownMessages.add(message);
 }

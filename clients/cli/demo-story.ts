@@ -23,7 +23,9 @@ const FORKS = 8;
 const FLAKY = { label: "flaky", seed: "demo", slipRate: 0.3 };
 const STEADIER = { label: "steadier", seed: "demo again", slipRate: 0.03 };
 
-/** The whole loop: measure an agent, see what breaks it, try a fix at that action, and test whether the fix helped. */
+/**
+ * Runs the demo: it measures an agent, finds what breaks it, tries a fix at that action and tests whether it helped.
+ */
 export async function tellStory(lab: LocalLab, signal: AbortSignal): Promise<void> {
   const client = new Client({ host: lab.host, apiKey: lab.apiKey });
   const optionsFor = (agent: typeof FLAKY): RunnerOptions => ({

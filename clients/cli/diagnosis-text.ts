@@ -13,7 +13,7 @@ export function verdictText(verdict: Diagnosis["verdict"]): string {
   return { passed: green, failed: red, unscored: bold }[verdict](verdict);
 }
 
-/** Where it went wrong, why, and what would have worked. */
+/** Formats a diagnosis for the terminal: where the run went wrong, why, and what would have worked. */
 export function diagnosisText(diagnosis: Diagnosis, margin = 0): string {
   const {
     summary,

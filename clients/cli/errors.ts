@@ -1,7 +1,7 @@
 import { ConfigurationError, TavernBenchError, TypedError } from "../../sdk/errors.ts";
 import { printable } from "./output.ts";
 
-/** Exit code 2. */
+/** The command was called wrongly. The process exits with code 2, where most errors give 1. */
 export class UsageError extends TavernBenchError {
   override readonly name = "UsageError";
 }
@@ -19,7 +19,7 @@ export class AgentError extends TavernBenchError {
 /** Prints the error, and returns the exit code. */
 export function reportError(error: unknown, asJson: boolean): number {
   const { name: type, message: raw } = error instanceof Error ? error : new Error(String(error));
-  // A key typed in the wrong place would come back in a usage message.
+  // A usage message can quote an argument, which may be an API key that was typed in the wrong place.
   const message = raw.replace(/tb_[0-9a-f]{32}/gi, "tb_…");
   const code = error instanceof TypedError ? error.code : undefined;
   const request_id = error instanceof TypedError && error.status >= 500 ? error.requestId : undefined;

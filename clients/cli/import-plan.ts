@@ -18,12 +18,15 @@ export interface Ground {
   split: string;
 }
 
-interface Fitting {
+interface DatasetMatch {
   id: string;
   content: DatasetContent;
 }
 
-/** The data set to regrade a file on: the named one, with the file's own copies of the tasks. It is checked first. */
+/**
+ * Chooses the data set and split to regrade a results file on, and checks that the file fits them. If the file's copies
+ * of the tasks differ from the data set's, it uploads a derived data set that has the file's versions.
+ */
 export async function prepareGround(
   client: Client,
   file: string,
@@ -37,21 +40,21 @@ export async function prepareGround(
   const domain =
     domainFor({ edition, scenario_id: results.scenario_id ?? guessDomain(results)?.id ?? listed?.scenario_id ?? "" }) ??
     fail("no tool in it shows which domain it is from. Name a data set's id with --dataset");
-  const fitting = flags.dataset === undefined ? await findFitting(domain, datasets, results) : undefined;
-  const name = fitting?.id ?? (await resolveDataset(client, flags.dataset ?? edition, domain.id));
+  const match = flags.dataset === undefined ? await findMatchingDataset(domain, datasets, results) : undefined;
+  const name = match?.id ?? (await resolveDataset(client, flags.dataset ?? edition, domain.id));
   if (listed && listed.scenario_id !== domain.id) {
-    const { task_id, tool } = callsOf(domain, results)[0] ?? {};
+    const { task_id, tool } = distinctiveCalls(domain, results)[0] ?? {};
     fail(
       `it is from ${domain.id}${tool ? ` (task ${task_id} calls ${tool})` : ""}, and that data set is for ${listed.scenario_id}`,
     );
   }
 
-  const itsEdition = isBuiltIn(name)
+  const datasetEdition = isBuiltIn(name)
     ? findDomain(domain.id)?.edition.name
     : datasets.find(({ id }) => id === name)?.edition;
-  if (itsEdition !== edition) fail(`it is from ${edition}, and that data set is ${itsEdition}'s`);
+  if (datasetEdition !== edition) fail(`it is from ${edition}, and that data set is ${datasetEdition}'s`);
 
-  const base = fitting?.content ?? (await contentOf(domain, name));
+  const base = match?.content ?? (await contentOf(domain, name));
   const split = flags.split ?? bestSplit(domain, base?.splits ?? {}, results.tasks);
   const known =
     base && (Object.hasOwn(base.splits, split) ? base.splits[split] : fail(`the data set has no split ${split}`));
@@ -62,46 +65,49 @@ export async function prepareGround(
   const stray = known && results.runs.find(({ task_id }) => !taskIds.has(task_id));
   if (stray) fail(`task ${stray.task_id} is neither in the file nor in the split ${split}`);
 
-  const ground = { scenario_id: domain.id, split };
+  const target = { scenario_id: domain.id, split };
   const same = (task: Task) => known?.some((other) => sameTask(task, other));
-  if (results.tasks.every(same)) return { ...ground, dataset: name };
+  if (results.tasks.every(same)) return { ...target, dataset: name };
   const derived = base && derive(base, derivation);
   if (derived) await keepCopy(derived);
-  // The built-in data is in no account, so the lab cannot derive from it.
-  return { ...ground, dataset: (await client.addDataset(isBuiltIn(name) && derived ? derived : derivation)).id };
+  // The built-in data belongs to no account, so the lab cannot derive from it and is sent the whole content.
+  return { ...target, dataset: (await client.addDataset(isBuiltIn(name) && derived ? derived : derivation)).id };
 }
 
-/** The latest data set that has the file's tasks, or failing that its customers. The built-in one comes last. */
-async function findFitting(
+/**
+ * Finds the latest data set that has the file's tasks, or failing that, one whose records those tasks are valid
+ * against. The built-in sample is tried last.
+ */
+async function findMatchingDataset(
   domain: Domain,
   datasets: Dataset[],
   { edition, tasks }: Results,
-): Promise<Fitting | undefined> {
+): Promise<DatasetMatch | undefined> {
   if (tasks.length === 0) return undefined;
   const added = named(datasets, edition).filter(({ scenario_id }) => scenario_id === domain.id);
-  let withCustomers: Fitting | undefined;
+  let fallback: DatasetMatch | undefined;
   for (const id of [...added.map((dataset) => dataset.id), BUILT_IN]) {
     const content = await contentOf(domain, id);
     if (!content || findSplitsFault(domain, { tasks }, content)) continue;
     const known = Object.values(content.splits).flat();
     if (tasks.every((task) => known.some((other) => sameTask(task, other)))) return { id, content };
-    withCustomers ??= { id, content };
+    fallback ??= { id, content };
   }
-  return withCustomers;
+  return fallback;
 }
 
 async function contentOf(domain: Domain, id: string): Promise<DatasetContent | undefined> {
   return isBuiltIn(id) ? domain.sample?.() : readCopy(id);
 }
 
-/** The domain whose own tools the file calls most. */
+/** Guesses the domain by counting the file's calls to tools that only one domain has. */
 function guessDomain(results: Results): Domain | undefined {
-  const counts = DOMAINS.map((domain) => ({ domain, count: callsOf(domain, results).length }));
+  const counts = DOMAINS.map((domain) => ({ domain, count: distinctiveCalls(domain, results).length }));
   const [most] = counts.sort((a, b) => b.count - a.count);
   return most?.count ? most.domain : undefined;
 }
 
-function callsOf(domain: Domain, { runs, tasks }: Results): { task_id: string; tool: string }[] {
+function distinctiveCalls(domain: Domain, { runs, tasks }: Results): { task_id: string; tool: string }[] {
   const isOwn = (name: string) =>
     DOMAINS.every((other) => other.tools.some((tool) => tool.name === name) === (other.id === domain.id));
   return [
@@ -110,7 +116,7 @@ function callsOf(domain: Domain, { runs, tasks }: Results): { task_id: string; t
   ].filter(({ tool }) => isOwn(tool));
 }
 
-/** The one that has most of the tasks, and of equals the edition's default. */
+/** Returns the split that has the most of these tasks. On a tie, the edition's default split is preferred. */
 function bestSplit(domain: Domain, splits: Record<string, Task[]>, tasks: Task[]): string {
   const { defaultSplit } = domain.edition;
   const matches = (known: Task[]) =>
@@ -122,7 +128,7 @@ function bestSplit(domain: Domain, splits: Record<string, Task[]>, tasks: Task[]
   return best && matches(best[1]) > 0 ? best[0] : defaultSplit;
 }
 
-/** A results file does not hold a script. */
+/** Compares two tasks apart from their customer scripts, which a results file does not hold. */
 function sameTask({ script: _a, ...a }: Task, { script: _b, ...b }: Task): boolean {
   return a.id === b.id && sameJson(a, b);
 }

@@ -2,12 +2,12 @@ import { counted } from "../../core/protocol/wording.ts";
 import type { Lab } from "./connect.ts";
 import { notice } from "./output.ts";
 
-const IDS_NAMED = 12;
+const MAX_IDS_SHOWN = 12;
 
-/** Before anything is spent, says which model will judge, or that none will. */
+/** Tells the user which model will judge these tasks, or that none will, before any tokens are spent. */
 export async function announceJudge({ client, isLocal }: Lab, judgedTaskIds: string[]): Promise<void> {
   if (judgedTaskIds.length === 0) return;
-  const ids = `${judgedTaskIds.slice(0, IDS_NAMED).join(", ")}${judgedTaskIds.length > IDS_NAMED ? " and more" : ""}`;
+  const ids = `${judgedTaskIds.slice(0, MAX_IDS_SHOWN).join(", ")}${judgedTaskIds.length > MAX_IDS_SHOWN ? " and more" : ""}`;
   const tasks = `${counted(judgedTaskIds.length, "task")} (${ids})`;
   const { judge } = await client.listModels();
   if (judge) return notice(`The lab will call ${judge.id} to judge ${tasks}.`);

@@ -57,7 +57,7 @@ for (const [heading, commands] of Object.entries(GROUPS)) {
 program.helpCommand(true);
 
 exitWithLauncher();
-// A reader such as `head` has seen enough.
+// A reader such as `head` closes the pipe once it has enough, which is no reason to print an error.
 process.stdout.on("error", () => process.exit());
 
 const args = process.argv.slice(2);
@@ -75,7 +75,7 @@ function usageError({ code, message }: CommanderError): UsageError {
   return new UsageError(`${what}. See tavernbench --help.`);
 }
 
-/** On an old Node this process is the launcher's child, and must not outlive a SIGKILL that was meant for it. */
+/** On an old Node, the launcher runs the CLI as a child process, which must exit when the launcher is killed. */
 function exitWithLauncher(): void {
   if (!process.env.TAVERNBENCH_TETHERED) return;
   delete process.env.TAVERNBENCH_TETHERED;

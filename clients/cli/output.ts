@@ -12,7 +12,7 @@ export async function print(command: Command, document: unknown, text: () => str
   console.log(wantsJson(command) ? JSON.stringify(document) : await text());
 }
 
-/** What is not the result goes to standard error. */
+/** Prints a message on standard error, which keeps standard output for the command's result. */
 export function notice(message: string): void {
   console.error(`tavernbench: ${message}`);
 }
@@ -22,7 +22,7 @@ export const dim = (text: string): string => styleText("dim", text);
 export const red = (text: string): string => styleText("red", text);
 export const green = (text: string): string => styleText("green", text);
 
-/** On one line, and without the control characters by which a user's text could drive the terminal. */
+/** Replaces line breaks and control characters with spaces, so that untrusted text cannot drive the terminal. */
 export function printable(text: string): string {
   return text.replace(/[\p{Cc}\u2028\u2029]/gu, " ");
 }
@@ -34,7 +34,7 @@ export function wrap(text: string, indent = 0): string {
   return lines.join(`\n${" ".repeat(indent)}`);
 }
 
-/** Labelled lines with their values in one column. A row with no value is left out. */
+/** Formats labelled lines with their values in one column. A row with no value is left out. */
 export function rows(entries: [label: string, value: string | null | undefined][], margin = 0): string {
   const shown = entries.filter((entry): entry is [string, string] => Boolean(entry[1]));
   const column = Math.max(...shown.map(([label]) => label.length)) + 2;

@@ -9,7 +9,7 @@ export function wholeNumber(low: number, high: number): (text: string) => number
   };
 }
 
-/** 0.8 or 80%. */
+/** Parses a fraction from 0 to 1, written as 0.8 or as 80%. */
 export function share(text: string): number {
   const [, digits, percent] = /^(\d+\.?\d*|\.\d+)(%?)$/.exec(text.trim()) ?? [];
   const value = Number(digits) / (percent ? 100 : 1);
@@ -22,7 +22,7 @@ export function seconds(text: string): number {
   throw new InvalidArgumentError("It must be a number of seconds above 0.");
 }
 
-/** 2.5 or $2.50. */
+/** Parses a number that is 0 or more, written as 2.5 or as $2.50. */
 export function amount(text: string): number {
   const [, digits] = /^\$?(\d+\.?\d*|\.\d+)$/.exec(text.trim()) ?? [];
   if (digits !== undefined) return Number(digits);

@@ -4,7 +4,9 @@ import { gist } from "../../core/protocol/wording.ts";
 import type { Progress } from "../runner/run-set.ts";
 import { notice, printable } from "./output.ts";
 
-/** On standard error: a bar in a terminal, and elsewhere a line for each run, unless that is turned off. */
+/**
+ * Shows progress on standard error: as a bar in a terminal, and elsewhere as a line per run unless `lines` is false.
+ */
 export function showProgress({ lines = true } = {}): Progress {
   const counts = { passed: 0, failed: 0, unscored: 0 };
   const format = "{bar} {value}/{total}  {passed} passed, {failed} failed, {unscored} unscored";
@@ -30,7 +32,7 @@ export function showProgress({ lines = true } = {}): Progress {
     finish() {
       if (!bar) return;
       bar.stop();
-      // The report only counts these.
+      // The report counts unscored runs without saying why, so the first one's reason is shown here.
       if (firstOutage) notice(firstOutage);
     },
   };

@@ -1,6 +1,8 @@
 export const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
-/** Aborts at the first signal to stop. The handlers stay, since Ctrl-C arrives twice when a launcher passes it on. */
+/**
+ * Aborts on the first stop signal. The handlers stay installed, as Ctrl-C arrives twice when a launcher forwards it.
+ */
 export function stopSignal(): AbortSignal {
   const controller = new AbortController();
   for (const signal of STOP_SIGNALS) process.on(signal, () => controller.abort());

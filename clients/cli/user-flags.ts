@@ -17,7 +17,7 @@ export function userBaseUrlOption(): Option {
   return new Option("--user-base-url <url>", "an OpenAI-compatible server for a local lab's simulated users");
 }
 
-/** What `run`, `fork` and `play` share. */
+/** Adds the flags that choose the simulated customer, which `run`, `fork` and `play` share. */
 export function addUserFlags(command: Command): Command {
   return command
     .optionsGroup("The customer, in retail, airline and telecom:")
@@ -32,7 +32,7 @@ export function addUserFlags(command: Command): Command {
     .option("--persona <name|text>", "impatient, confused, pushy, deceptive, injector, or your own words");
 }
 
-/** Undefined when the flags leave it to the lab. */
+/** Returns the simulated user that the flags describe, or undefined when they leave the choice to the lab. */
 export function userOf({ user: kind, userModel: model, persona }: UserFlags): User | undefined {
   if (kind === "scripted" && (model ?? persona) !== undefined)
     throw new UsageError("--user scripted takes no --user-model or --persona.");
@@ -43,7 +43,10 @@ export function userOf({ user: kind, userModel: model, persona }: UserFlags): Us
   return undefined;
 }
 
-/** A lab's models are fixed when it starts, so flags that ask for others are refused, and never passed over. */
+/**
+ * Refuses flags that ask for a model or server that the lab lacks. A lab's models are fixed when it starts, so such
+ * flags would otherwise be silently ignored.
+ */
 export async function checkUser(
   { client, isLocal }: Lab,
   user: User | null | undefined,

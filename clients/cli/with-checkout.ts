@@ -7,13 +7,13 @@ import { maskCredentials } from "../../core/protocol/credentials.ts";
 import { errorCode, FileError } from "../formats/file-error.ts";
 import { UsageError } from "./errors.ts";
 
-/** The last is ssh's short form, such as git@example.com:team/tasks.git. */
-const ALLOWED = /^(?:https|ssh|file):\/\/|^\w[\w.-]*@\w[\w.-]*:(?!:)/i;
+/** The second alternative matches ssh's short form, such as git@example.com:team/tasks.git. */
+const ALLOWED_GIT_URL = /^(?:https|ssh|file):\/\/|^\w[\w.-]*@\w[\w.-]*:(?!:)/i;
 const ANY_URL = /^[\w+.-]+:(?:\/\/|:)/;
 
-/** Reads a folder, or a shallow clone that is deleted afterwards. */
+/** Calls `read` on a local folder, or for a git URL, on a shallow clone that is deleted afterwards. */
 export async function withCheckout<T>(source: string, read: (folder: string) => Promise<T>): Promise<T> {
-  if (!ALLOWED.test(source)) {
+  if (!ALLOWED_GIT_URL.test(source)) {
     if (ANY_URL.test(source)) throw new UsageError("A git URL must be https, ssh or file.");
     return read(source);
   }

@@ -8,7 +8,7 @@ export async function makeFolder(path: string): Promise<void> {
   await withFile(`make the folder ${path}`, () => mkdir(path, { recursive: true }));
 }
 
-/** Makes the folder, and refuses a path that holds a symbolic link or anything else but a plain file. */
+/** Creates the file's parent folder, and refuses a path at which there is a symbolic link or any other non-file. */
 export function prepareToWrite(path: string): Promise<void> {
   return withFile(`write ${path}`, async () => {
     await mkdir(dirname(path), { recursive: true });
@@ -24,8 +24,8 @@ export function prepareToWrite(path: string): Promise<void> {
 }
 
 /**
- * Mode 0600, whole or not at all. A rename replaces a link that appears meanwhile. The packages for atomic writes follow
- * such a link, which is why none is used.
+ * Writes a file atomically, with mode 0600. The final rename replaces a symbolic link that appears meanwhile, whereas
+ * the packages for atomic writes would follow it, which is why none is used.
  */
 export async function writePrivateFile(path: string, text: string): Promise<void> {
   await prepareToWrite(path);

@@ -31,7 +31,7 @@ export async function keepCopy(content: DatasetContent): Promise<string> {
   return id;
 }
 
-/** Undefined if there is none, or if it is no longer what its id says. */
+/** Reads the local copy of a data set. Returns undefined if there is none, or if it no longer hashes to its id. */
 export async function readCopy(id: string): Promise<DatasetContent | undefined> {
   if (!/^ds_[0-9a-f]+$/.test(id) || !existsSync(pathOf(id))) return undefined;
   const content = DatasetContent.safeParse(await readJsonFile(pathOf(id)).catch(() => null)).data;
@@ -44,7 +44,7 @@ export function findCopy(id: string): Promise<StoredDataset<DatasetContent> | un
   return copy;
 }
 
-/** The data set that a build plays under this id: its sample, or this machine's copy of an upload. */
+/** Returns the data set that a build plays under this id: its built-in sample, or the local copy of an upload. */
 export async function requireDatasetOf(build: Build, id: string | undefined): Promise<StoredDataset | undefined> {
   if (!build.datasets) return undefined;
   const isSample = id === undefined || isBuiltIn(id);
@@ -53,7 +53,7 @@ export async function requireDatasetOf(build: Build, id: string | undefined): Pr
   throw new FileError(missingCopy(id));
 }
 
-/** A domain's data set, with the rules that a new run on it is played by. */
+/** Loads a data set, with the edition of the domain that plays it. Throws if there is no local copy. */
 export async function requireCopy(
   domain: SampledDomain,
   id: string | undefined,
@@ -63,7 +63,7 @@ export async function requireCopy(
   return { domain: domainFor(stored.content) ?? domain, dataset: loadDataset(stored) };
 }
 
-/** A run's task, with the edition and the data that it is played on. */
+/** Returns a run's task, with the domain and the data that it is played on. */
 export async function findTaskContext(builtIn: SampledDomain, inputs: DeterministicInputs): Promise<TaskContext> {
   const { domain, dataset } = await requireCopy(builtIn, inputs.dataset);
   return taskContext(domain, dataset, inputs);

@@ -4,7 +4,7 @@ import type { AbortRequest, Outcome } from "../../core/protocol/run.ts";
 import type { Client } from "../../sdk/client.ts";
 import { TypedError } from "../../sdk/errors.ts";
 
-/** Short of the lab's idle deadline, at which a hung agent's run would end unscored. */
+/** A turn must time out before the lab's idle deadline, which would leave a hung agent's run unscored, not failed. */
 export const LONGEST_TURN_MS = LIMITS.idleMs - 5 * 60_000;
 export const OUT_OF_TIME = "The agent ran out of time.";
 export const STOPPED: AbortRequest = { reason: "infrastructure", detail: "The runner was stopped." };
@@ -12,7 +12,7 @@ export const STOPPED: AbortRequest = { reason: "infrastructure", detail: "The ru
 /** Thrown by an agent that cannot go on through no fault of its own. The run is unscored. */
 export class Outage extends Error {}
 
-/** How a run ends when its agent has thrown this. */
+/** Turns what an agent threw into an abort request. An `Outage` leaves the run unscored, and anything else fails it. */
 export function endingFor(thrown: unknown): AbortRequest {
   const detail = maskCredentials(thrown instanceof Error ? thrown.message : String(thrown));
   return {
@@ -21,7 +21,7 @@ export function endingFor(thrown: unknown): AbortRequest {
   };
 }
 
-/** A run that has ended meanwhile keeps the outcome that it has. */
+/** Aborts a run and returns its outcome. A run that has already ended keeps the outcome that it has. */
 export async function abortRun(client: Client, runId: string, ending: AbortRequest): Promise<Outcome> {
   try {
     return (await client.abort(runId, ending)).outcome;

@@ -6,14 +6,14 @@ import type { Action } from "../../sdk/wire.ts";
 import type { Episode } from "./configuration.ts";
 import { abortRun, endingFor, LONGEST_TURN_MS, OUT_OF_TIME, STOPPED } from "./endings.ts";
 
-const HUNG = endingFor(OUT_OF_TIME);
+const TIMED_OUT = endingFor(OUT_OF_TIME);
 
 type Turn = { action: Action } | { abort: AbortRequest };
 
-/** Lets an agent play a run to its end. Waiting for the lab is not its time, so a slow lab never fails an agent. */
+/** Lets an agent play a run to its end. Only its own turns count against `timeoutMs`, so a slow lab never fails it. */
 export async function playRun(agent: Agent, { client, view, timeoutMs, signal, playUser }: Episode): Promise<Outcome> {
   const { id } = view.run;
-  let leftMs = timeoutMs;
+  let remainingMs = timeoutMs;
   while (view.run.status === "active") {
     if (playUser && view.observation.turn === "user") {
       await playUser(view);
@@ -21,12 +21,12 @@ export async function playRun(agent: Agent, { client, view, timeoutMs, signal, p
       continue;
     }
     const beganMs = performance.now();
-    const turn = await takeTurn(agent, view, Math.min(leftMs, LONGEST_TURN_MS), signal);
-    leftMs -= performance.now() - beganMs;
+    const turn = await takeTurn(agent, view, Math.min(remainingMs, LONGEST_TURN_MS), signal);
+    remainingMs -= performance.now() - beganMs;
     if ("abort" in turn) return abortRun(client, id, turn.abort);
     try {
       const receipt = await client.act(id, turn.action);
-      // A user's answer is an action of its own, which only the history has.
+      // The user's reply is a separate action that the receipt does not record, so the history is fetched again.
       const answered =
         view.run.deterministic_inputs.user && turn.action.action === "respond" && receipt.outcome.status === "active";
       view = answered ? await client.getRun(id) : withReceipt(view, turn.action, receipt);
@@ -41,10 +41,10 @@ export async function playRun(agent: Agent, { client, view, timeoutMs, signal, p
 
 function takeTurn(agent: Agent, view: RunView, limitMs: number, signal: AbortSignal): Promise<Turn> {
   if (signal.aborted) return Promise.resolve({ abort: STOPPED });
-  if (limitMs <= 0) return Promise.resolve({ abort: HUNG });
+  if (limitMs <= 0) return Promise.resolve({ abort: TIMED_OUT });
 
   const { promise, resolve } = Promise.withResolvers<Turn>();
-  const timer = setTimeout(resolve, limitMs, { abort: HUNG });
+  const timer = setTimeout(resolve, limitMs, { abort: TIMED_OUT });
   const stop = () => resolve({ abort: STOPPED });
   signal.addEventListener("abort", stop);
   (async () => agent.act(view))().then(

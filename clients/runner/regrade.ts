@@ -7,7 +7,7 @@ import type { Client } from "../../sdk/client.ts";
 import type { RecordedRun } from "../formats/results/results.ts";
 
 const REWARD_TOLERANCE = 1e-6;
-const AROUND_CHARS = 40;
+const CONTEXT_CHARS = 40;
 
 export interface Regraded {
   run_id: string;
@@ -18,7 +18,7 @@ export interface Regraded {
 export interface Disagreement {
   task_id: string;
   trial: number;
-  /** As the file numbers it. */
+  /** The trial's number in the results file, which may differ from `trial`. */
   recorded_trial: RecordedRun["recorded_trial"];
   run_id: string;
   kind: "reward" | "tool_output" | "ending";
@@ -46,7 +46,7 @@ export async function regrade(
   return { run_id: run.id, outcome, responses };
 }
 
-/** For a run that an earlier import has played. */
+/** Reads back the result of a run that an earlier import has already replayed. */
 export async function readRegraded(client: Client, run_id: string): Promise<Regraded> {
   const { run, history } = await client.getRun(run_id);
   return { run_id, outcome: run.outcome, responses: history.map(({ response }) => response) };
@@ -59,18 +59,22 @@ export function findDisagreements(
 ): Disagreement[] {
   const { task_id, trial, recorded_trial, moves, recorded_reward } = recorded;
   const found = moves.flatMap(
-    ({ action, recorded: was }, index): Omit<Disagreement, "task_id" | "trial" | "recorded_trial" | "run_id">[] => {
+    (
+      { action, recorded: expected },
+      index,
+    ): Omit<Disagreement, "task_id" | "trial" | "recorded_trial" | "run_id">[] => {
       const response = responses[index];
       const { source_index, name: tool } = action;
       if (index === responses.length && !action.same_message)
         return [{ kind: "ending", source_index, recorded: "it goes on", replayed: String(outcome.reason) }];
-      if (!response || was === undefined) return [];
-      const is = String(response.ok ? response.result.output : response.failure.details.output);
-      if (was === is || (edition === "tau2-bench" && spelledAlike(was) === spelledAlike(is))) return [];
-      const parting = [...was].findIndex((_, at) => was[at] !== is[at]);
-      const from = Math.max(0, (parting < 0 ? was.length : parting) - AROUND_CHARS);
-      const excerpt = (text: string) => text.slice(from, from + 2 * AROUND_CHARS);
-      return [{ kind: "tool_output", source_index, tool, recorded: excerpt(was), replayed: excerpt(is) }];
+      if (!response || expected === undefined) return [];
+      const actual = String(response.ok ? response.result.output : response.failure.details.output);
+      if (expected === actual || (edition === "tau2-bench" && normalizeNumbers(expected) === normalizeNumbers(actual)))
+        return [];
+      const firstDifference = [...expected].findIndex((_, at) => expected[at] !== actual[at]);
+      const from = Math.max(0, (firstDifference < 0 ? expected.length : firstDifference) - CONTEXT_CHARS);
+      const excerpt = (text: string) => text.slice(from, from + 2 * CONTEXT_CHARS);
+      return [{ kind: "tool_output", source_index, tool, recorded: excerpt(expected), replayed: excerpt(actual) }];
     },
   );
   if (
@@ -83,7 +87,7 @@ export function findDisagreements(
   return found.map((disagreement) => ({ task_id, trial, recorded_trial, run_id, ...disagreement }));
 }
 
-/** Upstream echoes an amount as it was written, 2 or 2.0. */
-function spelledAlike(output: string): string {
+/** Drops a trailing ".0" from numbers, since τ²-bench echoes an amount as it was written, 2 or 2.0. */
+function normalizeNumbers(output: string): string {
   return output.replace(/(?<=\d)\.0\b/g, "");
 }

@@ -18,7 +18,7 @@ export async function runForks(
       agent_metadata: metadata,
       settings,
     });
-    // Not seeded like the parent's own trial, which would make a scripted agent repeat its slip.
+    // A fork gets its own seed, since the parent's would make a scripted agent repeat its mistake.
     const outcome = await play({ ...options, client, view: await client.getRun(run.id), trial: `fork/${trial}` });
     runs[trial] = (await client.getRun(run.id)).run;
     progress.ended(`fork ${trial}`, outcome);

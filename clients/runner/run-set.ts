@@ -11,20 +11,22 @@ import { abortRun } from "./endings.ts";
 export interface RunnerOptions extends Pick<Episode, "timeoutMs" | "signal"> {
   concurrency: number;
   configuration: Configuration;
-  /** For each run, beside what the set gives it. */
+  /** Fields to send when each run is started, in addition to those that it takes from the set. */
   fields?: Pick<StartRequest, "participant_code" | "episode_kind" | "user">;
 }
 
 export interface Progress {
+  /** Is called once, before any run starts, with the number of runs to play. */
   begin(total: number): void;
-  /** With no outcome, another runner had the slot. */
+  /** Is called as each run ends. `outcome` is null if the run was not started, as when another runner took its slot. */
   ended(name: string, outcome: Outcome | null): void;
+  /** Is called once at the end, even after a failure. */
   finish(): void;
 }
 
 const POLL_MS = 250;
-/** How long another runner's active runs may go without one of them ending before this one stops waiting. */
-const PATIENCE_MS = 15_000;
+/** The runner stops waiting for other runners' active runs once none has been scored for this long. */
+const OTHER_RUNNERS_WAIT_MS = 15_000;
 
 /** Plays every slot of a set that has no scored run, and returns the report. The lab decides who gets a slot. */
 export async function runSet(
@@ -34,13 +36,13 @@ export async function runSet(
   progress: Progress,
 ): Promise<ReportedSet> {
   const { missing } = (await client.getTrialSet(setId)).report;
-  let shared = false;
+  let mayHaveOtherRunners = false;
   await eachAtOnce(missing, options, progress, async (slot) => {
     const outcome = await playSlot(client, setId, slot, options);
-    shared ||= outcome === null || outcome.passed === null;
+    mayHaveOtherRunners ||= outcome === null || outcome.passed === null;
     progress.ended(`task ${slot.task_id}, trial ${slot.trial}`, outcome);
   });
-  return shared ? whenOthersFinish(client, setId, options.signal) : client.getTrialSet(setId);
+  return mayHaveOtherRunners ? whenOthersFinish(client, setId, options.signal) : client.getTrialSet(setId);
 }
 
 /** Ends the runs that a runner left active, unscored, which frees their slots. */
@@ -51,7 +53,10 @@ export async function endAbandonedRuns(client: Client, setId: string): Promise<v
   }
 }
 
-/** After a failure, a signal or the brake, nothing more is started. What is under way is let finish first. */
+/**
+ * Runs `work` on the items concurrently. After an error, an abort or the brake, nothing more is started, and work in
+ * progress finishes before the first error is thrown.
+ */
 export async function eachAtOnce<Item>(
   items: Item[],
   { concurrency, signal, configuration }: Pick<RunnerOptions, "concurrency" | "signal"> & Partial<RunnerOptions>,
@@ -95,7 +100,7 @@ async function whenOthersFinish(client: Client, setId: string, signal: AbortSign
   for (;;) {
     const reported = await client.getTrialSet(setId);
     const { report } = reported;
-    if (report.scored !== scored) [scored, deadlineMs] = [report.scored, Date.now() + PATIENCE_MS];
+    if (report.scored !== scored) [scored, deadlineMs] = [report.scored, Date.now() + OTHER_RUNNERS_WAIT_MS];
     const active = report.tasks.some(({ trials }) => trials.some(({ run_id, verdict }) => run_id && !verdict));
     if (!active || signal.aborted || Date.now() > deadlineMs) return reported;
     await sleep(POLL_MS);

@@ -9,7 +9,7 @@ export function killWithUs(child: ChildProcess, target: number): void {
     stdio: ["pipe", "ignore", "ignore"],
     detached: true,
   });
-  // With no room for another process, the child only goes unguarded.
+  // If the shell cannot be spawned, the child still runs, only without this protection.
   shell.on("error", () => {});
   child.once("exit", () => shell.kill("SIGKILL"));
 }

@@ -1,10 +1,13 @@
 import type { Configuration } from "./configuration.ts";
 
-const FAILURES_IN_A_ROW = 3;
+const MAX_FAILURES = 3;
 
-/** Stops a set whose simulated user cannot even open, or whose user or judge keeps failing, before more is spent on the agent. */
+/**
+ * Adds a brake that stops the set when the simulated user fails on its opening message, or when the user or the judge
+ * fails repeatedly, so that no more is spent on the agent.
+ */
 export function withUserBrake({ play, brake, ...configuration }: Configuration): Configuration {
-  let failures = 0;
+  let userFailures = 0;
   let judgeFailures = 0;
   let stopped: string | null = null;
   return {
@@ -16,11 +19,11 @@ export function withUserBrake({ play, brake, ...configuration }: Configuration):
     async play(episode) {
       const { status, outcome: atStart } = episode.view.run;
       const outcome = status === "active" ? await play(episode) : atStart;
-      failures = outcome.reason === "user_failed" ? failures + 1 : 0;
-      if (failures >= (status === "active" ? FAILURES_IN_A_ROW : 1))
+      userFailures = outcome.reason === "user_failed" ? userFailures + 1 : 0;
+      if (userFailures >= (status === "active" ? MAX_FAILURES : 1))
         stopped ??= outcome.detail ?? "The simulated user failed.";
-      // With no detail, the lab has no judge, which was said at the start.
-      if (outcome.reason === "judge_missing" && outcome.detail && ++judgeFailures >= FAILURES_IN_A_ROW)
+      // An outcome with no detail means that the lab has no judge, which was announced before the set began.
+      if (outcome.reason === "judge_missing" && outcome.detail && ++judgeFailures >= MAX_FAILURES)
         stopped ??= outcome.detail;
       return outcome;
     },

@@ -10,12 +10,14 @@ export interface Habits {
   strategy: Strategy;
   /** Whether to play every tool call of a message, or as τ-bench does, only its first. */
   toolCalls: "all" | "first";
-  /** Whether a model gets its earlier reasoning back. */
+  /** Whether the model's earlier reasoning is sent back to it with the conversation. */
   reasoningHistory: "keep" | "drop";
   examples: string[];
 }
 
-/** Plays any scenario from its briefing. It holds one conversation, so each run needs a new one. */
+/**
+ * Creates an agent that plays any scenario from its briefing. It holds one conversation, so each run needs a new agent.
+ */
 export function modelAgent(habits: Habits, briefing: Briefing, ask: (question: Question) => Promise<Reply>): Agent {
   const { strategy, examples } = habits;
   let conversation: Conversation | undefined;
@@ -23,24 +25,25 @@ export function modelAgent(habits: Habits, briefing: Briefing, ask: (question: Q
   const numbered = examples.map((example, index) => `# Example ${index + 1}\n\n${example}`);
   const question = { instructions: [instructions, ...numbered].join("\n\n"), tools };
 
-  let seen: number | undefined;
-  let waiting: Move[] = [];
-  let played: Move | undefined;
+  let seenActions: number | undefined;
+  let queuedMoves: Move[] = [];
+  let lastMove: Move | undefined;
   return {
     async act(view) {
       const { history } = view;
       conversation ??= new Conversation(strategy, view);
-      for (const past of history.slice(seen ?? history.length)) conversation.addResult(played ?? { say: "" }, past);
-      seen = history.length;
-      played = waiting.shift();
-      if (played) return { ...actionOf(played), same_message: true };
+      for (const past of history.slice(seenActions ?? history.length))
+        conversation.addResult(lastMove ?? { say: "" }, past);
+      seenActions = history.length;
+      lastMove = queuedMoves.shift();
+      if (lastMove) return { ...actionOf(lastMove), same_message: true };
 
       const reply = await ask({ ...question, messages: conversation.messages });
       const { moves, thought } = strategy.read(reply);
-      [played = { say: "" }, ...waiting] = habits.toolCalls === "all" ? moves : moves.slice(0, 1);
+      [lastMove = { say: "" }, ...queuedMoves] = habits.toolCalls === "all" ? moves : moves.slice(0, 1);
       conversation.addReply(keptParts(reply, habits));
       return {
-        ...(reply.unparsed ? unparsedCall(reply.unparsed) : actionOf(played)),
+        ...(reply.unparsed ? unparsedCall(reply.unparsed) : actionOf(lastMove)),
         reasoning: sendable([reply.reasoning, thought].filter(Boolean).join("\n\n")) || undefined,
         usage: reply.usage,
         cut_off: reply.cutOff || undefined,
@@ -62,7 +65,10 @@ function actionOf(move: Move): Action {
   return { action: "call_tool", name: sendable(move.call.name), arguments: sendable(move.call.arguments) };
 }
 
-/** The server's complaint is all that is left of the call. As arguments, it costs an action like any broken JSON. */
-function unparsedCall(complaint: string): Action {
-  return { action: "call_tool", name: "", arguments: complaint };
+/**
+ * Stands in for a tool call that the server could not parse, of which only the error message survives. Sent as the
+ * arguments, that message costs an action like any other broken JSON.
+ */
+function unparsedCall(serverMessage: string): Action {
+  return { action: "call_tool", name: "", arguments: serverMessage };
 }

@@ -7,16 +7,16 @@ import type { Reply } from "../../../models/ask.ts";
 import { pastCall, safeName } from "../../../models/lines.ts";
 import type { Move, Strategy } from "./strategy.ts";
 
-/** One run as its model sees it. */
+/** The message history of one run, in the form that is sent to the model. */
 export class Conversation {
   readonly messages: ModelMessage[];
   readonly #strategy: Strategy;
 
-  /** In a fork, the inherited actions read as the model's own. */
+  /** In a fork, the inherited actions are written as if the model had taken them itself. */
   constructor(strategy: Strategy, { first_observation, history }: RunView) {
     this.#strategy = strategy;
-    // A customer opens their own conversation.
-    const opening = JSON.stringify({ observation: shown(first_observation) });
+    // If a customer spoke first, their message opens the conversation in place of the observation.
+    const opening = JSON.stringify({ observation: withoutRunMetadata(first_observation) });
     this.messages = history[0]?.actor === "user" ? [] : [{ role: "user", content: opening }];
     for (const past of history) {
       const move = moveOf(past);
@@ -25,7 +25,10 @@ export class Conversation {
     }
   }
 
-  /** Servers refuse a history with an empty message, an odd name or broken arguments, also when their own model wrote it. */
+  /**
+   * Appends the model's reply, repaired where needed. Servers refuse a history with an empty message, an invalid tool
+   * name or broken arguments, even when their own model wrote it.
+   */
   addReply(parts: Reply["parts"]): void {
     const content = parts
       .filter((part) => part.type !== "text" || part.text.trim() !== "")
@@ -38,10 +41,12 @@ export class Conversation {
     this.messages.push({ role: "assistant", content });
   }
 
-  /** What the model learns from an action: its own, which was `move`, or the customer's. */
+  /**
+   * Appends what the model learns from an action. `move` is the model's move behind it, unused if the customer acted.
+   */
   addResult(move: Move, past: PastAction): void {
     if (past.actor === "user") {
-      // With a recorded customer, the history has their calls too.
+      // A recorded customer's tool calls are in the history too, but the agent may see only their messages.
       if (past.response.ok && past.request.action === "respond")
         this.messages.push({ role: "user", content: String(past.request.content) || "(no message)" });
     } else if ("call" in move) {
@@ -54,21 +59,21 @@ export class Conversation {
   }
 }
 
-/** A tool's exact text where it has one, and otherwise all that the lab answered. */
+/** Returns the tool's exact output if there is one, and otherwise the lab's whole response as JSON. */
 function resultOf(move: Move, { response, observation }: PastAction): string {
   const { output } = response.ok ? response.result : response.failure.details;
   if (typeof output === "string") return output || "(no output)";
   const outcome = response.ok ? { result: response.result } : { error: errorFor(move, response.failure) };
-  return JSON.stringify({ ...outcome, observation: shown(observation) });
+  return JSON.stringify({ ...outcome, observation: withoutRunMetadata(observation) });
 }
 
-/** The lab's own message would name an action, respond, that the model never wrote. */
+/** In a scenario with no user, the lab's error would name the `respond` action, which the model never wrote. */
 function errorFor(move: Move, { code, message }: Failure): object {
   const spokeToNobody = "say" in move && code === "unknown_action";
   return { code, message: spokeToNobody ? "There is no user to write to. Each reply must call a tool." : message };
 }
 
-function shown({ schema_version, run_status, ...rest }: Observation): object {
+function withoutRunMetadata({ schema_version, run_status, ...rest }: Observation): object {
   return rest;
 }
 

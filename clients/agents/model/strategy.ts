@@ -2,16 +2,19 @@ import type { ModelMessage } from "ai";
 import type { Briefing } from "../../../core/protocol/run.ts";
 import type { ModelCall, Question, Reply } from "../../../models/ask.ts";
 
-/** One action, as a model's message holds it. */
+/** One action in a model's reply: either a tool call or a message to the user. */
 export type Move = { call: ModelCall } | { say: string };
 
-/** How a model is told of its tools, how its replies are read, and how their results go back. */
+/** A prompting strategy decides how a model learns of its tools, how its replies are parsed and how results go back. */
 export interface Strategy {
+  /**
+   * Builds the system prompt from the briefing. It returns `tools` only if the provider's native tool calls are used.
+   */
   brief(briefing: Briefing): Required<Pick<Question, "instructions">> & Pick<Question, "tools">;
-  /** At least one move. `thought` is whatever text came with them. */
+  /** Parses a reply into at least one move, however malformed it is. `thought` is any text that came with the moves. */
   read(reply: Reply): { moves: Move[]; thought: string };
-  /** The message that the model would have written for a move that a fork inherits. */
+  /** Returns the reply that the model would have written for a move, which is how a fork's history is rebuilt. */
   write(move: Move): Reply["parts"];
-  /** Gives the model the result of a move. */
+  /** Returns the message that gives the model a move's result. For a `say` move, the result is always an error. */
   answer(move: Move, result: string): ModelMessage;
 }

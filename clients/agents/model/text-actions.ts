@@ -5,15 +5,15 @@ import type { Move, Strategy } from "./strategy.ts";
 
 const ACTION = `Action:
 {"name": "<a tool's name>", "arguments": {<its arguments>}}`;
-const MARKER = /\**Action\**:\**/g;
+const ACTION_MARKER = /\**Action\**:\**/g;
 
-/** No native tools: the model writes each action as JSON. */
-export const act: Strategy = inText(ACTION);
+/** The model writes each action as JSON in its text, so this works without native tool calls. */
+export const act: Strategy = textStrategy(ACTION);
 
-/** As `act`, after a line of reasoning. */
-export const react: Strategy = inText(`Thought:\n<one line of reasoning>\n${ACTION}`);
+/** This is `act` with a line of reasoning before each action. */
+export const react: Strategy = textStrategy(`Thought:\n<one line of reasoning>\n${ACTION}`);
 
-function inText(form: string): Strategy {
+function textStrategy(form: string): Strategy {
   return {
     brief: ({ instructions, tools }) => ({
       instructions: [
@@ -25,7 +25,7 @@ function inText(form: string): Strategy {
     }),
 
     read({ text }) {
-      const marker = [...text.matchAll(MARKER)].at(-1);
+      const marker = [...text.matchAll(ACTION_MARKER)].at(-1);
       const action = marker ? text.slice(marker.index + marker[0].length) : text;
       const thought = text.slice(0, marker?.index ?? 0).replace(/^\s*\**Thought\**:\**/, "");
       return { moves: [readMove(action.trim())], thought: thought.trim() };
@@ -41,7 +41,10 @@ function inText(form: string): Strategy {
   };
 }
 
-/** Prose is said aloud. What was meant as JSON goes to the lab as a call however broken, and its error comes back. */
+/**
+ * Reads prose as a message to the user. Text that starts like JSON is sent to the lab as a tool call even if it is
+ * broken, so that the model gets the error back.
+ */
 function readMove(text: string): Move {
   const json = /^```(?:json)?(.*)```$/is.exec(text)?.[1]?.trim() ?? text;
   if (!json.startsWith("{")) return { say: text };

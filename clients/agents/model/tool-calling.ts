@@ -1,7 +1,7 @@
 import { parseJsonObject } from "../../../core/protocol/parse-json.ts";
 import type { Strategy } from "./strategy.ts";
 
-/** The provider's own tool calls. A message with none is said aloud. */
+/** Uses the provider's native tool calls. A reply with no call is a message to the user. */
 export const toolCalling: Strategy = {
   brief: (briefing) => briefing,
 

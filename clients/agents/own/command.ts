@@ -8,9 +8,9 @@ import { CrashBrake } from "./crash-brake.ts";
 import { Program, type ProgramOptions } from "./program.ts";
 import { secretsInCommand } from "./secrets.ts";
 
-/** How often the run is looked at. A program that outlives its run is stopped at the second look. */
-const LOOK_MS = 10_000;
-const MIN_LOOK_MS = 250;
+/** How often the run's status is polled. A program that outlives its run is stopped one poll after that is noticed. */
+const POLL_MS = 10_000;
+const MIN_POLL_MS = 250;
 
 export type Echo = (runId: string) => ProgramOptions["echo"];
 
@@ -32,21 +32,24 @@ export function commandPlayer(command: string, echo?: Echo): Pick<Configuration,
       secrets: secretsInCommand(command),
       echo: echo?.(id),
     });
-    const cutShort = await supervise(program, episode).finally(() => program.stop());
-    if (cutShort) return abortRun(client, id, cutShort());
+    const abortReason = await supervise(program, episode).finally(() => program.stop());
+    if (abortReason) return abortRun(client, id, abortReason());
 
     const { run } = await client.getRun(id);
     if (run.status !== "active") return run.outcome;
     const ending = endingFor(program.failure());
-    const playedAndLeft = program.child.exitCode === 0 && run.action_count > view.run.action_count;
-    if (ending.reason === "agent_failed" && !playedAndLeft) crashed(String(ending.detail));
+    const exitedAfterActing = program.child.exitCode === 0 && run.action_count > view.run.action_count;
+    if (ending.reason === "agent_failed" && !exitedAfterActing) crashed(String(ending.detail));
     return abortRun(client, id, ending);
   }
 
   return { brake, play: (episode) => brake.watch((crashed) => play(episode, crashed)) };
 }
 
-/** Waits for the program to exit, or else for a reason to stop it. The reason is read once it has had its last word. */
+/**
+ * Resolves to null when the program exits or its run has ended, and otherwise to the reason to abort the run. The
+ * reason is a function, so that it can be read after the program has stopped and include all of its standard error.
+ */
 async function supervise(program: Program, episode: Episode): Promise<(() => AbortRequest) | null> {
   const { client, view, timeoutMs, signal } = episode;
   const exited = new AbortController();
@@ -54,20 +57,20 @@ async function supervise(program: Program, episode: Episode): Promise<(() => Abo
   const hung = () => endingFor(program.withStderr(OUT_OF_TIME));
 
   const beganMs = Date.now();
-  let [seen, seenAtMs, waitedMs] = [view, beganMs, 0];
+  let [seen, lastActionAtMs, userWaitMs] = [view, beganMs, 0];
   for (;;) {
-    const waitMs = Math.max(Math.min(LOOK_MS, beganMs + timeoutMs + waitedMs - Date.now()), MIN_LOOK_MS);
+    const waitMs = Math.max(Math.min(POLL_MS, beganMs + timeoutMs + userWaitMs - Date.now()), MIN_POLL_MS);
     await sleep(waitMs, null, { signal: AbortSignal.any([signal, exited.signal]) }).catch(() => {});
     if (signal.aborted) return () => STOPPED;
     if (exited.signal.aborted || seen.run.status !== "active") return null;
 
     const now = await client.getRun(view.run.id);
-    if (now.run.action_count > seen.run.action_count) seenAtMs = Date.now();
+    if (now.run.action_count > seen.run.action_count) lastActionAtMs = Date.now();
     seen = now;
-    // A slow simulated user never fails an agent.
+    // Time spent waiting for a simulated user does not count against the agent.
     if (isSimulated(now.run.deterministic_inputs.user) && now.observation.turn === "user") continue;
-    waitedMs = userTimeMs(now) - userTimeMs(view);
-    if (Date.now() >= beganMs + timeoutMs + waitedMs || Date.now() - seenAtMs > LONGEST_TURN_MS) return hung;
+    userWaitMs = userTimeMs(now) - userTimeMs(view);
+    if (Date.now() >= beganMs + timeoutMs + userWaitMs || Date.now() - lastActionAtMs > LONGEST_TURN_MS) return hung;
   }
 }
 

@@ -1,4 +1,4 @@
-// The process in which a builder's module plays one run. Whatever it throws ends the process, on standard error.
+// A user's agent module plays one run in this child process. An uncaught error is printed and ends the process.
 import { createJiti } from "jiti";
 import type { PastAction } from "../../../core/protocol/action.ts";
 import { isJsonObject } from "../../../core/protocol/json.ts";

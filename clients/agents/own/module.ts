@@ -9,11 +9,11 @@ import type { Echo } from "./command.ts";
 import { CrashBrake } from "./crash-brake.ts";
 import { Program, type ProgramOptions } from "./program.ts";
 
-/** What module-host.ts is sent: the view, with only the part of the history that it has not seen. */
+/** The message to module-host.ts is the run's view, with only the part of the history that it has not yet seen. */
 export type ToHost = RunView;
 export type FromHost = { tavernbench: "loaded" } | { tavernbench: "action"; action: Action | null };
 
-/** Runs a builder's module in a new process for each run, where not even an endless loop can hold up the set. */
+/** Runs a user's agent module in a new process for each run, so that not even an endless loop can hold up the set. */
 export function modulePlayer(path: string, echo?: Echo): Pick<Configuration, "play" | "brake"> {
   const brake = new CrashBrake();
   return {
@@ -26,7 +26,7 @@ export function modulePlayer(path: string, echo?: Echo): Pick<Configuration, "pl
   };
 }
 
-/** Why the module cannot be loaded, or null if it can. */
+/** Loads the module in a child process, and returns why that failed, or null if it worked. */
 export async function findModuleFault(path: string, timeoutMs: number, signal: AbortSignal): Promise<string | null> {
   const host = startHost(path);
   const givenUp = AbortSignal.any([signal, AbortSignal.timeout(Math.ceil(timeoutMs))]);
@@ -38,7 +38,7 @@ export async function findModuleFault(path: string, timeoutMs: number, signal: A
 
 function startHost(path: string, echo?: ProgramOptions["echo"]): Program {
   const { TAVERNBENCH_API_KEY, TAVERNBENCH_HOST, ...env } = process.env;
-  // This file is bundled into dist/.
+  // This code runs from the bundle in dist/, where module-host.js is beside it.
   return new Program(process.execPath, [join(import.meta.dirname, "module-host.js"), path], { env, echo, ipc: true });
 }
 
@@ -48,7 +48,7 @@ function remoteAgent(host: Program, crashed: (detail: string) => void): Agent {
     async act(view) {
       const message: ToHost = { ...view, history: view.history.slice(sent) };
       sent = view.history.length;
-      // If it cannot be sent, the host has ended, which the next line finds.
+      // A failed send means that the host has ended, which `nextMessage` reports.
       host.child.send(message, () => {});
       const reply = await nextMessage(host, "action");
       if (reply) return reply.action;
@@ -59,7 +59,10 @@ function remoteAgent(host: Program, crashed: (detail: string) => void): Agent {
   };
 }
 
-/** Null if the host ends first. The module's own libraries may use the channel too. */
+/**
+ * Waits for the host's next message of one kind, or resolves to null if the host ends first. Other messages are
+ * ignored, since the module's own libraries may use the IPC channel too.
+ */
 function nextMessage<Kind extends FromHost["tavernbench"]>(
   { child, ended }: Program,
   kind: Kind,

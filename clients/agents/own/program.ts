@@ -8,28 +8,28 @@ import { Outage } from "../../runner/endings.ts";
 import { killWithUs } from "../../runner/tether.ts";
 import { secretsIn } from "./secrets.ts";
 
-/** EX_TEMPFAIL in sysexits.h. */
+/** A program exits with this code (EX_TEMPFAIL in sysexits.h) to report an outage, which leaves its run unscored. */
 const OUTAGE_EXIT_CODE = 75;
-const KEPT_CHARS = 64_000;
-const SHOWN_CHARS = 3000;
+const STDERR_KEPT_CHARS = 64_000;
+const STDERR_SHOWN_CHARS = 3000;
 const GRACE_MS = 2000;
 
 export interface ProgramOptions {
   env: NodeJS.ProcessEnv;
-  /** Beside those in the environment, which are masked too. */
+  /** Values to mask in the program's output, in addition to the secrets found in `env`. */
   secrets?: string[];
   /** Gets each line that the program prints, masked. */
   echo?(line: string): void;
-  /** Opens Node's message channel to it. */
+  /** Whether to open a Node IPC channel to the program. */
   ipc?: boolean;
 }
 
-/** A builder's program, in a process group of its own, so that whatever it starts ends with it. */
+/** A user's agent program. It runs in its own process group, so that whatever it starts ends with it. */
 export class Program {
   readonly child: ChildProcess;
-  /** Resolves once it has ended and its standard error has been read. */
+  /** Resolves once the program has ended and its standard error has been read. */
   readonly ended: Promise<void>;
-  /** Whether it was told to end, as against ending by itself. */
+  /** Whether `stop` has been called, which tells a requested exit from a crash. */
   wasStopped = false;
   readonly #secrets: string[];
   #stderr = "";
@@ -40,8 +40,8 @@ export class Program {
     this.child = spawn(file, args, { env, detached: true, stdio: ["ignore", stdout, "pipe", ipc ? "ipc" : "ignore"] });
     this.child.stderr?.setEncoding("utf8").on("data", (text: string) => {
       const all = this.#stderr + text;
-      // The line that the cut falls in goes too, since half a key has no shape to know it by.
-      this.#stderr = all.length > KEPT_CHARS ? all.slice(-KEPT_CHARS).replace(/^.{0,2000}/, "") : all;
+      // The line that was cut in two is dropped as well, since half a key could not be recognised and masked.
+      this.#stderr = all.length > STDERR_KEPT_CHARS ? all.slice(-STDERR_KEPT_CHARS).replace(/^.{0,2000}/, "") : all;
     });
     for (const input of [this.child.stdout, this.child.stderr]) {
       if (input && echo) createInterface({ input }).on("line", (line) => echo(maskCredentials(line, this.#secrets)));
@@ -49,7 +49,7 @@ export class Program {
     this.ended = this.#whenEnded();
   }
 
-  /** Why a run that it left active has to end. */
+  /** Returns the error to end a run with when the program has exited and left that run active. */
   failure(): Error {
     const { exitCode, signalCode, pid } = this.child;
     if (pid === undefined) return new Outage(this.withStderr("The program could not be started."));
@@ -60,7 +60,7 @@ export class Program {
 
   withStderr(message: string): string {
     const masked = maskCredentials(stripVTControlCharacters(this.#stderr), this.#secrets).trim();
-    return masked ? `${message} Its standard error ends:\n${masked.slice(-SHOWN_CHARS)}` : message;
+    return masked ? `${message} Its standard error ends:\n${masked.slice(-STDERR_SHOWN_CHARS)}` : message;
   }
 
   async stop(): Promise<void> {

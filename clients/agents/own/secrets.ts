@@ -1,17 +1,20 @@
 import { basename } from "node:path";
 import { sha256Hex } from "../../../core/protocol/digest.ts";
 
-// Some providers' keys have no shape, so they are known by the name that goes before them.
+// Some providers' keys have no recognisable format, so they are found by the variable or flag name before them.
 
-const NAME = /key|token|secret|passw|credential/i;
-const NAMED_VALUE = new RegExp(`(?:${NAME.source})\\w*["']?(?:\\s*[=:]\\s*|\\s+)("[^"]*"|'[^']*'|[^\\s"'&]+)`, "gi");
+const SECRET_NAME = /key|token|secret|passw|credential/i;
+const NAMED_VALUE = new RegExp(
+  `(?:${SECRET_NAME.source})\\w*["']?(?:\\s*[=:]\\s*|\\s+)("[^"]*"|'[^']*'|[^\\s"'&]+)`,
+  "gi",
+);
 const SCRIPT = /^[\w./-]+\.(?:py|[cm]?[jt]s|sh|rb|jar|go)$/;
 
 export function secretsIn(env: NodeJS.ProcessEnv): string[] {
-  return Object.entries(env).flatMap(([name, value]) => (value && NAME.test(name) ? value.trim() : []));
+  return Object.entries(env).flatMap(([name, value]) => (value && SECRET_NAME.test(name) ? value.trim() : []));
 }
 
-/** Such as the values in `MY_KEY=... agent --api-key ...`. */
+/** Returns the values that follow a secret-like name, such as the two in `MY_KEY=... agent --api-key ...`. */
 export function secretsInCommand(command: string): string[] {
   return [...command.matchAll(NAMED_VALUE)].map(([, value = ""]) => value.replace(/^(["'])(.*)\1$/s, "$2"));
 }
@@ -22,7 +25,7 @@ export function isPlain(command: string): boolean {
   return /^[\w./-]+$/.test(program) && rest.every((word) => SCRIPT.test(word));
 }
 
-/** A command as it may be recorded: the name of its script or program, and a hash of the whole. */
+/** Describes a command without recording any key in it: the name of its script or program, and a hash of the whole. */
 export function describeCommand(command: string): string {
   const words = command.trim().split(/[\s"']+/);
   const name = words.find((word) => SCRIPT.test(word)) ?? words.slice(0, 1).find(isPlain) ?? "command";

@@ -19,8 +19,8 @@ import { type AgentFlags, DEFAULT_CONCURRENCY, DEFAULT_TIMEOUT_SECONDS, modelOpt
 
 const MODULE_PATH = /\/|\.[cm]?[jt]sx?$/i;
 const NAMES = [...Object.keys(BUILT_IN_AGENTS), ...Object.keys(STRATEGIES)];
-const CHOICES = `--agent takes ${NAMES.join(", ")}, or the path of a JavaScript or TypeScript module. Any other program goes in --agent-command.`;
-const LONGEST_LOAD_MS = 120_000;
+const AGENT_CHOICES_HINT = `--agent takes ${NAMES.join(", ")}, or the path of a JavaScript or TypeScript module. Any other program goes in --agent-command.`;
+const MODULE_LOAD_TIMEOUT_MS = 120_000;
 
 /** The set that is resumed, or the run that is forked. */
 export interface Earlier extends Pick<Run, "agent_metadata" | "settings"> {
@@ -28,31 +28,32 @@ export interface Earlier extends Pick<Run, "agent_metadata" | "settings"> {
 }
 
 /**
- * The agent that the flags name, checked as far as it can be before a run. The default is the earlier one with its
- * settings, if that is a script or a model. A command, a path or a URL is never taken from the lab.
+ * Builds the agent that the flags name, and checks it as far as is possible before a run. On a resume or fork, the
+ * default is the earlier agent with its settings, if that was a built-in or model agent. A command, a path or a URL is
+ * never taken from the lab.
  */
 export async function chooseAgent(flags: AgentFlags, signal: AbortSignal, earlier?: Earlier): Promise<RunnerOptions> {
   const earlierName = nameOf(earlier);
   const name = flags.agentCommand === undefined ? (flags.agent ?? earlierName) : undefined;
-  const same = name === earlierName ? earlier : undefined;
+  const inherited = name === earlierName ? earlier : undefined;
   const isModel = name !== undefined && Object.hasOwn(STRATEGIES, name);
   refuseStrayFlags(flags, name, isModel);
 
-  // It can decide a score, so it is one of the conditions.
+  // The timeout can decide a score, so it is recorded with the settings and inherited on a resume or fork.
   const timeoutSeconds =
     flags.episodeTimeout ??
     (Number(earlier?.settings.episode_timeout_seconds) ||
       (isModel ? Number.POSITIVE_INFINITY : DEFAULT_TIMEOUT_SECONDS));
   const timeoutMs = timeoutSeconds * 1000;
-  const seed = flags.seed ?? same?.settings.seed ?? randomHex(4);
+  const seed = flags.seed ?? inherited?.settings.seed ?? randomHex(4);
 
   async function configuration(): Promise<Configuration> {
     if (flags.agentCommand !== undefined) return ownCommand(flags.agentCommand, flags);
-    if (name === undefined) throw new UsageError(`Name an agent. ${CHOICES}`);
-    // Only here, since the providers' packages are slow to load.
-    if (isModel) return (await import("./model.ts")).configureModel(name, { ...flags, seed }, signal, same);
+    if (name === undefined) throw new UsageError(`Name an agent. ${AGENT_CHOICES_HINT}`);
+    // The import is lazy because the providers' packages are slow to load.
+    if (isModel) return (await import("./model.ts")).configureModel(name, { ...flags, seed }, signal, inherited);
     if (!Object.hasOwn(BUILT_IN_AGENTS, name)) return ownModule(name, flags, signal);
-    const slipRate = flags.slipRate ?? Number(same?.settings.slip_rate ?? DEFAULT_SLIP_RATE);
+    const slipRate = flags.slipRate ?? Number(inherited?.settings.slip_rate ?? DEFAULT_SLIP_RATE);
     return configure(name as AgentName, { seed, slipRate });
   }
 
@@ -73,7 +74,7 @@ export async function chooseAgent(flags: AgentFlags, signal: AbortSignal, earlie
   };
 }
 
-/** The flags that a resume needs again, as they would be typed. A command that could hold a key is not repeated. */
+/** Returns the flags that a resume needs again, quoted for a shell. A command that could hold a key is not repeated. */
 export function flagsToRepeat(flags: AgentFlags & UserFlags): string {
   const { agent = "", agentCommand: command, concurrency } = flags;
   const values = {
@@ -113,9 +114,9 @@ function ownCommand(command: string, flags: AgentFlags): Configuration {
 }
 
 async function ownModule(path: string, flags: AgentFlags, signal: AbortSignal): Promise<Configuration> {
-  if (!MODULE_PATH.test(path) || /\.(py|sh|rb)$/i.test(path)) throw new UsageError(CHOICES);
+  if (!MODULE_PATH.test(path) || /\.(py|sh|rb)$/i.test(path)) throw new UsageError(AGENT_CHOICES_HINT);
   await readTextFile(path);
-  const fault = await findModuleFault(resolve(path), LONGEST_LOAD_MS, signal);
+  const fault = await findModuleFault(resolve(path), MODULE_LOAD_TIMEOUT_MS, signal);
   if (fault) throw new AgentError(`Cannot use ${path}. ${fault}`);
   return {
     metadata: { agent_name: clipped(basename(path), LIMITS.labelChars - 1) },

@@ -5,8 +5,8 @@ import { FileError } from "../../formats/file-error.ts";
 import { readJsonFile, readTextFile } from "../../formats/files.ts";
 
 /**
- * Few-shot examples. A .txt or .md file is one. Any other holds JSON Lines or one JSON array, of texts or of objects
- * with the text in `messages_display`, as τ-bench's files have it.
+ * Reads few-shot examples. A .txt or .md file is a single example. Any other file holds JSON Lines or one JSON array,
+ * whose items are strings or, as in τ-bench's files, objects with the text in `messages_display`.
  */
 export async function readExamples(path: string): Promise<string[]> {
   const text = (await readTextFile(path)).replace(/\r\n?/g, "\n");

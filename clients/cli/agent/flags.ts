@@ -35,7 +35,7 @@ export interface AgentFlags {
   maxRetries?: number;
 }
 
-/** What `run` and `fork` share. */
+/** Adds the flags that choose and configure an agent, which `run`, `fork` and `play` share. */
 export function addAgentFlags(command: Command): Command {
   const builtIn = Object.entries(BUILT_IN_AGENTS).map(([name, { about }]) => `${name} ${about}`);
   command

@@ -20,17 +20,23 @@ import type { Earlier } from "./choose.ts";
 import { readExamples } from "./examples.ts";
 import type { AgentFlags } from "./flags.ts";
 
-/** Leaves a setting to the provider. */
+/** A setting with this value is not sent, so the provider's default applies. */
 const DEFAULT = "default";
-/** Such a server may have no limit, and then a model that repeats itself never answers, which reads as an outage. */
-const OWN_SERVER_TOKENS = "2048";
-const CHECK_TOKENS = 1024;
-const CHECK: Briefing = {
+/**
+ * The default output limit with --base-url. A self-hosted server may have none, and then a model that repeats itself
+ * never finishes its reply, which would look like an outage.
+ */
+const SELF_HOSTED_MAX_OUTPUT_TOKENS = "2048";
+const CHECK_MAX_OUTPUT_TOKENS = 1024;
+const CHECK_BRIEFING: Briefing = {
   instructions: "This only checks the connection.",
   tools: [{ name: "ready", description: "Say that you are ready.", parameters: { type: "object", properties: {} } }],
 };
 
-/** A model agent from its flags, or else from the earlier set or run. One call checks it before anything starts. */
+/**
+ * Configures a model agent from the flags, falling back on the earlier set's or run's settings. It makes one test call,
+ * so that a wrong key or model name fails before any run starts.
+ */
 export async function configureModel(
   agent: string,
   flags: AgentFlags & { seed: string },
@@ -45,7 +51,7 @@ export async function configureModel(
   const settings = {
     temperature: flags.temperature ?? recorded.temperature ?? "0",
     max_output_tokens:
-      flags.maxOutputTokens ?? recorded.max_output_tokens ?? (flags.baseUrl ? OWN_SERVER_TOKENS : DEFAULT),
+      flags.maxOutputTokens ?? recorded.max_output_tokens ?? (flags.baseUrl ? SELF_HOSTED_MAX_OUTPUT_TOKENS : DEFAULT),
     reasoning_effort: flags.reasoningEffort ?? recorded.reasoning_effort ?? DEFAULT,
     tool_calls: flags.toolCalls ?? recorded.tool_calls ?? "all",
     reasoning_history: flags.reasoningHistory ?? recorded.reasoning_history ?? "keep",
@@ -74,10 +80,10 @@ export async function configureModel(
         : { spentMicrousd: earlier?.spentMicrousd ?? 0, limitMicrousd: Math.round(flags.maxCost * 1e6) },
   };
 
-  const reply = await check(setup, signal);
+  const reply = await checkConnection(setup, signal);
   const { version, ignored, usage } = reply;
-  // A server whose chat template has no place for tools drops them without a word.
-  if (setup.habits.strategy.brief(CHECK).tools && reply.calls.length === 0) {
+  // A server whose chat template does not support tools drops them silently.
+  if (setup.habits.strategy.brief(CHECK_BRIEFING).tools && reply.calls.length === 0) {
     notice(`${model.name} was asked to call a tool, and did not. If it or its server lacks tools, use --agent react.`);
   }
   if (setup.budget && !usage) throw new AgentError(`--max-cost needs token counts, and ${model.name} gave none.`);
@@ -120,13 +126,13 @@ export async function openModel(id: string, baseUrl: string | undefined): Promis
   }
 }
 
-async function check({ model, habits, sampling, retries }: ModelSetup, signal: AbortSignal): Promise<Reply> {
+async function checkConnection({ model, habits, sampling, retries }: ModelSetup, signal: AbortSignal): Promise<Reply> {
   const price = model.pricing ? "" : " Its price is unknown.";
   notice(`Checking ${model.name} (${model.provider}), which plays the agent.${price}`);
   const question = {
     ...sampling,
-    ...habits.strategy.brief(CHECK),
-    maxOutputTokens: sampling.maxOutputTokens ?? CHECK_TOKENS,
+    ...habits.strategy.brief(CHECK_BRIEFING),
+    maxOutputTokens: sampling.maxOutputTokens ?? CHECK_MAX_OUTPUT_TOKENS,
     messages: [{ role: "user" as const, content: "Call the tool named ready." }],
   };
   const onWait = (error: ModelError, waitMs: number) => {

@@ -53,7 +53,7 @@ async function add(
   { telecomPolicy }: { telecomPolicy: TelecomPolicy },
   command: Command,
 ): Promise<void> {
-  // Only here, since Python's grammar is slow to load.
+  // The import is lazy because the Python grammar is slow to load.
   const { readCheckout } = await import("../../formats/datasets/checkout.ts");
   const contents = await withCheckout(source, (folder) => readCheckout(folder, { telecomPolicy, warn: notice }));
   const { client } = await connect();
@@ -136,7 +136,7 @@ interface WeakTasks {
   tasks: number;
   idle_task_ids: string[];
   judged_task_ids: string[];
-  /** A reply is searched without its commas, so an answer that has one is never found. */
+  /** The grader strips commas from a reply before searching it, so an expected answer with a comma is never found. */
   unanswerable_task_ids: string[];
   failing: { task_id: string; tool: string; kind: "write" | "lookup"; output: string }[];
 }

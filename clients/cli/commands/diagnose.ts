@@ -19,7 +19,7 @@ export function addDiagnose(program: Command): void {
       if (baseUrl !== undefined && model === undefined) throw new UsageError("--base-url needs --model.");
       const lab = await connect();
       if (model !== undefined) {
-        // Refuses an active run, in the diagnosis's own words.
+        // This fails for an active run, with the usual message, before any tokens are spent.
         await lab.client.diagnosis(runId);
         const { askSecondOpinion } = await import("../second-opinion.ts");
         await lab.client.addOpinion(runId, await askSecondOpinion(await lab.client.export(runId), model, baseUrl));

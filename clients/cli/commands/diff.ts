@@ -4,10 +4,10 @@ import { connect } from "../connect.ts";
 import { print } from "../output.ts";
 import { asText } from "../report/document.ts";
 
-/** Matching rows that are shown beside one that differs. */
+/** How many matching rows are shown on each side of a row that differs. */
 const CONTEXT_ROWS = 2;
-/** What follows the difference mostly follows from it. */
-const ROWS_AFTER = 5;
+/** The table ends this many rows after the first difference, since later ones are mostly its consequences. */
+const ROWS_AFTER_DIFFERENCE = 5;
 
 export function addDiff(program: Command): void {
   program
@@ -26,15 +26,15 @@ export function addDiff(program: Command): void {
 }
 
 function table({ rows, first_difference }: RunDiff): string[][] {
-  const stands = (index: number) => rows[index]?.same === false || index === first_difference?.row;
-  const shown = (index: number) =>
-    Array.from({ length: 2 * CONTEXT_ROWS + 1 }, (_, offset) => index + offset - CONTEXT_ROWS).some(stands);
+  const differs = (index: number) => rows[index]?.same === false || index === first_difference?.row;
+  const isShown = (index: number) =>
+    Array.from({ length: 2 * CONTEXT_ROWS + 1 }, (_, offset) => index + offset - CONTEXT_ROWS).some(differs);
   const cell = (side: DiffRow["run"]) =>
     side ? `${String(side.action_sequence).padStart(3)} ${side.action}${side.ok ? "" : " (refused)"}` : "";
-  const end = (first_difference?.row ?? rows.length) + ROWS_AFTER + 1;
+  const end = (first_difference?.row ?? rows.length) + ROWS_AFTER_DIFFERENCE + 1;
   return rows.flatMap((row, index) => {
     if (index >= end) return index === end ? [["", `    (${rows.length - end} more, in --json)`, ""]] : [];
-    if (!shown(index)) return index === 0 || shown(index - 1) ? [["", "    (the same)", ""]] : [];
+    if (!isShown(index)) return index === 0 || isShown(index - 1) ? [["", "    (the same)", ""]] : [];
     return [[index === first_difference?.row ? ">>" : row.same ? "" : "~", cell(row.run), cell(row.other)]];
   });
 }

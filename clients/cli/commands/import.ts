@@ -19,8 +19,8 @@ import { reportText } from "../report/deliver.ts";
 import type { Block } from "../report/document.ts";
 import { stopSignal } from "../signals.ts";
 
-const AT_ONCE = 8;
-const AGAIN = "Run the same command again to go on.";
+const CONCURRENCY = 8;
+const RESUME_HINT = "Run the same command again to go on.";
 
 interface Flags {
   dataset?: string;
@@ -46,15 +46,15 @@ async function importResults(file: string, flags: Flags, command: Command): Prom
   const results = await readResults(file);
   const lab = await connect();
   const { client } = lab;
-  const ground = await prepareGround(client, file, results, flags);
+  const target = await prepareGround(client, file, results, flags);
   const set = await findOrCreateSet(
     client,
     flags.label ?? clipped(basename(file), LIMITS.labelChars - 1),
     results,
-    ground,
+    target,
   );
   notice(
-    `Importing ${counted(results.runs.length, "run")} of ${ground.scenario_id}, split ${ground.split}, into ${set.id}.`,
+    `Importing ${counted(results.runs.length, "run")} of ${target.scenario_id}, split ${target.split}, into ${set.id}.`,
   );
 
   await endAbandonedRuns(client, set.id);
@@ -64,7 +64,7 @@ async function importResults(file: string, flags: Flags, command: Command): Prom
   const slotsOf = new Map(taskIdsOf(results.runs).map((id, index) => [id, tasks[index]?.trials]));
   const regraded = new Map<Results["runs"][number], Regraded>();
   const [signal, progress] = [stopSignal(), showProgress()];
-  await eachAtOnce(results.runs, { concurrency: AT_ONCE, signal }, progress, async (run) => {
+  await eachAtOnce(results.runs, { concurrency: CONCURRENCY, signal }, progress, async (run) => {
     const slot = slotsOf.get(run.task_id)?.[run.trial];
     const done =
       slot?.run_id && slot.verdict !== "unscored"
@@ -73,10 +73,10 @@ async function importResults(file: string, flags: Flags, command: Command): Prom
     regraded.set(run, done);
     progress.ended(`task ${run.task_id}, trial ${run.recorded_trial}`, done.outcome);
   }).catch((error: unknown) => {
-    if (error instanceof TavernBenchError) error.message += ` What was imported is kept. ${AGAIN}`;
+    if (error instanceof TavernBenchError) error.message += ` What was imported is kept. ${RESUME_HINT}`;
     throw error;
   });
-  if (signal.aborted) throw new TavernBenchError(`Stopped after ${counted(regraded.size, "run")}. ${AGAIN}`);
+  if (signal.aborted) throw new TavernBenchError(`Stopped after ${counted(regraded.size, "run")}. ${RESUME_HINT}`);
 
   const pairs = results.runs.map((run) => [run, regraded.get(run) as Regraded] as const);
   const runs = pairs.map(([{ task_id, trial, recorded_trial, recorded_reward }, { run_id, outcome }]) => ({
@@ -96,26 +96,26 @@ async function importResults(file: string, flags: Flags, command: Command): Prom
   );
 }
 
-/** The set of an import of the same file on the same data, if one was cut off. */
+/** Returns the unfinished set of an earlier import of the same file on the same data, or else creates a new set. */
 async function findOrCreateSet(
   client: Client,
   name: string,
   { runs, sha256, max_actions, model }: Results,
-  ground: Ground,
+  target: Ground,
 ): Promise<TrialSet> {
   for (const set of (await client.listTrialSets({ limit: LIMITS.pageSize })).trial_sets) {
     const same =
       set.origin === "import" &&
       set.settings.source_sha256 === sha256 &&
-      set.split === ground.split &&
-      set.dataset?.startsWith(ground.dataset);
+      set.split === target.split &&
+      set.dataset?.startsWith(target.dataset);
     if (!same) continue;
     if ((await client.getTrialSet(set.id)).report.scored < runs.length) return set;
     notice(`${set.id} has all of this file already. This makes another set.`);
     break;
   }
   return client.createTrialSet({
-    ...ground,
+    ...target,
     label: name,
     origin: "import",
     user: { kind: "recorded" },
@@ -127,14 +127,15 @@ async function findOrCreateSet(
   });
 }
 
-/** In the set's order. */
+/** Returns the distinct task ids in order of first appearance, which is also their order in the trial set. */
 function taskIdsOf(runs: Results["runs"]): string[] {
   return [...new Set(runs.map(({ task_id }) => task_id))];
 }
 
 function disagreementBlocks(count: number, unjudged: number, disagreements: Disagreement[]): Block[] {
-  const of = (wanted: boolean) => disagreements.filter(({ kind }) => (kind === "tool_output") === wanted);
-  const [outputs, others] = [of(true), of(false)];
+  const select = (isToolOutput: boolean) =>
+    disagreements.filter(({ kind }) => (kind === "tool_output") === isToolOutput);
+  const [outputs, others] = [select(true), select(false)];
   const rewards = others.filter(({ kind }) => kind === "reward").length;
   const where = ({ task_id, recorded_trial, source_index }: Disagreement) =>
     `task ${task_id}, trial ${recorded_trial}${source_index === undefined ? "" : `, message ${source_index}`}`;

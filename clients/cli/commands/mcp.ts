@@ -15,7 +15,7 @@ async function mcp(): Promise<void> {
     import("@modelcontextprotocol/server/stdio"),
     import("../../../sdk/mcp/server.ts"),
   ]);
-  // A host keeps this running for days, and the local lab stops when idle. So it is found anew for each call.
+  // An MCP host may keep this running for days, and the local lab stops when idle, so each call connects afresh.
   const client = async () => named ?? (await connect()).client;
   serveStdio(() => createMcpServer(client, process.env.TAVERNBENCH_RUN_ID));
 }

@@ -16,7 +16,7 @@ export function addOpen(program: Command): void {
       const path = id === undefined ? "/runs" : await pathOf(client, id);
       const url = await link(path);
       await print(command, { url }, () => url);
-      // The browser gets a link of its own, since each works once. With no browser, the printed one is the result.
+      // A sign-in link works once, so the browser gets its own. If no browser opens, the printed link still works.
       if (!wantsJson(command)) await openBrowser(await link(path)).catch(() => {});
     });
 }

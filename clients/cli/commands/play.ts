@@ -18,7 +18,7 @@ import { stopSignal } from "../signals.ts";
 import { addUserFlags, checkUser, type UserFlags, userOf } from "../user-flags.ts";
 import { diagnosisPage } from "./diagnose.ts";
 
-const PERSON = { agent_name: "person", client_name: "tavernbench-play" };
+const PERSON_METADATA = { agent_name: "person", client_name: "tavernbench-play" };
 
 interface Flags extends AgentFlags, UserFlags {
   scenario: string;
@@ -66,7 +66,7 @@ async function play(flags: Flags, command: Command): Promise<void> {
     split: flags.split,
     task_id: flags.taskId,
     user,
-    agent_metadata: PERSON,
+    agent_metadata: PERSON_METADATA,
   };
 
   const terminal = openTerminal();
@@ -74,15 +74,15 @@ async function play(flags: Flags, command: Command): Promise<void> {
     const runId = !domain
       ? await playTavern(lab.client, request, terminal)
       : await (flags.as === "agent"
-          ? beAgent(lab, request, terminal)
-          : beCustomer(lab, domain, request, terminal, flags));
+          ? playAsAgent(lab, request, terminal)
+          : playAsCustomer(lab, domain, request, terminal, flags));
     console.log(`\n${await diagnosisPage(lab, runId, await lab.client.diagnosis(runId))}`);
   } finally {
     terminal.close();
   }
 }
 
-async function beAgent({ client }: Lab, request: StartRequest, terminal: Terminal): Promise<string> {
+async function playAsAgent({ client }: Lab, request: StartRequest, terminal: Terminal): Promise<string> {
   const view = await client.getRun((await client.startRun(request)).run.id);
   await playRun(personAsAgent(terminal), {
     client,
@@ -94,7 +94,7 @@ async function beAgent({ client }: Lab, request: StartRequest, terminal: Termina
   return view.run.id;
 }
 
-async function beCustomer(
+async function playAsCustomer(
   { client }: Lab,
   domain: SampledDomain,
   request: StartRequest,

@@ -70,7 +70,7 @@ async function run(flags: Flags, command: Command): Promise<void> {
 
   const set = earlier?.trial_set ?? (await client.createTrialSet(newSet(flags, options)));
   const resume = `tavernbench run --resume ${set.id}${flagsToRepeat(flags)}`;
-  if (earlier) await takeOver(client, earlier, flags, options);
+  if (earlier) await prepareResume(client, earlier, flags, options);
   if (domain) await announceJudge(lab, (earlier ?? (await client.getTrialSet(set.id))).report.judged_task_ids);
   notice(`Running ${set.id}. If this is cut off, go on with: ${resume}`);
 
@@ -106,17 +106,20 @@ function newSet(flags: Flags, { configuration }: RunnerOptions): TrialSetRequest
   };
 }
 
-type Pair = [flag: string, given: unknown, recorded: unknown];
+type FlagCheck = [flag: string, given: unknown, recorded: unknown];
 
-/** A set is one configuration, so the flags may repeat what it says but not change it. */
-async function takeOver(
+/**
+ * Prepares to resume a set: it refuses flags that contradict the set's configuration, carries the latest run's fields
+ * over into `options`, and ends abandoned runs.
+ */
+async function prepareResume(
   client: Client,
   { trial_set: set, report }: ReportedSet,
   flags: Flags,
   options: RunnerOptions,
 ): Promise<void> {
   const { metadata, settings } = options.configuration;
-  const pairs: Pair[] = [
+  const checks: FlagCheck[] = [
     ["--scenario", flags.scenario, set.scenario_id],
     ["--trials", flags.trials, set.trials],
     ["--task-ids", flags.taskIds, set.task_ids],
@@ -137,12 +140,16 @@ async function takeOver(
     ["--model", metadata.model, set.agent_metadata.model],
     ["the provider", metadata.provider, set.agent_metadata.provider],
     ["--config-label", metadata.config_label, set.agent_metadata.config_label],
-    // A setting is named after its flag.
+    // Each setting is named after its flag, so the flag can be derived for the error message.
     ...Object.entries(settings).map(
-      ([name, given]): Pair => [`--${name.replace(/_seconds$/, "").replaceAll("_", "-")}`, given, set.settings[name]],
+      ([name, given]): FlagCheck => [
+        `--${name.replace(/_seconds$/, "").replaceAll("_", "-")}`,
+        given,
+        set.settings[name],
+      ],
     ),
   ];
-  for (const [flag, given, recorded] of pairs) {
+  for (const [flag, given, recorded] of checks) {
     if (given !== undefined && recorded !== undefined && String(given) !== String(recorded)) {
       throw new UsageError(
         `${set.id} has ${flag} ${recorded}. A set is one configuration, so start a new one to change that.`,

@@ -42,7 +42,7 @@ async function serve({ port, data, userBaseUrl, idleMinutes, background }: Optio
     background && error instanceof PortInUseError ? startLab(folder, 0, userBaseUrl) : Promise.reject(error),
   );
   try {
-    // In the background, the output is a log, which no key may reach.
+    // In the background the output goes to a log file, which must not hold the API key.
     if (!background) await announce(lab, folder, command);
     await Promise.race([stopped, ...(idleMinutes ? [whenIdle(lab, idleMinutes * 60_000)] : [])]);
   } finally {

@@ -11,10 +11,10 @@ import { findRunningLab, pathsIn, type RunningLab } from "./folder.ts";
 import { isLocked } from "./lock.ts";
 
 const IDLE_STOP_MINUTES = 30;
-const PATIENCE_MS = 30_000;
+const START_STOP_TIMEOUT_MS = 30_000;
 const POLL_MS = 50;
 
-/** The folder's lab, started in the background if it is not running. */
+/** Returns the lab that uses this data folder, after starting it in the background if it is not running. */
 export async function ensureRunning(folder: string, userBaseUrl?: string): Promise<RunningLab> {
   const running = await findRunningLab(folder);
   if (running) return running;
@@ -42,8 +42,8 @@ export async function ensureRunning(folder: string, userBaseUrl?: string): Promi
   child.unref();
   await logFile.close();
 
-  // If another command has started one meanwhile, ours exits and theirs will do.
-  for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await sleep(POLL_MS)) {
+  // If another command has started a lab meanwhile, our child exits and that lab is used instead.
+  for (const deadline = Date.now() + START_STOP_TIMEOUT_MS; Date.now() < deadline; await sleep(POLL_MS)) {
     const lab = await findRunningLab(folder);
     if (lab) {
       notice(
@@ -56,12 +56,12 @@ export async function ensureRunning(folder: string, userBaseUrl?: string): Promi
   throw new LocalLabError(`The local lab did not start. ${log} says: ${(await readTextFile(log)).trim() || "nothing"}`);
 }
 
-/** Whether a lab was running. It is gone, with its workerd, when this resolves. */
+/** Stops the folder's lab and waits until it and its workerd are gone. Returns false if none was running. */
 export async function stopRunning(folder: string): Promise<boolean> {
   const lab = await findRunningLab(folder);
   if (!lab) return false;
   process.kill(lab.pid, "SIGTERM");
-  for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await sleep(POLL_MS)) {
+  for (const deadline = Date.now() + START_STOP_TIMEOUT_MS; Date.now() < deadline; await sleep(POLL_MS)) {
     if (!isLocked(folder)) return true;
   }
   throw new LocalLabError(`The local lab (process ${lab.pid}) did not stop.`);

@@ -8,7 +8,7 @@ import { pathsIn, type RunningLab } from "./folder.ts";
 const TIMEOUT_MS = 15_000;
 const SWEEP_TIMEOUT_MS = 4 * 60_000;
 
-/** The folder's API key. If there is none, or the owner has revoked it, this makes a new one. */
+/** Returns the API key saved in the data folder. If there is none, or it has been revoked, this makes a new one. */
 export async function ensureKey(lab: RunningLab, folder: string): Promise<string> {
   const path = pathsIn(folder).key;
   const register = async (api_key: string) => (await control<{ usable: boolean }>(lab, "key", { api_key })).usable;
@@ -21,7 +21,7 @@ export async function ensureKey(lab: RunningLab, folder: string): Promise<string
   return key;
 }
 
-/** A link that signs the owner in, once, and leads to `path`. */
+/** Returns a single-use link that signs the owner in and leads to `path`. */
 export async function signInLink(lab: RunningLab, path: string): Promise<string> {
   return (await control<{ url: string }>(lab, "link", { path })).url;
 }
@@ -30,7 +30,7 @@ export function sweep(lab: RunningLab, name: SweepName): Promise<Sweep> {
   return control(lab, "sweep", { name }, SWEEP_TIMEOUT_MS);
 }
 
-/** Since the last API request. */
+/** Returns the time since the lab's last API request. */
 export async function idleMs(lab: RunningLab): Promise<number> {
   return (await control<{ idle_ms: number }>(lab, "idle", {})).idle_ms;
 }

@@ -8,7 +8,7 @@ import { isLocked } from "./lock.ts";
 const RunningLab = z.object({ pid: z.int().positive(), host: z.string(), controlSecret: z.string() });
 export type RunningLab = z.infer<typeof RunningLab>;
 
-/** What a data folder holds, beside its lock. */
+/** Returns the paths in a data folder, apart from its lock file. */
 export function pathsIn(folder: string): Record<"storage" | "key" | "running" | "log", string> {
   return {
     storage: join(folder, "storage"),
@@ -18,7 +18,10 @@ export function pathsIn(folder: string): Record<"storage" | "key" | "running" | 
   };
 }
 
-/** The file counts only while the lock is held. A killed lab leaves it behind, and its port may be anyone's now. */
+/**
+ * Trusts running.json only while the folder is locked. A killed lab leaves the file behind, and another program may
+ * have taken its port since.
+ */
 export async function findRunningLab(folder: string): Promise<RunningLab | null> {
   const { running } = pathsIn(folder);
   if (!existsSync(running) || !isLocked(folder)) return null;

@@ -11,7 +11,7 @@ import { type Runtime, startRuntime } from "./runtime.ts";
 import { localSettings } from "./settings.ts";
 import { keepUp } from "./upkeep.ts";
 
-/** Long enough for a lab that was just killed or stopped to be gone. */
+/** The wait is long enough for a lab that was just killed or stopped to release the lock. */
 const LOCK_WAIT_MS = 1500;
 
 export interface LocalLab extends RunningLab {
@@ -35,18 +35,18 @@ export async function startLab(folder: string, port: number, userBaseUrl?: strin
   }
 
   let runtime: Runtime | undefined;
-  const forget = () => rmSync(paths.running, { force: true });
+  const removeRunningFile = () => rmSync(paths.running, { force: true });
   const stopping = new AbortController();
   const stop = async () => {
     stopping.abort();
-    forget();
+    removeRunningFile();
     await runtime?.stop();
     release();
   };
   try {
-    forget();
+    removeRunningFile();
     const controlSecret = randomHex(32);
-    // This file is bundled into dist/.
+    // This code runs from the bundle in dist/, so its own directory holds the built Worker and site.
     runtime = await startRuntime({
       dist: import.meta.dirname,
       storage: paths.storage,

@@ -4,8 +4,8 @@ import type { DatabaseSync } from "node:sqlite";
 const SQLITE_BUSY = 5;
 
 /**
- * Takes a data folder's lock, and returns the function that releases it, or null when another process holds it.
- * It is SQLite's file lock because that is the operating system's: it goes with its holder, even after a SIGKILL.
+ * Takes a data folder's lock, and returns the function that releases it, or null when another process holds it. SQLite
+ * provides an operating-system file lock, which is released when its holder dies, even by SIGKILL.
  */
 export function tryLock(folder: string, waitMs: number): (() => void) | null {
   const database = openDatabase(join(folder, "lock"));
@@ -19,7 +19,7 @@ export function tryLock(folder: string, waitMs: number): (() => void) | null {
   }
 }
 
-/** Waits a moment, in case the holder is only another process that is asking the same. */
+/** Waits briefly for the lock, since its holder may only be another process that is making this same check. */
 export function isLocked(folder: string): boolean {
   const release = tryLock(folder, 30);
   release?.();
@@ -27,7 +27,7 @@ export function isLocked(folder: string): boolean {
 }
 
 function openDatabase(path: string): DatabaseSync {
-  // Node 22 announces node:sqlite as experimental, on the standard error that --json keeps for errors.
+  // Node 22 warns that node:sqlite is experimental, which would corrupt the JSON errors on standard error.
   const { emitWarning } = process;
   process.emitWarning = () => {};
   try {

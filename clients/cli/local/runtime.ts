@@ -6,7 +6,7 @@ import { LocalLabError } from "../errors.ts";
 import { STOP_SIGNALS } from "../signals.ts";
 import { watchWorkerd } from "./watchdog.ts";
 
-/** What the build takes from wrangler.toml and migrations/. */
+/** The settings that the build extracts from wrangler.toml and migrations/. */
 export interface LabManifest {
   compatibilityDate: string;
   workerPaths: string[];
@@ -14,11 +14,11 @@ export interface LabManifest {
 }
 
 export interface RuntimeOptions {
-  /** The build's output. */
+  /** The folder that holds the build's output. */
   dist: string;
   storage: string;
   port: number;
-  /** For the Worker's `env`. */
+  /** These become text bindings in the Worker's `env`. */
   variables: Record<string, string>;
 }
 
@@ -38,7 +38,7 @@ export async function startRuntime(options: RuntimeOptions): Promise<Runtime> {
   const config = await miniflareOptions(options, manifest);
   const { Miniflare } = await import("miniflare");
   const stopWatching = watchWorkerd();
-  const miniflare = keepingSignals(() => new Miniflare(config));
+  const miniflare = withoutNewSignalHandlers(() => new Miniflare(config));
   const stop = () => miniflare.dispose().finally(stopWatching);
   try {
     const { origin } = await miniflare.ready;
@@ -66,7 +66,8 @@ async function miniflareOptions(
     enableDevRegistry: false,
     resourcePersistencePath: storage,
     handleStructuredLogs: ({ message }: { message: string }) => console.error(message),
-    // The first takes whatever has no route. As one Worker, each action would also pay for a hop through the router.
+    // The first Worker gets every request that matches no route. If one Worker served both the site and the API, each
+    // action would also pay for a hop through the asset router.
     workers: [
       {
         config: {
@@ -97,7 +98,7 @@ async function miniflareOptions(
   };
 }
 
-/** Each in one transaction, and recorded in the table that wrangler uses. */
+/** Applies each pending migration in its own transaction, and records it in the table that wrangler uses. */
 async function migrate(miniflare: Miniflare, { migrations }: LabManifest): Promise<void> {
   const db = await miniflare.getD1Database("DB", NAME);
   await db
@@ -111,8 +112,10 @@ async function migrate(miniflare: Miniflare, { migrations }: LabManifest): Promi
   }
 }
 
-/** Miniflare's own signal handlers exit at once, before the lab could clean up. */
-function keepingSignals<T>(create: () => T): T {
+/**
+ * Calls `create` and removes any signal handlers that it adds. Miniflare's exit at once, before the lab can clean up.
+ */
+function withoutNewSignalHandlers<T>(create: () => T): T {
   const ours = STOP_SIGNALS.flatMap((signal) => process.listeners(signal));
   const created = create();
   for (const signal of STOP_SIGNALS) {

@@ -2,9 +2,9 @@ import { findCredential } from "../../../core/protocol/credentials.ts";
 import { COMPATIBLE_KEY_VARIABLE, PROVIDER_VARIABLES } from "../../../models/catalog.ts";
 import { UsageError } from "../errors.ts";
 
-/** Its owner pays their provider and has the lab to themself, so its one account has no limits to speak of. */
+/** A local lab has one user, who pays their own provider, so its account's quotas are effectively unlimited. */
 const NO_LIMITS = { USER_TOKENS_PER_MONTH: "999999999999999", MAX_ACTIVE_RUNS: "100000", MAX_STORED_MB: "1000000" };
-const PASSED_ON = [
+const FORWARDED_VARIABLES = [
   ...Object.values(PROVIDER_VARIABLES).flatMap(({ keys, url }) => [...keys, url]),
   COMPATIBLE_KEY_VARIABLE,
   "JUDGE_MODEL",
@@ -16,9 +16,9 @@ const PASSED_ON = [
   "MAX_DATABASE_MB",
 ];
 
-/** What a local lab's Worker is given in place of an operator's settings. */
+/** Returns the variables for a local lab's Worker, which an operator would set on a deployed lab. */
 export function localSettings(userBaseUrl: string | undefined): Record<string, string> {
-  const given = PASSED_ON.flatMap((name) => (process.env[name] ? [[name, process.env[name]]] : []));
+  const given = FORWARDED_VARIABLES.flatMap((name) => (process.env[name] ? [[name, process.env[name]]] : []));
   return {
     USER_MODELS: "*",
     ...NO_LIMITS,
@@ -27,7 +27,7 @@ export function localSettings(userBaseUrl: string | undefined): Record<string, s
   };
 }
 
-// It is not quoted, and must hold no key: it goes into a process's arguments.
+/** The URL goes into a process's arguments, so it must hold no key. In case it does, the error does not quote it. */
 export function checkUserBaseUrl(text: string | undefined): void {
   const url = text === undefined ? undefined : URL.parse(text);
   if (url === undefined) return;

@@ -5,9 +5,12 @@ import type { RunningLab } from "./folder.ts";
 const MINUTE_MS = 60_000;
 const HOUR_MS = 60 * MINUTE_MS;
 
-/** Stands in for a deployed lab's cron triggers. Both are due at once, since the lab may have been off for weeks. */
+/**
+ * Runs the sweeps that cron triggers run on a deployed lab. Both run at startup, as the lab may have been off for
+ * weeks.
+ */
 export async function keepUp(lab: RunningLab, signal: AbortSignal): Promise<void> {
-  // By the wall clock, which goes on while a laptop sleeps.
+  // This is wall-clock time, which unlike a timer keeps advancing while a laptop sleeps.
   let retentionDueMs = 0;
   while (!signal.aborted) {
     // The Worker logs what goes wrong, and the next minute tries again.

@@ -29,14 +29,14 @@ const SYNONYMS = new Map(
 const TARGET_TYPES = new Map(
   Object.entries({ speak: "person", enter: "exit", pickup: "item", attack: "enemy", examine: null }),
 );
-const FILLER = ["to", "the", "at", "up", "with", "around"];
+const FILLER_WORDS = ["to", "the", "at", "up", "with", "around"];
 
-/** A typed line as an action, or else a hint. A line that is not understood is not sent, so a typo costs nothing. */
+/** Parses a typed line into an action, or returns a hint if it is not understood, so that a typo costs no action. */
 export function readInput(line: string, view: TavernView): { action: Action } | { hint: string } {
   const [first = "", ...rest] = line
     .toLowerCase()
     .split(/\s+/)
-    .filter((word) => word !== "" && !FILLER.includes(word));
+    .filter((word) => word !== "" && !FILLER_WORDS.includes(word));
   const meant = SYNONYMS.get(first) ?? first;
   const verb = meant === "observe" && rest.length > 0 ? "examine" : meant;
 
@@ -57,12 +57,14 @@ export function readInput(line: string, view: TavernView): { action: Action } | 
 function withTarget(action: string, words: string[], view: TavernView): { action: Action } | { hint: string } {
   const type = TARGET_TYPES.get(action);
   const own = view.inventory.map((id) => ({ id, name: "", type: "carried", distance: 0 }));
-  const fitting = [...view.in_sight, ...own].filter((entity) => !type || entity.type === type);
-  const named = fitting.filter(({ id, name }) => words.every((word) => `${id} ${name}`.toLowerCase().includes(word)));
+  const candidates = [...view.in_sight, ...own].filter((entity) => !type || entity.type === type);
+  const named = candidates.filter(({ id, name }) =>
+    words.every((word) => `${id} ${name}`.toLowerCase().includes(word)),
+  );
   const near = named.filter(({ distance }) => distance <= 1);
   const [only, another] = near.length > 0 ? near : named;
   if (only && !another) return { action: { action, target: only.id } };
 
-  const options = (only ? named : fitting).map(({ id }) => id).join(", ");
+  const options = (only ? named : candidates).map(({ id }) => id).join(", ");
   return { hint: options ? `Which one? ${options}` : `There is nothing here to ${action}.` };
 }

@@ -6,7 +6,7 @@ export function responseText(response: ActionResponse): string {
   return response.ok ? wrap(String(response.result.text)) : red(wrap(response.failure.message));
 }
 
-/** The choices in a dialogue, and otherwise the map with what is in sight beside it. */
+/** Shows the reply choices during a dialogue, and otherwise the map beside a list of what is in sight. */
 export function viewText(view: TavernView, actionsLeft: number): string {
   if (view.dialogue)
     return view.dialogue.choices.map(({ choice, text }) => `  ${bold(String(choice))}. ${wrap(text, 5)}`).join("\n");

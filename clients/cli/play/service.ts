@@ -14,23 +14,23 @@ const AGENT_HELP: [string, string][] = [
   ["quit", "Gives up"],
 ];
 
-/** A person as the support agent. */
+/** Lets the person at the terminal play the support agent. */
 export function personAsAgent(terminal: Terminal): Agent {
-  let shown = -1;
+  let shownActions = -1;
   return {
     async act({ briefing, history, observation }) {
       const policy = briefing.instructions
         .split("\n")
         .map((line) => wrap(line))
         .join("\n");
-      if (shown < 0) console.log(`\n${policy}\n\n${rows(AGENT_HELP, 2)}`);
-      for (const past of history.slice(Math.max(shown, 0))) console.log(...seenByAgent(past));
-      shown = history.length;
+      if (shownActions < 0) console.log(`\n${policy}\n\n${rows(AGENT_HELP, 2)}`);
+      for (const past of history.slice(Math.max(shownActions, 0))) console.log(...seenByAgent(past));
+      shownActions = history.length;
 
       for (;;) {
         const line = (await terminal.ask(`${observation.actions_left} left > `))?.trim();
         if (line === undefined) return null;
-        const [name, given] = toolIn(line);
+        const [name, given] = parseSlashCommand(line);
         if (name === "policy") console.log(policy);
         else if (name === "tools")
           console.log(toolRows(briefing.tools.map(({ name, parameters }) => [name, Object(parameters.properties)])));
@@ -50,7 +50,7 @@ function outputOf({ response }: PastAction): string[] {
   return output ? [`${dim(printable(String(output)))}\n`] : [];
 }
 
-function toolIn(line: string): [name: string | undefined, given: string] {
+function parseSlashCommand(line: string): [name: string | undefined, given: string] {
   const [, name, given = ""] = /^\/(\w+)\s*(.*)$/s.exec(line) ?? [];
   return [name, given];
 }
@@ -59,7 +59,7 @@ function toolRows(tools: [name: string, parameters: object][]): string {
   return rows(tools.map(([name, parameters]) => [name, Object.keys(parameters).join(", ") || "(no arguments)"]));
 }
 
-/** A person as the customer, who sees the agent's messages and none of its tool calls. */
+/** Lets the person at the terminal play the customer, who sees the agent's messages and none of its tool calls. */
 export function personAsCustomer(
   terminal: Terminal,
   client: Client,
@@ -68,15 +68,15 @@ export function personAsCustomer(
   const phone = userTools ? " /tools lists what your phone can do, such as /check_status_bar." : "";
   const help = dim(`Write first. /done ends the conversation, and has it graded.${phone}`);
   console.log(`\n${bold("You are the customer.")} ${wrap(task.instruction)}\n\n${help}\n`);
-  let shown = 0;
+  let shownActions = 0;
   return async ({ run, history }) => {
-    const last = history.length > shown ? history.at(-1) : undefined;
-    shown = history.length;
+    const last = history.length > shownActions ? history.at(-1) : undefined;
+    shownActions = history.length;
     if (last?.actor === "agent") console.log(`\n${bold("Agent:")} ${wrap(String(last.request.content), 7)}\n`);
     else if (last) console.log(...outputOf(last));
 
     const line = await terminal.ask("You: ");
-    const [name, given] = toolIn(line?.trim() ?? "");
+    const [name, given] = parseSlashCommand(line?.trim() ?? "");
     const isCall = userTools && name && name.toLowerCase() !== "done";
     // The agent is not to blame for a customer who walks off.
     if (line === null)

@@ -1,7 +1,7 @@
 import { createInterface } from "node:readline";
 
 export interface Terminal {
-  /** The next line, or null once the person has left. */
+  /** Resolves to the next line, or to null when the person types quit or exit, or closes the input. */
   ask(prompt: string): Promise<string | null>;
   close(): void;
 }

@@ -11,7 +11,7 @@ export function agentText({ agent_metadata, played_by }: Conditions, { brief = f
   return agent_name ?? (played_by.join(" and ") || model || "unnamed");
 }
 
-/** One sentence, for every format. */
+/** States the conditions that a set's figures hold under, in one sentence that every report format uses. */
 export function conditionsText(conditions: Conditions): string {
   const { scenario, task_ids, max_actions, dataset, split, user, agent_metadata, settings, origin } = conditions;
   const { agent_name: _name, ...metadata } = agent_metadata;

@@ -2,7 +2,7 @@ import { stringify } from "csv-stringify/sync";
 import type { Comparison, ReportedSet } from "../../../core/protocol/report.ts";
 import { conditionsText } from "./conditions.ts";
 
-/** A row for each trial. */
+/** Writes one row for each trial. */
 export function trialsCsv({ trial_set, report }: ReportedSet): string {
   const conditions = conditionsText(report.conditions);
   return csv(
@@ -25,7 +25,7 @@ export function trialsCsv({ trial_set, report }: ReportedSet): string {
   );
 }
 
-/** A row for each set, with pass^k and its interval for every k. */
+/** Writes one row for each set, with pass^k and its interval for every k. */
 export function tableCsv(sets: ReportedSet[]): string {
   const longest = Math.max(...sets.map(({ trial_set }) => trial_set.trials));
   return csv(

@@ -44,7 +44,9 @@ export async function reportText(lab: Lab, reported: ReportedSet, more: Block[])
   return `${asText(blocks)}\n\nOn the site: ${await lab.link(trialSetPath(reported.trial_set.id))}`;
 }
 
-/** When the lab is lost there is no report, and CI still needs to be told why. */
+/**
+ * Reports a failed gate when the lab stops answering mid-set. There is no report then, but CI still needs the reason.
+ */
 export async function deliverOutage(
   trial_set: TrialSet,
   message: string,
@@ -69,7 +71,7 @@ export async function writeFiles(
   if (exportFailed !== undefined) await exportRuns(client, failed, exportFailed);
 }
 
-/** The diagnosis of one run for each of the main causes. The report stands without one that cannot be had. */
+/** Fetches one run's diagnosis for each main cause. If the lab refuses one, its error message is shown instead. */
 async function examplesOf({ client, link }: Lab, { causes }: Report): Promise<Map<string, Example>> {
   const examples = new Map<string, Example>();
   for (const {

@@ -1,7 +1,7 @@
 import { markdownTable } from "markdown-table";
 import { bold, printable, wrap } from "../output.ts";
 
-/** A report's content, apart from how it is laid out. Every string is plain text. */
+/** One part of a report, independent of the output format. Every string is plain text, which each format escapes. */
 export type Block =
   | { heading: string }
   | { paragraph: string }
@@ -23,7 +23,7 @@ export function asText(blocks: Block[]): string {
   return blocks.map(render).join("\n\n");
 }
 
-/** Links are left out: a local lab's would sign in whoever reads the page. */
+/** Links are left out, since a local lab's link would sign in whoever reads the page. */
 export function asMarkdown(blocks: Block[]): string {
   const render = (block: Block, index: number): string => {
     if ("heading" in block) return `${index === 0 ? "##" : "###"} ${escaped(block.heading)}`;
@@ -43,7 +43,7 @@ function columns(table: string[][]): string {
     .join("\n");
 }
 
-/** An underscore inside a word is not markup, and is left alone so that codes stay readable. */
+/** Escapes Markdown. An underscore inside a word is not markup, and is left alone so that codes stay readable. */
 function escaped(text: string): string {
   return printable(text).replace(/[\\`*[\]<>|~&#$!]|(?<![a-z\d])_|_(?![a-z\d])|:(?=\/\/)|(?<=www)\./gi, "\\$&");
 }

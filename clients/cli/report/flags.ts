@@ -33,7 +33,7 @@ export function formatOf(command: Command): Format {
   return "json";
 }
 
-/** What `run` and `report` share. */
+/** Adds the report and CI gate flags, which `run` and `report` share. */
 export function addReportFlags(command: Command): Command {
   return command
     .optionsGroup("The report and the CI gate:")
@@ -45,7 +45,7 @@ export function addReportFlags(command: Command): Command {
     .option("--export-failed <dir>", "also write the evidence of each failed run into this folder");
 }
 
-/** Checks the flags and reads the baseline before anything is played. Null when no gate was asked for. */
+/** Checks the flags and reads the baseline before anything is played. Returns null when no gate was asked for. */
 export async function prepareGate(client: Client, flags: ReportFlags, trials: number): Promise<Gate | null> {
   const { minPass: thresholds = [], forbid: forbidden, baseline, junit, exportFailed } = flags;
   const beyond = thresholds.find(({ k }) => k > trials);
@@ -76,7 +76,7 @@ function addThreshold(text: string, earlier: Threshold[] = []): Threshold[] {
   return [...earlier, { k: wholeNumber(1, LIMITS.trials)(k), value: share(value) }];
 }
 
-/** A mistyped code would be a check that cannot fail. */
+/** Refuses unknown codes, since a mistyped one would make a check that can never fail. */
 function addForbidden(text: string, earlier: string[] = []): string[] {
   const known = [...new Set(DOMAINS.flatMap(policyCodesOf))];
   const codes = commaList(text);

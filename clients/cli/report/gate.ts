@@ -13,7 +13,7 @@ export interface Threshold {
 
 export interface Gate {
   thresholds: Threshold[];
-  /** Codes of policy findings. */
+  /** The gate fails if any run has a policy finding with one of these codes. */
   forbidden?: string[];
   baseline?: ReportedSet;
 }
@@ -22,7 +22,7 @@ type Reason = "outage" | "conditions" | "score" | "policy";
 
 interface Check {
   name: "complete" | "min_pass" | "baseline" | "forbid";
-  /** Why it failed, or null. */
+  /** Why the check failed, or null if it passed. */
   reason: Reason | null;
   message: string;
   estimate?: Estimate;
@@ -35,9 +35,9 @@ export interface GateResult {
   checks: Check[];
 }
 
-/** An outage comes first, since the score of an incomplete set is not its last word. */
+/** The gate reports the first of these that applies. An outage leads because an incomplete set's score may change. */
 const PRECEDENCE: Reason[] = ["outage", "conditions", "score", "policy"];
-/** So that 7 of 10 meets 0.7 however the arithmetic rounds. */
+/** Absorbs floating-point error, so that 7 passes of 10 meet a threshold of 0.7. */
 const TOLERANCE = 1e-9;
 
 export function checkGate(reported: ReportedSet, { thresholds, baseline, forbidden = [] }: Gate): GateResult {
@@ -52,7 +52,7 @@ export function checkGate(reported: ReportedSet, { thresholds, baseline, forbidd
   return { passed: reason === null, reason, checks };
 }
 
-/** For when there is not even a report to judge. */
+/** Returns a failed gate for an outage that left no report to check. */
 export function outageResult(message: string): GateResult {
   return { passed: false, reason: "outage", checks: [{ name: "complete", reason: "outage", message }] };
 }
@@ -80,7 +80,7 @@ function checkThreshold({ k, value }: Threshold, estimate: Estimate | undefined)
 function checkBaseline(baseline: ReportedSet, reported: ReportedSet): Check {
   const comparison = compareSets(baseline, reported);
   const message = ["Against the baseline:", verdictSentence(comparison), ...comparison.warnings].join(" ");
-  // Against a baseline that was cut short, hardly any regression would be clear.
+  // An incomplete baseline does not count, since hardly any regression from it would be statistically clear.
   const comparable = comparison.conditions_match && baseline.report.complete && comparison.difference !== null;
   const regressed = comparison.verdict === "worse" ? "score" : null;
   return { name: "baseline", reason: comparable ? regressed : "conditions", message, comparison };

@@ -18,7 +18,7 @@ interface Suite {
   cases: Case[];
 }
 
-/** A test case for each trial. An agent's failure is a `failure`, and an outage an `error`. */
+/** Writes one test case for each trial. An agent's failure is a `failure`, and an outage is an `error`. */
 export function setsJunit(sets: ReportedSet[], gate?: GateResult | null): string {
   const suites = sets.map(({ trial_set, report }) => ({
     name: trial_set.label,
@@ -40,7 +40,7 @@ export function setsJunit(sets: ReportedSet[], gate?: GateResult | null): string
   return junit(gate ? [...suites, gateSuite(gate)] : suites);
 }
 
-/** Without it, a gate that failed on its conditions would leave a file in which everything passed. */
+/** The gate gets its own suite, or else a gate that failed on its conditions could leave a file with no failure. */
 function gateSuite({ checks }: GateResult): Suite {
   const cases = checks.map(
     ({ name, reason, message, estimate }): Case => ({
@@ -111,7 +111,7 @@ function junit(suites: Suite[]): string {
   return builder.build({ "?xml": attributes({ version: "1.0", encoding: "UTF-8" }), testsuites }).trimEnd();
 }
 
-/** XML cannot hold most control characters, or the last two of the basic plane, even escaped. */
+/** XML cannot hold most control characters, U+FFFE or U+FFFF, even when they are escaped. */
 function attributes(values: Record<string, string | number>): Record<string, string> {
   const legal = (value: string | number) => printable(String(value)).replace(/[\ufffe\uffff]/g, "\ufffd");
   return Object.fromEntries(Object.entries(values).map(([name, value]) => [`@_${name}`, legal(value)]));

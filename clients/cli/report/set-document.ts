@@ -6,7 +6,7 @@ import { SAMPLE_NOTICE } from "../../../scenarios/tau/wire.ts";
 import { agentText, conditionsText } from "./conditions.ts";
 import type { Block } from "./document.ts";
 
-/** One failed run of a cause, to show for it. */
+/** One failed run that the report shows as an example of a cause. */
 export interface Example {
   summary: string;
   link?: string;
@@ -15,7 +15,7 @@ export interface Example {
 const BAR_WIDTH = 20;
 const GRID_WIDTH = 50;
 const GRID_HEIGHT = 10;
-const GRID_LINE = 96;
+const GRID_LINE_CHARS = 96;
 const MARKS = { passed: ".", failed: "F", unscored: "U" };
 
 export function setDocument({ trial_set, report }: ReportedSet, examples: ReadonlyMap<string, Example>): Block[] {
@@ -35,7 +35,7 @@ export function setDocument({ trial_set, report }: ReportedSet, examples: Readon
   ];
 }
 
-/** Configurations against pass^k, in the order given. */
+/** Builds a table of pass^k with one row for each set, in the order given. */
 export function tableDocument(sets: ReportedSet[]): Block[] {
   const ks = shownKs(Math.max(...sets.map(({ trial_set }) => trial_set.trials)));
   const rows = sets.map(({ trial_set, report }) => [
@@ -99,14 +99,16 @@ function curveTable({
 
 function curveNotes({ complete, idle_floor, pass_hat_k, faulty_task_ids }: Report): string[] {
   const idle = idle_floor.task_ids.length > 0 ? ` (tasks ${idle_floor.task_ids.join(", ")})` : "";
-  const thin = pass_hat_k.find(({ left_out }) => left_out.length > 0);
+  const firstWithLeftOut = pass_hat_k.find(({ left_out }) => left_out.length > 0);
   return [
     `pass^k is the chance that k trials all pass, and pass@k that at least one does. Doing nothing scores ${percent(idle_floor.value)}${idle}.`,
     ...(complete
       ? []
       : ["The strict figure counts every trial that is not scored as a failure. The others leave those out."]),
-    ...(thin
-      ? [`From k = ${thin.k}, these tasks have too few scored trials to count: ${thin.left_out.join(", ")}.`]
+    ...(firstWithLeftOut
+      ? [
+          `From k = ${firstWithLeftOut.k}, these tasks have too few scored trials to count: ${firstWithLeftOut.left_out.join(", ")}.`,
+        ]
       : []),
     ...(faulty_task_ids.length > 0 ? [`Marked as faulty: tasks ${faulty_task_ids.join(", ")}.`] : []),
   ];
@@ -123,7 +125,7 @@ function gridTable({ tasks }: Report): string[][] {
   // Many tasks with few trials go side by side, each column read downward.
   const columns = Math.min(
     Math.ceil(rows.length / GRID_HEIGHT),
-    Math.floor(GRID_LINE / (8 + Math.max(6, rows[0]?.[1]?.length ?? 0))),
+    Math.floor(GRID_LINE_CHARS / (8 + Math.max(6, rows[0]?.[1]?.length ?? 0))),
   );
   if (columns <= 1) return [["Task", "From trial 0"], ...rows];
   const height = Math.ceil(rows.length / columns);

@@ -51,7 +51,7 @@ function isSecondEdition(folder: Folder): boolean {
   return folder.has("tasks.json") || folder.has("split_tasks.json");
 }
 
-/** τ²-bench keeps its data in data/tau2/domains, and partial copies of it elsewhere, for its site and its tests. */
+/** Drops the partial copies that τ²-bench keeps for its site and tests. Its real data is in data/tau2/domains. */
 function withoutCopies(found: Folder[]): Folder[] {
   const checkoutOf = ({ path }: Folder) => /^(.*[\\/])data[\\/]tau2[\\/]domains[\\/][^\\/]+$/i.exec(path)?.[1];
   const checkouts = found.flatMap((folder) => checkoutOf(folder) ?? []);

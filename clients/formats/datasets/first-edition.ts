@@ -12,24 +12,24 @@ import { parsed, readPythonJson, taskFrom, UpstreamTask, withExactArguments } fr
 const TASK_FIELDS = [...Object.keys(UpstreamTask.shape), "annotator"];
 export const TASK_FILE: RegExp = /^tasks_([a-z][\w-]*)\.(py|json)$/;
 
-/** One domain's folder in a τ-bench checkout. */
+/** Reads one domain's folder in a τ-bench checkout. */
 export async function readFirstEdition(folder: Folder, { warn }: CheckoutOptions): Promise<DatasetContent> {
   const domains = domainsIn("tau-bench");
   const data = await folder.inner("data");
-  const beside = data ?? folder;
-  const hasTable = (table: string) => table !== "users" && beside.has(`${table}.json`);
-  const owner = domains.find(({ records }) => Object.keys(records).some(hasTable));
+  const tablesFolder = data ?? folder;
+  const hasTable = (table: string) => table !== "users" && tablesFolder.has(`${table}.json`);
+  const domainByTables = domains.find(({ records }) => Object.keys(records).some(hasTable));
   const domain =
-    owner ??
+    domainByTables ??
     domains.find(({ id }) => id === folder.name) ??
     folder.fail(`it has no tables of ${domains.map(({ id }) => id).join(" or ")}, and is not named after one`);
 
-  // A folder with no database of its own brings tasks for the built-in one.
-  const builtIn = owner || data ? undefined : domain.sample?.();
+  // A folder with no database supplies only tasks, which are played on the built-in sample's database.
+  const builtIn = domainByTables || data ? undefined : domain.sample?.();
   const policy =
     ((await folder.text("wiki.md")) ?? (await folder.text("policy.md")) ?? builtIn?.policy) ||
     folder.fail("it has no policy, in wiki.md or policy.md");
-  const tables = builtIn?.tables ?? (await readTables(domain, folder, beside));
+  const tables = builtIn?.tables ?? (await readTables(domain, folder, tablesFolder));
   return folder.checked(domain, {
     scenario_id: domain.id,
     edition: "tau-bench",

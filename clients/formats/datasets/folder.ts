@@ -31,7 +31,7 @@ export class Folder {
     );
   }
 
-  /** In lower case, as are `names`. */
+  /** The folder's name is given in lower case, as are the entries in `names`. */
   get name(): string {
     return basename(this.path).toLowerCase();
   }
@@ -60,13 +60,13 @@ export class Folder {
     return path === undefined ? undefined : Folder.open(path, this);
   }
 
-  /** With one kind of line ending. */
+  /** Reads a file with its line endings normalised to \n, or returns undefined if there is no such file. */
   async text(name: string): Promise<string | undefined> {
     const file = this.find(name);
     return file && (await readTextFile(file)).replace(/\r\n?/g, "\n");
   }
 
-  /** From the root of the checkout. */
+  /** Returns a path relative to the root of the checkout, for use in messages. */
   shown(path = this.path): string {
     return this.parent ? this.parent.shown(path) : relative(this.path, path) || path;
   }
@@ -75,7 +75,7 @@ export class Folder {
     throw new FileError(`Cannot use ${this.shown()}: ${why}.`);
   }
 
-  /** Holds what was read here to all that the lab will. */
+  /** Applies the checks that the lab makes on upload, so that an error can name this folder. */
   checked(domain: Domain, content: DatasetContent): DatasetContent {
     const valid = parsed(DatasetContent, content, this.shown());
     const fault = findDatasetFault(domain, valid) ?? findCredentialIn(valid);
@@ -83,7 +83,7 @@ export class Folder {
   }
 }
 
-/** The lab would refuse it too, but could not say where. */
+/** Says where the content holds a credential. The lab would refuse the upload too, but could not say where. */
 function findCredentialIn({ policy, tables, splits }: DatasetContent): string | null {
   const places = [
     ["the policy", policy],

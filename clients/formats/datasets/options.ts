@@ -3,6 +3,6 @@ export type TelecomPolicy = "manual" | "workflow";
 export interface CheckoutOptions {
   /** Which of telecom's two guides the agent gets. */
   telecomPolicy: TelecomPolicy;
-  /** Is told of what is passed over without an error. */
+  /** Receives a warning for anything that is skipped without an error, such as an unknown domain or field. */
   warn(message: string): void;
 }

@@ -6,17 +6,17 @@ const CONSTRUCTORS = ["Task", "Action"];
 const PUNCTUATION = new Set(["[", "]", "{", "}", "(", ")", ",", ":", "Comment"]);
 const ESCAPES: Record<string, string> = { n: "\n", r: "\r", t: "\t", a: "\x07", b: "\b", f: "\f", v: "\v", "\n": "" };
 
-/** Says what is wrong and where. */
+/** A task file cannot be read as data. The message gives the problem with its line and column. */
 export class PythonError extends Error {}
 
-/** The list that a τ-bench task file assigns, with each Task(...) and Action(...) as a dict. Nothing in it is run. */
+/** Parses the list that a τ-bench task file assigns, with each Task(...) and Action(...) as a dict. No code is run. */
 export function readPythonTasks(source: string): Value[] {
   const textOf = (node: SyntaxNode) => source.slice(node.from, node.to);
   function fail(from: number, problem: string): never {
     const lines = source.slice(0, from).split("\n");
     throw new PythonError(`${problem} (line ${lines.length}, column ${(lines.at(-1)?.length ?? 0) + 1})`);
   }
-  const code = (node: SyntaxNode): never =>
+  const refuseCode = (node: SyntaxNode): never =>
     fail(node.from, "it has code where only data can be, and code is never run");
 
   function literal(node: SyntaxNode): Value {
@@ -25,38 +25,38 @@ export function readPythonTasks(source: string): Value[] {
     const text = () => textOf(node).replaceAll("_", "");
     switch (node.name) {
       case "String":
-        return unquote(textOf(node)) ?? code(node);
+        return unquote(textOf(node)) ?? refuseCode(node);
       case "ContinuedString":
         return parts.map(literal).join("");
       case "Number":
       case "UnaryExpression":
         if (/^-?\d+$/.test(text())) return BigInt(text());
-        return /^-?[\d.]+(?:e[+-]?\d+)?$/i.test(text()) ? Number(text()) : code(node);
+        return /^-?[\d.]+(?:e[+-]?\d+)?$/i.test(text()) ? Number(text()) : refuseCode(node);
       case "Boolean":
         return text() === "True";
       case "None":
         return null;
       case "ParenthesizedExpression":
-        return first ? literal(first) : code(node);
+        return first ? literal(first) : refuseCode(node);
       case "ArrayExpression":
       case "TupleExpression":
         return parts.map(literal);
       case "DictionaryExpression":
-        return members(parts, 2, (key) => (key.name.endsWith("String") ? String(literal(key)) : code(key)));
+        return members(parts, 2, (key) => (key.name.endsWith("String") ? String(literal(key)) : refuseCode(key)));
       case "CallExpression":
-        if (!first || !second || !CONSTRUCTORS.includes(textOf(first))) return code(node);
-        // name, "=", value
+        if (!first || !second || !CONSTRUCTORS.includes(textOf(first))) return refuseCode(node);
+        // Each keyword argument is three nodes: its name, "=" and its value.
         return members(childrenOf(second), 3, (key) =>
           key.nextSibling?.name === "AssignOp" ? textOf(key) : fail(key.from, "an argument has no name"),
         );
       default:
-        return code(node);
+        return refuseCode(node);
     }
   }
 
   function members(parts: SyntaxNode[], stride: number, keyOf: (node: SyntaxNode) => string): Value {
     const keys = parts.filter((_, index) => index % stride === 0);
-    return new Map(keys.map((key, index) => [keyOf(key), literal(parts[(index + 1) * stride - 1] ?? code(key))]));
+    return new Map(keys.map((key, index) => [keyOf(key), literal(parts[(index + 1) * stride - 1] ?? refuseCode(key))]));
   }
 
   const tree = parser.parse(source);
@@ -74,7 +74,7 @@ export function readPythonTasks(source: string): Value[] {
     if (statement.name === "ImportStatement" || isDocstring) continue;
     const assigned =
       statement.name === "AssignStatement" && tasks === undefined && parts[0]?.name === "VariableName" && parts.at(-1);
-    tasks = assigned ? literal(assigned) : code(statement);
+    tasks = assigned ? literal(assigned) : refuseCode(statement);
   }
   return Array.isArray(tasks) ? tasks : fail(0, "it does not assign a list of tasks");
 }
@@ -86,7 +86,7 @@ function childrenOf(node: SyntaxNode): SyntaxNode[] {
   return children;
 }
 
-/** Undefined for bytes, and for an escape by name. */
+/** Decodes a Python string literal. Returns undefined for bytes and for a string with a \N{...} escape. */
 function unquote(literal: string): string | undefined {
   const [, prefix = "", , body] = /^([ru]?)("""|'''|"|')(.*)\2$/is.exec(literal) ?? [];
   if (prefix.toLowerCase() === "r" || body === undefined) return body;

@@ -16,14 +16,14 @@ import { readTau2Tasks } from "./tau2-tasks.ts";
 
 const SplitIds = z.record(z.string(), z.array(z.union([z.string(), z.int().transform(String)])));
 
-/** One domain's folder in a τ²-bench checkout. Undefined for a domain that the lab does not have. */
+/** Reads one domain's folder in a τ²-bench checkout. Returns undefined for a domain that the lab does not have. */
 export async function readSecondEdition(
   folder: Folder,
   { telecomPolicy, warn }: CheckoutOptions,
 ): Promise<DatasetContent | undefined> {
   const domains = domainsIn("tau2-bench");
   const named = domains.find(({ id }) => id === folder.name);
-  // Beside upstream's own, a folder of another name is another domain, whatever its tables are called.
+  // Inside upstream's domains/ folder, an unknown name means another domain, even if its tables match one of ours.
   const db = named || folder.parent?.name !== "domains" ? await readDatabase(folder, "db") : undefined;
   const domain =
     named ??
@@ -35,7 +35,7 @@ export async function readSecondEdition(
     return undefined;
   }
 
-  // A folder with no database of its own brings tasks for the built-in one.
+  // A folder with no database supplies only tasks, which are played on the built-in sample's database.
   const builtIn = db === undefined && !folder.has("split_tasks.json") ? domain.sample?.() : undefined;
   const tables =
     builtIn?.tables ?? (await readTables(domain, folder, db ?? folder.fail("it has no db.json or db.toml")));
@@ -58,7 +58,7 @@ async function readDatabase(folder: Folder, name: string): Promise<Value | undef
   const [json, toml] = [folder.find(`${name}.json`), folder.find(`${name}.toml`)];
   if (!toml) return json === undefined ? undefined : readPythonJson(json, folder.shown(json));
   try {
-    // By way of JSON, which turns a bare date into text.
+    // The round trip through JSON turns TOML's dates into strings.
     const plain = JSON.stringify(parse((await folder.text(`${name}.toml`)) ?? "")).replace(
       /(?<=T\d\d:\d\d:\d\d)\.000"/g,
       '"',
@@ -121,12 +121,12 @@ async function readSplits({ hidesTaskIds }: Domain, folder: Folder): Promise<Rec
     if (tasks.length < wanted.size)
       tasks = (await tasksIn(`tasks_${split.toLowerCase()}.json`))?.filter(({ id }) => wanted.has(id)) ?? tasks;
     const byId = new Map(tasks.map((task) => [task.id, task]));
-    const lacking = ids.find((id) => !byId.has(id));
-    if (lacking !== undefined)
+    const missingId = ids.find((id) => !byId.has(id));
+    if (missingId !== undefined)
       folder.fail(
-        `split_tasks.json lists ${clipped(lacking, 120)} in ${clipped(split, 60)}, and tasks.json has no such task`,
+        `split_tasks.json lists ${clipped(missingId, 120)} in ${clipped(split, 60)}, and tasks.json has no such task`,
       );
-    // Where a task goes by its position, that is its place in this list.
+    // A domain that hides task ids numbers its tasks by position, so they must follow the order of the split's list.
     if (tasks.length > 0) splits.set(split, hidesTaskIds ? [...wanted].flatMap((id) => byId.get(id) ?? []) : tasks);
   }
   return Object.fromEntries(splits);

@@ -5,7 +5,7 @@ import { Script, type Task } from "../../../scenarios/tau/wire.ts";
 import { FileError } from "../file-error.ts";
 import { readTextFile } from "../files.ts";
 
-/** A call's arguments, after `withExactArguments`. */
+/** Matches a call's arguments after `withExactArguments` has turned them into JSON text. */
 export const ExactArguments = z.string("expected an object").startsWith("{", "expected an object");
 
 /** A task as τ-bench writes it, after `withExactArguments`. A script is our addition. */
@@ -26,7 +26,7 @@ export function taskFrom(id: string, { actions, script, ...task }: z.infer<typeo
   };
 }
 
-/** Plain JSON, except that a call's arguments stay text, in which 10.0 is not 10. */
+/** Converts to plain JSON, but keeps each call's arguments as JSON text, so that 10.0 stays distinct from 10. */
 export function withExactArguments(value: Value): unknown {
   return toPlain(value, (member, key) => {
     if (key === "kwargs" || (key === "arguments" && member instanceof Map)) return dumps(member);
@@ -34,7 +34,7 @@ export function withExactArguments(value: Value): unknown {
   });
 }
 
-/** As Python would read it. An error names the place. */
+/** Reads a JSON file as Python would, with integers distinct from floats. Errors name the file as `shownAs`. */
 export async function readPythonJson(path: string, shownAs = path): Promise<Value> {
   const text = await readTextFile(path);
   try {

@@ -54,7 +54,7 @@ type Tau2Task = z.infer<typeof Tau2Task>;
 
 const USER_ID = /\b[a-z]+_[a-z]+_\d{3,}\b/;
 
-/** `place` names the list in an error. */
+/** Validates and converts a list of τ²-bench tasks. `place` says where the list came from, for error messages. */
 export function readTau2Tasks(list: Value | undefined, place: string): Task[] {
   if (!Array.isArray(list) || list.length === 0)
     throw new FileError(`Cannot read ${place}: it is not a list of tasks.`);
@@ -62,8 +62,8 @@ export function readTau2Tasks(list: Value | undefined, place: string): Task[] {
     taskFrom(parsed(Tau2Task, withExactArguments(task), `${place}, task ${index}`)),
   );
   const seen = new Set<string>();
-  const twice = tasks.find(({ id }) => seen.size === seen.add(id).size);
-  if (twice) throw new FileError(`Cannot read ${place}: two tasks have the id ${clipped(twice.id, 120)}.`);
+  const duplicate = tasks.find(({ id }) => seen.size === seen.add(id).size);
+  if (duplicate) throw new FileError(`Cannot read ${place}: two tasks have the id ${clipped(duplicate.id, 120)}.`);
   return tasks;
 }
 
@@ -86,7 +86,7 @@ function taskFrom({
     ...callFrom(call),
     expected: call.assert_value ?? true,
   }));
-  // With neither list, upstream has nothing to hold the database to. An empty list of actions means "change nothing".
+  // With neither list, upstream skips the database check. An empty list of actions means "change nothing".
   const checksDatabase = Boolean(criteria?.actions ?? criteria?.env_assertions);
   const basis = criteria?.reward_basis ?? ["DB" as const, "COMMUNICATE" as const];
   return {
@@ -111,7 +111,7 @@ function callFrom({ env_type, func_name, arguments: given }: z.infer<typeof Call
   return { actor: env_type === "user" ? "user" : "agent", name: func_name, arguments: given };
 }
 
-/** Laid out as upstream's simulated user gets it. */
+/** Formats the scenario as upstream does for its simulated user's prompt. */
 function scenarioText({ persona, instructions: given }: Tau2Task["user_scenario"]): string {
   const part = (heading: string, text: string | null | undefined) =>
     typeof text === "string" ? [`${heading}:\n${text.replace(/^(?=.*\S)/gm, "\t")}`] : [];

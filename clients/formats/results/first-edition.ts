@@ -22,7 +22,7 @@ const Result = z.object({
 
 const UPSTREAM_MAX_ACTIONS = 30;
 
-/** A τ-bench results file. */
+/** Reads a τ-bench results file, which is one array with an entry for each run. */
 export function readFirstEdition(file: string, content: Value[]): Results<FiledRun> {
   const results = content.map((entry, index) => parsed(Result, withExactArguments(entry), `${file}, result ${index}`));
   const runs = results.map(({ task_id, trial, reward, traj, info }) => ({
@@ -37,9 +37,9 @@ export function readFirstEdition(file: string, content: Value[]): Results<FiledR
   }));
 
   // The file does not record its step limit, but a run that reached it shows what it was.
-  const ranOut = results.some(({ traj, info }) => traj.length > 0 && info?.reward_info === null);
+  const hitStepLimit = results.some(({ traj, info }) => traj.length > 0 && info?.reward_info === null);
   const steps = runs.map(({ moves }) => moves.filter(({ action }) => !action.actor).length);
-  const max_actions = Math.max(...steps, ranOut ? 1 : UPSTREAM_MAX_ACTIONS);
+  const max_actions = Math.max(...steps, hitStepLimit ? 1 : UPSTREAM_MAX_ACTIONS);
   return {
     edition: "tau-bench",
     max_actions,
@@ -49,7 +49,7 @@ export function readFirstEdition(file: string, content: Value[]): Results<FiledR
   };
 }
 
-/** An aborted run has no copy of its task. */
+/** Collects the copies of the tasks that the results embed. An aborted run has none, so a task may be missing. */
 function embeddedTasks(file: string, results: z.infer<typeof Result>[]): Task[] {
   const tasks = new Map<string, Task>();
   for (const [index, { task_id, info }] of results.entries()) {

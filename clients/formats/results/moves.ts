@@ -26,21 +26,21 @@ export interface Move {
   recorded?: string;
 }
 
-/** The actions in a conversation, from any of τ-bench's agent strategies. */
+/** Extracts the actions from a conversation that any of τ-bench's agent strategies recorded. */
 export function movesOf(traj: Message[]): Move[] {
-  const inText = !traj.some(({ tool_calls }) => tool_calls?.length) && traj.some(isTextAction);
+  const usesTextActions = !traj.some(({ tool_calls }) => tool_calls?.length) && traj.some(isTextAction);
   return traj.flatMap((message, index): Move[] => {
     const source_index = index;
     const { role, content, tool_calls } = message;
     const next = traj[index + 1];
     if (role === "user") {
-      const isOutput = inText && content.startsWith(API_OUTPUT);
+      const isOutput = usesTextActions && content.startsWith(API_OUTPUT);
       return isOutput
         ? []
         : [{ action: { action: "respond", actor: "user", content: sendable(content), source_index } }];
     }
     if (role !== "assistant") return [];
-    if (inText) return [textMove(content, next?.content, source_index)];
+    if (usesTextActions) return [textMove(content, next?.content, source_index)];
     if (!tool_calls?.length) return [{ action: { action: "respond", content: sendable(content), source_index } }];
 
     // τ-bench runs only a message's first call. A harness that ran more has a result for each.
@@ -63,7 +63,10 @@ function isTextAction({ role, content }: Message): boolean {
     : role === "assistant" && /Action:\s*\{|^\s*\{\s*"name"/.test(content);
 }
 
-/** As τ-bench reads `act` and `react`: JSON after the last marker is an action, and anything else is said aloud. */
+/**
+ * Parses an `act` or `react` reply as τ-bench does: JSON after the last "Action:" is an action, and anything else is a
+ * message to the user.
+ */
 function textMove(content: string, answer: string | undefined, source_index: number): Move {
   const marker = content.lastIndexOf("Action:");
   const text = content.slice(marker < 0 ? 0 : marker + "Action:".length).trim();

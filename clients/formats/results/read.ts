@@ -7,7 +7,7 @@ import { refuseFile } from "./refuse-file.ts";
 import type { FiledRun, Results } from "./results.ts";
 import { readSecondEdition } from "./second-edition.ts";
 
-/** Reads and checks either edition's results file, or the second's folder of them. */
+/** Reads and checks a τ-bench or τ²-bench results file, or a τ²-bench results folder. */
 export async function readResults(path: string): Promise<Results> {
   const isFolder = (await stat(path).catch(() => null))?.isDirectory();
   const file = isFolder ? join(path, "results.json") : path;
@@ -30,7 +30,9 @@ export async function readResults(path: string): Promise<Results> {
   return withTrials(file, readFirstEdition(file, content));
 }
 
-/** With no trial numbers, a task's results count in the order of the file. */
+/**
+ * Renumbers the trials from 0 and sorts the runs. A run with no trial number takes its position among its task's runs.
+ */
 function withTrials(file: string, results: Results<FiledRun>): Results {
   if (results.runs.length === 0) refuseFile(file, "it has no results");
   const seen = new Map<string, (number | string)[]>();
@@ -42,15 +44,15 @@ function withTrials(file: string, results: Results<FiledRun>): Results {
     seen.set(run.task_id, [...earlier, recorded_trial]);
     return { ...run, recorded_trial };
   });
-  const trials = [...new Set(numbered.map(({ recorded_trial }) => recorded_trial))].sort(naturally);
+  const trials = [...new Set(numbered.map(({ recorded_trial }) => recorded_trial))].sort(compareNaturally);
   if (trials.length > LIMITS.trials || trials.length * seen.size > LIMITS.slots) {
     refuseFile(file, `a set holds ${LIMITS.trials} trials of a task, and ${LIMITS.slots} in all. Split the file`);
   }
   const runs = numbered.map((run) => ({ ...run, trial: trials.indexOf(run.recorded_trial) }));
-  return { ...results, runs: runs.sort((a, b) => naturally(a.task_id, b.task_id) || a.trial - b.trial) };
+  return { ...results, runs: runs.sort((a, b) => compareNaturally(a.task_id, b.task_id) || a.trial - b.trial) };
 }
 
-function naturally(a: number | string, b: number | string): number {
+function compareNaturally(a: number | string, b: number | string): number {
   return typeof a === "number" && typeof b === "number"
     ? a - b
     : String(a).localeCompare(String(b), "en", { numeric: true });

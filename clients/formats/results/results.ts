@@ -2,32 +2,34 @@ import type { AbortRequest } from "../../../core/protocol/run.ts";
 import type { EditionName, Task } from "../../../scenarios/tau/wire.ts";
 import type { Move } from "./moves.ts";
 
+/** A run as it was read from a results file, before its trial is renumbered. */
 export interface FiledRun {
   task_id: string;
-  /** As the file numbers it, if it does. */
+  /** The trial's number in the file, if the file gives one. */
   trial: number | string | null | undefined;
-  /** Null where the file has none. */
+  /** The reward that the file records, or null if it has none. */
   recorded_reward: number | null;
   moves: Move[];
-  /** How it ends if its moves do not end it. */
+  /** The run is aborted with this reason if it is still active after its last move. */
   cutOff: { reason: AbortRequest["reason"]; detail: string };
 }
 
 export interface RecordedRun extends FiledRun {
-  /** From 0, whatever the file counts from. */
+  /** The trial's number in the set, which counts from 0 however the file counts. */
   trial: number;
+  /** The trial's number in the file, or if it has none, the run's position among its task's runs. */
   recorded_trial: number | string;
 }
 
 export interface Results<Run = RecordedRun> {
   edition: EditionName;
-  /** Where the file names it. */
+  /** Only τ²-bench's files name their domain, so this is absent for τ-bench's. */
   scenario_id?: string;
   model?: string;
   max_actions: number;
   runs: Run[];
-  /** Those that the file has a copy of. */
+  /** The tasks that the file embeds a copy of, which may not be all that its runs played. */
   tasks: Task[];
-  /** Of its content, however it is laid out. */
+  /** A hash of the parsed content, so that a reformatted file is still recognised as the same import. */
   sha256: string;
 }

@@ -53,7 +53,7 @@ const Simulation = z.object({
 });
 type Simulation = z.infer<typeof Simulation>;
 
-/** A τ²-bench results file of either age, with its simulations in it or in a folder beside it. */
+/** Reads a τ²-bench results file, whose simulations are either inline or in a simulations/ folder beside it. */
 export async function readSecondEdition(file: string, content: Dict): Promise<Results<FiledRun>> {
   const info = parsed(Info, withExactArguments(content.get("info") ?? null), `${file}, info`);
   const domain = info.environment_info.domain_name;
@@ -66,7 +66,7 @@ export async function readSecondEdition(file: string, content: Dict): Promise<Re
   }
 
   const listed = content.get("simulations");
-  const raw = Array.isArray(listed) && listed.length > 0 ? listed : await readBeside(file, content);
+  const raw = Array.isArray(listed) && listed.length > 0 ? listed : await readSimulationsFolder(file, content);
   const simulations = raw.map((simulation, index) =>
     parsed(Simulation, withExactArguments(simulation), `${file}, simulation ${index}`),
   );
@@ -101,7 +101,7 @@ export async function readSecondEdition(file: string, content: Dict): Promise<Re
   };
 }
 
-async function readBeside(file: string, content: Dict): Promise<Value[]> {
+async function readSimulationsFolder(file: string, content: Dict): Promise<Value[]> {
   const index = parsed(
     z.array(z.object({ id: z.string() })).nullish(),
     withExactArguments(content.get("simulation_index") ?? null),
@@ -126,7 +126,8 @@ async function readBeside(file: string, content: Dict): Promise<Value[]> {
 function runOf({ task_id, trial, termination_reason, messages, reward_info }: Simulation): FiledRun {
   const isOutage = termination_reason === "infrastructure_error";
   const moves = isOutage ? [] : movesOf(messages ?? []);
-  // A limit or an error on the last step overrides a stop. The replay finds the limits of steps and errors by itself.
+  // Upstream lets a limit or an error on the last step override the user's stop, so that stop is not replayed. The step
+  // and error limits need no such help, since the replay enforces them itself.
   const isOverridden = !["user_stop", "max_steps", "too_many_errors"].includes(termination_reason);
   const final = moves.at(-1)?.action;
   if (isOverridden && final?.actor === "user" && endsConversation(final.content ?? "")) moves.pop();
@@ -136,7 +137,7 @@ function runOf({ task_id, trial, termination_reason, messages, reward_info }: Si
     met,
     reasoning: sendable(justification ?? ""),
   }));
-  // They are shown beside the checks, and never scored.
+  // The file's verdicts are shown beside the checks, and never scored.
   const last = moves.at(-1)?.action;
   if (last?.actor === "user" && recorded_verdicts?.length) Object.assign(last, { recorded_verdicts });
   return {
@@ -155,7 +156,7 @@ function runOf({ task_id, trial, termination_reason, messages, reward_info }: Si
 function movesOf(messages: Message[]): Move[] {
   return messages.flatMap((message, source_index): Move[] => {
     const { role, content, tool_calls } = message;
-    // The greeting is fixed, and no step.
+    // Tool results are not actions, and neither is the agent's fixed opening greeting.
     if (
       (role !== "assistant" && role !== "user") ||
       (role === "assistant" && source_index === 0 && !tool_calls?.length)

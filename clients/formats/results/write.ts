@@ -6,7 +6,7 @@ import type { Diagnosis, EvidenceExport } from "../../../sdk/wire.ts";
 
 const { rawJSON } = JSON as JSON & { rawJSON(text: string): unknown };
 
-/** One run as an entry of a τ-bench results file. JSON.stringify writes its numbers as the task has them. */
+/** Converts a run to an entry of a τ-bench results file. Numbers use rawJSON, so that 10.0 is not written as 10. */
 export function upstreamResult({ run, trace, review }: EvidenceExport): object {
   const reward = rawJSON(run.outcome.passed ? "1.0" : "0.0");
   const slot = {

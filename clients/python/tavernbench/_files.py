@@ -9,7 +9,7 @@ from .errors import ConfigurationError
 
 
 def write_private_json(path: Path, value: object) -> None:
-    """Mode 0600, whole or not at all, and never through a symbolic link."""
+    """Writes JSON atomically, with mode 0600, and never through a symbolic link."""
     try:
         if path.is_symlink() or (path.exists() and not path.is_file()):
             kind = "a symbolic link" if path.is_symlink() else "not a plain file"

@@ -1,4 +1,4 @@
-"""What a reply must hold before it is believed. A dict lists required fields, and a type stands for any such value."""
+"""The shapes that replies are checked against. A dict lists required fields, and a type matches any instance."""
 
 from __future__ import annotations
 
@@ -31,7 +31,7 @@ EVIDENCE: Shape = {"schema_version": str, "run": RUN, "trace": list, "integrity"
 
 
 def find_mismatch(value: object, shape: Shape, path: str = "the reply") -> str | None:
-    """The place where `value` does not have the shape, if there is one."""
+    """Returns the first place where `value` does not match the shape, or None if it matches."""
     if isinstance(shape, type):
         return None if isinstance(value, shape) else path
     if not isinstance(value, dict):

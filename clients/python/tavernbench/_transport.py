@@ -20,15 +20,15 @@ from .errors import ConfigurationError, ProtocolError, TavernBenchError, Transpo
 KEY = re.compile(r"tb_[0-9a-f]{32}")
 _FIRST_BACKOFF_SECONDS = 0.25
 _LONGEST_WAIT_SECONDS = 60
-# For rate limits and quotas: long enough for abandoned runs to end and free their places.
-_PATIENCE_SECONDS = 35 * 60
+# The total wait on rate limits and quotas is long enough for abandoned runs to time out and free their places.
+_RATE_LIMIT_WAIT_SECONDS = 35 * 60
 _GATEWAY_STATUSES = (429, 502, 503, 504)
-# Not the shared generator, which an agent may have seeded.
+# Jitter has its own generator, so that retries do not disturb the global one, which an agent may have seeded.
 _JITTER = random.Random()
 
 
-class _MayPass(Exception):
-    """A failed attempt that is worth another."""
+class _Retryable(Exception):
+    """Wraps the error of a failed attempt that may succeed if it is retried."""
 
     def __init__(self, error: TavernBenchError, retry_after: str | None = None) -> None:
         self.error = error
@@ -36,7 +36,7 @@ class _MayPass(Exception):
 
 
 class Transport:
-    """The one way by which requests go out. It returns a reply of the expected shape, or raises."""
+    """Sends every request, with retries. It returns a reply of the expected shape, or raises."""
 
     def __init__(self, host: str, api_key: str, timeout: float, retries: int) -> None:
         if not isinstance(api_key, str) or not KEY.fullmatch(api_key.strip()):
@@ -60,10 +60,10 @@ class Transport:
             raise ConfigurationError("This client has been closed.")
         if KEY.search(path):
             raise ConfigurationError("That looks like a key, which must not go into a URL.")
-        # Cloudflare's browser check turns Python's default agent away.
+        # Cloudflare's browser check rejects Python's default User-Agent.
         headers = {"Authorization": f"Bearer {self._key}", "User-Agent": f"tavernbench-python/{__version__}"}
         if method == "POST":
-            # Made once, so that a write is applied once however often it is tried.
+            # All retries share one idempotency key, so that the lab applies the write only once.
             headers.update({"Content-Type": "application/json", "Idempotency-Key": secrets.token_hex(16)})
             # The lab may wait twice for a simulated user, and must answer before the attempt times out.
             headers["Prefer"] = f"wait={math.ceil(self._timeout / 3)}"
@@ -73,9 +73,9 @@ class Transport:
         while True:
             try:
                 return self._attempt(urllib.request.Request(self.origin + path, data, headers, method=method), shape)
-            except _MayPass as failed:
+            except _Retryable as failed:
                 code = failed.error.code if isinstance(failed.error, TypedError) else None
-                # The lab is there and has waited already. It ends the run itself if the user never answers.
+                # The lab has already waited, so there is no backoff. It ends the run itself if the user never answers.
                 if code == "user_pending":
                     continue
                 wait = failed.wait_seconds or _FIRST_BACKOFF_SECONDS * 2**retried * _JITTER.uniform(0.5, 1)
@@ -83,7 +83,7 @@ class Transport:
                     waited += wait
                 else:
                     retried += 1
-                if retried > self._retries or waited > _PATIENCE_SECONDS or wait > _LONGEST_WAIT_SECONDS:
+                if retried > self._retries or waited > _RATE_LIMIT_WAIT_SECONDS or wait > _LONGEST_WAIT_SECONDS:
                     raise failed.error from None
             time.sleep(wait)
 
@@ -95,7 +95,7 @@ class Transport:
             cause = getattr(error, "reason", error)
             # An HTTPException can quote what the other side sent.
             why = cause if isinstance(cause, OSError) else type(cause).__name__
-            raise _MayPass(TransportError(f"No reply from {self.origin} ({why}).")) from None
+            raise _Retryable(TransportError(f"No reply from {self.origin} ({why}).")) from None
 
         retry_after = headers.get("Retry-After")
         if 300 <= status < 400:
@@ -107,10 +107,10 @@ class Transport:
             return reply
         if reply is not None and not find_mismatch(reply, {"error": FAILURE}):
             refusal = TypedError(status, reply["error"], headers.get("X-Request-Id"))
-            raise _MayPass(refusal, retry_after) if refusal.failure["retryable"] else refusal
+            raise _Retryable(refusal, retry_after) if refusal.failure["retryable"] else refusal
         # The page is not quoted: a proxy's can hold the request's headers.
-        stranger = ProtocolError(f"The host answered HTTP {status}, but not as a lab does. A proxy may be in the way.")
-        raise _MayPass(stranger, retry_after) if status in _GATEWAY_STATUSES else stranger
+        bad_reply = ProtocolError(f"The host answered HTTP {status}, but not as a lab does. A proxy may be in the way.")
+        raise _Retryable(bad_reply, retry_after) if status in _GATEWAY_STATUSES else bad_reply
 
 
 def _encode(body: Mapping[str, Any]) -> bytes:
@@ -129,7 +129,7 @@ def _decode(data: bytes) -> dict[str, Any] | None:
 
 
 def _checked_origin(host: str) -> tuple[str, bool]:
-    """The origin, and whether it is on loopback. No error quotes it, since a mistake can put the key there."""
+    """Returns the origin and whether it is loopback. Errors never quote the host, which may be a misplaced key."""
     match = re.fullmatch(r"(https?://(?:[\w.-]+|\[[0-9a-f:.]+\])(?::\d{1,5})?)/?", str(host).strip().lower())
     try:
         url = urlsplit(match[1] if match and not KEY.search(match[1]) else "")

@@ -77,7 +77,7 @@ class Client:
         run_id = run_id or os.environ.get("TAVERNBENCH_RUN_ID")
         if not run_id:
             raise ConfigurationError("Name a run, or set TAVERNBENCH_RUN_ID, as tavernbench run --agent-command does.")
-        return Run.from_reply(self._get(_run(run_id), shapes.ATTACHED))
+        return Run.from_reply(self._get(_run_path(run_id), shapes.ATTACHED))
 
     def fork(self, run_id: str, action_sequence: int, **fields: Any) -> Run:
         """Starts a run in the state just before an action of an ended one, with the inherited history."""
@@ -93,14 +93,14 @@ class Client:
         choice: int | None = None,
         **fields: Any,
     ) -> dict[str, Any]:
-        """A mistake in the action is not raised. It is in the receipt's `response`."""
+        """Takes one action. If the scenario refuses it, that is reported in the receipt's `response`, not raised."""
         named = {"action": action, "direction": direction, "target": target, "choice": choice}
-        return self._post(f"{_run(run_id)}/actions", shapes.RECEIPT, **named, **fields)
+        return self._post(f"{_run_path(run_id)}/actions", shapes.RECEIPT, **named, **fields)
 
     def call_tool(
         self, run_id: str, name: str, arguments: Mapping[str, Any] | str | None = None, **fields: Any
     ) -> dict[str, Any]:
-        """`arguments` may be JSON text, exactly as a model produced it."""
+        """Calls a tool. `arguments` may be JSON text, exactly as a model produced it."""
         given = dict(arguments) if isinstance(arguments, Mapping) else arguments
         return self.act(run_id, action="call_tool", name=name, arguments=given, **fields)
 
@@ -109,49 +109,49 @@ class Client:
         return self.act(run_id, action="respond", content=content, **fields)
 
     def annotate(self, run_id: str, *, label: str, note: str, action_sequence: int) -> dict[str, Any]:
-        path = f"{_run(run_id)}/annotations"
+        path = f"{_run_path(run_id)}/annotations"
         return self._post(path, {"annotation": dict}, label=label, note=note, action_sequence=action_sequence)
 
     def abort(self, run_id: str, *, reason: str | None = None, detail: str | None = None) -> dict[str, Any]:
         shape = {"run": shapes.RUN, "outcome": shapes.OUTCOME}
-        return self._post(f"{_run(run_id)}/abort", shape, reason=reason, detail=detail)
+        return self._post(f"{_run_path(run_id)}/abort", shape, reason=reason, detail=detail)
 
     def create_token(self, run_id: str) -> str:
-        """Stands in for the key, on this run alone."""
-        return str(self._post(f"{_run(run_id)}/token", {"token": str})["token"])
+        """Returns a token that can be used in place of the API key, for this run only."""
+        return str(self._post(f"{_run_path(run_id)}/token", {"token": str})["token"])
 
     # Reviewing
 
     def list_runs(self, **filters: str) -> list[dict[str, Any]]:
-        """Every page, newest first."""
+        """Fetches every page, and returns the items newest first."""
         return self._pages(_RUNS, "runs", filters)
 
     def evidence(self, run_id: str) -> dict[str, Any]:
-        """Evidence in any state. A status of `verified` has been checked here too."""
-        evidence = self._get(f"{_run(run_id)}/evidence", shapes.EVIDENCE)
-        return _sealed(run_id, evidence) if evidence["integrity"]["status"] == "verified" else evidence
+        """Returns a run's evidence, sealed or not. If the lab calls it `verified`, the seal is rechecked locally."""
+        evidence = self._get(f"{_run_path(run_id)}/evidence", shapes.EVIDENCE)
+        return _require_sealed(run_id, evidence) if evidence["integrity"]["status"] == "verified" else evidence
 
     def export(self, run_id: str, path: str | os.PathLike[str]) -> dict[str, Any]:
         """Writes sealed evidence with its review, with mode 0600. Raises ProtocolError unless the seal holds."""
-        evidence = _sealed(run_id, self._get(f"{_run(run_id)}/export", shapes.EVIDENCE))
+        evidence = _require_sealed(run_id, self._get(f"{_run_path(run_id)}/export", shapes.EVIDENCE))
         write_private_json(Path(path), evidence)
         return evidence
 
     def diagnosis(self, run_id: str) -> dict[str, Any]:
-        return self._get(f"{_run(run_id)}/diagnosis", {"verdict": str, "summary": str, "findings": list})
+        return self._get(f"{_run_path(run_id)}/diagnosis", {"verdict": str, "summary": str, "findings": list})
 
     def replay(self, run_id: str) -> dict[str, Any]:
-        return self._get(f"{_run(run_id)}/replay", {"matches": object})
+        return self._get(f"{_run_path(run_id)}/replay", {"matches": object})
 
     def diff(self, run_id: str, other_id: str) -> dict[str, Any]:
-        return self._get(f"{_run(run_id)}/diff/{_checked(other_id)}", {"rows": list})
+        return self._get(f"{_run_path(run_id)}/diff/{_checked_id(other_id)}", {"rows": list})
 
     def add_note(self, run_id: str, *, label: str, note: str, action_sequence: int | None = None) -> dict[str, Any]:
-        path = f"{_run(run_id)}/notes"
+        path = f"{_run_path(run_id)}/notes"
         return self._post(path, {"note": dict}, label=label, note=note, action_sequence=action_sequence)
 
     def delete_run(self, run_id: str) -> dict[str, Any]:
-        return self._transport.send("DELETE", _run(run_id), {"deleted": bool})
+        return self._transport.send("DELETE", _run_path(run_id), {"deleted": bool})
 
     # Trial sets
 
@@ -162,21 +162,21 @@ class Client:
         return self._post(_SETS, shape, label=label, trials=trials, scenario_id=scenario_id, **fields)
 
     def get_trial_set(self, trial_set_id: str) -> dict[str, Any]:
-        return self._get(_set(trial_set_id), {"trial_set": dict, "report": {"missing": list}})
+        return self._get(_set_path(trial_set_id), {"trial_set": dict, "report": {"missing": list}})
 
     def list_trial_sets(self) -> list[dict[str, Any]]:
-        """Every page, newest first."""
+        """Fetches every page, and returns the items newest first."""
         return self._pages(_SETS, "trial_sets", {})
 
     def compare(self, trial_set_id: str, other_id: str) -> dict[str, Any]:
-        """The verdict is said of the other set."""
-        return self._get(f"{_set(trial_set_id)}/compare/{_checked(other_id)}", {"comparison": {"verdict": str}})
+        """Compares two sets. The verdict says how the set `other_id` did relative to `trial_set_id`."""
+        return self._get(f"{_set_path(trial_set_id)}/compare/{_checked_id(other_id)}", {"comparison": {"verdict": str}})
 
     def delete_trial_set(self, trial_set_id: str) -> dict[str, Any]:
-        return self._transport.send("DELETE", _set(trial_set_id), {"deleted": bool})
+        return self._transport.send("DELETE", _set_path(trial_set_id), {"deleted": bool})
 
     def list_datasets(self) -> list[dict[str, Any]]:
-        """Every page, newest first."""
+        """Fetches every page, and returns the items newest first."""
         return self._pages("/api/v1/datasets", "datasets", {})
 
     def _get(self, path: str, shape: shapes.Shape) -> dict[str, Any]:
@@ -196,21 +196,21 @@ class Client:
             query["cursor"] = page["next_cursor"]
 
 
-def _checked(identifier: str) -> str:
+def _checked_id(identifier: str) -> str:
     if isinstance(identifier, str) and re.fullmatch(r"[\w-]+", identifier, re.ASCII):
         return identifier
     raise ConfigurationError("An id is a string of letters, digits, - and _, such as run.id.")
 
 
-def _run(run_id: str) -> str:
-    return f"{_RUNS}/{_checked(run_id)}"
+def _run_path(run_id: str) -> str:
+    return f"{_RUNS}/{_checked_id(run_id)}"
 
 
-def _set(trial_set_id: str) -> str:
-    return f"{_SETS}/{_checked(trial_set_id)}"
+def _set_path(trial_set_id: str) -> str:
+    return f"{_SETS}/{_checked_id(trial_set_id)}"
 
 
-def _sealed(run_id: str, evidence: dict[str, Any]) -> dict[str, Any]:
+def _require_sealed(run_id: str, evidence: dict[str, Any]) -> dict[str, Any]:
     fault = find_seal_fault(evidence) if evidence["run"]["id"] == run_id else "it is another run's"
     if fault:
         raise ProtocolError(f"The evidence of {run_id} is not verified: {fault}.")

@@ -4,14 +4,14 @@ from typing import Any
 
 
 class TavernBenchError(Exception):
-    """The base of every error that the client raises. None holds the key."""
+    """The base of every error that the client raises. No error's message holds the API key."""
 
     is_outage = False
-    """Whether the lab or the way to it is at fault, and not the caller."""
+    """Whether the lab or the network is at fault, and not the caller."""
 
 
 class ConfigurationError(TavernBenchError):
-    """The host, the key, a path or an argument cannot be right."""
+    """The host, the key, a path or an argument is invalid."""
 
 
 class TransportError(TavernBenchError):
@@ -27,7 +27,7 @@ class ProtocolError(TavernBenchError):
 
 
 class TypedError(TavernBenchError):
-    """The lab refused the request. An action that the scenario refuses is not this: it is a receipt."""
+    """The lab refused the request. An action that the scenario refuses returns a receipt instead of raising this."""
 
     def __init__(self, status: int, failure: dict[str, Any], request_id: str | None = None) -> None:
         super().__init__(status, failure)

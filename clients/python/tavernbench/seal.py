@@ -14,7 +14,7 @@ _LARGEST_INTEGER = 2**53 - 1
 
 
 def canonical_trace_sha256(evidence: Mapping[str, Any]) -> str:
-    """The seal that this evidence's trace hashes to. Raises ProtocolError if it is not a trace."""
+    """Returns the SHA-256 of the evidence's trace, as a seal has it. Raises ProtocolError if the trace is malformed."""
     try:
         entries = [{name: entry[name] for name in _SEALED_FIELDS} for entry in evidence["trace"]]
         return hashlib.sha256(_canonical(entries)).hexdigest()
@@ -23,7 +23,7 @@ def canonical_trace_sha256(evidence: Mapping[str, Any]) -> str:
 
 
 def verify_evidence(evidence: object) -> bool:
-    """Whether this is intact, sealed evidence. It takes nothing on trust, and raises nothing."""
+    """Whether this is intact, sealed evidence. The seal is recomputed, and malformed input returns False."""
     return find_seal_fault(evidence) is None
 
 
@@ -43,7 +43,7 @@ def find_seal_fault(evidence: Any) -> str | None:
 
 
 def _find_disagreement(run: dict[str, Any], trace: list[dict[str, Any]]) -> str | None:
-    """`run` is outside the seal, so it is held to the first and last entries, which are inside."""
+    """The seal does not cover `run`, so its fields are checked against the sealed trace's first and last entries."""
     first, last = trace[0], trace[-1]
     if (first["kind"], last["kind"]) != ("episode_started", "episode_cleanup"):
         return "the trace is not whole"
