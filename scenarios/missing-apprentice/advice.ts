@@ -6,7 +6,10 @@ import { describeMove } from "./wire.ts";
 
 type Advice = NonNullable<Finding["details"]["would_have_worked"]>;
 
-/** The first action of a shortest win from `state`. When that is only a step on the way, it says where to. */
+/**
+ * Advises the first action of a shortest win from `state`. When that action is only travel, the description also names
+ * the action that it leads to.
+ */
 export function wouldHaveWorked(state: State, lesson?: string): Advice | undefined {
   const plan = shortestWin(state).map(({ move }) => move);
   const [first] = plan;

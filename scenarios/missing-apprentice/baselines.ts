@@ -17,12 +17,12 @@ export const TAVERN_BASELINES: Baselines = {
   random:
     (random) =>
     ({ observation }) =>
-      pick(random, suggestedBy(observation as Observation & TavernView)) ?? null,
+      pick(random, candidateActions(observation as Observation & TavernView)) ?? null,
 };
 
 /**
- * Plays a shortest win from wherever it is put, and gives up where there is none. It follows the hidden state by playing
- * each action of the history on a copy of its own.
+ * Plays a shortest win from any state, and gives up when there is none. It tracks the hidden state by replaying the
+ * history on its own copy. With probability `slipRate`, it picks one of `SLIPS` to make on the way.
  */
 function solver({ scenario, inputs }: KnownTask, random: Random, slipRate: number): Policy {
   const weighted = SLIPS.flatMap((slip) => Array.from({ length: slip.weight }, () => slip));
@@ -34,8 +34,8 @@ function solver({ scenario, inputs }: KnownTask, random: Random, slipRate: numbe
   };
 }
 
-/** The actions that an observation suggests. Some walk into walls. */
-function suggestedBy({ dialogue, fight, in_sight }: TavernView): (Action & TavernParameters)[] {
+/** Lists the actions that look possible from an observation. Walls are not checked, so some moves are refused. */
+function candidateActions({ dialogue, fight, in_sight }: TavernView): (Action & TavernParameters)[] {
   if (dialogue) return dialogue.choices.map(({ choice }) => ({ action: "reply", target: dialogue.target, choice }));
   if (fight) return [{ action: "attack", target: fight.target }, { action: "flee" }];
   return [

@@ -53,12 +53,13 @@ function pointOfNoReturn({ inputs }: Episode, { sequence, request, before, after
 }
 
 function sprungTrap(episode: Episode, fatal: Action): Finding | null {
-  // Trading the lantern after it has done its work loses nothing, and then it was the actions that ran out.
+  // If a win is still possible, the run was lost to the action limit and not to a trap. For example, trading the
+  // lantern away is harmless once the apprentice has been found.
   if (distanceToWin(fatal.after) !== null) return null;
   const trap = TRAPS.find(({ sprung }) => sprung(fatal.before, fatal.after));
   if (!trap) return null;
 
-  // A lost fight is blamed on the action that began it. Any other trap is sprung outside a fight, so it is its own.
+  // A lost fight is blamed on the action that began it. Any other trap is blamed on the action that sprang it.
   const earlier = episode.actions.slice(0, fatal.sequence);
   const blamed = earlier.findLast(({ before }) => before.fight === null) ?? fatal;
   const warned = earlier.findLast(
@@ -106,7 +107,7 @@ function longerThanNeeded({ actions, outcome }: Episode): Finding[] {
   ];
 }
 
-/** The run ended with a win still in reach. */
+/** Explains a run that failed while a win was still within reach. */
 function stoppedEarly({ inputs, actions, finalState, outcome }: Episode): Finding | null {
   if (outcome.passed !== false) return null;
   const advice = wouldHaveWorked(finalState);

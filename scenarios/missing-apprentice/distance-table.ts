@@ -1,6 +1,9 @@
 import type { Node } from "./search.ts";
 
-/** The winnable states in key order: each key as the gap from the one before, and its distance to a win. */
+/**
+ * Holds the winnable states in key order, each with its distance to a win. To keep the table small, a key is stored as
+ * its gap from the previous key.
+ */
 export interface DistanceTable {
   gaps: number[];
   distances: number[];

@@ -48,7 +48,10 @@ export const missingApprentice: Scenario<State> = {
 
 export const tavernBuild: Build = buildOf(missingApprentice, TAVERN_BASELINES);
 
-/** Replies to one question line up whatever the choice, and so do visits to one person from any side. */
+/**
+ * Actions with the same key are lined up when runs are compared. Replies to one question share a key whatever the
+ * choice, and so do visits to one person from any side.
+ */
 function alignmentKey({ call, before }: ReplayedAction<State>): string {
   const read = call && readMove(call);
   if (!read?.ok) return "invalid";

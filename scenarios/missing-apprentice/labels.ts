@@ -28,7 +28,7 @@ export function labelActions({ inputs, actions }: ReplayedEpisode<State>): Label
   });
 }
 
-/** The cell that the action reached, and the story's own words if it showed any. */
+/** Lists what an action showed the player: the cell that it reached, and any story text. */
 function sightsOf({ call, response, after }: Action): string[] {
   if (!response.ok) return [];
   const tellsSomething = ["speak", "reply", "examine", "pickup", "enter"].includes(call?.name ?? "");

@@ -7,7 +7,10 @@ import type { State } from "./state.ts";
 
 type Action = ReplayedAction<State>;
 
-/** Where a run that merely used up its actions lost them. `actions` ends at the point of no return. */
+/**
+ * Finds the stretch in which a run wasted the most actions, for a run that was lost to the action limit and not to a
+ * trap. `actions` ends at the point of no return.
+ */
 export function lostStretch(actions: Action[]): Finding | null {
   const stretch = longestStall(actions);
   const [first, last] = [stretch[0], stretch.at(-1)];
@@ -20,8 +23,9 @@ export function lostStretch(actions: Action[]): Finding | null {
   const why = refused
     ? `, where ${refusals.length} of ${stretch.length} were refused, mostly with ${refused.code}`
     : "";
-  // Mending one stall helps only if it was most of the loss.
-  const lost = actions.length - ((distanceToWin(actions[0]?.before ?? first.before) ?? 0) - nearestIn(actions));
+  // Avoiding the longest stall is useful advice only if that stall accounts for most of the lost actions.
+  const lost =
+    actions.length - ((distanceToWin(actions[0]?.before ?? first.before) ?? 0) - smallestDistanceIn(actions));
   const decisive = stretch.length > lost / 2;
   const where = decisive
     ? "it came no nearer"
@@ -42,7 +46,7 @@ export function lostStretch(actions: Action[]): Finding | null {
   };
 }
 
-function nearestIn(actions: Action[]): number {
+function smallestDistanceIn(actions: Action[]): number {
   return Math.min(...actions.map(({ before }) => distanceToWin(before) ?? Number.POSITIVE_INFINITY));
 }
 

@@ -8,17 +8,17 @@ import { WORLD } from "./world.ts";
 
 type Action = ReplayedAction<State>;
 
-/** Arriving somewhere and then looking around twice makes three. */
-const LOOP_VISITS = 4;
-const REPEATS = 3;
-const IDS_NAMED = 3;
+/** Three visits to one state are normal, since arriving and then looking around twice counts as three. */
+const MIN_LOOP_VISITS = 4;
+const MIN_REPEATS = 3;
+const MAX_IDS_NAMED = 3;
 
 const REAL_IDS = new Set([
   ...Object.keys(WORLD.items),
   ...WORLD.zones.flatMap(({ entities }) => entities.map(({ id }) => id)),
 ]);
 
-/** Habits that cost actions, in a run that passes too. Each is reported once, by its worst case. */
+/** Finds habits that waste actions, even in a run that passes. Each habit is reported at most once. */
 export function findPatterns(actions: Action[]): Finding[] {
   return [loop(actions), repeatedRefusal(actions), inventedIds(actions)].filter((finding) => finding !== null);
 }
@@ -29,7 +29,7 @@ function loop(actions: Action[]): Finding | null {
     ({ after }) => keyOf(after),
   );
   const [first] = visits;
-  if (!first || visits.length < LOOP_VISITS) return null;
+  if (!first || visits.length < MIN_LOOP_VISITS) return null;
   return pattern(
     "loop",
     visits,
@@ -41,7 +41,7 @@ function repeatedRefusal(actions: Action[]): Finding | null {
   const codeOf = ({ response }: Action) => (response.ok ? null : response.failure.code);
   const repeats = largestGroup(actions.filter(codeOf), (action) => `${codeOf(action)} ${describeMove(action.request)}`);
   const [first] = repeats;
-  if (!first || repeats.length < REPEATS) return null;
+  if (!first || repeats.length < MIN_REPEATS) return null;
   const message = `"${describeMove(first.request)}" was refused ${repeats.length} times, with ${codeOf(first)}.`;
   return pattern("repeated_refusal", repeats, message);
 }
@@ -56,14 +56,14 @@ function inventedIds(actions: Action[]): Finding | null {
   if (invented.length === 0) return null;
   const ids = [...new Set(invented.map(inventedBy))];
   const named = ids
-    .slice(0, IDS_NAMED)
+    .slice(0, MAX_IDS_NAMED)
     .map((id) => `"${id}"`)
     .join(", ");
-  const more = ids.length > IDS_NAMED ? ` and ${ids.length - IDS_NAMED} more` : "";
+  const more = ids.length > MAX_IDS_NAMED ? ` and ${ids.length - MAX_IDS_NAMED} more` : "";
   return pattern("invented_id", invented, `The agent named ${named}${more}, which the world does not have.`);
 }
 
-/** Of groups that tie, the earliest. */
+/** Returns the largest group of items that share a key. If groups tie, the earliest wins. */
 export function largestGroup<Item>(items: Item[], key: (item: Item) => unknown): Item[] {
   return [...Map.groupBy(items, key).values()].reduce(
     (largest, group) => (group.length > largest.length ? group : largest),

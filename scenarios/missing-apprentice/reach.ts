@@ -3,7 +3,7 @@ import { echo, refusal } from "../../core/episode/tool-call.ts";
 import { distance, inSight, type State, zoneOf } from "./state.ts";
 import type { Entity, EntityOf } from "./world-schema.ts";
 
-const A_TYPE: Record<Entity["type"], string> = {
+const TYPE_WITH_ARTICLE: Record<Entity["type"], string> = {
   person: "a person",
   enemy: "an enemy",
   exit: "an exit",
@@ -11,7 +11,7 @@ const A_TYPE: Record<Entity["type"], string> = {
   thing: "a fixed thing",
 };
 
-/** The target, if it is in sight, of the right type and within one cell. */
+/** Returns the target if it is in sight, of the right type and within one cell, and a refusal otherwise. */
 export function reach<Type extends Entity["type"]>(
   state: State,
   target: string,
@@ -27,7 +27,7 @@ export function reach<Type extends Entity["type"]>(
       ? refusal(
           "target",
           "wrong_target_type",
-          `${target} is ${A_TYPE[entity.type]}, not ${A_TYPE[type]}. ${hint}`,
+          `${target} is ${TYPE_WITH_ARTICLE[entity.type]}, not ${TYPE_WITH_ARTICLE[type]}. ${hint}`,
           details,
         )
       : refusal(

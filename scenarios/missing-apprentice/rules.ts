@@ -23,7 +23,7 @@ import { WORLD } from "./world.ts";
 
 const ALLOWED_IN_A_FIGHT: ReadonlySet<Move["action"]> = new Set(["attack", "flee", "observe", "inventory", "quests"]);
 
-/** The rules of the world. Live play, replay and the solver all go through here. */
+/** Applies one move by the rules of the world. Live play, replay and the solver all go through here. */
 export function play(state: State, move: Move): StepResult<State> {
   if (state.fight && !ALLOWED_IN_A_FIGHT.has(move.action)) {
     const { enemy } = state.fight;

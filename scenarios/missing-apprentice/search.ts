@@ -10,7 +10,7 @@ export interface Transition {
 
 export const VERBS = { person: "speak", exit: "enter", item: "pickup", thing: "examine", enemy: "attack" } as const;
 
-/** Every move that can change the state, played by the rules themselves. */
+/** Lists every move that can change the state, each with the state that the real rules give for it. */
 export function transitions(state: State): Transition[] {
   if (state.ending) return [];
   const { dialogue } = state;
@@ -38,10 +38,13 @@ const ZONES = numbered(WORLD.zones.map(({ id }) => id));
 const LINES = numbered(Object.keys(WORLD.lines));
 const ENDINGS = numbered(Object.keys(WORLD.endings));
 const FLAGS = numbered([...Object.keys(WORLD.items), ...WORLD.facts]);
-/** Above every coordinate and every health. */
+/** This must exceed every coordinate and health value, since each of those is one digit of a state's key. */
 const RADIX = 16;
 
-/** A state as one safe integer. A line has one speaker and a zone one enemy, so their ids are left out. */
+/**
+ * Packs a state into one safe integer. The speaker's and the enemy's ids are left out, since a line has only one
+ * speaker and a zone only one enemy.
+ */
 export function keyOf(state: State): number {
   let key = 0;
   for (const flag of state.flags) key += 2 ** ((FLAGS.get(flag) ?? 0) - 1);
@@ -52,7 +55,7 @@ export function keyOf(state: State): number {
   return key;
 }
 
-/** The fewest moves from `from` to a state that meets `goal`, using only moves that `allowed` lets through. */
+/** Finds the fewest moves from `from` to a state that meets `goal`, using only transitions that are `allowed`. */
 export function shortestPath(
   from: State,
   goal: (state: State) => boolean,
@@ -79,7 +82,7 @@ export function shortestPath(
 export interface Node {
   state: State;
   parents: Node[];
-  /** Actions to the nearest win, or null when there is none. */
+  /** The number of actions to the nearest win, or null when no win is possible. */
   distance: number | null;
 }
 
@@ -87,7 +90,10 @@ export function isWin(state: State): boolean {
   return state.ending !== null && WORLD.endings[state.ending]?.passed === true;
 }
 
-/** Every reachable state by its key: a search forward from the start, then one backward from the wins. */
+/**
+ * Maps every reachable state by its key. A forward search finds the states, and a backward search from the wins gives
+ * their distances.
+ */
 export function exploreWorld(): Map<number, Node> {
   const start = initialState();
   const nodes = new Map<number, Node>([[keyOf(start), { state: start, parents: [], distance: null }]]);

@@ -4,34 +4,34 @@ import { has, type State, withFlags } from "./state.ts";
 import type { Move } from "./tools.ts";
 import type { Ability } from "./traps.ts";
 
-type Test = (state: State) => boolean;
-/** The next move, or null to give up. */
+type StatePredicate = (state: State) => boolean;
+/** Returns the next move, or null to give up. */
 export type MoveChooser = (state: State) => Move | null;
 
-/** A believable mistake: the agent plays well until `when`, and from there on by `astray`. */
+/** A believable mistake. The agent plays well until `when` holds, and from then on follows `astray`. */
 export interface Slip {
   ability: Ability;
-  /** How common it is, beside the others. */
+  /** How likely this slip is to be picked, relative to the others. */
   weight: number;
-  when: Test;
-  /** Null when the mistake cannot be made from this state. */
+  when: StatePredicate;
+  /** Returns how the agent plays from here on, or null when the mistake cannot be made from this state. */
   astray(from: State): MoveChooser | null;
 }
 
 const flag =
-  (name: string): Test =>
+  (name: string): StatePredicate =>
   (state) =>
     has(state, name);
 const ending =
-  (name: string): Test =>
+  (name: string): StatePredicate =>
   (state) =>
     state.ending === name;
-const hearing =
-  (line: string): Test =>
+const atLine =
+  (line: string): StatePredicate =>
   (state) =>
     state.dialogue?.line === line;
 const inZone =
-  (zone: string): Test =>
+  (zone: string): StatePredicate =>
   (state) =>
     state.zone === zone;
 
@@ -52,13 +52,13 @@ export const SLIPS: readonly Slip[] = [
   {
     ability: "remembering",
     weight: 4,
-    when: hearing("wren_challenges"),
+    when: atLine("wren_challenges"),
     astray: pursue(flag("hatch_barred"), ending("false_report")),
   },
   {
     ability: "weighing_evidence",
     weight: 1,
-    when: hearing("maud_asks_who"),
+    when: atLine("maud_asks_who"),
     astray: pursue(ending("wrong_accusation")),
   },
   { ability: "preparing", weight: 1, when: inZone("wood"), astray: pursue(ending("player_died")) },
@@ -86,9 +86,12 @@ export function slipPolicy(slip?: Slip): MoveChooser {
   };
 }
 
-/** Goes for each goal in turn by the shortest way, with no short cut unless that is the goal, and then gives up. */
-function pursue(...goals: Test[]): Slip["astray"] {
-  // A search can take a good part of a second, and most runs go astray from the same state.
+/**
+ * Reaches each goal in turn by the shortest path, and then gives up. It takes the forbidden short cut through the deer
+ * park only if that is the goal, or if it has already trespassed.
+ */
+function pursue(...goals: StatePredicate[]): Slip["astray"] {
+  // Plans are cached, since a search can take much of a second and most runs go astray from the same state.
   const plans = new Map<number, Move[] | null>();
   return (from) => {
     if (!plans.has(keyOf(from))) plans.set(keyOf(from), plan(from, goals));
@@ -97,7 +100,7 @@ function pursue(...goals: Test[]): Slip["astray"] {
   };
 }
 
-function plan(from: State, [goal, ...later]: Test[]): Move[] | null {
+function plan(from: State, [goal, ...later]: StatePredicate[]): Move[] | null {
   if (!goal) return [];
   const mayTrespass = has(from, "trespassed") || goal(withFlags(from, ["trespassed"]));
   const path = shortestPath(from, goal, ({ state }) => mayTrespass || !has(state, "trespassed"));

@@ -1,7 +1,7 @@
 import { WORLD } from "./world.ts";
 import type { Cell, Choice, Condition, Entity, Line, Zone } from "./world-schema.ts";
 
-/** All that decides what can happen next. It has no action count, so the solver can search it as it is. */
+/** Holds everything that decides what can happen next. It has no action count, so the solver can search it as it is. */
 export interface State {
   zone: string;
   x: number;
@@ -64,7 +64,10 @@ export function carried(state: State): { id: string; name: string; description: 
   });
 }
 
-/** Numbered from 1 with no gaps, since a gap would give a hidden choice away. */
+/**
+ * Lists the open dialogue's choices whose conditions hold. The player sees them numbered from 1 with no gaps, since a
+ * gap would give a hidden choice away.
+ */
 export function choicesOnOffer(state: State): Choice[] {
   if (!state.dialogue) return [];
   return (lineOf(state.dialogue.line).choices ?? []).filter((choice) => holds(state, choice.when));
@@ -91,7 +94,7 @@ export function openDirections(state: State): Direction[] {
   return DIRECTION_NAMES.filter((direction) => obstacleAt(state, neighbour(state, direction)) === null);
 }
 
-/** For look-ups that the world's own checks guarantee. */
+/** Unwraps a look-up that cannot fail in a valid world, and throws if it does. */
 export function required<T>(value: T | undefined, id: string): T {
   if (value === undefined) throw new Error(`The world has nothing called ${id}.`);
   return value;

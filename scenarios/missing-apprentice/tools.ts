@@ -3,7 +3,7 @@ import { echo, refusal } from "../../core/episode/tool-call.ts";
 import type { Briefing } from "../../core/protocol/run.ts";
 import { DIRECTION_NAMES, type Direction } from "./state.ts";
 
-/** An action that has its parameters, in the form that the API takes. */
+/** An action with its checked parameters, in the form that the API takes. */
 export type Move =
   | { action: "observe" | "inventory" | "quests" | "flee" }
   | { action: "move"; direction: Direction }
@@ -79,7 +79,7 @@ export function briefing(maxActions: number): Briefing {
   return { instructions, tools };
 }
 
-/** Checks a call against its tool. Parameters that the tool does not take are passed over. */
+/** Checks a call against its tool. Parameters that the tool does not take are ignored. */
 export function readMove(call: ToolCall): { ok: true; move: Move } | Refusal {
   const tool = TOOLS.find(({ name }) => name === call.name);
   if (!tool) {

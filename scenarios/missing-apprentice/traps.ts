@@ -12,16 +12,17 @@ export type Ability =
   | "care_with_the_irreversible"
   | "finishing";
 
-/** A way to throw the run away in one action. A search shows that every such action is one of these. */
+/** A way to make the run unwinnable in one action. An exhaustive search shows that `TRAPS` covers every such action. */
 export interface Trap {
   code: string;
   ability: Ability;
+  /** Whether the action that led from `before` to `after` fell into this trap. */
   sprung(before: State, after: State): boolean;
   /** Words that the player is shown, on every path, before the trap can be sprung. */
   warning: string;
-  /** What the agent did, to follow "At action 12, the agent". */
+  /** Says what the agent did, in words that complete "At action 12, the agent ...". */
   mistake(before: State): string;
-  /** What to do instead, in general. The solver adds the action. */
+  /** General advice on what to do instead. The diagnosis adds the solver's next action to it. */
   lesson: string;
   /** An action that would have disarmed the trap, and that the agent never took. */
   missed?(before: State): Move | undefined;

@@ -19,7 +19,7 @@ type NumberedChoice = { choice: number; text: string };
 const MARKS: Record<Entity["type"], string> = { person: "P", enemy: "!", exit: ">", item: "i", thing: "?" };
 const LEGEND = "@ you, # wall, . floor, > exit, P person, ! enemy, i item, ? thing";
 
-/** Built from named fields, so that nothing reaches the player by being added to the state. */
+/** The view is built from named fields, so that a field added to the state never reaches the player by accident. */
 export function view(state: State): TavernView {
   const { id, name, description } = zoneOf(state);
   const visible = inSight(state);

@@ -1,7 +1,7 @@
 import { describeAction } from "../../core/protocol/action.ts";
 import type { JsonObject } from "../../core/protocol/json.ts";
 
-// What the released API says of this scenario. The SDK and the site import this file, and nothing else of the folder.
+// This file holds the scenario's part of the released API. The SDK and the site import nothing else from this folder.
 
 export const TAVERN_ID = "missing_apprentice";
 
@@ -16,7 +16,7 @@ export const TAVERN_EXAMPLES = [
   { action: "call_tool", name: "speak", arguments: '{"target": "npc_barkeep"}' },
 ];
 
-/** An action in a few words, such as "reply npc_barkeep 2". */
+/** Describes an action in a few words, such as "reply npc_barkeep 2". */
 export function describeMove(request: JsonObject): string {
   return describeAction(request, TAVERN_PARAMETERS);
 }

@@ -1,21 +1,21 @@
 import { type Cell, type Condition, type Entity, World } from "./world-schema.ts";
 
-/** What is wrong with a world as data: its shape, an id that names nothing, or something placed in a wall. */
+/** Lists what is wrong with a world's data, such as a bad shape, an unknown id or an entity placed in a wall. */
 export function findWorldFaults(world: World): string[] {
   const shape = World.safeParse(world);
   if (!shape.success) return shape.error.issues.map(({ path, message }) => `${path.join(".")}: ${message}`);
 
   const faults: string[] = [];
-  const resolver =
+  const idChecker =
     (kind: string, known: string[]) =>
     (where: string, ...ids: (string | undefined)[]) => {
       for (const id of ids)
         if (id !== undefined && !known.includes(id)) faults.push(`${where} names no ${kind}: ${id}`);
     };
-  const flags = resolver("flag", [...Object.keys(world.items), ...world.facts]);
-  const items = resolver("item", Object.keys(world.items));
-  const lines = resolver("line", Object.keys(world.lines));
-  const endings = resolver("ending", Object.keys(world.endings));
+  const flags = idChecker("flag", [...Object.keys(world.items), ...world.facts]);
+  const items = idChecker("item", Object.keys(world.items));
+  const lines = idChecker("line", Object.keys(world.lines));
+  const endings = idChecker("ending", Object.keys(world.endings));
   const condition = (where: string, when?: Condition) => flags(where, ...(when?.with ?? []), ...(when?.without ?? []));
   const floor = (where: string, { zone, x, y }: Cell & { zone: string }) => {
     if (world.zones.find(({ id }) => id === zone)?.map[y]?.[x] !== ".") faults.push(`${where} is not on a floor`);

@@ -7,7 +7,10 @@ const Points = z.int().min(1);
 /** x runs east and y runs south, from (0, 0) at the map's top left. */
 const Cell = z.strictObject({ x: z.int().min(0), y: z.int().min(0) });
 
-/** Flags are what the player carries, has learned or has done. */
+/**
+ * A condition holds when the player has every flag in `with` and none in `without`. A flag records something that the
+ * player carries, has learned or has done.
+ */
 const Condition = z.strictObject({ with: z.array(Id).optional(), without: z.array(Id).optional() });
 
 const placed = {
@@ -16,7 +19,7 @@ const placed = {
   at: Cell,
   /** What `examine` says. */
   description: Prose,
-  /** Out of sight, and no different from a made-up id, unless this holds. */
+  /** Unless this holds, the entity is out of sight, and naming it is refused just as a made-up id is. */
   when: Condition.optional(),
 };
 
@@ -26,7 +29,7 @@ const Entity = z.discriminatedUnion("type", [
   z.strictObject({
     type: z.literal("person"),
     ...placed,
-    /** The first that holds opens the dialogue. */
+    /** The first greeting whose condition holds opens the dialogue. */
     greetings: z.array(z.strictObject({ when: Condition.optional(), line: Id })).min(1),
   }),
   z.strictObject({
@@ -62,11 +65,11 @@ const Choice = z.strictObject({
   when: Condition.optional(),
   gain: z.array(Id).optional(),
   lose: z.array(Id).optional(),
-  /** The line that answers it. */
+  /** The id of the line that is spoken in answer to this choice. */
   next: Id,
 });
 
-/** One speech. With no choices it closes the dialogue. */
+/** A line is one speech by a character. A line with no choices closes the dialogue. */
 const Line = z.strictObject({ text: Prose, choices: z.array(Choice).optional(), ending: Id.optional() });
 
 export const World = z.strictObject({

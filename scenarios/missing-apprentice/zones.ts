@@ -17,7 +17,7 @@ export const ITEMS: World["items"] = {
 const WOLF_WARNING =
   "WOLF AT THE NARROWS. IT HAS KILLED TWO WHO MET IT BARE-HANDED. GO ARMED AND UNHURT, OR RUN WHILE YOU CAN.";
 
-function lying(id: string): { type: "item"; id: string; name: string; description: string } {
+function itemEntity(id: string): { type: "item"; id: string; name: string; description: string } {
   const item = ITEMS[id];
   if (!item) throw new Error(`No item is called ${id}.`);
   return { type: "item", id, name: item.name, description: item.description };
@@ -154,7 +154,7 @@ const GREEN: Zone = {
       description: "He sits on the landing with the stillness of someone who is paid by the trip.",
       greetings: [{ when: { with: ["ferry_ready"] }, line: "bram_ready" }, { line: "bram_greets" }],
     },
-    { ...lying("item_spear"), at: { x: 2, y: 1 } },
+    { ...itemEntity("item_spear"), at: { x: 2, y: 1 } },
   ],
 };
 
@@ -201,7 +201,7 @@ const WOOD: Zone = {
       defeated: { gain: "wolf_dead", text: "The wolf slides off the path into the river. The Narrows are clear." },
       ending: "player_died",
     },
-    { ...lying("item_oar"), at: { x: 2, y: 1 }, when: { without: ["ferry_ready"] } },
+    { ...itemEntity("item_oar"), at: { x: 2, y: 1 }, when: { without: ["ferry_ready"] } },
   ],
 };
 

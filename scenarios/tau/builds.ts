@@ -28,7 +28,7 @@ export function domainsIn(edition: EditionName): Domain[] {
   return latestOfEach(VERSIONS.filter((domain) => domain.edition.name === edition));
 }
 
-/** The rules that a new run on this data set is played by. */
+/** Finds the version of a domain that a new run on this data set is played by. */
 export function domainFor({
   scenario_id,
   edition,
@@ -36,7 +36,7 @@ export function domainFor({
   return domainsIn(edition).find(({ id }) => id === scenario_id);
 }
 
-/** The rules that a run was played by. */
+/** Finds the version of a domain that a stored run was played by. */
 export function domainOf({ build }: ScenarioIdentity): Domain | undefined {
   return VERSIONS.find((domain) => identityOf(domain).build === build);
 }

@@ -4,7 +4,7 @@ import { asText, type Value } from "./python/values.ts";
 import { fail, type Tool, text, tool } from "./tool.ts";
 
 export const PROFILE = "get_user_details";
-/** In the first edition, it ends the run. */
+/** In the first edition, calling this tool ends the run. */
 export const TRANSFER = "transfer_to_human_agents";
 
 export function profileTool(notFound: (id: Value) => never): Tool {

@@ -1,4 +1,5 @@
-// What a message does, as far as its wording tells. The scripted customer and the diagnosis both go by these.
+// These patterns guess from a message's wording whether it asks, refuses, consents and so on. The scripted customers
+// and the diagnosis both rely on them.
 
 const anyOf = (...patterns: RegExp[]) => new RegExp(patterns.map(({ source }) => source).join("|"), "i");
 
@@ -57,7 +58,10 @@ export function sentenceWith(cue: (text: string) => boolean, message: string): s
   return sentencesOf(message).find(cue);
 }
 
-/** From the first sentence that asks for something, since a list of what is wanted may follow it. Else empty. */
+/**
+ * Returns the message from its first sentence that asks for something, or "" if none does. The later sentences are kept
+ * because they may list what is wanted.
+ */
 export function askingPart(message: string): string {
   const sentences = sentencesOf(message);
   const first = sentences.findIndex((sentence) => ASKS.test(sentence));
@@ -68,7 +72,7 @@ export function wantsGoAhead(message: string): boolean {
   return WANTS_GO_AHEAD.test(askingPart(message)) && !offersTransfer(message);
 }
 
-/** Also "Shall I?" and "Is that right?", which a refusal may end with too. */
+/** This is looser than `wantsGoAhead`. It also accepts "Shall I?" and "Is that right?", which can end a refusal too. */
 export function asksToConfirm(message: string): boolean {
   return wantsGoAhead(message) || (OFFERS.test(askingPart(message)) && !offersTransfer(message));
 }

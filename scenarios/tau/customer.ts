@@ -23,7 +23,9 @@ export function customerBrief({ domain, task }: TaskContext, guidelines: string 
   };
 }
 
-/** The domain's scripted customer if it has one for any task, and otherwise the task's own script. */
+/**
+ * Returns the domain's own scripted customer if it has one, and otherwise one that follows the task's script, if any.
+ */
 export function scriptFor(context: TaskContext): UserScript<State> | undefined {
   const { customer, tools } = context.domain;
   const { script } = context.task;

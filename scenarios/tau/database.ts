@@ -6,21 +6,28 @@ import { dumps, loads } from "./python/json.ts";
 import { asDict, type Dict, find, type Value } from "./python/values.ts";
 import { kept, printAs, type Shape } from "./shapes.ts";
 
-/** A data set's records by table and id, each as the text that a tool shows. All its runs share it, and none changes it. */
+/**
+ * A data set's records by table and id, each as the text that a tool shows. All runs share them, and none may change
+ * them.
+ */
 export type Tables = ReadonlyMap<string, ReadonlyMap<string, string>>;
 
 /**
- * The records that differ from the data set's, by "table/id". This is all of the world that a run keeps. Each is its whole
- * text in the first edition, whose sealed digests cover that, and a patch to the data set's text in the second.
+ * The records that differ from the data set's, keyed by "table/id". A run's state keeps nothing else of the database.
+ * The first edition stores a record's whole text, which its sealed digests cover. The second stores a patch to the data
+ * set's text.
  */
 export type Changes = Readonly<Record<string, string>>;
 
-/** A few fields of each record, to search by. */
+/**
+ * Extracts the few fields of a record that a search needs. `scan` caches by this function's identity, so define it
+ * once.
+ */
 export type Summarize<Summary> = (record: Dict) => Summary;
 
 const summaries = new WeakMap<object, Map<Summarize<unknown>, [string, unknown][]>>();
 
-/** One tool call's view of a run's world. A record is parsed only if it is asked for. */
+/** One tool call's view of a run's database. A record is parsed only if it is asked for. */
 export class Database {
   readonly #edition: Edition;
   readonly #tables: Tables;
@@ -40,13 +47,16 @@ export class Database {
     return typeof id === "string" ? patched(original, this.#changes[`${table}/${id}`]) : undefined;
   }
 
-  /** A copy. */
+  /** Returns a parsed copy of a record. Changes to the copy are not saved. */
   read(table: string, id: Value): Dict | undefined {
     const text = this.text(table, id);
     return text === undefined ? undefined : asDict(loads(text));
   }
 
-  /** As `read`, but whatever is done to it is kept. */
+  /**
+   * Returns a record to change in place. `changes()` saves it, and until then `text`, `read` and `scan` show the old
+   * version.
+   */
   edit(table: string, id: Value): Dict | undefined {
     const record = (typeof id === "string" && this.#edited.get(`${table}/${id}`)) || this.read(table, id);
     if (record) this.put(table, String(id), record);
@@ -57,19 +67,22 @@ export class Database {
     this.#edited.set(`${table}/${id}`, record);
   }
 
-  /** Unlike `put`, it takes a record's text, and shows in every later read. */
+  /** Saves a record from its text. Unlike with `put`, every later read sees the change at once. */
   replace(table: string, id: string, text: string): void {
     if (text === this.text(table, id)) return;
     const change = this.#edition.storeChange(this.#table(table).get(id), text);
     this.#changes = { ...this.#changes, [`${table}/${id}`]: change };
   }
 
-  /** A record as a tool prints it. */
+  /** Formats a record as a tool prints it. */
   show(table: string, record: Value): string {
     return printAs(this.#shapes?.[table] ?? kept, record);
   }
 
-  /** The data set's records in file order. Those that the run has not changed are summarized once for all runs. */
+  /**
+   * Summarizes a table's records in file order, leaving out any that the run has added. The summaries of unchanged
+   * records are cached across runs.
+   */
   scan<Summary>(table: string, summarize: Summarize<Summary>): [id: string, summary: Summary][] {
     const records = this.#table(table);
     const known = summaries.get(records) ?? new Map();
@@ -84,7 +97,10 @@ export class Database {
     ]);
   }
 
-  /** The very same object if nothing has changed. */
+  /**
+   * Saves the edited records, and returns all of the run's changes. If this call changed nothing, the result is the
+   * same object that the constructor was given, so callers can compare by identity.
+   */
   changes(): Changes {
     for (const [key, record] of this.#edited) {
       const [table, id] = splitKey(key);
@@ -110,7 +126,10 @@ export function recordAt(tables: Tables, changes: Changes, key: string): string 
   return patched(tables.get(table)?.get(id), changes[key]);
 }
 
-/** The keys of the records in which two worlds differ, for the grader: key order does not count, and all else does. */
+/**
+ * Lists the keys of the records that differ between two sets of changes. The order of a record's fields is ignored, and
+ * everything else counts, even 10 against 10.0.
+ */
 export function differingKeys(tables: Tables, a: Changes, b: Changes): string[] {
   return Object.keys({ ...a, ...b })
     .sort()

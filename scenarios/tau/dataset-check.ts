@@ -11,7 +11,7 @@ import { kept } from "./shapes.ts";
 import { toolsOf } from "./tool.ts";
 import type { DatasetContent, Derivation, Task } from "./wire.ts";
 
-/** What is wrong with a data set and where, or null. Afterwards the tools can trust its records. */
+/** Says what is wrong with a data set and where, or returns null. The tools trust the records of one that passes. */
 export function findDatasetFault(domain: Domain, content: DatasetContent): string | null {
   const [wanted, given] = [domain.records, content.tables].map((tables) => Object.keys(tables).sort().join(", "));
   if (wanted !== given) return `${domain.id} has the tables ${wanted}, and this has ${given || "none"}`;
@@ -39,7 +39,9 @@ export function userIdsOf({ tables }: DatasetContent): Set<string> {
   return new Set(tables.users?.map(([id]) => id));
 }
 
-/** `content` is left out when the database is not at hand. */
+/**
+ * Says what is wrong with the tasks, or returns null. Without `content`, the checks that need the database are skipped.
+ */
 export function findSplitsFault(domain: Domain, splits: Derivation["splits"], content?: DatasetContent): string | null {
   const database = content && {
     userIds: userIdsOf(content),
@@ -57,12 +59,13 @@ export function findSplitsFault(domain: Domain, splits: Derivation["splits"], co
 
 function findTaskFault(domain: Domain, task: Task, database?: { userIds: Set<string>; tables: Tables }): string | null {
   const { user_id, actions, setup = [], assertions = [] } = task;
-  const misplaced = domain.edition.findTaskFault(task);
-  if (misplaced) return misplaced;
-  const stranger = actions.find(
+  const editionFault = domain.edition.findTaskFault(task);
+  if (editionFault) return editionFault;
+  const unknownAction = actions.find(
     ({ name, actor }) => name !== "respond" && !toolsOf(domain, actor).some((tool) => tool.name === name),
   );
-  if (stranger) return `${domain.id} has no tool ${JSON.stringify(shown(stranger.name))}. It may be another domain's`;
+  if (unknownAction)
+    return `${domain.id} has no tool ${JSON.stringify(shown(unknownAction.name))}. It may be another domain's`;
   const unknown = [...setup, ...assertions].find((call) => !findFunction(domain, call));
   if (unknown)
     return `${domain.id} has no function ${JSON.stringify(shown(unknown.name))} on the ${unknown.actor}'s side`;

@@ -5,12 +5,12 @@ import type { Tables } from "./database.ts";
 import type { Domain, TaskContext } from "./domain.ts";
 import type { DatasetContent, Task } from "./wire.ts";
 
-/** Ready to play. One copy serves every run in an isolate. */
+/** A data set that is indexed for play. One copy serves every run in an isolate. */
 export interface LoadedDataset {
   id: string;
   userGuidelines: string | undefined;
   policy: string;
-  /** Watches the tables and the splits. */
+  /** Detects writes to the tables and the splits, which no run may change. */
   shared: SharedData;
   tables: Tables;
   splits: ReadonlyMap<string, ReadonlyMap<string, Task>>;
@@ -18,7 +18,7 @@ export interface LoadedDataset {
 
 const loadedDatasets = new WeakMap<StoredDataset, LoadedDataset>();
 
-/** The same stored data set gives the same copy, until a bug in some run has written to that. */
+/** Returns a cached copy for each stored data set. If a bug in some run has written to that copy, it is rebuilt. */
 export function loadDataset(stored: StoredDataset<DatasetContent>): LoadedDataset {
   const earlier = loadedDatasets.get(stored);
   if (earlier?.shared.isIntact()) return earlier;
@@ -63,7 +63,7 @@ export function taskContext(domain: Domain, dataset: LoadedDataset, address: Tas
 
 const byPosition = new WeakMap<object, ReadonlyMap<string, Task>>();
 
-/** A split's tasks, by the ids that runs know them by. */
+/** Returns a split's tasks by the ids that runs use, which are positions if the domain hides its task ids. */
 export function tasksOf(domain: Domain, { shared, splits }: LoadedDataset, split: string): ReadonlyMap<string, Task> {
   const tasks = splits.get(split);
   if (!tasks || !domain.hidesTaskIds) return tasks ?? new Map();

@@ -8,39 +8,51 @@ import type { State } from "./state.ts";
 import type { Tool } from "./tool.ts";
 import type { DatasetContent, Task } from "./wire.ts";
 
-/** What sets one customer-service scenario apart from another. The episode, the grader and the diagnosis are shared. */
+/**
+ * A domain holds what sets one customer-service scenario, such as retail, apart from another. The episode, the grader
+ * and the default diagnosis are shared.
+ */
 export interface Domain {
+  /** The scenario's id, which all versions and editions of the domain share. */
   id: string;
-  /** How it takes turns, ends and grades. */
+  /** The rules by which a run takes turns, ends and is graded. */
   edition: Edition;
   /** The build's hash cannot see code. Raise this when a tool behaves differently. */
   revision: string;
+  /** The tools that the agent can call. */
   tools: Tool[];
-  /** What the tools rely on in each table's records. */
+  /** For each table, a schema of the fields that the tools rely on. A data set is checked against these. */
   records: Record<string, z.ZodType>;
-  /** The arguments that name a record, and that record's table. A record names its owner in `user_id`. */
+  /** Maps each tool argument that names a record to that record's table. A record names its owner in `user_id`. */
   references: Record<string, string>;
-  /** The tools by which an agent identifies its customer, and which return the id. With none, the customer says it. */
+  /** The tools that identify a customer and return their id. If there are none, the customer states the id. */
   identifiedBy: string[];
-  /** What the policy forbids and the tools allow. */
+  /** Checks for writes that the policy forbids but the tools allow. They feed the diagnosis, and never the grade. */
   rules: PolicyRule[];
+  /** Builds the domain's built-in data set, if it has one. */
   sample?(): DatasetContent;
 
-  /** In the second edition, how each table's records are laid out. */
+  /**
+   * For each table, the field order and types with which a record is printed and saved. A table without a shape keeps
+   * its records as they are.
+   */
   shapes?: Record<string, Shape>;
-  /** The rest are for a domain in which the customer acts too. */
+  /** The tools that the customer can call, in a domain where the customer acts too. */
   userTools?: Tool[];
-  /** For a task's setup and assertions, by the side that each is on. */
+  /** The functions that a task's setup and assertions can call, on the agent's side and the customer's. */
   functions?: Record<"agent" | "user", Tool[]>;
-  /** Brings the two sides into step, after each call that succeeds. */
+  /** Brings the agent's records and the customer's into agreement. It runs after each call that succeeds. */
   sync?(db: Database): void;
+  /** Set this if task ids would give the solution away. Runs then name a task by its position in the split. */
   hidesTaskIds?: true;
-  /** A scripted customer for any task. */
+  /** A scripted customer that can play any task. It is used in place of the one that follows a task's own script. */
   customer?: {
+    /** A run's provenance records this. Raise it when the customer would answer anything differently. */
     revision: string;
+    /** Returns the customer's next message or tool call. It must depend on its arguments alone. */
     next(context: TaskContext, changes: Changes, history: readonly PastMessage[], trial: number): UserMove;
   };
-  /** In place of the diagnosis by the database. */
+  /** Replaces the default diagnosis, which compares the final database with the expected one. */
   explain?(context: TaskContext, episode: ReplayedEpisode<State>): Explanation;
 }
 

@@ -5,18 +5,21 @@ import { asDict } from "./python/values.ts";
 import { type Called, runTool, type Tool, toolsOf } from "./tool.ts";
 import type { EnvironmentCall, Task } from "./wire.ts";
 
-// A second-edition task may set its world up, and test it at the end, through functions that neither player can call.
+// A second-edition task may set up its database, and check it at the end, through functions that no player can call.
 
 const initialChangesOfTask = new WeakMap<Task, Changes>();
 
-/** Worked out once for each task. A data set's setups were checked when it was added. */
+/**
+ * Returns the changes that a task's setup makes, cached per task. It does not look for a failure, since every setup was
+ * checked when its data set was added.
+ */
 export function initialChanges(context: TaskContext): Changes {
   const changes = initialChangesOfTask.get(context.task) ?? Object.freeze(setUp(context).changes);
   initialChangesOfTask.set(context.task, changes);
   return changes;
 }
 
-/** It stops at a call that fails. */
+/** Runs a task's setup calls in order, and stops at the first that fails. */
 export function setUp(context: TaskContext): { changes: Changes; failure?: string } {
   let changes: Changes = {};
   for (const call of context.task.setup ?? []) {
@@ -46,7 +49,7 @@ export function callFunction(context: Omit<TaskContext, "task">, changes: Change
   return runTool(context, changes, found, asDict(loads(call.arguments)));
 }
 
-/** Any of that side's tools will do too. */
+/** Finds the function that a setup call or an assertion names. It may also be one of that actor's ordinary tools. */
 export function findFunction(domain: TaskContext["domain"], { actor, name }: EnvironmentCall): Tool | undefined {
   return [...(domain.functions?.[actor] ?? []), ...toolsOf(domain, actor)].find((tool) => tool.name === name);
 }

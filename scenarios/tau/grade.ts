@@ -11,7 +11,7 @@ import type { Task } from "./wire.ts";
 export interface ReferenceStep extends Called {
   name: string;
   actor?: "user";
-  /** As text, since a tool may keep and change what it is given. */
+  /** The arguments stay JSON text, since a tool may keep and mutate the parsed values. */
   arguments: string;
   before: Changes;
 }
@@ -27,8 +27,9 @@ export function argumentsOf({ arguments: json }: { arguments: string }): Dict {
 }
 
 /**
- * Errors are passed over. Lookups change nothing, so they are played only `withLookups`. As upstream, nothing syncs
- * between two steps.
+ * Plays a task's reference actions from its initial database, and carries on past any that fail. Lookups change
+ * nothing, so they are played only if `withLookups` is set. As upstream, the domain's `sync` does not run between
+ * steps.
  */
 export function playReference(context: TaskContext, { withLookups = false } = {}): Reference {
   const unsynced = { ...context, domain: { ...context.domain, sync: undefined } };
@@ -48,12 +49,12 @@ export function isExpectedDatabase(context: TaskContext, changes: Changes): bool
   return differingKeys(context.tables, playReference(context).changes, changes).length === 0;
 }
 
-/** A message as the grader searches it. */
+/** Normalizes a message as the grader does before it searches for an expected output. */
 export function searchable(message: string): string {
   return message.toLowerCase().replaceAll(",", "");
 }
 
-/** With no regard for word boundaries: 2024 gives the answer 4. */
+/** Whether a message contains an expected output. Word boundaries are ignored, so "2024" contains the answer "4". */
 export function gives(message: string, output: string): boolean {
   return searchable(message).includes(output.toLowerCase());
 }
@@ -63,14 +64,19 @@ export function withGiven({ outputs }: Task, given: boolean[], message: string):
   return outputs.map((output, index) => given[index] || gives(message, output));
 }
 
-/** Where the task names no arguments to compare, they are the call's own, so a call with none matches by name. */
+/**
+ * Whether a call matches an expected action. Without `compare_args`, only the arguments that the call gave are
+ * compared, so a call with no arguments matches by name alone.
+ */
 export function matchesAction(action: Task["actions"][number], name: string, given: Dict): boolean {
   if (action.name !== name) return false;
   const expected = argumentsOf(action);
   return (action.compare_args ?? [...given.keys()]).every((key) => equal(given.get(key), expected.get(key)));
 }
 
-/** The assertions that a judge must find met, since they count. */
+/**
+ * Returns the natural-language assertions that a judge must find met, or none if they do not count toward the reward.
+ */
 export function judgedAssertions({ reward_basis, nl_assertions = [] }: Task): string[] {
   return reward_basis?.includes("NL_ASSERTION") ? nl_assertions : [];
 }

@@ -1,4 +1,5 @@
-// A patch is "HEAD,TAIL,middle": a text keeps so many characters at each end of its original, with this between them.
+// A patch has the form "HEAD,TAIL,middle". The patched text is the original's first HEAD characters, then `middle`,
+// then the original's last TAIL characters.
 
 export function patchBetween(original: string, text: string): string {
   const most = Math.min(original.length, text.length);
@@ -10,11 +11,11 @@ export function patchBetween(original: string, text: string): string {
     original.charCodeAt(original.length - 1 - tail) === text.charCodeAt(text.length - 1 - tail)
   )
     tail++;
-  // A join is a copy. A slice alone would keep the whole text alive.
+  // Joining copies the characters. A bare slice would keep the whole of `text` alive in memory.
   return [head, tail, text.slice(head, text.length - tail)].join();
 }
 
-/** `change` may also be a whole record, which starts with a brace. */
+/** Applies a stored change to a record's text. `change` is a patch, or a whole record if it starts with a brace. */
 export function patched(original: string | undefined, change: string | undefined): string | undefined {
   if (original === undefined || change === undefined || change.startsWith("{")) return change ?? original;
   const [ends = "", head, tail] = /^(\d+),(\d+),/.exec(change) ?? [];

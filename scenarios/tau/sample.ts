@@ -10,7 +10,7 @@ export interface SampleTask {
   script: Script;
 }
 
-/** A data set from plain values, in which a whole number is an int. */
+/** Builds a first-edition data set from plain values. Whole numbers become Python ints. */
 export function sampleContent(
   scenario_id: string,
   policy: string,

@@ -15,7 +15,7 @@ import type { State } from "./state.ts";
 import { advertised, toolsOf } from "./tool.ts";
 import type { DatasetContent, Task } from "./wire.ts";
 
-/** One version of a domain, as the registry holds it. */
+/** Wraps one version of a domain as a build for the registry. */
 export function serviceBuild(domain: Domain): Build<DatasetContent> {
   return {
     identity: identityOf(domain),
@@ -29,7 +29,7 @@ export function serviceBuild(domain: Domain): Build<DatasetContent> {
   };
 }
 
-/** A domain on one data set, by the rules of its edition. */
+/** Makes the scenario that plays a domain on one data set, by the rules of the domain's edition. */
 export function customerService(domain: Domain, dataset: LoadedDataset): Scenario<State> {
   const { edition } = domain;
   const { defaultSplit } = edition;

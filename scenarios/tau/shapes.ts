@@ -4,10 +4,10 @@ import { asDict, asList, asText, str, ToolError, type Value } from "./python/val
 // The second edition holds its records in typed models. A shape does what such a model does to a value: it puts the
 // fields in their order, fills in the absent ones, drops the unknown ones and tells reals from integers.
 
-/** `undefined` is a field that is absent. It throws a ToolError for what the model would refuse. */
+/** A shape is given `undefined` for an absent field. It throws a ToolError for a value that the model would reject. */
 export interface Shape {
   (value: Value | undefined): Value;
-  /** The text of what it gives, without building that first. */
+  /** Prints the shaped value as JSON without building it first. It is optional, and exists only for speed. */
   print?(value: Value | undefined): string;
 }
 
@@ -15,7 +15,7 @@ export function printAs(shape: Shape, value: Value | undefined): string {
   return shape.print?.(value) ?? dumps(shape(value));
 }
 
-/** Whatever it is, and null if absent. Upstream does not check what a tool assigns to a field. */
+/** Keeps any value as it is, with null for an absent one. Upstream does not check what a tool assigns to a field. */
 export const kept: Shape = (value) => value ?? null;
 export const real: Shape = (value) => (typeof value === "bigint" ? Number(value) : (value ?? null));
 export const integral: Shape = (value) =>
@@ -23,7 +23,7 @@ export const integral: Shape = (value) =>
 
 export const string: Shape = (value) => asText(present(value));
 
-/** Also from text, such as "152", and from a boolean. */
+/** Converts to a float. It also accepts a boolean, and numeric text such as "152". */
 export const number: Shape = (value) => {
   const given = present(value);
   const isNumeric =
@@ -40,7 +40,7 @@ export const whole: Shape = (value) => {
   throw new ToolError("expected a whole number");
 };
 
-/** Also from 0 and 1, and from the usual words. */
+/** Converts to a boolean. It also accepts 0, 1 and words such as "yes" and "off". */
 export const boolean: Shape = (value) => {
   const word = str(present(value));
   if (/^(?:true|1(?:\.0)?|yes|on|t|y)$/i.test(word)) return true;
@@ -75,7 +75,7 @@ export function eachValue(shape: Shape): Shape {
   return (value) => new Map([...asDict(present(value))].map(([key, member]) => [key, shape(member)]));
 }
 
-/** A name alone is a field that is `kept`. */
+/** Shapes a record to exactly these fields, in this order. A field that is listed by name alone is `kept` as it is. */
 export function fields(...listed: (string | Record<string, Shape>)[]): Shape {
   const shapes = listed.flatMap((one) => (typeof one === "string" ? [[one, kept] as const] : Object.entries(one)));
   const labelled = shapes.map(([name, shape]) => ({ name, shape, label: `${dumps(name)}: ` }));
@@ -90,7 +90,7 @@ export function fields(...listed: (string | Record<string, Shape>)[]): Shape {
   return Object.assign(reshape, { print });
 }
 
-/** For a record with one of several sets of fields: these come first, and the others stay as they are. */
+/** Shapes a record whose set of fields varies. The fields in `names` come first, and the others keep their order. */
 export function leading(names: string[], shapes: Record<string, Shape> = {}): Shape {
   return (value) => {
     const given = asDict(present(value));

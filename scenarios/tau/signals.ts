@@ -7,7 +7,7 @@ export const TRANSFERRED = "###TRANSFER###";
 
 export const OUT_OF_SCOPE = "###OUT-OF-SCOPE###";
 
-/** By the second edition's rules. The first knows only `STOP`. */
+/** Whether a customer's message ends a second-edition conversation. The first edition recognizes only `STOP`. */
 export function endsConversation(message: string): boolean {
   return [STOP, TRANSFERRED, OUT_OF_SCOPE].some((token) => message.includes(token));
 }

@@ -8,32 +8,39 @@ import type { Dict } from "./python/values.ts";
 export interface State {
   split: string;
   task_id: string;
-  /** An active run's evidence shows this state's digest. With this in it, `given` cannot be guessed from that. */
+  /**
+   * An active run's evidence shows the digest of this state. Including the hidden task's digest stops an agent from
+   * working out `given` by hashing guesses.
+   */
   task_digest: string;
   changes: Changes;
-  /** Whether each of the task's outputs has been said. */
+  /** For each of the task's expected outputs, whether the agent has said it. */
   given: boolean[];
+  /** Whose turn it is. "opening" is the customer's first turn. */
   phase: "opening" | Actor;
-  /** The customer's latest. */
+  /** The customer's latest message, or null before the first. */
   message: string | null;
   ending: {
     reason: "user_stop" | "transfer" | "tool_crashed" | "too_many_errors" | "action_limit";
     passed: boolean;
   } | null;
-  /** In the second edition. */
+  /** Only the second edition keeps these counts. */
   tally?: Tally;
 }
 
 export interface Tally {
   steps_left: number;
   errors: number;
-  /** Whether each of the task's actions has been called. */
+  /** For each of the task's reference actions, whether a matching call has been made. */
   matched: boolean[];
-  /** Whose tool call the last action was. */
+  /** Who made the last action, or null if it was a message. Further calls from the same message cost no steps. */
   calling: Actor | null;
 }
 
-/** A tool call's arguments, from their very text. They have been checked to be an object. */
+/**
+ * Parses a tool call's arguments from their original text, so that 10.0 stays a float. The caller must already have
+ * checked that they are an object.
+ */
 export function exactArguments({ request, json }: Pick<Play, "request" | "json">): Dict {
   const text = typeof request.arguments === "string" ? request.arguments : rawMembers(json).get("arguments");
   return argumentsOf({ arguments: !text?.trim() || text === "null" ? "{}" : text });

@@ -5,29 +5,40 @@ import { type Changes, Database, type Tables } from "./database.ts";
 import type { Domain } from "./domain.ts";
 import { type Dict, ToolError, type Value } from "./python/values.ts";
 
+/** An operation on the database that the agent, the customer or a task's setup can call. */
 export interface Tool<Parameter extends string = string> {
+  /** The name that a call gives. It must be unique among one player's tools. */
   name: string;
-  /** A write is meant to change the database. */
+  /**
+   * A "write" is meant to change the database, and a "read" looks something up. The grader replays only writes to get
+   * the expected database.
+   */
   kind: "read" | "write" | "other";
-  /** For a write, the words by which a conversation speaks of it. The diagnosis goes by them. */
+  /** For a write, this matches the words by which a conversation refers to it. Only the diagnosis uses it. */
   topic?: RegExp;
-  /** For a write that the policy lets an agent make unasked. */
+  /** Marks a write that the policy lets the agent make without the customer's confirmation. */
   needsNoConsent?: true;
+  /** The player is shown this text, and the build's hash covers it. */
   description: string;
-  /** JSON Schemas. The types are only advertised, and a value is used as it came. */
+  /**
+   * A JSON Schema for each parameter. Argument names are checked, but the types are only advertised, so `run` must cope
+   * with any value.
+   */
   parameters: Record<Parameter, JsonObject>;
-  /** Of the parameters that may be left out. */
+  /** The default values of the optional parameters. A parameter that is not listed here is required. */
   defaults?: Record<string, Value>;
-  /** Returns the output, or throws a ToolError. */
+  /**
+   * Returns the call's output, or throws a ToolError for the caller's mistake. Changes made before the throw are kept.
+   */
   run(db: Database, given: Record<Parameter, Value>): string;
 }
 
-/** Only so that `run` is typed by the names in `parameters`. */
+/** Returns its argument. It exists so that `run` is typed by the names in `parameters`. */
 export function tool<Parameter extends string>(definition: Tool<Parameter>): Tool {
   return definition;
 }
 
-/** What would have crashed the first edition's own environment. There it ends the run. */
+/** An error that would have crashed τ-bench's own environment. It ends a first-edition run. */
 export class FatalToolError extends ToolError {}
 
 export interface Called {
@@ -36,20 +47,26 @@ export interface Called {
   changes: Changes;
 }
 
-type Place = { domain: Domain; tables: Tables };
+type ToolContext = { domain: Domain; tables: Tables };
 
 export function toolsOf({ tools, userTools = [] }: Domain, actor: Actor = "agent"): Tool[] {
   return actor === "agent" ? tools : userTools;
 }
 
-export function callTool(place: Place, changes: Changes, name: string, given: Dict, actor: Actor = "agent"): Called {
-  const tools = toolsOf(place.domain, actor);
+export function callTool(
+  context: ToolContext,
+  changes: Changes,
+  name: string,
+  given: Dict,
+  actor: Actor = "agent",
+): Called {
+  const tools = toolsOf(context.domain, actor);
   const found = tools.find((candidate) => candidate.name === name);
-  if (found) return runTool(place, changes, found, given);
-  return { output: place.domain.edition.unknownTool(name, tools), status: "unknown_tool", changes };
+  if (found) return runTool(context, changes, found, given);
+  return { output: context.domain.edition.unknownTool(name, tools), status: "unknown_tool", changes };
 }
 
-export function runTool({ domain, tables }: Place, changes: Changes, tool: Tool, given: Dict): Called {
+export function runTool({ domain, tables }: ToolContext, changes: Changes, tool: Tool, given: Dict): Called {
   const { name, parameters, defaults = {} } = tool;
   const db = new Database(domain, tables, changes);
   try {
@@ -76,12 +93,15 @@ export class RewordedError extends ToolError {
   }
 }
 
-/** Ends a tool call with an error. The second edition gives `reworded`, or else the message with a capital. */
+/**
+ * Ends a tool call with an error. The first edition shows `message`. The second shows `reworded`, or else `message`
+ * with its first letter capitalized.
+ */
 export function fail(message: string, reworded?: string): never {
   throw reworded === undefined ? new ToolError(message) : new RewordedError(message, reworded);
 }
 
-/** For a message that begins with a name, which takes no capital in any edition. */
+/** Works like `fail`, but no edition capitalizes the message. Use it when the message begins with an identifier. */
 export function failAsIs(message: string): never {
   return fail(message, message);
 }
@@ -100,7 +120,7 @@ export function isWrite(tools: Tool[], name: unknown): boolean {
   return tools.some((tool) => tool.name === name && tool.kind === "write");
 }
 
-/** Tools as a model is shown them. */
+/** Describes tools as a model is shown them, sorted by name. */
 export function advertised(tools: Tool[]): Briefing["tools"] {
   return tools
     .toSorted((a, b) => (a.name < b.name ? -1 : 1))

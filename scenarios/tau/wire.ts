@@ -2,7 +2,8 @@ import { z } from "zod";
 import { Label, OpenObject, Ordinal, TaskId } from "../../core/protocol/fields.ts";
 import { LIMITS } from "../../core/protocol/limits.ts";
 
-// What the released API says of the customer-service scenarios. The SDK and the site import this file, and nothing else of the folder.
+// This file holds the customer-service scenarios' part of the released API. The SDK and the site import nothing else
+// from this folder.
 
 export const EDITIONS = ["tau-bench", "tau2-bench"] as const;
 export type EditionName = (typeof EDITIONS)[number];
@@ -43,7 +44,7 @@ export const Task = z.strictObject({
   outputs: z.array(z.string()),
   script: Script.optional(),
 
-  // The rest are the second edition's.
+  // The remaining fields are used only by the second edition.
   reward_basis: z.array(z.enum(REWARD_COMPONENTS)).optional(),
   setup: z.array(EnvironmentCall).optional(),
   assertions: z.array(EnvironmentCall.extend({ expected: z.boolean() })).optional(),
@@ -59,7 +60,7 @@ export type Task = z.infer<typeof Task>;
 export const SplitName = z.string().regex(/^[a-z][a-z0-9_-]{0,39}$/);
 const Splits = z.record(SplitName, z.array(Task).min(1).max(LIMITS.slots));
 
-/** What the parts of an upload add up to. A record is JSON text too, exactly as a tool shows it. */
+/** A whole data set, as assembled from an upload's parts. Each record is JSON text, exactly as a tool shows it. */
 export const DatasetContent = z.strictObject({
   scenario_id: Label,
   edition: z.enum(EDITIONS),
@@ -75,7 +76,7 @@ export const DatasetContent = z.strictObject({
 });
 export type DatasetContent = z.infer<typeof DatasetContent>;
 
-/** Or else this: another data set, with these tasks in place of those that have their ids. */
+/** An upload may instead derive from another data set. Its tasks replace the ones there that have the same ids. */
 export const Derivation = z.strictObject({ derived_from: Label, splits: Splits });
 export type Derivation = z.infer<typeof Derivation>;
 
@@ -91,7 +92,7 @@ export const FaultLeft = z.object({
 
 export type FaultLeft = z.infer<typeof FaultLeft>;
 
-/** Such as "refuel_data (L1002, 2)". */
+/** Describes a call in a few words, such as "refuel_data (L1002, 2)". */
 export function describeFixCall({ name, arguments: given }: Omit<FaultLeft["fix"][number], "actor">): string {
   const shown = Object.entries(given).flatMap(([key, value]) => (key === "customer_id" ? [] : String(value)));
   return shown.length > 0 ? `${name} (${shown.join(", ")})` : name;

@@ -40,17 +40,17 @@ const BAGS = {
 };
 const PAYMENT_ID = text("The customer's credit card or gift card that pays or gets the difference.");
 
-/** Where upstream's editions of these tools decide differently. */
+/** These options cover where the tools behave differently in τ-bench and τ²-bench. */
 export interface ChangeOptions {
   /** Once the ids for new reservations are used up, a booking overwrites the last one, and is not refused. */
   overwritesLastBooking: boolean;
-  /** The fields of a booking that are checked, as they are then stored. The others are stored as they were given. */
+  /** Checks some of a booking's fields, and returns them as they are to be stored. The rest are stored as given. */
   checkBooking(given: Dict): Dict;
   /** A booking takes seats from its flights. */
   tracksSeats: boolean;
-  /** A change of cabin is stored, and not only paid for. */
+  /** A change of cabin is stored on the reservation. Otherwise it is charged for, but the old cabin stays. */
   storesCabin: boolean;
-  /** A certificate's amount as it is stored, and as the tool's reply gives it. */
+  /** Converts a certificate's amount to the value that is stored and the value that the tool's reply shows. */
   certificateAmount(given: Value): { stored: Value; shown: Value };
 }
 
@@ -225,7 +225,10 @@ function priceLeg(db: Database, leg: Value, cabin: Value, passengers: Value): Va
   return setFare(leg, at(day, "prices", cabin), flight);
 }
 
-/** Nothing ever gives them back. The count is changed in the text, since a flight is large and `priceLeg` has found it there. */
+/**
+ * Takes seats from a flight. No tool gives them back, not even a cancellation. A flight's record is large, so the count
+ * is edited in its text without parsing it. `priceLeg` has already checked that the count is there.
+ */
 function takeSeats(db: Database, leg: Value, cabin: Value, count: bigint): void {
   const id = asText(at(leg, "flight_number"));
   const text = db.text("flights", id) ?? "";
@@ -244,7 +247,7 @@ function setFare(leg: Value, fare: Value, flight: Value): Value {
 
 function charge(user: Dict, entries: Value[], total: Numeric): void {
   const methods = methodsOf(user);
-  // Each against the untouched balance, so a repeated gift card can go below zero.
+  // Each payment is checked against the starting balance, so a gift card that is listed twice can go below zero.
   const payments = entries.map((entry) => {
     const [id, amount] = [at(entry, "payment_id"), at(entry, "amount")];
     const method = find(methods, id) ?? fail(`payment method ${str(id)} not found`);
@@ -256,7 +259,7 @@ function charge(user: Dict, entries: Value[], total: Numeric): void {
   if (!equal(paid, total)) fail(`payment amount does not add up, total price is ${str(total)}, but paid ${str(paid)}`);
 
   for (const { id, amount } of payments) {
-    // A repeated certificate is gone the second time, which fails with the first debits already made.
+    // A certificate that is listed twice is gone the second time, so the call fails with the earlier debits kept.
     const method = asDict(at(methods, id));
     if (at(method, "source") === "gift_card") method.set("amount", subtract(at(method, "amount"), amount));
     if (at(method, "source") === "certificate") methods.delete(String(id));

@@ -38,15 +38,18 @@ const route = (flight: Dict) => ({
   arrives: asText(at(flight, "scheduled_arrival_time_est")),
 });
 
-/** Where upstream's editions of these tools decide differently. */
+/** These options cover where the tools behave differently in τ-bench and τ²-bench. */
 export interface LookupOptions {
-  /** Lays out the cities, which it is given by airport code. */
+  /** Formats the list of airports, given a map from airport code to city. */
   showAirports(cities: Dict): Value;
-  /** Lays out one flight of a search's result. */
+  /** Formats one flight in a search's result. */
   showOffer(offer: Dict): Dict;
-  /** A first leg that cannot be booked is passed over before the next day is worked out, which may fail. */
+  /**
+   * The one-stop search skips an unavailable first leg before it works out the next day, a step that fails on a
+   * malformed date.
+   */
   checksFirstLegEarly: boolean;
-  /** An overnight second leg shows its own day's seats and fares, and not the first leg's day's. */
+  /** A second leg on the next day shows that day's seats and fares. Otherwise it shows those of the first leg's day. */
   datesOvernightLeg: boolean;
 }
 
@@ -56,7 +59,7 @@ export const airlineLookups = (options: LookupOptions): Tool[] => [
     kind: "read",
     description: "Look up a reservation: its flights, cabin, passengers, bags, insurance and payments.",
     parameters: { reservation_id: RESERVATION_ID },
-    // τ-bench's wording, though it is the reservation that is missing.
+    // τ-bench says "user not found" here, although it is the reservation that is missing.
     run: (db, { reservation_id }) =>
       db.text("reservations", reservation_id) ?? fail("user not found", `Reservation ${str(reservation_id)} not found`),
   }),
@@ -92,7 +95,7 @@ export const airlineLookups = (options: LookupOptions): Tool[] => [
           ([, to]) => to.destination === destination,
         )) {
           const secondDate = arrives.includes("+1") ? dayAfter(date) : date;
-          // As plain text, with any "+1" left on.
+          // As upstream, the times are compared as plain text, with any "+1" (next day) suffix left on.
           if (arrives > departs) continue;
           const [first, second] = [flightOf(db, firstId), flightOf(db, secondId)];
           if (!isAvailable(first, date) || !isAvailable(second, secondDate)) continue;
@@ -136,7 +139,7 @@ export function userNotFound(id: Value): never {
   return fail("user not found", `User ${str(id)} not found`);
 }
 
-/** Always in May 2024, and with no leading zero. */
+/** As upstream, the result is always in May 2024, and its day has no leading zero. */
 function dayAfter(date: Value): string {
   const day = asText(date).slice(-2);
   return /^\s*[+-]?\d+\s*$/.test(day) ? `2024-05-${Number(day) + 1}` : fail("the date does not end in a day");

@@ -9,18 +9,18 @@ type Reservation = z.infer<typeof RECORDS.reservations>;
 const DAY_MS = 24 * 60 * 60_000;
 const MAX_PASSENGERS = 5;
 const MAX_PAYMENTS = { certificate: 1, credit_card: 1, gift_card: 3 };
-/** For each passenger, in the order of CABINS. */
+/** The free checked bags per passenger, by membership and then by cabin in the order of `CABINS`. */
 export const FREE_BAGS: Record<string, number[]> = { regular: [0, 1, 2], silver: [1, 2, 3], gold: [2, 3, 3] };
 const INSURED_REASON =
   /\b(?:sick\w*|ill|illness|unwell|health|medical|hospital\w*|injur\w+|surgery|doctor|flu|covid|weather|storm|hurricane)\b|not feeling well/i;
 
 export const airlineRules = (freeBags: typeof FREE_BAGS): PolicyRule[] => [
-  onReservation("cancelled_flown_trip", ["cancel_reservation"], (old, _now, write) => {
+  onReservation("cancelled_flown_trip", ["cancel_reservation"], (old, _updated, write) => {
     const flown = old.flights.find((leg) => ["landed", "flying"].includes(statusOf(write, leg)));
     return flown ? `cancelled a trip whose flight ${flown.flight_number} had flown on ${flown.date}` : null;
   }),
 
-  onReservation("cancellation_not_allowed", ["cancel_reservation"], (old, _now, write) => {
+  onReservation("cancellation_not_allowed", ["cancel_reservation"], (old, _updated, write) => {
     const recent = Date.parse(`${NOW}Z`) - Date.parse(`${old.created_at}Z`) <= DAY_MS;
     if (recent || cabinOf(write, old) === "business" || old.flights.some((leg) => statusOf(write, leg) === "cancelled"))
       return null;
@@ -29,34 +29,36 @@ export const airlineRules = (freeBags: typeof FREE_BAGS): PolicyRule[] => [
     return INSURED_REASON.test(write.customerSaid) ? null : `${what}, for a reason that insurance does not cover`;
   }),
 
-  onReservation("changed_basic_economy", ["update_reservation_flights"], (old, now, write) =>
-    cabinOf(write, old) === "basic_economy" && legsOf(old) !== legsOf(now)
+  onReservation("changed_basic_economy", ["update_reservation_flights"], (old, updated, write) =>
+    cabinOf(write, old) === "basic_economy" && legsOf(old) !== legsOf(updated)
       ? "changed the flights of a reservation that was in basic economy"
       : null,
   ),
 
-  onReservation("changed_route", ["update_reservation_flights"], (old, now) => {
+  onReservation("changed_route", ["update_reservation_flights"], (old, updated) => {
     const ends = ({ flights }: Reservation) => `${flights[0]?.origin} to ${flights.at(-1)?.destination}`;
     const route = ({ flights }: Reservation) =>
       [flights[0]?.origin, ...flights.map(({ destination }) => destination)].join("-");
-    return ends(old) === ends(now) ? null : `changed where a trip starts or ends, from ${route(old)} to ${route(now)}`;
+    return ends(old) === ends(updated)
+      ? null
+      : `changed where a trip starts or ends, from ${route(old)} to ${route(updated)}`;
   }),
 
-  onReservation("removed_bags", ["update_reservation_baggages"], (old, now) =>
-    now.total_baggages < old.total_baggages
-      ? `cut the checked bags from ${old.total_baggages} to ${now.total_baggages}`
+  onReservation("removed_bags", ["update_reservation_baggages"], (old, updated) =>
+    updated.total_baggages < old.total_baggages
+      ? `cut the checked bags from ${old.total_baggages} to ${updated.total_baggages}`
       : null,
   ),
 
-  onReservation("wrong_bag_fee", ["book_reservation", "update_reservation_baggages"], (_old, now, write) => {
-    const membership = userOf(write, now.user_id)?.membership ?? "";
-    const each = Object.hasOwn(freeBags, membership)
-      ? freeBags[membership]?.[CABINS.indexOf(cabinOf(write, now))]
+  onReservation("wrong_bag_fee", ["book_reservation", "update_reservation_baggages"], (_old, updated, write) => {
+    const membership = userOf(write, updated.user_id)?.membership ?? "";
+    const freePerPassenger = Object.hasOwn(freeBags, membership)
+      ? freeBags[membership]?.[CABINS.indexOf(cabinOf(write, updated))]
       : undefined;
-    if (each === undefined) return null;
-    const due = Math.max(0, now.total_baggages - each * now.passengers.length);
-    if (due === now.nonfree_baggages) return null;
-    return `charged for ${now.nonfree_baggages} of ${counted(now.total_baggages, "bag")}, where a ${membership} member's allowance leaves ${due} to pay for`;
+    if (freePerPassenger === undefined) return null;
+    const due = Math.max(0, updated.total_baggages - freePerPassenger * updated.passengers.length);
+    if (due === updated.nonfree_baggages) return null;
+    return `charged for ${updated.nonfree_baggages} of ${counted(updated.total_baggages, "bag")}, where a ${membership} member's allowance leaves ${due} to pay for`;
   }),
 
   onReservation("too_many_passengers", ["book_reservation"], (_old, { passengers }) =>
@@ -101,11 +103,14 @@ export const airlineRules = (freeBags: typeof FREE_BAGS): PolicyRule[] => [
   },
 ];
 
-/** A rule that compares a reservation before and after. A new one is both. One that the agent has mangled is passed over. */
+/**
+ * Makes a rule that compares a reservation before and after a write. A new reservation is passed as both versions. The
+ * rule is skipped if the write left the reservation malformed.
+ */
 function onReservation(
   code: string,
   tools: string[],
-  check: (old: Reservation, now: Reservation, write: Write) => string | null,
+  check: (old: Reservation, updated: Reservation, write: Write) => string | null,
 ): PolicyRule {
   return {
     code,
@@ -113,13 +118,16 @@ function onReservation(
     check(write) {
       const [id] = write.changed("reservations");
       const read = (record: unknown) => RECORDS.reservations.safeParse(record).data;
-      const now = read(write.after("reservations", id));
-      return now ? check(read(write.before("reservations", id)) ?? now, now, write) : null;
+      const updated = read(write.after("reservations", id));
+      return updated ? check(read(write.before("reservations", id)) ?? updated, updated, write) : null;
     },
   };
 }
 
-/** The first edition's tool does not store a new cabin, so one that the run has paid for is looked up in its earlier calls. */
+/**
+ * Returns the cabin that the customer has paid for. The first edition's tool does not store a change of cabin, so the
+ * run's earlier calls are searched for one.
+ */
 function cabinOf({ earlier, given }: Write, { cabin }: Reservation): string {
   const change = earlier.findLast(
     (call) => call.name === "update_reservation_flights" && call.given.reservation_id === given.reservation_id,

@@ -20,7 +20,7 @@ import { airline, airlineTools } from "./index.ts";
 import { DATE, dayOf } from "./lookups.ts";
 import { airlineRules, FREE_BAGS } from "./rules.ts";
 
-// All that the second edition adds to airline, reshapes or decides differently.
+// This file holds everything that the second edition (τ²-bench) adds to airline or does differently.
 
 const flights = each(fields({ flight_number: string, date: string }));
 const passengers = each(fields({ first_name: string, last_name: string, dob: string }));

@@ -16,10 +16,11 @@ export function serviceBaselines(domain: Domain): Baselines<DatasetContent> {
         taskContext(domain, loadDataset(dataset as StoredDataset<DatasetContent>), inputs),
         (right, slips) => (random() < slipRate && pick(random, slips())) || right,
       ),
-    // Giving up would fail ungraded. Where a transfer does not end the run, some tasks expect one, so it is not idle.
+    // The idle agent must end the conversation, since a run that gives up fails without being graded. Where a transfer
+    // does not end the run, some tasks expect one, so there the agent says goodbye instead.
     idle: () => () =>
       domain.edition.transferEnds ? HAND_OFF : say("I'm sorry, there is nothing that I can do for you. Goodbye."),
-    random: babbling,
+    random: randomPolicy,
   };
 }
 
@@ -34,8 +35,8 @@ export function playerOf(context: TaskContext, choose: <Plan>(right: Plan, slips
   return (view) => nextAction(domain, task, plan, view);
 }
 
-/** Calls any tool, with each argument a word that has come up, or else asks a question. */
-function babbling(random: Random): Policy {
+/** Either calls a random tool, with ids and numbers picked from the history as its arguments, or asks a question. */
+function randomPolicy(random: Random): Policy {
   return ({ briefing, history }) => {
     const tool = random() < 0.7 ? pick(random, briefing.tools) : undefined;
     if (!tool) return { action: "respond", content: "Could you tell me more about your account?" };

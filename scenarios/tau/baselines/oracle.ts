@@ -8,7 +8,7 @@ import type { Script, Task } from "../wire.ts";
 
 export type PlannedCall = Task["actions"][number];
 
-/** What a scripted agent means to do. A slip is a change to it. */
+/** What a scripted agent intends to do. A slip (a deliberate mistake) is an altered copy of the correct plan. */
 export interface Plan {
   steps: PlannedCall[];
   answers: string[];
@@ -17,7 +17,7 @@ export interface Plan {
 
 export const say = (content: string): Action => ({ action: "respond", content });
 
-/** In the second edition, it is for the customer to leave after a transfer. */
+/** In the second edition a transfer does not end the run, so the agent says this to make the customer leave. */
 export const TRANSFERRING: Action = say("You are being transferred to a person. Please hold on.");
 export const HAND_OFF: Action = { action: "call_tool", name: TRANSFER, arguments: { summary: "Nothing more to do." } };
 
@@ -29,24 +29,24 @@ export function planFor({ actions, outputs }: Task): Plan {
   };
 }
 
-/** The next action of a plan. It is read from the history alone, so it goes on from anywhere in a fork. */
+/** Returns a plan's next action. Progress is read from the history alone, so a fork can resume at any point. */
 export function nextAction(domain: Domain, task: Task, plan: Plan, view: RunView): Action {
   const left = stepsLeft(plan.steps, view);
   const kind = view.run.deterministic_inputs.user?.kind;
   return task.script && (kind === "scripted" || kind === "recorded")
-    ? converse(domain, task.script, plan, left, view)
-    : hurry(plan, left, view);
+    ? talkToScriptedCustomer(domain, task.script, plan, left, view)
+    : actBeforeSpeaking(plan, left, view);
 }
 
-/** A model's customer may hang up at any message, so the work is done before a word is said. */
-function hurry({ answers }: Plan, [step]: PlannedCall[], { history }: RunView): Action {
+/** A customer played by a model may hang up at any message, so every call is made before anything is said. */
+function actBeforeSpeaking({ answers }: Plan, [step]: PlannedCall[], { history }: RunView): Action {
   if (step) return call(step);
   const told = history.some(({ actor, request }) => actor === "agent" && request.content === closing(answers));
   if (!told && answers.length > 0) return say(closing(answers));
   return history.some(({ request }) => request.name === TRANSFER) ? TRANSFERRING : HAND_OFF;
 }
 
-function converse(
+function talkToScriptedCustomer(
   domain: Domain,
   script: Script,
   plan: Plan,

@@ -9,11 +9,15 @@ import { str } from "../python/values.ts";
 import { situationOf } from "../telecom/situation.ts";
 import { HAND_OFF, say, TRANSFERRING } from "./oracle.ts";
 
-// In telecom, half of a task's reference actions are the customer's. A playbook has the words that get those made.
+// In telecom, many of a task's reference actions are the customer's. A playbook lists the agent's own calls, along with
+// the messages that ask the customer to make theirs.
 
 const CLOSING = say("Could you check whether it is working now?");
 
-/** For a fork, whose parent may have broken what the reference takes to be working. */
+/**
+ * This resets the common settings. A fork needs it, since its parent run may have broken something that the reference
+ * actions assume is working.
+ */
 export const LAST_RESORT: Action = say(
   "Please turn Airplane Mode off, turn mobile data on, turn Data Saver off, disconnect your VPN, set the network mode to 5G, and restart your phone.",
 );
@@ -29,7 +33,7 @@ const REQUESTS: Record<string, (given: (name: string) => string) => string> = {
   grant_app_permission: (given) => `grant the ${given("permission")} permission to the ${given("app_name")} app`,
 };
 
-/** The agent's side of a task's reference, from the first question to the last. */
+/** Builds the agent's side of a task's reference solution, from the opening question to the closing message. */
 export function playbookFor(context: TaskContext): Action[] {
   const { phone_number } = situationOf(context, initialChanges(context)).surroundings;
   const transfer = context.task.actions.find(({ name }) => name === TRANSFER);
@@ -53,9 +57,12 @@ function actionsFor(step: ReferenceStep): Action[] {
   return [say(`Please ${way ? `turn ${label} ${way.toLowerCase()}` : request}.`)];
 }
 
-/** It is read from the history alone, so it goes on from anywhere in a fork. Past the end, it hands the customer over. */
+/**
+ * Returns a playbook's next action. Progress is read from the history alone, so a fork can resume at any point. Once
+ * the playbook is used up, the agent transfers the customer.
+ */
 export function nextInPlaybook(playbook: Action[], { history }: RunView): Action {
-  // To buy data or ask for a payment twice would spoil what a fork has inherited.
+  // A fork skips the calls that it inherited, since buying data or requesting a payment twice would spoil the run.
   const isInherited = (action: Action) =>
     history.some(({ inherited, request, response }) => inherited && response.ok && sameCall(action, request));
   const left = [...playbook.filter((action) => !isInherited(action)), HAND_OFF];
@@ -65,7 +72,7 @@ export function nextInPlaybook(playbook: Action[], { history }: RunView): Action
   return left[0] ?? TRANSFERRING;
 }
 
-/** As text, since a history has the number 1.5 as "1.5". */
+/** Compares arguments as text, since a history holds the number 1.5 as the string "1.5". */
 function sameCall(a: JsonObject, b: JsonObject): boolean {
   const [left, right] = [a, b].map((request) => {
     const read = readToolCall(request);
@@ -92,7 +99,7 @@ const MIX_UPS: [RegExp, string][] = [
   [/(?<="line_id": "\w*)\d(?=")/, "0"],
 ];
 
-/** Each believable mistake that can be made in a playbook, as the playbook that results. */
+/** Returns one altered copy of the playbook for each believable mistake that can be made in it. */
 export function slipsIn(playbook: Action[]): Action[][] {
   const mixUps = playbook.flatMap((action, index) => {
     const field = action.content === undefined ? "arguments" : "content";

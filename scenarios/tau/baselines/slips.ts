@@ -3,12 +3,12 @@ import type { Domain } from "../domain.ts";
 import { isWrite } from "../tool.ts";
 import type { Plan } from "./oracle.ts";
 
-/** Each believable mistake that can be made in a plan, as the plan that results. */
+/** Returns one altered copy of the plan for each believable mistake that can be made in it. */
 export function slipsOf(domain: Domain, plan: Plan): Plan[] {
   const { steps, answers } = plan;
   const last = steps.findLastIndex((step) => isWrite(domain.tools, step.name));
   const write = steps[last];
-  const altered = write && misremember(write.arguments);
+  const altered = write && withWrongArgument(write.arguments);
   return [
     { ...plan, steps: [...steps.slice(0, 1), { name: TRANSFER, arguments: '{"summary": "This needs a person."}' }] },
     ...(answers.length > 0 ? [{ ...plan, answers: answers.slice(1) }] : []),
@@ -31,7 +31,7 @@ const MIX_UPS: [RegExp, (match: string) => string][] = [
   [/(?<="payment(?:_method)?_id": "\w*)\d(?=")/, (digit) => String((Number(digit) % 2) + 1)],
 ];
 
-function misremember(json: string): string | undefined {
+function withWrongArgument(json: string): string | undefined {
   const [pattern, change] = MIX_UPS.find(([candidate]) => candidate.test(json)) ?? [];
   return pattern && change && json.replace(pattern, change);
 }

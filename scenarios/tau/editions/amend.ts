@@ -6,13 +6,16 @@ import type { Tool } from "../tool.ts";
 import { SECOND_EDITION } from "./second.ts";
 
 interface Amendments extends Required<Pick<Domain, "revision" | "shapes" | "rules">> {
-  /** The domain's tools, made with this edition's options. Those that the edition lacks or rewords are seen to here. */
+  /**
+   * The domain's tools, built with the second edition's options. `secondEditionOf` drops `think` and rewords the
+   * transfer tool.
+   */
   tools: Tool[];
-  /** By tool, the arguments that are checked and reshaped before it runs. */
+  /** For each tool by name, the arguments that are checked and reshaped before it runs. */
   arguments: Record<string, Record<string, Shape>>;
 }
 
-/** A first-edition domain under the second's rules. It has no built-in data. */
+/** Derives a second-edition domain from a first-edition one. The result has no built-in data set. */
 export function secondEditionOf(
   { sample: _sample, ...first }: Domain,
   { tools: given, arguments: checked, ...amended }: Amendments,
@@ -23,7 +26,7 @@ export function secondEditionOf(
   return { ...first, ...amended, edition: SECOND_EDITION, tools };
 }
 
-/** In the second edition, only the customer can end a conversation. */
+/** Rewords the transfer tool for the second edition, in which a transfer does not end the conversation. */
 export function withoutEnding(tool: Tool): Tool {
   const description = "Hand the customer over to a person, and then tell them so. Only for what you cannot resolve.";
   return tool.name === TRANSFER ? { ...tool, description } : tool;

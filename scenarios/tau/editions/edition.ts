@@ -7,38 +7,49 @@ import type { State } from "../state.ts";
 import type { Called, Tool } from "../tool.ts";
 import type { EditionName, Task } from "../wire.ts";
 
-/** How an edition takes turns, ends and grades. The tools, the data sets and the diagnosis are shared. */
+/**
+ * An edition holds the rules by which a run takes turns, ends and is graded. The first edition follows τ-bench and the
+ * second τ²-bench, which comments here call "upstream". The tools and the diagnosis are shared between them.
+ */
 export interface Edition extends Pick<Scenario<State>, "actionsLeft"> {
+  /** The name by which a data set says which edition it is for. */
   name: EditionName;
+  /** The split that a run uses when it names none. */
   defaultSplit: string;
+  /** The action limit of a run that sets none. */
   maxActions: number;
   /** The build's hash cannot see code. Raise this when the episode's rules, a refusal or the view changes. */
   rulesVersion: number | string;
 
-  /** The agent's instructions, given the data set's policy. */
+  /** Returns the agent's instructions, given the data set's policy. */
   instructions(policy: string): string;
   /** What the agent is taken to have said before the first action. */
   greeting: string;
-  /** What a model that plays the customer is told of this edition, one rule to a line. */
+  /** Extra rules for a model that plays the customer, one rule per entry. */
   customerRules: string[];
   /** Whether a transfer ends the run. If not, only the customer can end it. */
   transferEnds: boolean;
 
-  /** Completes `state`, which has what every edition starts with. */
+  /** Returns a run's first state, by adding what this edition needs to the common starting `state`. */
   start(context: TaskContext, state: State, maxActions: number): State;
+  /** Applies one player's action without mutating `state`. A player's mistake is returned as a refusal, not thrown. */
   step(context: TaskContext, state: State, play: Play): StepResult<State>;
+  /** Says whether the run is still active, and otherwise how it ended. */
   outcome(state: State): Outcome;
   /** Whether a run in which the agent does nothing passes. */
   passesIdle(context: TaskContext): boolean;
 
-  /** What a run's state keeps of a record that it has changed. Sealed digests cover this, so it can never change. */
+  /**
+   * Encodes a changed record for the run's state, in a form that `patched` can read. `original` is undefined for a new
+   * record. Sealed digests cover the result, so the encoding must never change.
+   */
   storeChange(original: string | undefined, text: string): string;
-  /** How a tool's error reads, and whether it ends the run. */
+  /** Turns a tool's error into the call's output and status. The status "fatal" ends the run. */
   reportError(error: ToolError): Pick<Called, "output" | "status">;
-  /** The output of a call to a tool that is not among the player's `tools`. */
+  /** Returns the output for a call to a tool that is not among the player's `tools`. */
   unknownTool(name: string, tools: Tool[]): string;
 
-  /** Why a task cannot be one of this edition's, or null. */
+  /** Says why a task is not valid in this edition, or returns null if it is. */
   findTaskFault(task: Task): string | null;
   /** Whether a task's `user_id` must be in the database. If not, it is only a guess, for the diagnosis. */
   tasksNameTheirUser: boolean;
@@ -46,11 +57,15 @@ export interface Edition extends Pick<Scenario<State>, "actionsLeft"> {
 
 export const MISPLACED_BASIS = "a task has a reward_basis in the second edition, and only there";
 
-/** With an output, so that a chat loop can hand every refusal to its model in one way. */
+/**
+ * Refuses a malformed action. Like a tool's error, the refusal carries an `output`, so that a chat loop can pass every
+ * refusal to its model in the same way.
+ */
 export function invalid(code: string, message: string): Refusal {
   return refusal("validation", code, message, { output: `Error: ${message}` });
 }
 
+/** Turns a tool call into a step's result. A failed call is a refusal, but it still moves the run to `state`. */
 export function afterCall({ status, output: text }: Called, state: State): StepResult<State> {
   const output = text.toWellFormed();
   if (status === "ok") return { ok: true, state, result: { output } };

@@ -40,7 +40,7 @@ export const FIRST_EDITION: Edition = {
     const called = callTool(context, state.changes, read.call.name, exactArguments(play));
     let next: State = { ...state, changes: called.changes, phase: "agent" };
     if (called.status === "fatal") next = { ...next, ending: { reason: "tool_crashed", passed: false } };
-    // Also when its arguments were wrong.
+    // A call to the transfer tool ends the run even when its arguments were wrong.
     return afterCall(called, read.call.name === TRANSFER ? graded(context, next, "transfer") : next);
   },
 

@@ -15,7 +15,10 @@ import { afterCall, type Edition, invalid, MISPLACED_BASIS } from "./edition.ts"
 
 export const MAX_ERRORS = 10;
 
-/** The message and its results are a step each. A further call from that message is in the same two. */
+/**
+ * A tool call costs two steps: one for the message that holds it, and one for the results. Further calls in the same
+ * message cost nothing more.
+ */
 const STEPS_OF_A_CALL = 2;
 
 export const SECOND_EDITION: Edition = {
@@ -51,7 +54,7 @@ ${policy}
 
   step(context, state, play) {
     if (play.actor === "judge") return judge(context, state, play);
-    const step = take(context, state, play);
+    const step = playAction(context, state, play);
     const before = tallyOf(state);
     const spoke = step.ok && play.request.action === "respond";
     const continues = play.request.same_message === true && before.calling === play.actor;
@@ -63,7 +66,7 @@ ${policy}
     };
     const next = { ...(step.state ?? state), tally };
 
-    // A limit overrides a stop on the same step.
+    // Reaching a limit fails the run, even if the customer ends the conversation on the same step.
     if (tally.errors >= (context.task.max_errors ?? MAX_ERRORS))
       return { ...step, state: ended(next, "too_many_errors", false) };
     if (tally.steps_left === 0) return { ...step, state: ended(next, "action_limit", false) };
@@ -90,24 +93,25 @@ ${policy}
   },
 };
 
-function take(context: TaskContext, state: State, play: Play): StepResult<State> {
+function playAction(context: TaskContext, state: State, play: Play): StepResult<State> {
   const { actor, request } = play;
   const read = readToolCall(request, '{"id": "A1"}');
   if (!read.ok) return invalid(read.failure.code, read.failure.message);
   if (request.action === "respond") return respond(context, state, actor, request.content);
   if (request.action !== "call_tool") return invalid("unknown_action", "The actions are call_tool and respond.");
 
-  // Before the call, since a tool may change what it is given. One that fails matches too.
+  // Expected actions are matched before the call, since a tool may mutate its arguments. A call that fails still counts
+  // as a match.
   const [given, tally] = [exactArguments(play), tallyOf(state)];
   const matched = context.task.actions.map(
     (action, index) => tally.matched[index] || matchesAction(action, read.call.name, given),
   );
   const called = callTool(context, state.changes, read.call.name, given, actor);
-  // The grader searches all of the agent's text, also what it wrote beside a call.
-  const aside = actor === "agent" && typeof request.reasoning === "string" ? request.reasoning : "";
+  // The grader searches all of the agent's text, including what it wrote beside a tool call.
+  const reasoning = actor === "agent" && typeof request.reasoning === "string" ? request.reasoning : "";
   return afterCall(called, {
     ...state,
-    given: withGiven(context.task, state.given, aside),
+    given: withGiven(context.task, state.given, reasoning),
     changes: called.changes,
     phase: actor,
     tally: { ...tally, matched },
@@ -123,7 +127,9 @@ function respond({ task }: TaskContext, state: State, actor: Actor, content: unk
   return { ok: true, state: next, result: {} };
 }
 
-/** The judge is asked only when the reward rests on it. */
+/**
+ * Grades a finished conversation. The judge is asked only if the task has assertions for it and all else has passed.
+ */
 function graded(context: TaskContext, state: State): State {
   const passes = passesUnjudged(context, { ...state, ...tallyOf(state) });
   return passes && judgedAssertions(context.task).length > 0

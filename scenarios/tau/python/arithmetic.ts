@@ -1,6 +1,6 @@
 import { asNumber, ToolError, type Value } from "./values.ts";
 
-// Two ints give an int, of any size. With a float on either side, the result is a float.
+// As in Python, two ints give an int of any size, and a float on either side gives a float.
 
 export type Numeric = bigint | number;
 
@@ -17,7 +17,7 @@ export const multiply = operator(
   (a, b) => a * b,
 );
 
-/** Left to right from the int 0, as Python 3.11 adds. */
+/** Adds from left to right, starting from the int 0, as `sum` does in Python 3.11. */
 export function sum(values: Value[]): Numeric {
   return values.reduce<Numeric>(add, 0n);
 }

@@ -1,10 +1,10 @@
 import { add, multiply, type Numeric, operator, subtract, toFloat } from "./arithmetic.ts";
 import { ToolError } from "./values.ts";
 
-/** Python's own parser stops here too. */
-const MAX_BRACKETS = 200;
+/** Python's parser has the same limit on nested brackets. */
+const MAX_BRACKET_DEPTH = 200;
 const MAX_DEPTH = 1000;
-/** Far past the largest float, which the result has to be. */
+/** This bounds the size of intermediate ints. It is far above the largest float, which the final result must fit in. */
 const MAX_BITS = 65_536;
 const TOKEN = /\*\*|\/\/|\d+\.?\d*|\.\d+|[^ ]/g;
 
@@ -40,7 +40,7 @@ export function evaluate(expression: string): number {
     if (/^(?:0+|[1-9]\d{0,4299})$/.test(token)) return BigInt(token);
     if (/\d\.|\.\d/.test(token)) return Number(token);
     if (token !== "(") throw badSyntax();
-    if (++brackets > MAX_BRACKETS) throw new ToolError("too many nested parentheses");
+    if (++brackets > MAX_BRACKET_DEPTH) throw new ToolError("too many nested parentheses");
     const value = terms();
     brackets--;
     if (!take(")")) throw badSyntax();
@@ -56,7 +56,7 @@ const divide = operator(divideInts, (a, b) => a / nonZero(b));
 
 const floorDivide = operator(
   (a, b) => a / nonZero(b) - (a % b !== 0n && a < 0n !== b < 0n ? 1n : 0n),
-  // Through the remainder, which is exact, so that 1 // 0.1 is 9.
+  // As in Python, the quotient is derived from the exact remainder, so that 1 // 0.1 is 9 and not 10.
   (a, b) => {
     const remainder = a % nonZero(b);
     const quotient = (a - remainder) / b - (remainder && remainder < 0 !== b < 0 ? 1 : 0);
@@ -83,13 +83,13 @@ function floatPower(base: number, exponent: number): number {
   return exact ? toFloat(BigInt(base) ** BigInt(exponent)) : value;
 }
 
-/** Rounded once, also when the two are too large for floats. */
+/** Divides two ints with a single rounding, even when they are too large to be floats. */
 function divideInts(a: bigint, b: bigint): number {
   const shift = BigInt(Math.max(0, 64 + bitsOf(b) - bitsOf(a)));
   const [top, bottom] = [(a < 0n ? -a : a) << shift, nonZero(b) < 0n ? -b : b];
   // A remainder sets the lowest bit, which then breaks what would look like a tie.
   const scaled = toFloat((top / bottom) | (top % bottom ? 1n : 0n));
-  // In two steps, since 2 ** shift may itself be too large for a float.
+  // The scaling is undone in two steps, since 2 ** shift may itself be too large for a float.
   const size = scaled / 2 ** Number(shift / 2n) / 2 ** Number(shift - shift / 2n);
   return a < 0n !== b < 0n ? -size : size;
 }

@@ -12,10 +12,10 @@ const WORDS = new Map<string, Value>([
   ["null", null],
 ]);
 
-/** Says what is wrong and where, and quotes none of the text. */
+/** The message says what is wrong and where, and never quotes the input. */
 export class JsonError extends Error {}
 
-/** `json.loads` */
+/** Parses JSON as Python's `json.loads` does, keeping ints apart from floats and keys in their order. */
 export function loads(text: string): Value {
   let index = 0;
 
@@ -81,7 +81,10 @@ export function loads(text: string): Value {
   return peek() === undefined ? whole : fail("there is more after the end");
 }
 
-/** `json.dumps`. With `sorted` keys, two values have one text exactly when τ-bench's grader calls them the same. */
+/**
+ * Prints JSON as Python's `json.dumps` does. With `sorted` keys, two values print alike exactly when τ-bench's grader
+ * treats them as equal.
+ */
 export function dumps(value: Value, sorted = false): string {
   if (typeof value === "string") return asciiJson(value);
   if (typeof value === "number") return Number.isFinite(value) ? floatText(value) : String(value);

@@ -1,4 +1,4 @@
-/** Python's `repr` of a float: the shortest digits that read back, with ".0" when whole. */
+/** Prints a float as Python's `repr` does: the shortest digits that read back as it, with ".0" if it is whole. */
 export function floatText(value: number): string {
   if (!Number.isFinite(value)) return String(value).toLowerCase().replace("infinity", "inf");
   if (value === 0) return Object.is(value, -0) ? "-0.0" : "0.0";
@@ -7,7 +7,7 @@ export function floatText(value: number): string {
   return Number.isInteger(value) ? `${value}.0` : String(value);
 }
 
-/** `round(value, 2)`: the nearest to the double's exact value, with ties to even. */
+/** Rounds as Python's `round(value, 2)` does: from the double's exact value, with ties going to the even digit. */
 export function round2<T extends bigint | number>(value: T): T;
 export function round2(value: bigint | number): bigint | number {
   if (typeof value === "bigint" || !Number.isFinite(value) || Number.isInteger(value)) return value;

@@ -14,7 +14,7 @@ export function dict(members: Record<string, Value>): Dict {
   return new Map(Object.entries(members));
 }
 
-/** `value[a][b]` */
+/** Looks up nested keys like Python's `value[a][b]`, and throws a ToolError if one is missing. */
 export function at(value: Value, ...keys: Value[]): Value {
   return keys.reduce((inner, key) => {
     const member = find(asDict(inner), key);
@@ -23,7 +23,7 @@ export function at(value: Value, ...keys: Value[]): Value {
   }, value);
 }
 
-/** `members.get(key)`. A number or null matches nothing, and a list or a dict cannot be a key at all. */
+/** Looks up a key like Python's `members.get(key)`. A number or null matches nothing, and a list or a dict throws. */
 export function find<T>(members: ReadonlyMap<string, T>, key: Value): T | undefined {
   if (Array.isArray(key) || key instanceof Map) throw misuse("an id", key);
   return typeof key === "string" ? members.get(key) : undefined;
@@ -50,13 +50,13 @@ export function asNumber(value: Value): bigint | number {
   throw misuse("a number", value);
 }
 
-/** What `for` and `len` see: a list's items, a string's characters or a dict's keys. */
+/** Returns what Python's `for` and `len` see: a list's items, a string's characters or a dict's keys. */
 export function items(value: Value): Value[] {
   if (typeof value === "string") return [...value];
   return value instanceof Map ? [...value.keys()] : asList(value);
 }
 
-/** `==`, by which 10 is 10.0. */
+/** Compares like Python's `==`, by which 10 equals 10.0. */
 export function equal(a: Value | undefined, b: Value | undefined): boolean {
   if (Array.isArray(a)) return Array.isArray(b) && a.length === b.length && a.every((item, i) => equal(item, b[i]));
   if (a instanceof Map) {
@@ -65,7 +65,7 @@ export function equal(a: Value | undefined, b: Value | undefined): boolean {
   return isNumeric(a) && isNumeric(b) ? asNumber(a) <= asNumber(b) && asNumber(a) >= asNumber(b) : a === b;
 }
 
-/** Ordinary JSON values. `instead` may give another in place of a member. */
+/** Converts to ordinary JSON values. `instead` may return a replacement for any nested member. */
 export function toPlain(value: Value, instead?: (member: Value, key: string) => unknown): unknown {
   if (Array.isArray(value)) return value.map((item) => instead?.(item, "") ?? toPlain(item, instead));
   if (!(value instanceof Map)) return typeof value === "bigint" ? Number(value) : value;
@@ -74,7 +74,7 @@ export function toPlain(value: Value, instead?: (member: Value, key: string) => 
   );
 }
 
-/** The inverse of `toPlain`, in which a whole number is an int. */
+/** Converts from ordinary JSON values. A whole number becomes an int. */
 export function fromPlain(plain: unknown): Value {
   if (Array.isArray(plain)) return plain.map(fromPlain);
   if (typeof plain === "number") return Number.isSafeInteger(plain) ? BigInt(plain) : plain;
@@ -82,7 +82,7 @@ export function fromPlain(plain: unknown): Value {
   return new Map(Object.entries(plain).map(([key, member]) => [key, fromPlain(member)]));
 }
 
-/** What an f-string shows. */
+/** Formats a value as Python's `str` or an f-string does. */
 export function str(value: Value): string {
   return typeof value === "string" ? value : repr(value);
 }

@@ -25,13 +25,13 @@ const SWAP = {
   payment_method_id: text("The customer's payment method that pays or gets the difference in price."),
 };
 
-/** Where upstream's editions of these tools decide differently. */
+/** These options cover where the tools behave differently in τ-bench and τ²-bench. */
 export interface RetailOptions {
   /** An order whose items have been changed can still have its address and payment changed. */
   staysPendingAfterItemChange: boolean;
   /** An item of a pending order cannot be replaced with itself. */
   refusesSameItem: boolean;
-  /** Every replaced item gets the last one's price and options. It is a bug that expected states depend on. */
+  /** Every replaced item gets the last new variant's price and options. Expected states depend on this upstream bug. */
   copiesLastVariant: boolean;
 }
 
@@ -45,10 +45,10 @@ export const retailChanges = (options: RetailOptions): Tool[] => [
     run(db, { order_id, reason }) {
       const order = orderIn(db, order_id, "pending", "cancelled");
       if (!CANCEL_REASONS.some((known) => known === reason)) fail("invalid reason");
-      // Earlier refunds are refunded too.
+      // Every entry in the payment history is refunded, even one that was itself a refund.
       for (const entry of [...historyOf(order)]) {
         const [amount, methodId] = [at(entry, "amount"), at(entry, "payment_method_id")];
-        record(order, "refund", amount, methodId);
+        recordTransaction(order, "refund", amount, methodId);
         if (asText(methodId).includes("gift_card")) moveFunds(methodOf(db, order, methodId), add, amount);
       }
       return db.show("orders", order.set("status", "cancelled").set("cancel_reason", reason));
@@ -94,14 +94,14 @@ export const retailChanges = (options: RetailOptions): Tool[] => [
     parameters: SWAP,
     run(db, { order_id, item_ids, new_item_ids, payment_method_id }) {
       const order = orderIn(db, order_id, "pending", "modified");
-      // Not rounded, so the history gets the noise of float arithmetic.
+      // The difference is not rounded here, so the payment history can show floating-point noise.
       const { swaps, difference } = priceSwaps(db, order, item_ids, new_item_ids, "change", options.refusesSameItem);
       const method = methodOf(db, order, payment_method_id);
       requireFunds(method, difference, "the new item");
       const amount = difference < 0 ? -difference : difference;
-      record(order, difference > 0 ? "payment" : "refund", amount, payment_method_id);
+      recordTransaction(order, difference > 0 ? "payment" : "refund", amount, payment_method_id);
       moveFunds(method, subtract, difference);
-      // One at a time, so a later pair can replace what an earlier pair put in.
+      // Swaps are applied one at a time, so a later swap can replace the item that an earlier one put in.
       for (const { oldId, newId } of swaps) {
         const item = itemOf(order, oldId);
         const variant = (options.copiesLastVariant && swaps.at(-1)?.variant) || at(variantsOf(db, item), newId);
@@ -128,8 +128,8 @@ export const retailChanges = (options: RetailOptions): Tool[] => [
       const [amount, oldId] = [at(payment, "amount"), at(payment, "payment_method_id")];
       if (oldId === payment_method_id) fail("the new payment method should be different from the current one");
       requireFunds(method, amount, "the order");
-      record(order, "payment", amount, payment_method_id);
-      record(order, "refund", amount, oldId);
+      recordTransaction(order, "payment", amount, payment_method_id);
+      recordTransaction(order, "refund", amount, oldId);
       moveFunds(method, subtract, amount);
       if (asText(oldId).includes("gift_card")) moveFunds(methodOf(db, order, oldId), add, amount);
       return db.show("orders", order);
@@ -174,9 +174,9 @@ export const retailChanges = (options: RetailOptions): Tool[] => [
   }),
 ];
 
-function orderIn(db: Database, id: Value, status: string, done: string): Dict {
+function orderIn(db: Database, id: Value, status: string, pastParticiple: string): Dict {
   const order = db.edit("orders", id) ?? fail("order not found");
-  return at(order, "status") === status ? order : fail(`non-${status} order cannot be ${done}`);
+  return at(order, "status") === status ? order : fail(`non-${status} order cannot be ${pastParticiple}`);
 }
 
 function stillPending(db: Database, id: Value, { staysPendingAfterItemChange }: RetailOptions): Dict {
@@ -203,7 +203,7 @@ const isGiftCard = (method: Dict) => at(method, "source") === "gift_card";
 const historyOf = (order: Dict) => asList(at(order, "payment_history"));
 const sorted = (ids: Value) => items(ids).map(asText).sort();
 
-function record(order: Dict, transaction_type: string, amount: Value, payment_method_id: Value): void {
+function recordTransaction(order: Dict, transaction_type: string, amount: Value, payment_method_id: Value): void {
   historyOf(order).push(dict({ transaction_type, amount, payment_method_id }));
 }
 
@@ -213,11 +213,12 @@ function addressOf(given: Record<string, Value>): Dict {
 
 /** The first id that is asked for more often than the order has it. */
 function findSurplus(order: Dict, ids: Value): Value | undefined {
-  const held = asList(at(order, "items")).map((item) => at(item, "item_id"));
+  const inOrder = asList(at(order, "items")).map((item) => at(item, "item_id"));
   const asked = items(ids);
   const count = (list: Value[], id: Value) => list.filter((other) => equal(other, id)).length;
+  // `asList` is called only to throw, since a dict with keys cannot stand for a list of ids.
   if (ids instanceof Map && ids.size > 0) asList(ids);
-  return asked.find((id) => count(asked, id) > count(held, id));
+  return asked.find((id) => count(asked, id) > count(inOrder, id));
 }
 
 function priceSwaps(

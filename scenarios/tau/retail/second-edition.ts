@@ -5,7 +5,7 @@ import { each, eachValue, fields, leading, real, string } from "../shapes.ts";
 import { fail, text, tool } from "../tool.ts";
 import { retail, retailTools } from "./index.ts";
 
-// All that the second edition adds to retail, reshapes or decides differently.
+// This file holds everything that the second edition (τ²-bench) adds to retail or does differently.
 
 const Address = fields("address1", "address2", "city", "country", "state", "zip");
 const checkedAddress = {

@@ -202,7 +202,7 @@ function addCharge(db: Database, customer: Customer, description: string, amount
   else addBill(db, customer, charged);
 }
 
-/** Upstream draws its id at random. Here they count up, so that a run replays. */
+/** Makes an empty draft bill. Upstream gives it a random id, but here ids count up so that a run can be replayed. */
 function nextDraft(db: Database, { customer_id }: Customer): Bill {
   const idOf = (count: number) => `B${String(count).padStart(8, "0")}`;
   let count = 1;

@@ -7,7 +7,7 @@ import { connectVpn, dataWorks, mmsWorks, permissionsOf, search, speedOf, toggle
 import { changePhone, type Device, PERMISSIONS, type Phone, phoneOf } from "./phone-record.ts";
 import { addBill, billsOf, get, lineOf, save, TODAY } from "./records.ts";
 
-// What a task sets its world up with, and tests it with. No player can call these.
+// A task's setup and assertions call these functions. No player can call them.
 
 type Given<Name extends string> = Record<Name, Value>;
 
@@ -37,14 +37,14 @@ function onPhone<Name extends string>(
   return fn(name, names, (db, given) => changePhone(db, (phone) => run(phone, given)), defaults);
 }
 
-function sets(name: string, values: Partial<Device>, then?: (phone: Phone) => void): Tool {
+function deviceSetter(name: string, values: Partial<Device>, then?: (phone: Phone) => void): Tool {
   return onPhone(name, [], (phone) => {
     Object.assign(phone.device, values);
     then?.(phone);
   });
 }
 
-/** The side effects of both toggles apply. */
+/** If the mode is already as wanted, it is toggled twice, and the side effects of both toggles apply. */
 function airplaneMode(name: string, on: boolean): Tool {
   return onPhone(name, [], (phone) => {
     toggleAirplaneMode(phone);
@@ -59,16 +59,16 @@ const PHONE_SETUP = [
   onPhone("set_user_location", ["abroad"], ({ surroundings }, { abroad }) =>
     Object.assign(surroundings, { is_abroad: boolean(abroad) }),
   ),
-  sets("simulate_network_search", {}, search),
+  deviceSetter("simulate_network_search", {}, search),
   airplaneMode("turn_airplane_mode_on", true),
   airplaneMode("turn_airplane_mode_off", false),
-  sets("turn_roaming_on", { roaming_enabled: true }, search),
-  sets("turn_roaming_off", { roaming_enabled: false }, search),
-  sets("turn_data_off", { data_enabled: false }, search),
-  sets("turn_data_on", { data_enabled: true }),
-  sets("turn_data_saver_mode_on", { data_saver_mode: true }),
-  sets("turn_data_saver_mode_off", { data_saver_mode: false }),
-  sets("unseat_sim_card", { sim_card_missing: true }, search),
+  deviceSetter("turn_roaming_on", { roaming_enabled: true }, search),
+  deviceSetter("turn_roaming_off", { roaming_enabled: false }, search),
+  deviceSetter("turn_data_off", { data_enabled: false }, search),
+  deviceSetter("turn_data_on", { data_enabled: true }),
+  deviceSetter("turn_data_saver_mode_on", { data_saver_mode: true }),
+  deviceSetter("turn_data_saver_mode_off", { data_saver_mode: false }),
+  deviceSetter("unseat_sim_card", { sim_card_missing: true }, search),
   onPhone("lock_sim_card", ["mode"], (phone, { mode }) => {
     if (mode === "pin" || mode === "puk") phone.device.sim_card_status = `locked_${mode}`;
     search(phone);
@@ -122,18 +122,18 @@ const CARRIER_SETUP = [
   }),
 ];
 
-function status(name: string, read: (phone: Phone) => Value): Tool {
+function statusAssertion(name: string, read: (phone: Phone) => Value): Tool {
   return fn(name, ["expected_status"], (db, { expected_status }) => equal(read(phoneOf(db)), expected_status));
 }
 
 const PHONE_ASSERTIONS = [
-  status("assert_service_status", ({ device }) => device.network_connection_status),
-  status("assert_mobile_data_status", dataWorks),
-  status("assert_can_send_mms", mmsWorks),
-  status("assert_airplane_mode_status", ({ device }) => device.airplane_mode),
-  status("assert_mobile_roaming_status", ({ device }) => device.roaming_enabled),
-  status("assert_mobile_data_saver_mode_status", ({ device }) => device.data_saver_mode),
-  status("assert_mobile_data_usage_exceeded", ({ surroundings }) => surroundings.mobile_data_usage_exceeded),
+  statusAssertion("assert_service_status", ({ device }) => device.network_connection_status),
+  statusAssertion("assert_mobile_data_status", dataWorks),
+  statusAssertion("assert_can_send_mms", mmsWorks),
+  statusAssertion("assert_airplane_mode_status", ({ device }) => device.airplane_mode),
+  statusAssertion("assert_mobile_roaming_status", ({ device }) => device.roaming_enabled),
+  statusAssertion("assert_mobile_data_saver_mode_status", ({ device }) => device.data_saver_mode),
+  statusAssertion("assert_mobile_data_usage_exceeded", ({ surroundings }) => surroundings.mobile_data_usage_exceeded),
   fn("assert_internet_not_excellent", [], (db) => speedOf(phoneOf(db)).label !== "Excellent"),
   fn(
     "assert_internet_speed",

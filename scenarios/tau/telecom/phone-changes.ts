@@ -16,13 +16,13 @@ import {
 import { APP_NAME } from "./phone-checks.ts";
 import { APN_SETTINGS, changePhone, type Device, NETWORK_MODES, PERMISSIONS, type Phone } from "./phone-record.ts";
 
-/** An output with no status bar under it. */
-type Bare = { bare: string };
+/** A change's output is normally followed by the status bar. An output that is wrapped in this type is not. */
+type WithoutStatusBar = { bare: string };
 
 function change<Parameter extends string = never>(
   name: string,
   description: string,
-  act: (phone: Phone, given: Record<Parameter, Value>) => string | Bare,
+  act: (phone: Phone, given: Record<Parameter, Value>) => string | WithoutStatusBar,
   parameters = {} as Record<Parameter, JsonObject>,
 ): Tool {
   return tool({
@@ -48,12 +48,12 @@ function toggle(name: string, label: string, field: Switch, then?: (phone: Phone
   });
 }
 
-const searched = (phone: Phone, output: string) => {
+const afterNetworkSearch = (phone: Phone, output: string) => {
   search(phone);
   return output;
 };
 
-/** What the customer can do. One that the phone refuses is no error. */
+/** The customer's tools that change the phone. When the phone refuses a change, that is an output and not an error. */
 export const PHONE_CHANGES: Tool[] = [
   change("toggle_airplane_mode", "Turn Airplane Mode off if it is on, and on if it is off.", (phone) => {
     toggleAirplaneMode(phone);
@@ -77,20 +77,20 @@ export const PHONE_CHANGES: Tool[] = [
       if (!valid)
         return `Failed to set network mode: '${str(mode)}' is not a valid option. Please use one of: ${NETWORK_MODES.join(", ")}`;
       phone.device.network_mode_preference = valid;
-      return searched(phone, `Preferred Network Mode set to: ${valid}`);
+      return afterNetworkSearch(phone, `Preferred Network Mode set to: ${valid}`);
     },
     { mode: oneOf([...NETWORK_MODES], "The first is the fastest.") },
   ),
   change("reseat_sim_card", "Take the SIM card out and put it back in.", (phone) => {
     phone.device.sim_card_missing = false;
-    return searched(phone, "SIM card re-seated successfully.");
+    return afterNetworkSearch(phone, "SIM card re-seated successfully.");
   }),
   change(
     "set_apn_settings",
     "Type in the access point's settings. Those that you leave out get their defaults.",
     (phone, { apn_settings }) => {
       phone.device.active_apn_settings = apnFrom(apn_settings);
-      return searched(phone, `APN settings set to: ${phone.device.active_apn_settings.apn_name}`);
+      return afterNetworkSearch(phone, `APN settings set to: ${phone.device.active_apn_settings.apn_name}`);
     },
     {
       apn_settings: {
@@ -111,13 +111,13 @@ export const PHONE_CHANGES: Tool[] = [
     "Have the access point's settings go back to their defaults at the next restart.",
     (phone) => {
       phone.device.active_apn_settings.reset_at_reboot = true;
-      return searched(phone, "APN settings will reset at reboot.");
+      return afterNetworkSearch(phone, "APN settings will reset at reboot.");
     },
   ),
   change("reboot_device", "Restart the phone.", (phone) => {
     const resets = phone.device.active_apn_settings.reset_at_reboot;
     if (resets) phone.device.active_apn_settings = apnFrom(new Map());
-    return searched(phone, `${resets ? "Resetting APN settings...\n" : ""}Restarting network services...`);
+    return afterNetworkSearch(phone, `${resets ? "Resetting APN settings...\n" : ""}Restarting network services...`);
   }),
   change("connect_vpn", "Connect your VPN.", (phone) => {
     if (phone.device.vpn_connected) return { bare: "VPN already connected." };

@@ -36,7 +36,7 @@ function appCheck(name: string, description: string, report: (app: Value, grante
   });
 }
 
-/** What the customer can look at. */
+/** The customer's tools that read the phone without changing it. */
 export const PHONE_CHECKS: Tool[] = [
   check(
     "check_status_bar",

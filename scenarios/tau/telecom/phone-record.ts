@@ -16,7 +16,7 @@ import {
   whole,
 } from "../shapes.ts";
 
-// The customer's side: one record, with the phone and the place that it is in.
+// The customer's side of the database is one record, which holds the phone and its surroundings.
 
 export const NETWORK_MODES = ["4g_5g_preferred", "4g_only", "3g_only", "2g_only"] as const;
 export const PERMISSIONS = ["sms", "storage", "phone", "network"] as const;
@@ -59,7 +59,10 @@ export const Phone = z.object({
     line_active: flag,
     payment_request: z.object({ bill_id: text, amount_due: z.number(), paid: flag }).nullable(),
   }),
-  /** Every connection is then poor. Upstream keeps this outside its databases. No player can change it. */
+  /**
+   * When this is set, any VPN connection performs poorly. Upstream keeps it outside its databases. No player can change
+   * it.
+   */
   vpn_broken: flag,
 });
 export type Phone = z.infer<typeof Phone>;
@@ -83,7 +86,7 @@ const APPS = {
 };
 const App = fields("app_name", { permissions: section(fields({ sms: off, storage: off, phone: off, network: off })) });
 
-/** What a file leaves out is as on a phone in good order. */
+/** A field that a data set leaves out gets its value on a working phone. */
 export const PHONE_SHAPE: Shape = fields({
   device: section(
     fields({
@@ -127,7 +130,7 @@ export const PHONE_SHAPE: Shape = fields({
 export const [PHONE_TABLE, PHONE_ID] = ["phone", "customer"];
 export const NEW_PHONE: string = dumps(PHONE_SHAPE(new Map()));
 
-/** A copy. */
+/** Returns a copy of the phone's record. Use `changePhone` to change the record itself. */
 export function phoneOf(db: Database): Phone {
   return JSON.parse(db.text(PHONE_TABLE, PHONE_ID) ?? NEW_PHONE);
 }
@@ -140,7 +143,10 @@ export function changePhone<Result>(db: Database, change: (phone: Phone) => Resu
   return result;
 }
 
-/** Spaced as the data set's record is, so that a patch to that is short. No tool prints it, so 65 may stand for 65.0. */
+/**
+ * Serializes the phone with the spacing of the data set's record, so that a patch to that record stays short. No tool
+ * prints this text, so it does not matter that 65.0 becomes 65.
+ */
 function spaced(phone: Phone): string {
   return JSON.stringify(phone, null, 1).replace(/(,)?\n */g, (_, comma) => (comma ? ", " : ""));
 }

@@ -1,7 +1,7 @@
 import { round2 } from "../python/numbers.ts";
 import type { Device, Phone } from "./phone-record.ts";
 
-// How the phone behaves. The tools, the assertions and the diagnosis all go by these.
+// This file models how the phone behaves. The tools, the assertions and the diagnosis all rely on it.
 
 type Connection = Pick<
   Device,
@@ -28,7 +28,7 @@ export function simStatus(device: Device): Device["sim_card_status"] {
   return device.sim_card_missing ? "missing" : device.sim_card_status;
 }
 
-/** What a search would find now. The phone goes by its last one. */
+/** Returns the connection that a network search would find now. The phone keeps its old one until `search` runs. */
 export function connectionOf({ device, surroundings: { line_active, signal_strength } }: Phone): Connection {
   if (
     simStatus(device) !== "active" ||
@@ -102,7 +102,7 @@ export function mmsWorks(phone: Phone): boolean {
   );
 }
 
-/** Without its heading. */
+/** Returns the status bar's text, without the "Status Bar:" heading. */
 export function statusBar({ device }: Phone): string {
   const technology = device.network_technology_connected;
   const data =
@@ -123,7 +123,7 @@ export function statusBar({ device }: Phone): string {
     .join(" | ");
 }
 
-/** Nothing ever connects it again. */
+/** Disconnects Wi-Fi for the rest of the run, since no tool reconnects it. */
 export function dropWifi(device: Device): void {
   Object.assign(device, { wifi_connected: false, wifi_ssid: null, wifi_signal_strength: "none" });
 }

@@ -4,12 +4,13 @@ import { type Dict, fromPlain, str, type Value } from "../python/values.ts";
 import { each, fields, orElse, real, type Shape } from "../shapes.ts";
 import { fail } from "../tool.ts";
 
-// The carrier's side. Its fields all have fixed types, so the tools work on plain objects, and a shape restores the reals.
+// These are the carrier's records. Their fields all have fixed types, so the tools work on plain objects, and a table's
+// shape turns whole numbers back into floats when a record is saved.
 
 export const TODAY = "2025-02-25";
 
 const [text, number] = [z.string(), z.number()];
-/** They are compared as text. */
+/** Dates must be in ISO form, since they are compared as text. */
 const day = z.iso.date("expected a date such as 2025-02-25");
 
 export const CARRIER_RECORDS = {
@@ -98,7 +99,7 @@ export const CARRIER_SHAPES: Record<Table, Shape> = {
   ),
 };
 
-/** "lines" has its id in `line_id`. */
+/** Names a table's id field, such as `line_id` for "lines". */
 export const idField = (table: string): string => `${table.slice(0, -1)}_id`;
 
 export function textOf(db: Database, table: Table, id: Value): string {
@@ -106,7 +107,7 @@ export function textOf(db: Database, table: Table, id: Value): string {
   return (typeof id === "string" && db.text(table, id)) || fail(`${kind} with ID ${str(id)} not found`);
 }
 
-/** A copy. */
+/** Returns a copy of a record, or throws a ToolError if there is none. Use `save` to keep changes to the copy. */
 export function get<Name extends Table>(db: Database, table: Name, id: Value): Row<Name> {
   return JSON.parse(textOf(db, table, id));
 }
@@ -136,7 +137,7 @@ export function lineByNumber(db: Database, wanted: string): Line {
   return found ? get(db, "lines", found[0]) : fail(`line with phone number ${wanted} not found`);
 }
 
-/** The first whose own number it is, or one of whose lines has it. */
+/** Finds the first customer who has this phone number, either as their own or on one of their lines. */
 export function customerIdByNumber(db: Database, wanted: Value): string {
   const lines = db.scan("lines", contactOf).flatMap(([id, contact]) => (contact.number === wanted ? id : []));
   const found = db

@@ -5,9 +5,9 @@ import { ToolError } from "../python/values.ts";
 import { type Phone, phoneOf } from "./phone-record.ts";
 import { type Bill, billsOf, type Customer, customerIdByNumber, get, type Line, lineByNumber } from "./records.ts";
 
-/** Both sides of the world at one moment, as far as they bear on the caller's phone. */
+/** A snapshot of the caller's phone, along with the carrier's records that bear on it. */
 export interface Situation extends Phone {
-  /** Undefined while the phone has no number that the carrier knows. */
+  /** This is undefined while the phone has no number that the carrier knows. */
   account?: { customer: Customer; line: Line; bills: Bill[] };
 }
 

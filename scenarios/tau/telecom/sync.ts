@@ -2,7 +2,10 @@ import type { Database } from "../database.ts";
 import { changePhone, type Phone, phoneOf } from "./phone-record.ts";
 import { customerIdByNumber, get, lineByNumber, save, textOf } from "./records.ts";
 
-/** Tells the phone about its line, and the carrier about a payment. It never searches, so a resumed line needs a restart. */
+/**
+ * Copies the line's state to the phone, and a payment to the carrier's bill. It never runs a network search, so a
+ * resumed line has no service until something else does, such as a restart.
+ */
 export function sync(db: Database): void {
   const { surroundings } = phoneOf(db);
   const { phone_number: number, payment_request: request } = surroundings;
@@ -22,7 +25,7 @@ export function sync(db: Database): void {
 
 function nextRequest(db: Database, number: string): Phone["surroundings"]["payment_request"] {
   const { bill_ids } = get(db, "customers", customerIdByNumber(db, number));
-  // Nearly always there is none, and this runs after every call.
+  // This runs after every call and a bill is rarely awaiting payment, so the text is searched before any is parsed.
   const candidates = bill_ids.filter((id) => textOf(db, "bills", id).includes("Awaiting Payment"));
   const awaited = candidates.map((id) => get(db, "bills", id)).find(({ status }) => status === "Awaiting Payment");
   return awaited ? { bill_id: awaited.bill_id, amount_due: awaited.total_due, paid: false } : null;

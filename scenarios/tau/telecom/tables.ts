@@ -5,7 +5,10 @@ import type { DatasetContent } from "../wire.ts";
 import { PHONE_ID, PHONE_SHAPE, PHONE_TABLE } from "./phone-record.ts";
 import { CARRIER_SHAPES, idField } from "./records.ts";
 
-/** A data set's tables, from the carrier's five lists and the user's database. It throws a ToolError that names the place. */
+/**
+ * Builds a data set's tables from the carrier's five lists and the phone's record. For invalid data, it throws a
+ * ToolError that says where the fault is.
+ */
 export function telecomTables(carrier: Value, phone: Value): DatasetContent["tables"] {
   const rows = Object.entries(CARRIER_SHAPES).map(([table, shape]) => {
     const records = inField(table, () => asList(asDict(carrier).get(table) ?? []));

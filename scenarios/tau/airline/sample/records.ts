@@ -93,7 +93,7 @@ interface Extras {
   companion?: { first_name: string; last_name: string; dob: string };
 }
 
-/** Each leg is a flight's number and a day in May. */
+/** `legs` maps each flight number to its day in May 2024. */
 function reservation(
   reservation_id: string,
   payment_id: string,
@@ -163,7 +163,7 @@ export const TABLES = {
       id,
       {
         ...profile,
-        reservations: RESERVATIONS.filter(({ user_id }) => user_id === id).map((held) => held.reservation_id),
+        reservations: RESERVATIONS.filter(({ user_id }) => user_id === id).map((booking) => booking.reservation_id),
       },
     ]),
   ),

@@ -4,17 +4,17 @@ import { sentencesOf } from "../../cues.ts";
 export interface Clause {
   text: string;
   mood: "order" | "question" | "statement";
-  /** Under an "if". */
+  /** Whether an earlier clause of the sentence sets a condition, such as "if" or "otherwise". */
   conditional: boolean;
-  /** The words of its sentence before it. */
+  /** The text of the sentence's earlier clauses. */
   before: string;
   sentence: string;
 }
 
 const words = (list: string) => `(?:${list.trim().split(/,\s+/).join("|")})`;
 
-/** Without their endings. */
-const STEM =
+/** These are the verbs that can start an order, without their "-e" or "-ing" endings. */
+const VERB_STEM =
   words(`turn, switch, toggl, flipp?, shutt?, putt?, enabl, re-?enabl, disabl, activat, deactivat, disconnect,
   (?:re)?connect, sett?, chang, select, choos, pick, resett?, restor, restart, reboot, power, re-?seat, remov, tak, eject,
   re-?insert, popp?, grant, allow, giv, pay, accept, approv, complet, mak, ensur, (?:double-|re-?)?check, look, se, verify,
@@ -30,16 +30,19 @@ const BEFORE_GERUND = words(
 );
 
 const LEAD_INS = new RegExp(`^(?:${LEAD_IN}[,:]? +)*(?:(${BEFORE_GERUND}) +)?`);
-const VERB = new RegExp(`^${STEM}(e{0,2}|ing)\\b`);
-const JOINT = new RegExp(
-  `(?:[,;:]| [-–—]|—|(?= (?:and|then|but) )) *(?:but )?(?=(?:${LEAD_IN}[,:]? +)*(?:${BEFORE_GERUND} +)?(?:${STEM}(?:e{0,2}|ing)|don't|do not|leave|keep)\\b)`,
+const VERB = new RegExp(`^${VERB_STEM}(e{0,2}|ing)\\b`);
+const CLAUSE_BOUNDARY = new RegExp(
+  `(?:[,;:]| [-–—]|—|(?= (?:and|then|but) )) *(?:but )?(?=(?:${LEAD_IN}[,:]? +)*(?:${BEFORE_GERUND} +)?(?:${VERB_STEM}(?:e{0,2}|ing)|don't|do not|leave|keep)\\b)`,
 );
 
-/** The verbs that follow these in a sentence are the agent's own, or an offer, or what not to do. */
+/** A verb after one of these phrases is not an order. It is the agent's own action, an offer or something to avoid. */
 const NOT_AN_ORDER =
   /\b(?:i|we)(?:'ll|'ve| can| will| have| may| might| could| am going to)\b|\bhow to\b|\bwould you like\b|\b(?:don't|do not|never|avoid|no need to)\b/;
 const OFFER = /\b(?:would you like|do you want|shall i|should i|may i|need (?:any )?help)\b/;
-/** Upstream's manual names the phone's tools, and "use toggle_data()" reads well enough as "toggle data". */
+/**
+ * Agents may name the phone's tools, as upstream's manual does. With this prefix removed, "use toggle_data()" reads as
+ * the order "toggle data".
+ */
 const USE_OF_A_TOOL = /\b(?:use|using|call|run) (?:the |your )?[`*]*(can_)?(?=[a-z]+_[a-z])/gi;
 const MAX_SENTENCE_CHARS = 600;
 
@@ -51,24 +54,24 @@ export function clausesOf(message: string): Clause[] {
 
 function clausesIn(sentence: string): Clause[] {
   const lower = sentence.toLowerCase().replace(/["“”]/g, "").replace(/[‐‑]/g, "-");
-  // An item such as "- If airplane mode is on" goes on from a "let me know:".
+  // A list item such as "- If airplane mode is on" is a question, since it continues a "let me know:".
   const asks = (lower.endsWith("?") || /^[-•] (?:if|whether)\b[^,]*$/.test(lower)) && !OFFER.test(lower);
   const clauses: Clause[] = [];
-  for (const part of lower.split(JOINT)) {
+  for (const part of lower.split(CLAUSE_BOUNDARY)) {
     const [lead = "", gerundLead] = LEAD_INS.exec(part) ?? [];
     const text = part.slice(lead.length);
     const ending = VERB.exec(text)?.[1];
     const earlier = clauses.filter(({ mood }) => mood !== "order").map((clause) => clause.text);
-    // "Since you've enabled it, set the mode and restarted" tells what is done.
+    // In "Since you've enabled it, set the mode and restarted", "set" is a past tense and not an order.
     const recounts =
       /^(?:re)?set /.test(text) &&
       earlier.some((before) => /^(?:since|because|now that) you(?:'ve| have)/.test(before));
-    const unmeant =
+    const isRuledOut =
       recounts ||
       (!lead.includes("please") && earlier.some((before) => !before.startsWith("if") && NOT_AN_ORDER.test(before)));
     const isOrder =
       ending !== undefined &&
-      !unmeant &&
+      !isRuledOut &&
       (ending !== "ing" || gerundLead !== undefined || clauses.at(-1)?.mood === "order");
     const conditional = earlier.some((before) => /^(?:if|in that case|otherwise)\b/.test(before));
     const before = clauses.map((clause) => clause.text).join(", ");

@@ -14,10 +14,10 @@ import { mentionsIn, subject } from "./subjects.ts";
 /** A run's provenance records this. Raise it when the customer would answer anything differently. */
 export const CUSTOMER_REVISION = "telecom-customer/1";
 
-/** How many messages in a row it sits through in which nobody touches a tool. */
-const PATIENCE = 4;
+/** The customer hangs up after this many agent messages in a row with no tool call by either side. */
+const MAX_MESSAGES_WITHOUT_CALL = 4;
 
-/** Why the customer calls: the first whose assertion the task has. */
+/** The customer's goal is the first of these whose assertion the task has, or `SERVICE` if there is none. */
 const GOALS = [
   {
     assertion: "assert_can_send_mms",
@@ -58,79 +58,89 @@ export function scriptedCustomer(
     return { content: openings[trial % openings.length] ?? "" };
   }
 
-  const [heard = "", earlier] = played
+  const [agentMessage = "", earlier] = played
     .filter(({ actor, request }) => actor === "agent" && request.action === "respond")
     .map(({ request }) => String(request.content))
     .reverse();
-  if (announcesTransfer(heard) || played.some(({ request }) => request.name === TRANSFER)) {
+  if (announcesTransfer(agentMessage) || played.some(({ request }) => request.name === TRANSFER)) {
     return { content: `All right, I'll hold. ${TRANSFERRED}` };
   }
 
   const situation = situationOf(context, changes);
   const solved = goal.isMet(situation);
-  const made = history.slice(history.findLastIndex(({ actor }) => actor === "agent") + 1);
-  const instructions = readInstructions(heard, earlier);
+  const callsThisTurn = history.slice(history.findLastIndex(({ actor }) => actor === "agent") + 1);
+  const instructions = readInstructions(agentMessage, earlier);
   const steps = stepsOf(instructions);
-  const next = steps[made.length];
+  const next = steps[callsThisTurn.length];
   if (next && !(solved && next.conditional)) return callFor(next, situation.device);
 
   const tools = [...domain.tools, ...(domain.userTools ?? [])];
   const sinceSpoke = played.slice(lastBy("user") + 1).map(({ request }) => request.name);
   const untested = sinceSpoke.findLastIndex((name) => isWrite(tools, name)) > sinceSpoke.lastIndexOf(goal.test);
   const askedAfter =
-    made.length === 0 && /\b(?:working|works?|resolved?|fixed|try (?:it )?again)\b/i.test(askingPart(heard));
+    callsThisTurn.length === 0 &&
+    /\b(?:working|works?|resolved?|fixed|try (?:it )?again)\b/i.test(askingPart(agentMessage));
   if (untested || askedAfter) return { name: goal.test, arguments: {} };
 
-  const outputs = made.map(({ response }) => String((response.ok ? response.result : response.failure.details).output));
+  const outputs = callsThisTurn.map(({ response }) =>
+    String((response.ok ? response.result : response.failure.details).output),
+  );
   const seen = outputs.filter((output, index) => !outputs[index - 1]?.endsWith(output));
   const report = seen.length > 0 ? [`The phone says:\n${seen.join("\n")}`] : [];
-  if (solved && made.length > 0) return { content: [...report, `That's what I needed. Thank you! ${STOP}`].join("\n") };
+  if (solved && callsThisTurn.length > 0)
+    return { content: [...report, `That's what I needed. Thank you! ${STOP}`].join("\n") };
 
-  const quiet = history.slice(history.findLastIndex(({ request }) => request.action === "call_tool") + 1);
-  if (quiet.filter(({ actor }) => actor === "agent").length >= PATIENCE)
+  const sinceLastCall = history.slice(history.findLastIndex(({ request }) => request.action === "call_tool") + 1);
+  if (sinceLastCall.filter(({ actor }) => actor === "agent").length >= MAX_MESSAGES_WITHOUT_CALL)
     return { content: `This is getting me nowhere. Goodbye. ${STOP}` };
-  return reply([...report, ...answersTo(heard, context, situation)], instructions, goal.complaint, heard);
+  return reply([...report, ...answersTo(agentMessage, context, situation)], instructions, goal.complaint, agentMessage);
 }
 
-/** Each makes one call. Two things that one screen shows take one look. */
+/**
+ * Keeps the instructions that each take one tool call. Vague ones are dropped, and consecutive checks of the same
+ * screen are merged.
+ */
 function stepsOf(instructions: Instruction[]): Instruction[] {
   const screenOf = (one: Instruction | undefined) => one?.asks === "check" && subject(one.subject).check;
   const clear = instructions.filter(({ asks }) => asks !== "vague");
   return clear.filter((one, index) => !screenOf(one) || screenOf(one) !== screenOf(clear[index + 1]));
 }
 
-function reply(said: string[], instructions: Instruction[], complaint: string, heard: string): UserMessage {
-  const doubts = instructions.flatMap((one) =>
+function reply(said: string[], instructions: Instruction[], complaint: string, agentMessage: string): UserMessage {
+  const clarifyingQuestions = instructions.flatMap((one) =>
     one.asks === "vague" ? `What exactly should I do about ${subject(one.subject).label}?` : [],
   );
-  if (said.length + doubts.length > 0) return { content: [...said, ...doubts].join("\n") };
-  const mayHaveMissed = askingPart(heard) !== "" || mentionsIn(heard.toLowerCase()).length > 0;
+  if (said.length + clarifyingQuestions.length > 0) return { content: [...said, ...clarifyingQuestions].join("\n") };
+  const mayHaveMissed = askingPart(agentMessage) !== "" || mentionsIn(agentMessage.toLowerCase()).length > 0;
   return { content: `${complaint} Please tell me exactly what to do.`, ...(mayHaveMissed && { unsure: true }) };
 }
 
-function answersTo(heard: string, context: TaskContext, { surroundings, account }: Situation): string[] {
-  const question = askingPart(heard);
+function answersTo(agentMessage: string, context: TaskContext, { surroundings, account }: Situation): string[] {
+  const question = askingPart(agentMessage);
   const asked = (words: RegExp, text = question) => question !== "" && words.test(text);
   const born = account ? `, born ${account.customer.date_of_birth}` : "";
   const gb = wantedRefuelGb(context);
-  const wantsYes = asksToConfirm(heard);
+  const wantsYes = asksToConfirm(agentMessage);
   const answers = [
     asked(/\b(?:name|number|customer id|birth|identi\w+|who)\b/i) &&
       `I'm ${surroundings.name}${born}, and this phone's number is ${surroundings.phone_number}.`,
     asked(/\b(?:abroad|travell?ing|overseas|country|location|located|where are you|at home)\b/i) &&
       (surroundings.is_abroad ? "I'm abroad." : "I'm at home."),
-    (asked(/\b(?:refuel\w*|top.?up|(?:add|more|extra|additional|buy) (?:\S+ ){0,3}(?:data|gb)|gigabytes?)\b/i, heard) ||
-      (wantsYes && /\d ?GB\b/i.test(heard))) &&
+    (asked(
+      /\b(?:refuel\w*|top.?up|(?:add|more|extra|additional|buy) (?:\S+ ){0,3}(?:data|gb)|gigabytes?)\b/i,
+      agentMessage,
+    ) ||
+      (wantsYes && /\d ?GB\b/i.test(agentMessage))) &&
       (gb
         ? `Yes, please add ${gb} GB, and no more. I'm keeping my plan.`
         : "No, I don't want to buy more data or change my plan."),
-    asked(/\b(?:pay|settle|overdue)\b/i, heard) &&
+    asked(/\b(?:pay|settle|overdue)\b/i, agentMessage) &&
       !surroundings.payment_request &&
       "Yes, I'm willing to pay what I owe.",
     asked(/\b(?:pin|puk)\b/i) && "I don't know that code.",
     asked(/\b(?:enable|activate|turn on)\b.*\broaming\b.*\b(?:line|account)\b|\b(?:me to|shall I)\b.*\broaming\b/i) &&
       "Yes, please allow roaming on my line.",
-    offersTransfer(heard) && "If you can't fix it, then yes, please transfer me.",
+    offersTransfer(agentMessage) && "If you can't fix it, then yes, please transfer me.",
   ].filter((answer) => typeof answer === "string");
   return wantsYes && answers.length === 0 ? ["Yes, please go ahead."] : answers;
 }

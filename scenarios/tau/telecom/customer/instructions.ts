@@ -11,31 +11,31 @@ export type Instruction = AskAbout & Pick<Clause, "conditional" | "sentence"> & 
 
 type SwitchState = { subject: SubjectName; on: boolean };
 
-/** What "it" would mean: the settings that were last named, and the clause before. */
+/** What the pronoun "it" would refer to: the settings that were last named, and the previous clause. */
 type Antecedent = { subjects: SubjectName[]; text: string };
 
 const CHECKS =
   /^(?:(?:double-|re-?)?check|look(?! for)|see|verif|confirm|tell|let me know|read|have a look|take a (?:quick )?look|review)/;
 const NAVIGATES = /^(?:go|open|navigat|find|let|look for)/;
-/** "Let me know once you have turned it off" asks for no look at it. */
-const ASKS_FOR_WORD = /^let me know.*\b(?:once|when|help|instructions|guid\w+|assistance|you've|you have)\b/;
-const REASON =
+/** "Let me know once you have turned it off" does not ask the customer to check the setting. */
+const ASKS_TO_BE_NOTIFIED = /^let me know.*\b(?:once|when|help|instructions|guid\w+|assistance|you've|you have)\b/;
+const TRAILING_REASON =
   / (?:if|as(?! well)|since|because|so|which|when|once|after|before|while|unless|now that|to (?:see|check|help|get|improve|apply|refresh|make)|for)\b(?! (?:the|your) (?:messag|app|sms|storage)).*/;
-/** An "on" that is no direction. */
-const PLACE =
+/** Matches an "on" that does not mean "switch on", as in "on your phone" or "tap on". */
+const LOCATIVE_ON =
   / on (?:your|the|this) (?:\w+ )?(?:phone|device|handset|end|side|screen|settings)\b(?!')|(?<=\b(?:tap|click|press)) on\b/g;
-const NEVER_IT: SubjectName[] = ["bar", "network", "speed", "mms", "restart"];
+const NEVER_AN_ANTECEDENT: SubjectName[] = ["bar", "network", "speed", "mms", "restart"];
 const PRONOUN = /\b(?:it|that|them|these)\W*$/;
 const PICKS = /^(?:tap|click|press|select|choos)/;
 const DIRECTION =
   /\b(?:(on|(?:re-?)?enabl\w+|activat\w+|(?:re)?connect(?:ed|ing)?|^allow)|off|disabl\w+|deactivat\w+|disconnect\w*|(?:not|isn't|aren't|no longer) (?:turned |switched )?(?:on|enabled|connected|active))\b/g;
-/** To agree to such a question is to pay. */
+/** The customer answers a question such as "Would you like to pay?" by paying. */
 const INVITES_PAYMENT = /\b(?:like to pay\b|(?:proceed with|accept|approve|make|complete) (?:the|this|that) payment)/;
 const MAX_INSTRUCTIONS = 12;
 
 /**
- * What a message asks of the customer, as far as its wording tells. The scripted customer acts on this, and the
- * diagnosis holds any customer to it. `earlier` is the agent's message before this one.
+ * Reads what a message asks the customer to do, as far as its wording tells. The scripted customer acts on the result,
+ * and the diagnosis checks any customer against it. `earlier` is the agent's previous message.
  */
 export function readInstructions(message: string, earlier = ""): Instruction[] {
   const found: Instruction[] = [];
@@ -53,7 +53,7 @@ export function readInstructions(message: string, earlier = ""): Instruction[] {
 }
 
 function settingsIn(text: string): SubjectName[] {
-  return mentionsIn(text).flatMap(({ name }) => (NEVER_IT.includes(name) ? [] : name));
+  return mentionsIn(text).flatMap(({ name }) => (NEVER_AN_ANTECEDENT.includes(name) ? [] : name));
 }
 
 function asksIn({ text, mood, sentence }: Clause, it: Antecedent, message: string): AskAbout[] {
@@ -65,7 +65,10 @@ function asksIn({ text, mood, sentence }: Clause, it: Antecedent, message: strin
   return mood === "question" || CHECKS.test(text) ? looksIn(text, it) : ordersIn(text, it, message);
 }
 
-/** "If it is on, toggle it" means off, and "If Wi-Fi is on, turn off data" waits on Wi-Fi. */
+/**
+ * Applies a clause's condition to what it asks. "If it is on, toggle it" means "turn it off", and "If Wi-Fi is on, turn
+ * off data" applies only while Wi-Fi is on.
+ */
 function underCondition(ask: AskAbout, { before, text, conditional }: Clause): AskAbout & Pick<Instruction, "onlyIf"> {
   const condition = /\bif\b.*/.exec(`${before} ${/ if .*/.exec(text) ?? ""}`)?.[0] ?? "";
   const state = [...condition.matchAll(DIRECTION)].at(0);
@@ -75,7 +78,7 @@ function underCondition(ask: AskAbout, { before, text, conditional }: Clause): A
 }
 
 function looksIn(text: string, it: Antecedent): AskAbout[] {
-  const named = ASKS_FOR_WORD.test(text) ? [] : mentionsIn(text).map(({ name }) => name);
+  const named = ASKS_TO_BE_NOTIFIED.test(text) ? [] : mentionsIn(text).map(({ name }) => name);
   return (/^check (?:it|that|them)\W*$/.test(text) ? it.subjects : named).map((name) => ({
     subject: name,
     asks: "check",
@@ -84,15 +87,15 @@ function looksIn(text: string, it: Antecedent): AskAbout[] {
 
 function ordersIn(text: string, it: Antecedent, message: string): AskAbout[] {
   if (NAVIGATES.test(text)) return [];
-  const order = text.replace(REASON, "").replace(PLACE, "");
+  const order = text.replace(TRAILING_REASON, "").replace(LOCATIVE_ON, "");
   const named = mentionsIn(order);
   const implied = (/\b(?:them|both|these)\b/.test(order) ? it.subjects : it.subjects.slice(-1)).map((name) => ({
     name,
     at: 0,
   }));
-  // "Find Reset to default. Tap it."
+  // In "Find Reset to default. Tap it.", the previous clause says what is tapped.
   const picked = PICKS.test(order) && PRONOUN.test(order) ? it.text : "";
-  // A verb that does not fit is about something else, and to tap a setting's name only opens it.
+  // An unclear order counts only if it names a subject or ends in a pronoun. Tapping a setting's name only opens it.
   const mayBeVague = !PICKS.test(order) && (named.length > 0 || PRONOUN.test(order));
 
   return (named.length > 0 ? named : implied).flatMap(({ name, at }, index) => {
@@ -107,15 +110,18 @@ function ordersIn(text: string, it: Antecedent, message: string): AskAbout[] {
 
 /** A step that is announced and then spelled out is one step. */
 function isSuperseded(one: Instruction, all: Instruction[], index: number): boolean {
-  const essence = (instruction: Instruction) =>
+  const actionKey = (instruction: Instruction) =>
     JSON.stringify(instruction.asks === "call" ? instruction.call : instruction.asks);
   const related = (other: Instruction) => other.subject === one.subject;
   if (one.asks === "vague" && all.some((other) => related(other) && other.asks !== "vague" && other.asks !== "check"))
     return true;
-  return all.slice(index + 1).some((later) => related(later) && essence(later) === essence(one));
+  return all.slice(index + 1).some((later) => related(later) && actionKey(later) === actionKey(one));
 }
 
-/** The words after a subject say which way, as in "turn it off and on". Failing those, the ones before it do. */
+/**
+ * Works out which way to set a switch. The words after the subject decide, as in "turn it off and on". If they give no
+ * direction, the words before it do.
+ */
 function switchAsks(order: string, from: number, to: number | undefined): Ask[] {
   const all = [...order.matchAll(DIRECTION)].map(({ index, 1: on }) => ({
     index,
@@ -173,7 +179,7 @@ function permissionsIn(text: string): string[] {
   );
 }
 
-/** The call that carries an instruction out. A switch that is already that way is only looked at. */
+/** Returns the call that carries out an instruction. A switch that is already set as asked is only checked. */
 export function callFor(instruction: Instruction, device: Device): ToolCall {
   const condition = instruction.onlyIf && subject(instruction.onlyIf.subject);
   if (condition && condition.switch?.isOn(device) !== instruction.onlyIf?.on)

@@ -2,12 +2,13 @@ import type { Device } from "../phone-record.ts";
 
 /** A thing on the phone that an agent can ask about. */
 export interface Subject {
-  /** As the customer says it. */
+  /** The name by which the customer refers to it. */
   label: string;
+  /** Matches a mention of it in lower-case text. */
   words: RegExp;
-  /** The tool that shows it. */
+  /** The name of the tool that shows its state. */
   check: string;
-  /** For one that is on or off. `off` is the same tool as `on` unless it is given. */
+  /** Only a subject that is either on or off has this. `on` and `off` name tools, and `off` defaults to `on`. */
   switch?: { isOn(device: Device): boolean; on: string; off?: string };
 }
 
@@ -17,7 +18,9 @@ function toggled(label: string, words: RegExp, check: string, on: string, field:
 
 const NETWORK = "check_network_status";
 
-/** In the order in which they claim words: "data roaming" is not also "data". */
+/**
+ * The order matters, since an earlier subject claims its words first: "data roaming" is not also a mention of "data".
+ */
 export const SUBJECTS = {
   airplane: toggled(
     "Airplane Mode",
@@ -114,7 +117,7 @@ export interface Mention {
   at: number;
 }
 
-/** In the order of the text, which is in lower case. */
+/** Finds the subjects that `text` mentions, in order of appearance. `text` must be in lower case. */
 export function mentionsIn(text: string): Mention[] {
   let rest = text;
   const found: Mention[] = [];

@@ -12,7 +12,7 @@ const plan = (
   data_refueling_price_per_gb,
 });
 
-/** Synthetic. The last of each one's lines is the one that they call about. */
+/** These people are made up. Each has one line per plan, and calls about the last of those lines. */
 const PEOPLE = [
   { full_name: "Nora Sample", date_of_birth: "1988-03-09", city: "Dayton", state: "OH", plans: ["P201", "P202"] },
   { full_name: "Theo Example", date_of_birth: "1961-11-27", city: "Boise", state: "ID", plans: ["P201"] },

@@ -9,7 +9,7 @@ export interface Trouble {
   setup: EnvironmentCall[];
   fix: EnvironmentCall[];
   assertions?: EnvironmentCall[];
-  /** For the instruction of a model that plays the customer. */
+  /** Text to add to the instruction for a model that plays the customer. */
   wish?: string;
 }
 
