@@ -14,7 +14,7 @@ import { findWorldFaults } from "../scenarios/missing-apprentice/world-check.ts"
 await rm("dist", { recursive: true, force: true });
 await mkdir("dist");
 await Promise.all([solveWorld(), recordEnvironment()]);
-await Promise.all([bundleLocalLab(), bundleClients(), declareSdk(), buildSite({ root: "web", logLevel: "warn" })]);
+await Promise.all([bundleLocalLab(), bundleClients(), emitSdkTypes(), buildSite({ root: "web", logLevel: "warn" })]);
 
 async function solveWorld(): Promise<void> {
   const faults = findWorldFaults(WORLD);
@@ -28,7 +28,7 @@ async function recordEnvironment(): Promise<void> {
   await writeJson("worker/environment.generated.json", { release: PACKAGE.version, source_revision });
 }
 
-/** The Worker, with the settings and migrations that wrangler would give it, for `serve` to run without wrangler. */
+/** Bundles the Worker with its wrangler settings and migrations, so that `serve` can run it without wrangler. */
 async function bundleLocalLab(): Promise<void> {
   await bundle({
     entryPoints: ["worker/local/index.ts"],
@@ -72,7 +72,7 @@ async function bundleClients(): Promise<void> {
   });
 }
 
-async function declareSdk(): Promise<void> {
+async function emitSdkTypes(): Promise<void> {
   await promisify(execFile)("tsc", ["--project", "sdk/tsconfig.types.json", "--noCheck"]);
 }
 

@@ -3,7 +3,8 @@ import { identify } from "../core/episode/dataset.ts";
 import KEPT from "../scenarios/kept-samples.json" with { type: "json" };
 import { REGISTRY } from "../scenarios/registry.ts";
 
-// A built-in data set's id is a hash of it, so an edit makes another one. This keeps each for the runs that name it.
+// A built-in data set's id is a hash of its content, so editing a sample gives it a new id. This script archives the
+// current samples, so that runs which name their ids can still be replayed after an edit.
 
 const samples = REGISTRY.builds.flatMap((build) => REGISTRY.sampleOf(build) ?? []);
 const kept = { ...KEPT, ...Object.fromEntries(samples.map(({ id, content }) => [id, identify(content).text])) };

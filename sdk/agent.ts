@@ -1,8 +1,8 @@
 import type { RunView } from "../core/protocol/action.ts";
 import type { Action } from "./wire.ts";
 
-/** A player of one run. */
+/** An agent that plays one run, an action at a time. */
 export interface Agent {
-  /** The next action, or null to give up. In a fork, `history` starts with the inherited actions. */
+  /** Returns the next action, or null to give up. In a fork, `view.history` starts with the inherited actions. */
   act(view: RunView): Action | null | Promise<Action | null>;
 }

@@ -16,17 +16,22 @@ import { API } from "./wire.ts";
 
 export const VERSION: string = PACKAGE.version;
 
-/** Cloudflare's browser check turns some libraries' default agents away. */
+/** The SDK names itself, because Cloudflare's browser check rejects the default User-Agent of some libraries. */
 export const USER_AGENT = `tavernbench-typescript/${VERSION}`;
 
 export interface ClientOptions extends TransportOptions {
-  /** A bare origin. `http` is allowed on loopback only. */
+  /** The lab's origin, with no path, such as `https://lab.example.com`. Plain `http` is allowed only on loopback. */
   host: string;
+  /** An API key from the lab's Account page: `tb_` followed by 32 lowercase hex digits. */
   apiKey: string;
 }
 
-/** Plays and reviews runs with an API key. */
+/**
+ * Plays and reviews runs with an API key. Each request returns a reply of the documented shape or throws a
+ * `TavernBenchError`. Transient failures are retried, and a retried write is applied only once.
+ */
 export class Client extends ReviewClient {
+  /** Throws a `ConfigurationError` if the host or the key is malformed. It sends no request. */
   constructor(options: ClientOptions) {
     const headers = {
       Authorization: `Bearer ${checkedKey(options.apiKey)}`,
@@ -35,73 +40,92 @@ export class Client extends ReviewClient {
     super(new Transport(checkedOrigin(options.host), headers, options));
   }
 
-  /** Reads TAVERNBENCH_HOST and TAVERNBENCH_API_KEY from `env`, which is `process.env` in Node. */
+  /**
+   * Creates a client from TAVERNBENCH_HOST and TAVERNBENCH_API_KEY in `env`, which is `process.env` in Node. Throws a
+   * `ConfigurationError` if either is missing.
+   */
   static fromEnv(env: Record<string, string | undefined>, options: TransportOptions = {}): Client {
     const { TAVERNBENCH_HOST: host, TAVERNBENCH_API_KEY: apiKey } = env;
     if (!host || !apiKey) throw new ConfigurationError("Set both TAVERNBENCH_HOST and TAVERNBENCH_API_KEY.");
     return new Client({ ...options, host, apiKey });
   }
 
-  /** At the quota of active runs it waits for a place, until `signal` says to stop. */
+  /**
+   * Starts a run in a fresh world. If the account is at its quota of active runs, this waits up to `patienceMs` for one
+   * to end. Aborting `signal` ends the wait at the next refusal, but does not cancel a request.
+   */
   startRun(body: StartRequest, signal?: AbortSignal): Promise<StartReply> {
     return this.transport.send(API.startRun, { body, signal });
   }
 
-  /** Starts a run in the state just before an action of an ended one. */
+  /** Starts a new run from the state just before action `actionSequence` (counted from 1) of the ended run `id`. */
   fork(id: string, actionSequence: number, fields: StartRequest = {}): Promise<StartReply> {
     return this.startRun({ ...fields, fork_of: { run_id: id, action_sequence: actionSequence } });
   }
 
-  /** Stands in for the key, on this run alone: reading it, acting, annotating and a plain abort. */
+  /**
+   * Creates a token that can be used instead of the API key for this run only. It can read the run, act, annotate, and
+   * abort without giving a reason.
+   */
   async createToken(id: string): Promise<string> {
     return (await this.transport.send(API.createToken, { id, body: {} })).token;
   }
 
+  /** Plans repeated trials of one configuration. It starts no runs: play each trial with `startRun`. */
   async createTrialSet(body: TrialSetRequest): Promise<TrialSet> {
     return (await this.transport.send(API.createTrialSet, { body })).trial_set;
   }
 
-  /** A mistake in the action is not thrown. It is in the receipt's `response`. */
+  /**
+   * Takes one action, and returns its receipt. An invalid or refused action does not throw: it is recorded, and the
+   * receipt's `response` holds the failure.
+   */
   act(id: string, action: Action): Promise<Receipt> {
     return this.transport.send(API.act, { id, body: action });
   }
 
-  /** `toolArguments` may be JSON text, exactly as a model produced it. */
+  /** Calls a tool from the run's briefing. `toolArguments` may be JSON text, exactly as a model produced it. */
   callTool(id: string, name: string, toolArguments: JsonObject | string = {}): Promise<Receipt> {
     return this.act(id, { action: "call_tool", name, arguments: toolArguments });
   }
 
-  /** Writes to the user, in a scenario that has one. The reply is the receipt's `observation.message`. */
+  /** Sends a message to the user, in a scenario that has one. The reply is the receipt's `observation.message`. */
   respond(id: string, content: string): Promise<Receipt> {
     return this.act(id, { action: "respond", content });
   }
 
+  /** Stores a model's opinion of an ended run as a finding, replacing that model's earlier opinion of it. */
   async addOpinion(id: string, body: Opinion): Promise<Finding> {
     return (await this.transport.send(API.addOpinion, { id, body })).finding;
   }
 
-  /** Uploads a data set in parts. The same content gives the same one. */
+  /**
+   * Uploads a data set. Uploading the same content again returns the same data set. Throws a `ConfigurationError`,
+   * before sending anything, if the content is too large.
+   */
   async addDataset(content: DatasetContent | Derivation): Promise<Dataset> {
-    // In ASCII, so that no cut splits a character.
+    // The JSON is escaped to ASCII, so that cutting it into parts never splits a character.
     const text = asciiJson(content);
-    const count = Math.ceil(text.length / LIMITS.datasetPartChars);
-    if (count > LIMITS.datasetParts) {
+    const partCount = Math.ceil(text.length / LIMITS.datasetPartChars);
+    if (partCount > LIMITS.datasetParts) {
       throw new ConfigurationError(
         `A data set can have ${(LIMITS.datasetParts * LIMITS.datasetPartChars) / 1e6} MB of JSON, and this has more.`,
       );
     }
     const parts = [];
-    for (let index = 0; index < count; index++) {
+    for (let index = 0; index < partCount; index++) {
       const body = { text: text.slice(index * LIMITS.datasetPartChars, (index + 1) * LIMITS.datasetPartChars) };
       parts.push((await this.transport.send(API.addDatasetPart, { body })).part);
     }
     return (await this.transport.send(API.addDataset, { body: { parts } })).dataset;
   }
 
+  /** Annotates an action of an active run. Unlike a review note, an annotation becomes part of the sealed trace. */
   async annotate(id: string, body: AnnotationRequest): Promise<Annotation> {
     return (await this.transport.send(API.annotate, { id, body })).annotation;
   }
 
+  /** Ends an active run early, and returns the run with its outcome. */
   abort(id: string, body: AbortRequest = {}): Promise<AbortReply> {
     return this.transport.send(API.abort, { id, body });
   }
@@ -113,7 +137,10 @@ function checkedKey(apiKey: string): string {
   return key;
 }
 
-// The host is never quoted, since a mistake can put a password or the key there.
+/**
+ * Returns the origin of `host`, or throws a `ConfigurationError` if it is not a bare and secure origin. The error never
+ * quotes the host, since a password or the key may have been pasted there by mistake.
+ */
 export function checkedOrigin(host: string): string {
   const url = URL.canParse(host) ? new URL(host) : null;
   if (!url || !["http:", "https:"].includes(url.protocol) || url.href !== `${url.origin}/`) {

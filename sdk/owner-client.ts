@@ -21,12 +21,16 @@ import type { EvidenceExport } from "./wire.ts";
 import { API } from "./wire.ts";
 
 export interface Visitor {
-  /** Null when nobody is signed in. */
+  /** The signed-in account, or null when nobody is signed in. */
   account: Account | null;
+  /** True until the operator's account has been created. */
   needsFirstAccount: boolean;
 }
 
-/** An owner in a browser, which keeps the cookie. This keeps the CSRF token. */
+/**
+ * The site's client, which uses a session instead of an API key. The browser holds the session cookie, and this class
+ * holds the CSRF token.
+ */
 export class OwnerClient extends ReviewClient {
   readonly #headers: Record<string, string>;
 
@@ -36,38 +40,43 @@ export class OwnerClient extends ReviewClient {
     this.#headers = headers;
   }
 
-  /** It asks first, since a browser logs a 401 as an error. */
+  /** Tells who is signed in. It fetches the session only if one exists, because browsers log a 401 as an error. */
   async visitor(): Promise<Visitor> {
     const { signed_in, needs_first_account } = await this.transport.send(API.getSetup);
-    const account = signed_in ? this.#adopt(await this.transport.send(API.getSession)) : null;
+    const account = signed_in ? this.#adoptSession(await this.transport.send(API.getSession)) : null;
     return { account, needsFirstAccount: needs_first_account };
   }
 
+  /** Creates the operator's account with the lab's setup secret, and signs in. */
   async setUp(body: SetupRequest): Promise<Account> {
-    return this.#adopt(await this.transport.send(API.setUp, { body }));
+    return this.#adoptSession(await this.transport.send(API.setUp, { body }));
   }
 
   async signIn(body: SignInRequest): Promise<Account> {
-    return this.#adopt(await this.transport.send(API.signIn, { body }));
+    return this.#adoptSession(await this.transport.send(API.signIn, { body }));
   }
 
+  /** Creates an account with an invitation's secret, and signs in. */
   async join(body: JoinRequest): Promise<Account> {
-    return this.#adopt(await this.transport.send(API.join, { body }));
+    return this.#adoptSession(await this.transport.send(API.join, { body }));
   }
 
+  /** Sets a password with a reset link's secret, and signs in. */
   async resetPassword(body: ResetRequest): Promise<Account> {
-    return this.#adopt(await this.transport.send(API.resetPassword, { body }));
+    return this.#adoptSession(await this.transport.send(API.resetPassword, { body }));
   }
 
+  /** Changes the password, and ends the account's other sessions. */
   async changePassword(body: PasswordChange): Promise<Account> {
-    return this.#adopt(await this.transport.send(API.changePassword, { body }));
+    return this.#adoptSession(await this.transport.send(API.changePassword, { body }));
   }
 
+  /** Ends this session, or with `everywhere` all of the account's sessions. */
   async signOut({ everywhere = false } = {}): Promise<void> {
     await this.transport.send(everywhere ? API.signOutEverywhere : API.signOut);
   }
 
-  /** All that a run's page shows, whatever the state of its seal. The caller checks that. */
+  /** Returns a run's evidence and review. Unlike `export`, it leaves checking the seal to the caller. */
   review(id: string): Promise<EvidenceExport> {
     return this.transport.send(API.export, { id });
   }
@@ -76,30 +85,37 @@ export class OwnerClient extends ReviewClient {
     return this.transport.send(API.listKeys, { query });
   }
 
+  /** Creates an API key. Its secret cannot be read again after this reply. */
   createKey(label: string): Promise<NewKey> {
     return this.transport.send(API.createKey, { body: { label } });
   }
 
+  /** Revokes a key, and ends its active runs unscored. */
   async revokeKey(id: string): Promise<ApiKey> {
     return (await this.transport.send(API.revokeKey, { id })).key;
   }
 
+  /** Returns one page of the lab's accounts, newest first. Only the operator may call it. */
   listAccounts(query: PageQuery = {}): Promise<AccountPage> {
     return this.transport.send(API.listAccounts, { query });
   }
 
+  /** Returns one page of the invitations and reset links that are still usable. Only the operator may call it. */
   listLinks(query: PageQuery = {}): Promise<LinkPage> {
     return this.transport.send(API.listLinks, { query });
   }
 
+  /** Creates a link that lets one person create an account. Only the operator may call it. */
   invite(label: string): Promise<NewLink> {
     return this.transport.send(API.invite, { body: { label } });
   }
 
+  /** Creates a link that sets an account's password. Only the operator may call it. */
   createResetLink(accountId: string): Promise<NewLink> {
     return this.transport.send(API.createResetLink, { id: accountId, body: {} });
   }
 
+  /** Cancels an invitation or a reset link. Only the operator may call it. */
   async cancelLink(id: string): Promise<void> {
     await this.transport.send(API.cancelLink, { id });
   }
@@ -116,11 +132,12 @@ export class OwnerClient extends ReviewClient {
     return (await this.transport.send(API.changeParticipant, { id, body })).study;
   }
 
+  /** Removes a participant from the study. A member of the cohort cannot be removed. */
   async removeParticipant(id: string): Promise<Study> {
     return (await this.transport.send(API.removeParticipant, { id })).study;
   }
 
-  #adopt({ account, csrf_token }: Session): Account {
+  #adoptSession({ account, csrf_token }: Session): Account {
     this.#headers["X-CSRF-Token"] = csrf_token;
     return account;
   }

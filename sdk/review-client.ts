@@ -14,7 +14,7 @@ import type { Transport } from "./transport.ts";
 import type { Dataset, Diagnosis, EvidenceExport } from "./wire.ts";
 import { API } from "./wire.ts";
 
-/** What both an API key and a browser session can do. */
+/** The operations that are open to both an API key and a browser session. */
 export abstract class ReviewClient {
   protected readonly transport: Transport;
 
@@ -22,20 +22,22 @@ export abstract class ReviewClient {
     this.transport = transport;
   }
 
+  /** The lab's origin, such as `https://lab.example.com`. */
   get host(): string {
     return this.transport.origin;
   }
 
+  /** Lists the scenarios that the lab can run. */
   async listScenarios(): Promise<ScenarioListing[]> {
     return (await this.transport.send(API.listScenarios)).scenarios;
   }
 
-  /** One page, newest first. */
+  /** Returns one page of the matching runs, newest first. Pass its `next_cursor` as `cursor` for the next page. */
   listRuns(query: RunQuery = {}): Promise<RunPage> {
     return this.transport.send(API.listRuns, { query });
   }
 
-  /** Every page, fetched as it is needed. */
+  /** Iterates over all matching runs, newest first, fetching each page only when it is needed. */
   async *runs(query: RunQuery = {}): AsyncGenerator<Run> {
     let { cursor } = query;
     do {
@@ -45,76 +47,92 @@ export abstract class ReviewClient {
     } while (cursor);
   }
 
+  /** Returns what an agent needs to continue a run: its briefing, history and current observation. */
   getRun(id: string): Promise<RunView> {
     return this.transport.send(API.getRun, { id });
   }
 
-  /** Evidence in any state. A status of `verified` has been checked here too. */
+  /**
+   * Returns a run's trace and the state of its seal, even if the run is active or the seal has failed. When the lab
+   * reports `verified`, the client checks the seal too, and throws a `ProtocolError` if it does not hold.
+   */
   async evidence(id: string): Promise<Evidence> {
     const evidence = await this.transport.send(API.evidence, { id });
     return evidence.integrity.status === "verified" ? requireSealed(id, evidence) : evidence;
   }
 
-  /** Sealed evidence with its review. Throws unless the seal holds. */
+  /** Returns an ended run's evidence with its diagnosis and notes. Throws a `ProtocolError` unless the seal holds. */
   async export(id: string): Promise<EvidenceExport> {
     return requireSealed(id, await this.transport.send(API.export, { id }));
   }
 
+  /** Explains an ended run: where it went wrong, if it did, and why. */
   diagnosis(id: string): Promise<Diagnosis> {
     return this.transport.send(API.diagnosis, { id });
   }
 
+  /** Replays an ended run's actions in a fresh world, and reports whether they give the same results. */
   replay(id: string): Promise<ReplayResult> {
     return this.transport.send(API.replay, { id });
   }
 
+  /** Aligns two ended runs of the same task, and names the first difference that matters. */
   diff(id: string, otherId: string): Promise<RunDiff> {
     return this.transport.send(API.diff, { id, other_id: otherId });
   }
 
+  /** Adds a review note to an ended run. Notes are outside the seal. */
   async addNote(id: string, body: NoteRequest): Promise<Note> {
     return (await this.transport.send(API.addNote, { id, body })).note;
   }
 
+  /** Deletes a review note. An API key can delete only a note that was added with a key. */
   async deleteNote(id: string, noteId: string): Promise<void> {
     await this.transport.send(API.deleteNote, { id, note_id: noteId });
   }
 
+  /** Permanently deletes an ended run, with its trace, notes and forks. */
   async deleteRun(id: string): Promise<void> {
     await this.transport.send(API.deleteRun, { id });
   }
 
-  /** Every page, newest first. */
+  /** Returns all of the account's data sets, newest first, fetching every page from `cursor` on. */
   async listDatasets(cursor?: string): Promise<Dataset[]> {
     const { datasets, next_cursor } = await this.transport.send(API.listDatasets, { query: { cursor } });
     return next_cursor ? [...datasets, ...(await this.listDatasets(next_cursor))] : datasets;
   }
 
+  /** Deletes a data set. The lab refuses while a run or a trial set still uses it. */
   async deleteDataset(id: string): Promise<void> {
     await this.transport.send(API.deleteDataset, { id });
   }
 
+  /** Returns the account's quotas and usage and, for the operator, the state of the whole lab. */
   status(): Promise<Status> {
     return this.transport.send(API.status);
   }
 
+  /** Lists the models that can play the simulated user, with the account's budget for them. */
   listModels(): Promise<ModelOffer> {
     return this.transport.send(API.listModels);
   }
 
+  /** Returns one page of trial sets, newest first. Pass its `next_cursor` as `cursor` for the next page. */
   listTrialSets(query: PageQuery = {}): Promise<TrialSetPage> {
     return this.transport.send(API.listTrialSets, { query });
   }
 
+  /** Returns a trial set with its report on the trials played so far. */
   getTrialSet(id: string): Promise<ReportedSet> {
     return this.transport.send(API.getTrialSet, { id });
   }
 
-  /** The verdict is said of the other set. */
+  /** Compares two trial sets. The verdict says whether `otherId` is better or worse than the baseline, `id`. */
   async compare(id: string, otherId: string): Promise<Comparison> {
     return (await this.transport.send(API.compare, { id, other_id: otherId })).comparison;
   }
 
+  /** Permanently deletes a trial set, with its runs and their forks. */
   async deleteTrialSet(id: string): Promise<void> {
     await this.transport.send(API.deleteTrialSet, { id });
   }

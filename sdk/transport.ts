@@ -6,38 +6,43 @@ import type { BodyOf, QueryOf, ReplyOf, Route } from "../core/protocol/routes.ts
 import { ConfigurationError, ProtocolError, type TavernBenchError, TransportError, TypedError } from "./errors.ts";
 
 export interface TransportOptions {
-  /** For each attempt, the reply's body included. 15 s by default. */
+  /** The time limit for each attempt, including reading the reply's body. The default is 15 seconds. */
   timeoutMs?: number;
-  /** Further attempts after a lost connection, a timeout or a retryable failure. 4 by default. */
+  /** How many times to retry after a lost connection, a timeout or a retryable failure. The default is 4. */
   retries?: number;
-  /** How long in all a request waits out the lab's rate limits and quotas, beside its retries. 35 minutes by default. */
+  /**
+   * The total time that a request may spend waiting out the lab's rate limits and quotas. These waits do not count as
+   * retries. The default is 35 minutes, or 0 when `retries` is 0.
+   */
   patienceMs?: number;
-  /** Told of each such wait. */
+  /** Called with the lab's refusal before each wait for a rate limit or a quota. */
   onWait?(refusal: TypedError): void;
+  /** The function that sends requests. The default is the global `fetch`. */
   fetch?: typeof fetch;
 }
 
+/** The arguments of one request. The ids fill the placeholders of the same names in the route's path. */
 export interface Call<R extends Route> {
   id?: string;
   other_id?: string;
   note_id?: string;
   query?: QueryOf<R>;
   body?: BodyOf<R>;
-  /** Ends the waiting for a rate limit or a quota. */
+  /** Once aborted, the next refusal for a rate limit or a quota is thrown instead of being waited out. */
   signal?: AbortSignal;
 }
 
 type Attempt = { ok: true; reply: unknown } | { ok: false; error: TavernBenchError; retry: boolean; waitMs?: number };
 
-const TIMEOUT_MS = 15_000;
-/** Long enough for abandoned runs to end and free their places. */
-const PATIENCE_MS = 35 * 60_000;
+const DEFAULT_TIMEOUT_MS = 15_000;
+/** The default patience is long enough for abandoned runs to end and stop counting against the quota. */
+const DEFAULT_PATIENCE_MS = 35 * 60_000;
 const FIRST_BACKOFF_MS = 250;
-/** A longer Retry-After is for the caller to decide about. */
+/** If the next wait would be longer than this, the error is thrown so that the caller can decide what to do. */
 const MAX_WAIT_MS = 60_000;
 const GATEWAY_STATUSES = [429, 502, 503, 504];
 
-/** The one function through which every request goes. It returns a reply of the route's shape, or throws. */
+/** Sends all of the SDK's requests, and handles their timeouts, retries and idempotency keys. */
 export class Transport {
   readonly origin: string;
   readonly #headers: Record<string, string>;
@@ -50,31 +55,34 @@ export class Transport {
     this.#options = { timeoutMs, retries, patienceMs, onWait, fetch };
   }
 
+  /** Calls a route, and returns a reply that matches the route's schema or throws a `TavernBenchError`. */
   async send<R extends Route>(route: R, call: Call<R> = {}): Promise<ReplyOf<R>> {
     const url = this.#url(route, call);
     const init: RequestInit = {
       method: route.method,
-      // Following a redirect would hand the key to whoever it names.
+      // Following a redirect could send the API key to another host.
       redirect: "manual",
       body: call.body === undefined ? undefined : JSON.stringify(call.body),
       headers: {
         ...this.#headers,
         ...(call.body !== undefined && { "Content-Type": "application/json" }),
-        // Made once, so that a write is applied once however often it is tried.
+        // All attempts share one key, so that the lab applies the write only once.
         ...(route.method === "POST" && {
           "Idempotency-Key": randomHex(16),
-          // The lab may wait twice for a simulated user, and must answer before the attempt times out.
-          Prefer: `wait=${Math.ceil((this.#options.timeoutMs ?? TIMEOUT_MS) / 3000)}`,
+          // The lab may wait for a simulated user both before and after the action, so each wait gets a third of the
+          // timeout.
+          Prefer: `wait=${Math.ceil((this.#options.timeoutMs ?? DEFAULT_TIMEOUT_MS) / 3000)}`,
         }),
       },
     };
 
-    let { retries = 4, patienceMs = retries === 0 ? 0 : PATIENCE_MS } = this.#options;
+    let { retries = 4, patienceMs = retries === 0 ? 0 : DEFAULT_PATIENCE_MS } = this.#options;
     for (let retried = 0; ; ) {
       const attempt = await this.#attempt(url, init);
-      if (attempt.ok) return checked(route, attempt.reply);
+      if (attempt.ok) return checkedReply(route, attempt.reply);
       const refusal = attempt.error instanceof TypedError ? attempt.error : null;
-      // The lab is there and has waited already. It ends the run itself if the user never answers.
+      // The simulated user is still replying. The lab has already waited, so this needs no backoff and uses no retry.
+      // The loop is bounded because the lab ends the run if the user never answers.
       if (refusal?.code === "user_pending") continue;
       const waitMs = attempt.waitMs ?? FIRST_BACKOFF_MS * 2 ** retried * (0.5 + Math.random() / 2);
       if (!attempt.retry || waitMs > MAX_WAIT_MS) throw attempt.error;
@@ -104,7 +112,7 @@ export class Transport {
   }
 
   async #attempt(url: URL, init: RequestInit): Promise<Attempt> {
-    const { timeoutMs = TIMEOUT_MS, fetch: send = fetch } = this.#options;
+    const { timeoutMs = DEFAULT_TIMEOUT_MS, fetch: send = fetch } = this.#options;
     const signal = AbortSignal.timeout(timeoutMs);
     try {
       const response = await send(url, { ...init, signal });
@@ -139,20 +147,20 @@ function interpret({ status, type, headers }: Response, text: string): Attempt {
       retry: refusal.retryable,
       waitMs,
     };
-  // The page is not quoted: a proxy's can hold the request's headers.
+  // The body is not quoted, because a proxy's error page can echo the request's headers, including the key.
   const error = new ProtocolError(
     `The host answered HTTP ${status}, but not as a lab does. A proxy may be in the way.`,
   );
   return { ok: false, error, retry: GATEWAY_STATUSES.includes(status), waitMs };
 }
 
-function checked<R extends Route>(route: R, reply: unknown): ReplyOf<R> {
+function checkedReply<R extends Route>(route: R, reply: unknown): ReplyOf<R> {
   const issue = route.reply.safeParse(reply).error?.issues[0];
   if (issue)
     throw new ProtocolError(
       `The reply to ${route.method} ${route.path} is wrong at "${issue.path.join(".")}": ${issue.message}.`,
     );
-  // Not zod's copy, which leaves out newer fields and keys named __proto__. The seal covers both.
+  // The original is returned because zod's copy drops unknown fields and `__proto__` keys, which the seal covers.
   return reply as ReplyOf<R>;
 }
 

@@ -16,11 +16,12 @@ import { EDITIONS, TELECOM_PANELS } from "../scenarios/tau/wire.ts";
 
 // The API as a client sees it: the core's schemas, with the fields that the scenarios add to them.
 
-/** What a client plays when it is not told. */
+/** The scenario that clients play when the user names none. */
 export const DEFAULT_SCENARIO = TAVERN_ID;
 /** The scenario whose runs count in the validation study. */
 export const STUDY_SCENARIO = TAVERN_ID;
 
+/** An action in any scenario: `{ action, ...parameters }` or `{ action: "call_tool", name, arguments }`. */
 export type Action = CoreAction & TavernParameters;
 
 const ActionRequest = OpenObject.meta({
@@ -32,6 +33,7 @@ const ActionRequest = OpenObject.meta({
 });
 
 export const Diagnosis = CoreDiagnosis.extend(TELECOM_PANELS).meta({ id: "Diagnosis" });
+/** The lab's explanation of an ended run, including the fields that only some scenarios fill in. */
 export type Diagnosis = z.infer<typeof Diagnosis>;
 
 export const EvidenceExport = CoreExport.extend({
@@ -41,12 +43,17 @@ export const EvidenceExport = CoreExport.extend({
     .optional()
     .describe(String(CoreExport.shape.review.description)),
 }).meta({ id: "EvidenceExport" });
+/** A run's evidence, together with its review: the diagnosis and the notes, which are outside the seal. */
 export type EvidenceExport = z.infer<typeof EvidenceExport>;
 
 export const Dataset = CoreDataset.extend({ edition: z.enum(EDITIONS) }).meta({ id: "Dataset" });
+/** A description of a data set of tasks, as the lab lists it. */
 export type Dataset = z.infer<typeof Dataset>;
 
-/** The core's routes with those schemas. The SDK checks replies against this table, and OpenAPI describes it. */
+/**
+ * The core's routes, with the scenarios' fields added to their schemas. The SDK checks replies against this table, and
+ * the OpenAPI document describes it.
+ */
 export const API = {
   ...ROUTES,
   act: { ...ROUTES.act, body: ActionRequest },
@@ -56,7 +63,7 @@ export const API = {
   listDatasets: { ...ROUTES.listDatasets, reply: DatasetPage.extend({ datasets: z.array(Dataset) }) },
 } as const;
 
-/** An action of any scenario, in a few words. */
+/** Describes an action of any scenario in a few words. */
 export function describeAction(request: JsonObject): string {
   return describeWith(request, TAVERN_PARAMETERS);
 }

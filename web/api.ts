@@ -11,27 +11,30 @@ export const reportQuery = (id: string) =>
   queryOptions({ queryKey: ["trial-set", id], queryFn: () => lab.getTrialSet(id) });
 
 export const queries: QueryClient = new QueryClient({
-  // The SDK retries what is worth retrying. A lab on loopback is there also when the browser is offline.
+  // Retries are left to the SDK. Requests are sent even when the browser is offline, since a lab on loopback is still
+  // reachable.
   defaultOptions: { queries: { retry: false, networkMode: "always" }, mutations: { networkMode: "always" } },
-  queryCache: new QueryCache({ onError: noticeSignOut }),
-  mutationCache: new MutationCache({ onError: noticeSignOut }),
+  queryCache: new QueryCache({ onError: signOutIfUnauthorized }),
+  mutationCache: new MutationCache({ onError: signOutIfUnauthorized }),
 });
 
-/** Also drops all that the last account had loaded. */
+/** Records who is signed in, and clears the data that was cached for the previous account. */
 export function setAccount(account: Account | null): void {
   forgetLoaded();
   queries.setQueryData(VISITOR.queryKey, { account, needsFirstAccount: false });
 }
 
+/** Clears every cached query except the one that says who is signed in. */
 export function forgetLoaded(): void {
   queries.removeQueries({ predicate: ({ queryKey }) => queryKey[0] !== VISITOR.queryKey[0] });
 }
 
+/** Returns a callback that invalidates the queries whose key starts with `name`. */
 export function refresh(name: string): () => Promise<void> {
   return () => queries.invalidateQueries({ queryKey: [name] });
 }
 
-function noticeSignOut(error: Error): void {
+function signOutIfUnauthorized(error: Error): void {
   const signedIn = queries.getQueryData(VISITOR.queryKey)?.account;
   if (signedIn && error instanceof TypedError && error.status === 401) setAccount(null);
 }

@@ -12,28 +12,28 @@ import { RunPage } from "./pages/run.tsx";
 import { RunsPage } from "./pages/runs.tsx";
 import { JoinPage, ResetPage, SignInPage } from "./pages/sign-in.tsx";
 
-/** For a page that is not on the way to a failure, so that those which are load less. */
-function later<Props extends object>(load: () => Promise<ComponentType<Props>>): ComponentType<Props> {
+/** Loads a page on first use, which keeps the bundle small for the pages that lead to a failed run. */
+function lazyPage<Props extends object>(load: () => Promise<ComponentType<Props>>): ComponentType<Props> {
   return lazy(async () => ({ default: await load() })) as unknown as ComponentType<Props>;
 }
-const AccountPage = later(async () => (await import("./pages/account.tsx")).AccountPage);
-const ComparePage = later(async () => (await import("./pages/compare.tsx")).ComparePage);
-const DiffPage = later(async () => (await import("./pages/diff.tsx")).DiffPage);
-const StudyPage = later(async () => (await import("./pages/study.tsx")).StudyPage);
-const TrialSetPage = later(async () => (await import("./pages/trial-set.tsx")).TrialSetPage);
-const TrialSetsPage = later(async () => (await import("./pages/trial-sets.tsx")).TrialSetsPage);
+const AccountPage = lazyPage(async () => (await import("./pages/account.tsx")).AccountPage);
+const ComparePage = lazyPage(async () => (await import("./pages/compare.tsx")).ComparePage);
+const DiffPage = lazyPage(async () => (await import("./pages/diff.tsx")).DiffPage);
+const StudyPage = lazyPage(async () => (await import("./pages/study.tsx")).StudyPage);
+const TrialSetPage = lazyPage(async () => (await import("./pages/trial-set.tsx")).TrialSetPage);
+const TrialSetsPage = lazyPage(async () => (await import("./pages/trial-sets.tsx")).TrialSetsPage);
 
-const AT_ACTION = "(?:/actions/(?<action>\\d+))?/?$";
-const RUN = new RegExp(`^/runs/(?<id>[\\w-]+)${AT_ACTION}`);
-const FILE = new RegExp(`^/open${AT_ACTION}`);
-const ordinal = (action: string | undefined) => (action === undefined ? null : Number(action));
+const ACTION_SUFFIX = "(?:/actions/(?<action>\\d+))?/?$";
+const RUN_PATH = new RegExp(`^/runs/(?<id>[\\w-]+)${ACTION_SUFFIX}`);
+const FILE_PATH = new RegExp(`^/open${ACTION_SUFFIX}`);
+const parseSequence = (action: string | undefined) => (action === undefined ? null : Number(action));
 
-/** Signing in happens in place, so a link still leads to its page afterwards. */
+/** The sign-in form is shown at the requested URL, so a link still leads to its page after signing in. */
 export function App(): ReactNode {
   const visitor = useQuery(VISITOR);
   const [path] = useLocation();
-  const page = path.replace(new RegExp(AT_ACTION), "");
-  // biome-ignore lint/correctness/useExhaustiveDependencies: another page starts at its top
+  const page = path.replace(new RegExp(ACTION_SUFFIX), "");
+  // biome-ignore lint/correctness/useExhaustiveDependencies: a change of page must reset the scroll position
   useEffect(() => void scrollTo(0, 0), [page]);
 
   return (
@@ -44,7 +44,7 @@ export function App(): ReactNode {
           <Suspense fallback={<Loading />}>
             <Switch>
               <Route path="/" component={HomePage} />
-              <Route path={FILE}>{({ action }) => <OpenFilePage action={ordinal(action)} />}</Route>
+              <Route path={FILE_PATH}>{({ action }) => <OpenFilePage action={parseSequence(action)} />}</Route>
               <Route path="/join" component={JoinPage} />
               <Route path="/reset" component={ResetPage} />
               <Route>
@@ -70,7 +70,9 @@ function OwnerPages({ account }: { account: Account }): ReactNode {
   return (
     <Switch>
       <Route path="/runs" component={RunsPage} />
-      <Route path={RUN}>{({ id = "", action }) => <RunPage key={id} id={id} action={ordinal(action)} />}</Route>
+      <Route path={RUN_PATH}>
+        {({ id = "", action }) => <RunPage key={id} id={id} action={parseSequence(action)} />}
+      </Route>
       <Route path="/runs/:id/diff/:other">{({ id, other }) => <DiffPage id={id} otherId={other} />}</Route>
       <Route path="/trial-sets">
         <TrialSetsPage />

@@ -4,34 +4,38 @@ import { ROUTES } from "../../core/protocol/routes.ts";
 import { USER_AGENT } from "../../sdk/client.ts";
 import { Transport } from "../../sdk/transport.ts";
 
-/** What a deploy asks of Cloudflare. */
+/** The Cloudflare operations that a deploy needs. */
 export interface Platform {
+  /** Tells whether the lab's D1 database exists yet. */
   hasDatabase(): Promise<boolean>;
+  /** Applies the migrations that the database does not have yet. */
   migrate(): Promise<void>;
-  /** Gives the lab's origin, if it has one that wrangler knows. */
+  /** Deploys the Worker, and returns the lab's origin if wrangler reports one. */
   upload(): Promise<string | undefined>;
+  /** Sets a secret of the Worker, replacing any earlier value. */
   putSecret(name: string, value: string): Promise<void>;
 }
 
 export class DeployError extends Error {}
 
 export interface DeployOptions {
-  /** In place of the origin that the upload gives. */
+  /** The lab's origin. It overrides the one that the upload reports. */
   host?: string;
-  /** A new address can take a while to answer. */
+  /** How long to wait for the health check to pass, since a new address can take a while to answer. */
   healthWaitMs?: number;
 }
 
-/** Safe to run again after any step has failed. Returns what to tell the operator. */
+/** Deploys or upgrades the lab, and returns a message for the operator. It is safe to run again after a failure. */
 export async function deploy(
   platform: Platform,
   { host, healthWaitMs = 120_000 }: DeployOptions = {},
 ): Promise<string> {
-  // Migrations only add, so the old code runs on the new schema. A first upload is what creates the database.
-  const upgrade = await platform.hasDatabase();
-  if (upgrade) await platform.migrate();
+  // An upgrade migrates first, which is safe because migrations only add to the schema. A first deploy migrates last,
+  // because the upload is what creates the database.
+  const isUpgrade = await platform.hasDatabase();
+  if (isUpgrade) await platform.migrate();
   const uploadedTo = await platform.upload();
-  if (!upgrade) await platform.migrate();
+  if (!isUpgrade) await platform.migrate();
 
   const origin = host ?? uploadedTo;
   if (!origin)
@@ -40,7 +44,7 @@ export async function deploy(
   await awaitHealth(lab, Date.now() + healthWaitMs);
   if (!(await lab.send(ROUTES.getSetup)).needs_first_account) return `${origin} is up to date and healthy.`;
 
-  // A secret cannot be read back, so a new one is made for as long as there is no account.
+  // Cloudflare never reveals a stored secret, so each deploy makes a new one until the first account exists.
   const secret = randomHex(24);
   await platform.putSecret("SETUP_SECRET", secret);
   return [

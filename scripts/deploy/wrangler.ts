@@ -15,7 +15,7 @@ export const cloudflare: Platform = {
   },
 
   async migrate() {
-    // With no terminal on its input, wrangler does not ask. A "no" there would look like success.
+    // Piping stdin stops wrangler from asking for confirmation. If it asked, a "no" would look like success.
     wrangler(["d1", "migrations", "apply", "DB", "--remote"], { input: "" });
   },
 
@@ -24,7 +24,7 @@ export const cloudflare: Platform = {
     const file = join(folder, "output.ndjson");
     try {
       wrangler(["deploy"], { env: { WRANGLER_OUTPUT_FILE_PATH: file } });
-      return existsSync(file) ? originIn(readFileSync(file, "utf8")) : undefined;
+      return existsSync(file) ? parseOrigin(readFileSync(file, "utf8")) : undefined;
     } finally {
       rmSync(folder, { recursive: true, force: true });
     }
@@ -35,8 +35,11 @@ export const cloudflare: Platform = {
   },
 };
 
-/** Its targets are a workers.dev URL, "lab.example.com (custom domain)", route patterns and cron schedules. */
-function originIn(output: string): string | undefined {
+/**
+ * Finds the lab's origin in wrangler's output file, preferring a custom domain. A deploy's targets can be a workers.dev
+ * URL, "lab.example.com (custom domain)", route patterns and cron schedules.
+ */
+function parseOrigin(output: string): string | undefined {
   const entries: { type: string; targets?: string[] }[] = output
     .trim()
     .split("\n")
@@ -46,6 +49,7 @@ function originIn(output: string): string | undefined {
   return domain ? `https://${domain}` : targets.find((target) => /^https?:\/\//.test(target));
 }
 
+/** Runs wrangler, and throws a `DeployError` if it fails. Its standard output is returned only with `capture`. */
 export function wrangler(
   args: string[],
   { input, capture, env }: { input?: string; capture?: boolean; env?: object } = {},

@@ -29,10 +29,12 @@ const SOURCES = [
     args: ["install", "--prefix", TOOLCHAIN, "--no-audit", "--no-fund", `node@${FETCHED_MAJOR}`],
   },
 ];
-const READY = join(TOOLCHAIN, "ready");
+/** This file is written last, so that an interrupted download is never taken for a working Node. */
+const READY_MARKER = join(TOOLCHAIN, "ready");
 
 /**
- * miniflare needs 22.19, and crashes on 20. Node 23 never got what 22.19 has.
+ * Tells whether a Node version can run the project. miniflare crashes on Node 20, and needs features of 22.19 that Node
+ * 23 never received.
  * @param {string} version
  * @returns {boolean}
  */
@@ -44,7 +46,7 @@ export function isSuitable(version) {
 /** @returns {string | undefined} */
 export function findNode() {
   if (isSuitable(process.version)) return process.execPath;
-  return existsSync(READY) ? SOURCES.map(({ node }) => node).find(existsSync) : undefined;
+  return existsSync(READY_MARKER) ? SOURCES.map(({ node }) => node).find(existsSync) : undefined;
 }
 
 /** @returns {string} */
@@ -55,7 +57,7 @@ export function fetchNode() {
     rmSync(TOOLCHAIN, { recursive: true, force: true });
     const { ok, output } = attempt(tool, args);
     if (ok && attempt(node, ["--version"]).ok) {
-      writeFileSync(READY, "");
+      writeFileSync(READY_MARKER, "");
       return node;
     }
     failures.push(output);

@@ -23,7 +23,7 @@ const SOURCE_FILES = ["package.json", "package-lock.json", "wrangler.toml", ".gi
 const GENERATED = ["scenarios/missing-apprentice/distances.generated.json", "worker/environment.generated.json"];
 
 /**
- * Whether node_modules has what the lock file pins, whoever installed it.
+ * Tells whether node_modules holds the versions that the lock file pins, however they were installed.
  * @returns {boolean}
  */
 export function isInstalled() {
@@ -40,7 +40,8 @@ export function isBuilt() {
 }
 
 /**
- * Changes when a source file does, or the commit, which every run records.
+ * Returns a hash that changes whenever a source file or the current commit does. The commit counts because the build
+ * embeds it for every run to record.
  * @returns {string}
  */
 export function sourceStamp() {

@@ -21,8 +21,8 @@ export async function prepare() {
 }
 
 /**
- * Runs a command in the launcher's place: signals go to it, and its exit is ours. With `tether`, it also gets a
- * channel that closes if the launcher is killed outright.
+ * Runs a command, forwards signals to it, and exits with its status. With `tether`, the child also gets an IPC channel,
+ * whose closing tells it that the launcher was killed by SIGKILL.
  * @param {string} node
  * @param {string} command
  * @param {string[]} args
@@ -48,10 +48,10 @@ function setUp() {
   if (!IS_CHECKOUT) return node;
   // No dependency needs its install script, and the project's own would start this launcher again.
   const install = ["ci", "--include=dev", "--ignore-scripts", "--no-audit", "--no-fund"];
-  if (!isInstalled()) step("Installing dependencies", node, "npm", install);
+  if (!isInstalled()) runStep("Installing dependencies", node, "npm", install);
   if (!isBuilt()) {
     const stamp = sourceStamp();
-    step("Building the solver's table, the Worker, the site and the command", node, node, ["scripts/build.ts"]);
+    runStep("Building the solver's table, the Worker, the site and the command", node, node, ["scripts/build.ts"]);
     writeFileSync(STAMP_FILE, stamp);
   }
   return node;
@@ -64,8 +64,8 @@ function setUp() {
  * @param {string[]} args
  * @returns {void}
  */
-function step(what, node, command, args) {
-  say(what);
+function runStep(description, node, command, args) {
+  say(description);
   const { ok, output } = attempt(command, args, environmentFor(node));
-  if (!ok) throw new Error(`${what} failed:\n${output}`);
+  if (!ok) throw new Error(`${description} failed:\n${output}`);
 }

@@ -6,8 +6,8 @@ import { say, WORKSPACE } from "./shell.js";
 const LOCK = join(WORKSPACE, ".setup-lock");
 
 /**
- * Lets one launcher at a time install and build. The lock is a symbolic link to its holder's process id, which is
- * made and filled in one step, and shows when the holder has died.
+ * Lets one launcher at a time install and build. The lock is a symbolic link whose target is the holder's process id,
+ * so it is created atomically with its content, and a dead holder can be detected.
  * @template T
  * @param {() => T} work
  * @returns {Promise<T>}

@@ -9,7 +9,7 @@ import type { Action } from "../wire.ts";
 import { DEFAULT_SCENARIO } from "../wire.ts";
 import { RunId, type Tool, tool } from "./tool.ts";
 
-const RECEIPT =
+const RECEIPT_DESCRIPTION =
   "It uses up actions_left, and returns a receipt with the response, the new observation and the outcome. If the task refuses the action, response.ok is false and response.failure says why.";
 
 export const Player = z.object({
@@ -23,7 +23,7 @@ export function metadataOf(player: z.infer<typeof Player>): AgentMetadata {
 }
 
 const scenario_id = Label.optional().describe(`${DEFAULT_SCENARIO} by default.`);
-const WORLD = {
+const DATASET_AND_USER_FIELDS = {
   dataset: Label.optional().describe("For retail, airline and telecom. The built-in sample by default."),
   split: Label.optional(),
   user_model: Label.optional().describe("The model that plays the customer. The task's script by default."),
@@ -31,15 +31,18 @@ const WORLD = {
 };
 const reasoning = z.string().optional().describe("Why you do this. It is recorded, and never graded.");
 
-/** A tool that sends its arguments on as they are, since a mistake in an action is evidence. */
+/**
+ * Defines a tool that takes an action. The values of its arguments go to the lab unvalidated, because an agent's
+ * mistakes are evidence and must be recorded.
+ */
 function actionTool(name: string, description: string, fields: z.ZodRawShape, action?: string): Tool {
   const shown = RunId.extend({ ...fields, reasoning });
   return tool(name, {
-    description: `${description} ${RECEIPT}`,
+    description: `${description} ${RECEIPT_DESCRIPTION}`,
     input: RunId.loose(),
     shown,
-    run(client, { run_id, ...given }) {
-      const known = Object.entries(given).filter(([field]) => Object.hasOwn(shown.shape, field));
+    run(client, { run_id, ...args }) {
+      const known = Object.entries(args).filter(([field]) => Object.hasOwn(shown.shape, field));
       return client.act(run_id, { action, ...Object.fromEntries(known) } as Action);
     },
   });
@@ -61,7 +64,7 @@ export const PLAY_TOOLS: Tool[] = [
       participant_code: Label.optional(),
       episode_kind: EpisodeKind.optional(),
       task_id: Label.optional(),
-      ...WORLD,
+      ...DATASET_AND_USER_FIELDS,
       trial_set_id: Label.optional().describe("Play a trial of this set. Give task_id and trial too."),
       trial: z.int().min(0).optional(),
     }),
@@ -122,7 +125,7 @@ export const PLAY_TOOLS: Tool[] = [
       label: Label,
       trials: TrialSetRequest.shape.trials,
       scenario_id,
-      ...WORLD,
+      ...DATASET_AND_USER_FIELDS,
       task_ids: z.array(Label).optional().describe("All of the scenario's tasks by default."),
     }),
     run: async (client, { agent_name, model, config_label, ...fields }) => ({
@@ -135,7 +138,10 @@ export const PLAY_TOOLS: Tool[] = [
   }),
 ];
 
-/** The model under test is never offered the recorded user, by which it would play both sides. */
+/**
+ * Folds the `user_model` and `user_kind` arguments into the API's `user` field. The recorded kind of user is never
+ * offered, because it would let the model under test play both sides.
+ */
 function withUser<Fields extends { user_model?: string; user_kind?: ModelUser["kind"] }>({
   user_model: model,
   user_kind: kind = "llm",

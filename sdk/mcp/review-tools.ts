@@ -63,7 +63,8 @@ export const REVIEW_TOOLS: Tool[] = [
     async run(client, { trial_set_id }) {
       const { trial_set, report } = await client.getTrialSet(trial_set_id);
       const { planned, scored, missing, complete } = report;
-      // The causes, and the tasks that doing nothing passes, would be hints.
+      // An incomplete set shows only its progress. Its failure causes, and the tasks that pass with no action, would be
+      // hints for the remaining trials.
       return { trial_set, report: complete ? report : { planned, scored, missing, complete } };
     },
   }),
@@ -82,7 +83,10 @@ async function requireSetsComplete(client: Client, ...runIds: string[]): Promise
   for (const id of runIds) await requireSetComplete(client, (await client.getRun(id)).run);
 }
 
-/** The caller is the model under test, so it may not read one trial's answers and then play the next. */
+/**
+ * Throws if an ended run, or the run that it was forked from, belongs to an incomplete trial set. The caller is the
+ * model under test, so it must not read one trial's answers and then play the next.
+ */
 async function requireSetComplete(client: Client, { status, trial_set_id, fork_of }: Run): Promise<void> {
   if (status === "active") return;
   if (fork_of) return requireSetsComplete(client, fork_of.run_id);

@@ -17,8 +17,8 @@ Then tavernbench_diagnosis tells you where the run went wrong, if it did.
 If you were given a run's id, do not start another. Read its briefing with tavernbench_get_run, and play that one.`;
 
 /**
- * The lab's tools, for any transport and protocol revision. It is the low-level server, because the other one answers
- * bad arguments in its own words and not with a typed failure.
+ * Creates an MCP server with the lab's tools, for any transport and protocol revision. It uses the low-level `Server`
+ * because `McpServer` rejects bad arguments with its own message instead of a typed failure.
  */
 export function createMcpServer(connect: () => Client | Promise<Client>, runId?: string): Server {
   const instructions = runId ? `${INSTRUCTIONS}\nYour run is ${runId}.` : INSTRUCTIONS;

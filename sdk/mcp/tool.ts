@@ -6,18 +6,24 @@ import { ConfigurationError } from "../errors.ts";
 export interface Tool {
   name: string;
   description: string;
-  /** The arguments, as a model is told of them. */
+  /** The schema of the arguments that is advertised to the model. */
   shown: z.ZodObject;
+  /** True if the tool changes nothing in the lab. */
   readOnly: boolean;
-  call(client: Client, given: JsonObject): Promise<unknown>;
+  /** Validates the arguments and runs the tool. Throws a `ConfigurationError` if they are invalid. */
+  call(client: Client, args: JsonObject): Promise<unknown>;
 }
 
 export const RunId = z.object({ run_id: z.string().describe("From the reply that started the run.") });
 
 interface Definition<Input extends z.ZodObject> {
   description: string;
+  /** The schema that arguments are validated against. */
   input: Input;
-  /** Where it is stricter than `input`, because the lab should see a player's mistakes and record them. */
+  /**
+   * The schema to advertise, if it is stricter than `input`. An action tool accepts more than it advertises, so that
+   * the lab sees an agent's mistakes and records them.
+   */
   shown?: z.ZodObject;
   readOnly?: true;
   run(client: Client, input: z.infer<Input>): Promise<unknown>;
@@ -30,9 +36,10 @@ export function tool<Input extends z.ZodObject>(name: string, definition: Defini
     description,
     shown,
     readOnly,
-    async call(client, given) {
-      // Many hosts send null, and some models an empty text, for an argument that they mean to leave out.
-      const present = Object.entries(given).filter(
+    async call(client, args) {
+      // Many hosts send null, and some models an empty string, for an argument that they mean to omit. An empty
+      // `content` is kept, because it is the agent's message.
+      const present = Object.entries(args).filter(
         ([key, value]) => value !== null && (value !== "" || key === "content"),
       );
       const { data, error } = input.safeParse(Object.fromEntries(present));

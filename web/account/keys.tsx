@@ -42,7 +42,7 @@ export function Keys(): ReactNode {
             columns={[
               ["Label", ({ label }) => label],
               ["Created", ({ created_at }) => <Time at={created_at} />],
-              ["Status", status],
+              ["Status", statusCell],
             ]}
           />
         )}
@@ -51,7 +51,7 @@ export function Keys(): ReactNode {
   );
 }
 
-function status({ id, label, revoked_at, revocation_pending }: ListedKey): ReactNode {
+function statusCell({ id, label, revoked_at, revocation_pending }: ListedKey): ReactNode {
   return revoked_at && !revocation_pending ? (
     <span className="muted">
       Revoked <Time at={revoked_at} />

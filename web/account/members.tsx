@@ -8,15 +8,15 @@ import { Paged } from "../components/paged.tsx";
 import { Table } from "../components/table.tsx";
 import { ShownOnce } from "./shown-once.tsx";
 
-const KINDS = {
+const LINK_KINDS = {
   invitation: { name: "Invitation", path: "/join" },
   password_reset: { name: "Password reset", path: "/reset" },
 };
 
 export function Members(): ReactNode {
-  const [made, setMade] = useState<NewLink>();
-  const show = (link: NewLink | undefined) => {
-    setMade(link);
+  const [newLink, setNewLink] = useState<NewLink>();
+  const showLink = (link: NewLink | undefined) => {
+    setNewLink(link);
     return refresh("links")();
   };
   return (
@@ -24,12 +24,15 @@ export function Members(): ReactNode {
       <p className="muted">
         The lab sends no mail. Pass a link on yourself, in private: whoever has it can use it, once.
       </p>
-      <Form action="Invite" className="inline" send={(field) => lab.invite(field("label"))} onDone={show}>
+      <Form action="Invite" className="inline" send={(field) => lab.invite(field("label"))} onDone={showLink}>
         <Field label="Label" name="label" maxLength={LIMITS.labelChars} placeholder="To remember it by" />
       </Form>
-      {made && (
-        <ShownOnce label="New link" text={made.secret && `${lab.host}${KINDS[made.link.kind].path}#${made.secret}`}>
-          Copy the link for <strong>{made.link.label}</strong> now.
+      {newLink && (
+        <ShownOnce
+          label="New link"
+          text={newLink.secret && `${lab.host}${LINK_KINDS[newLink.link.kind].path}#${newLink.secret}`}
+        >
+          Copy the link for <strong>{newLink.link.label}</strong> now.
         </ShownOnce>
       )}
       <Paged
@@ -44,7 +47,7 @@ export function Members(): ReactNode {
             rows={links}
             keyOf={({ id }) => id}
             columns={[
-              ["Unused link", ({ kind }) => KINDS[kind].name],
+              ["Unused link", ({ kind }) => LINK_KINDS[kind].name],
               ["For", ({ label }) => label],
               ["Expires", ({ expires_at }) => <Time at={expires_at} />],
               [
@@ -52,7 +55,7 @@ export function Members(): ReactNode {
                 ({ id }) => (
                   <ActionButton
                     act={() => lab.cancelLink(id)}
-                    onDone={() => show(made?.link.id === id ? undefined : made)}
+                    onDone={() => showLink(newLink?.link.id === id ? undefined : newLink)}
                   >
                     Cancel
                   </ActionButton>
@@ -80,7 +83,7 @@ export function Members(): ReactNode {
               [
                 "Action",
                 ({ id }) => (
-                  <ActionButton act={() => lab.createResetLink(id).then(show)}>Make a reset link</ActionButton>
+                  <ActionButton act={() => lab.createResetLink(id).then(showLink)}>Make a reset link</ActionButton>
                 ),
               ],
             ]}

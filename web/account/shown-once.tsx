@@ -3,7 +3,7 @@ import { Copyable } from "../components/controls.tsx";
 
 interface Props {
   label: string;
-  /** Null when the reply that held the secret was lost, and the request was repeated. */
+  /** The text that holds the secret. It is null if the first reply was lost, since a retry cannot get it again. */
   text: string | null;
   children: ReactNode;
 }

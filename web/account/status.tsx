@@ -25,9 +25,9 @@ export function LabStatus(): ReactNode {
             <h2>Your account</h2>
             <Facts
               rows={[
-                ["Active runs", share(account.active_runs)],
-                ["Stored", share(account.stored_bytes, megabytes)],
-                ["Model tokens this month", share(account.model_tokens)],
+                ["Active runs", quotaText(account.active_runs)],
+                ["Stored", quotaText(account.stored_bytes, megabytes)],
+                ["Model tokens this month", quotaText(account.model_tokens)],
               ]}
             />
           </section>
@@ -46,7 +46,7 @@ function WholeLab({ active_runs, hand_overs_waiting, database_bytes, sweeps }: N
         rows={[
           ["Active runs", active_runs],
           ["Hand-overs waiting", hand_overs_waiting],
-          ["Database", share(database_bytes, megabytes)],
+          ["Database", quotaText(database_bytes, megabytes)],
         ]}
       />
       {sweeps.length === 0 ? (
@@ -71,6 +71,6 @@ function WholeLab({ active_runs, hand_overs_waiting, database_bytes, sweeps }: N
   );
 }
 
-function share({ used, limit }: Quota, format = (count: number) => count.toLocaleString("en")): string {
+function quotaText({ used, limit }: Quota, format = (count: number) => count.toLocaleString("en")): string {
   return `${format(used)} of ${format(limit)}`;
 }

@@ -4,17 +4,18 @@ import { MIN_PASSWORD_CHARS } from "../../core/protocol/account.ts";
 import { ErrorNote } from "./loaded.tsx";
 
 interface FormProps<Result> {
-  /** The text of its button. */
+  /** The label of the submit button. */
   action: string;
   className?: string;
+  /** Submits the form. `field` returns the value of a named input, or "" if there is none. */
   send(field: (name: string) => string): Promise<Result>;
   onDone?(result: Result): unknown;
-  /** Shown under the form once it has gone through. */
+  /** Renders what is shown under the form after a successful submission. */
   done?(result: Result): ReactNode;
   children: ReactNode;
 }
 
-/** It empties itself on success alone, so a refusal loses nothing that was typed. */
+/** A form that resets only on success, so that a refused submission loses nothing that was typed. */
 export function Form<Result>({
   action,
   className = "stack",
@@ -23,7 +24,7 @@ export function Form<Result>({
   done,
   children,
 }: FormProps<Result>): ReactNode {
-  const sent = useMutation({
+  const submission = useMutation({
     mutationFn: async (form: HTMLFormElement) => {
       const fields = new FormData(form);
       const result = await send((name) => String(fields.get(name) ?? ""));
@@ -31,23 +32,23 @@ export function Form<Result>({
       return result;
     },
     onSuccess: (result) => onDone?.(result),
-    // A result can hold a secret.
+    // The result can hold a secret, so it must not stay in the cache after the form is gone.
     gcTime: 0,
   });
   const submit = (event: SubmitEvent<HTMLFormElement>) => {
     event.preventDefault();
-    sent.mutate(event.currentTarget);
+    submission.mutate(event.currentTarget);
   };
   return (
     <>
       <form className={className} method="post" onSubmit={submit}>
         {children}
-        <button type="submit" className="primary" disabled={sent.isPending}>
+        <button type="submit" className="primary" disabled={submission.isPending}>
           {action}
         </button>
       </form>
-      <ErrorNote error={sent.error} />
-      {sent.isSuccess && done?.(sent.data)}
+      <ErrorNote error={submission.error} />
+      {submission.isSuccess && done?.(submission.data)}
     </>
   );
 }
@@ -69,7 +70,7 @@ export function NewPasswordField(): ReactNode {
 }
 
 interface ActionButtonProps {
-  /** Asked first, for what cannot be undone. */
+  /** A question that the user must confirm first, for an action that cannot be undone. */
   question?: string;
   act(): Promise<unknown>;
   onDone?(): unknown;
@@ -77,31 +78,31 @@ interface ActionButtonProps {
 }
 
 export function ActionButton({ question, act, onDone, children }: ActionButtonProps): ReactNode {
-  const acted = useMutation({ mutationFn: act, onSuccess: () => onDone?.() });
+  const mutation = useMutation({ mutationFn: act, onSuccess: () => onDone?.() });
   return (
     <>
       <button
         type="button"
-        disabled={acted.isPending}
-        onClick={() => (!question || confirm(question)) && acted.mutate()}
+        disabled={mutation.isPending}
+        onClick={() => (!question || confirm(question)) && mutation.mutate()}
       >
         {children}
       </button>
-      <ErrorNote error={acted.error} />
+      <ErrorNote error={mutation.error} />
     </>
   );
 }
 
-/** Text to paste somewhere else. */
+/** Shows text with a button that copies it. */
 export function Copyable({ text }: { text: string }): ReactNode {
   const [copied, setCopied] = useState<string>();
-  const shown = useRef<HTMLPreElement>(null);
-  // Where the browser refuses, the text is left selected.
-  const select = () => shown.current && getSelection()?.selectAllChildren(shown.current);
+  const textRef = useRef<HTMLPreElement>(null);
+  // If the browser denies access to the clipboard, the text is selected so that the user can copy it by hand.
+  const select = () => textRef.current && getSelection()?.selectAllChildren(textRef.current);
   const copy = () => navigator.clipboard.writeText(text).then(() => setCopied(text), select);
   return (
     <div className="copyable">
-      <pre ref={shown}>{text}</pre>
+      <pre ref={textRef}>{text}</pre>
       <button type="button" onClick={copy}>
         {copied === text ? "Copied" : "Copy"}
       </button>

@@ -11,11 +11,14 @@ export function Verdict({ outcome }: { outcome: Outcome }): ReactNode {
 
 interface MarksProps {
   of: Pick<Run, "origin" | "agent_metadata">;
-  /** For a trial set, the agents that its runs named. */
+  /** For a trial set, these are the names of the agents that played its runs. */
   playedBy?: string[];
 }
 
-/** What a run or a trial set must never be shown without: that no real agent played it live from the start. */
+/**
+ * Badges which warn that no real agent played a run or a trial set live from the start. They must appear wherever the
+ * run or the set does.
+ */
 export function Marks({ of: { origin, agent_metadata }, playedBy = [] }: MarksProps): ReactNode {
   const scripted = agent_metadata.provider === BUILT_IN_PROVIDER;
   const oracle = [agent_metadata.agent_name, ...playedBy].includes("oracle");
@@ -42,7 +45,7 @@ export function PageTitle({ children }: { children: string }): ReactNode {
   return <title>{`${children} · TavernBench`}</title>;
 }
 
-/** The trial set that a run belongs to, or the run that it was forked from. */
+/** Links to the run that this run was forked from, or else to the trial set that it belongs to. */
 export function Origin({ run: { trial_set_id, trial, fork_of } }: { run: Run }): ReactNode {
   if (fork_of)
     return (
@@ -57,18 +60,18 @@ export function Origin({ run: { trial_set_id, trial, fork_of } }: { run: Run }):
   );
 }
 
-const TIME = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+const TIME_FORMAT = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 
 export function Time({ at }: { at: string }): ReactNode {
   const epochMs = Date.parse(at);
   return (
     <time dateTime={at} title={at}>
-      {Number.isNaN(epochMs) ? at : TIME.format(epochMs)}
+      {Number.isNaN(epochMs) ? at : TIME_FORMAT.format(epochMs)}
     </time>
   );
 }
 
-/** Labelled values. A row with no value is left out. */
+/** Shows a list of labelled values, leaving out the rows that have no value. */
 export function Facts({ rows }: { rows: [label: string, value: ReactNode][] }): ReactNode {
   return (
     <dl className="facts">
@@ -90,7 +93,7 @@ export function pairs(values: object): string {
     .join(" · ");
 }
 
-/** A field's value as JSON text, or null where there is no such field. */
+/** Shows a field's value, given as JSON text. A `json` of null means that the field is absent. */
 export function JsonValue({ json }: { json: string | null }): ReactNode {
   return json === null ? <span className="muted">absent</span> : <code>{json}</code>;
 }

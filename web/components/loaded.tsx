@@ -5,7 +5,7 @@ interface Props<Data> {
   children(data: Data): ReactNode;
 }
 
-/** A query's loading and error states. Data that has loaded stays on the page when a refresh fails. */
+/** Shows a query's loading state, error or data. Loaded data stays on the page when a refresh fails. */
 export function Loaded<Data>({ query, children }: Props<Data>): ReactNode {
   if (query.data === undefined && !query.error) return <Loading />;
   return (

@@ -5,10 +5,16 @@ import type { Account } from "../../core/protocol/account.ts";
 import { lab, setAccount } from "../api.ts";
 import { ErrorNote } from "./loaded.tsx";
 
-const OPEN = { "/open": "Open a file" };
-const SECTIONS = { "/runs": "Runs", "/trial-sets": "Trial sets", "/study": "Study", ...OPEN, "/account": "Account" };
+const PUBLIC_LINKS = { "/open": "Open a file" };
+const SIGNED_IN_LINKS = {
+  "/runs": "Runs",
+  "/trial-sets": "Trial sets",
+  "/study": "Study",
+  ...PUBLIC_LINKS,
+  "/account": "Account",
+};
 
-/** `account` is undefined until the lab has said who is there. */
+/** `account` is undefined while the session is loading, and null when nobody is signed in. */
 export function Masthead({ account }: { account: Account | null | undefined }): ReactNode {
   const signOut = useMutation({ mutationFn: () => lab.signOut(), onSuccess: () => setAccount(null) });
   return (
@@ -17,7 +23,7 @@ export function Masthead({ account }: { account: Account | null | undefined }): 
         <img src="/icon.svg" alt="" width="22" height="22" />
         TavernBench
       </Link>
-      <Navigation label="Main" links={account ? SECTIONS : OPEN} />
+      <Navigation label="Main" links={account ? SIGNED_IN_LINKS : PUBLIC_LINKS} />
       {account === null && <Link href="/runs">Sign in</Link>}
       {account && (
         <>

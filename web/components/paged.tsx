@@ -10,7 +10,7 @@ interface Props<Page, Item> {
   children(items: Item[]): ReactNode;
 }
 
-/** One of the lab's lists, in all its states, with a button for each further page. */
+/** Shows a paginated list with its loading, error and empty states, and a button that loads the next page. */
 export function Paged<Page extends { next_cursor: string | null }, Item>(props: Props<Page, Item>): ReactNode {
   const query = useInfiniteQuery({
     queryKey: props.queryKey,

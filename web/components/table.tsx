@@ -9,11 +9,11 @@ interface Props<Row> {
   columns: (Column<Row> | false | null)[];
 }
 
-/** It scrolls sideways where it does not fit, and can take the focus so that a keyboard can do that. */
+/** A table that scrolls sideways when it does not fit. Columns that are false or null are left out. */
 export function Table<Row>({ label, rows, keyOf, columns }: Props<Row>): ReactNode {
   const shown = columns.filter((column) => Array.isArray(column));
   return (
-    // biome-ignore lint/a11y/noNoninteractiveTabindex: see above
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: keyboard users need to focus the table to scroll it
     <div className="table" tabIndex={0}>
       <table aria-label={label}>
         <thead>

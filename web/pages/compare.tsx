@@ -78,7 +78,7 @@ function Side({ side, ...reported }: ReportedSet & { side: string }): ReactNode 
   );
 }
 
-/** The largest fall first. */
+/** Lists the tasks whose pass rate changed, with the largest drop first. */
 function ChangedTasks({
   comparison,
   base,
@@ -88,23 +88,24 @@ function ChangedTasks({
   base: ReportedSet;
   other: ReportedSet;
 }): ReactNode {
-  const rate = ({ passed, scored }: Tally) => passed / scored;
+  const passRate = ({ passed, scored }: Tally) => passed / scored;
   const trialsIn = ({ report }: ReportedSet, id: string) =>
     report.tasks.find(({ task_id }) => task_id === id)?.trials ?? [];
   const changed = comparison.tasks
-    .map((task) => ({ ...task, shift: rate(task.other) - rate(task.base) }))
-    .filter(({ shift }) => shift !== 0)
-    .sort((a, b) => a.shift - b.shift);
+    .map((task) => ({ ...task, rateChange: passRate(task.other) - passRate(task.base) }))
+    .filter(({ rateChange }) => rateChange !== 0)
+    .sort((a, b) => a.rateChange - b.rateChange);
   const results = (set: ReportedSet, id: string, { passed, scored }: Tally) => (
     <>
       {passed} of {scored} <Cells taskId={id} trials={trialsIn(set, id)} />
     </>
   );
-  // The pass from the side that did better, and the failure from the other.
-  const contrasting = (id: string, shift: number) => {
-    const [better, worse] = shift > 0 ? [other, base] : [base, other];
-    const ending = (set: ReportedSet, wanted: string) => trialsIn(set, id).filter(({ verdict }) => verdict === wanted);
-    return [...ending(better, "passed"), ...ending(worse, "failed")];
+  // A diff should contrast a passing trial from the set that did better with a failing trial from the other set.
+  const contrastingTrials = (id: string, rateChange: number) => {
+    const [better, worse] = rateChange > 0 ? [other, base] : [base, other];
+    const withVerdict = (set: ReportedSet, wanted: string) =>
+      trialsIn(set, id).filter(({ verdict }) => verdict === wanted);
+    return [...withVerdict(better, "passed"), ...withVerdict(worse, "failed")];
   };
   return (
     <section className="stack" aria-label="Tasks that changed">
@@ -132,7 +133,8 @@ function ChangedTasks({
             ["After", (task) => results(other, task.task_id, task.other)],
             [
               "Why",
-              ({ task_id, shift }) => comparison.conditions_match && <AlignLink trials={contrasting(task_id, shift)} />,
+              ({ task_id, rateChange }) =>
+                comparison.conditions_match && <AlignLink trials={contrastingTrials(task_id, rateChange)} />,
             ],
           ]}
         />

@@ -25,21 +25,21 @@ export function DiffPage({ id, otherId }: { id: string; otherId: string }): Reac
             <section className={`card diagnosis ${first_difference ? "failed" : ""}`} aria-label="First difference">
               <p className="lead">
                 {first_difference
-                  ? withSides(first_difference.message, id, otherId)
+                  ? replaceIdsWithSides(first_difference.message, id, otherId)
                   : "The two runs have the same verdict and cause."}
               </p>
             </section>
             <div className="card aligned">
               <header>
-                {[run, other].map(({ run: one }, side) => (
+                {[run, other].map(({ run: sideRun }, side) => (
                   <p key={side ? "other" : "run"}>
-                    <Verdict outcome={one.outcome} /> <RunLink id={one.id} /> {one.agent_metadata.agent_name}{" "}
-                    <Marks of={one} />
+                    <Verdict outcome={sideRun.outcome} /> <RunLink id={sideRun.id} />{" "}
+                    {sideRun.agent_metadata.agent_name} <Marks of={sideRun} />
                   </p>
                 ))}
               </header>
               {rows.length > 0 ? (
-                <Rows rows={rows} runs={{ run, other }} decisive={first_difference?.row ?? -1} />
+                <Rows rows={rows} runs={{ run, other }} decisiveRow={first_difference?.row ?? -1} />
               ) : (
                 <p className="pane muted">Neither run has an action.</p>
               )}
@@ -51,33 +51,33 @@ export function DiffPage({ id, otherId }: { id: string; otherId: string }): Reac
   );
 }
 
-/** A message or a call uncut, since two that differ may do so only at the end. */
-function inFull(past: PastAction | undefined): string | false {
-  const { action, content, name, arguments: given } = past?.request ?? {};
+/** Returns the untruncated text of a message or a tool call, since two of them may differ only at the end. */
+function fullText(past: PastAction | undefined): string | false {
+  const { action, content, name, arguments: args } = past?.request ?? {};
   if (action === "respond") return String(content);
-  return action === "call_tool" && `${name} ${typeof given === "string" ? given : JSON.stringify(given ?? {})}`;
+  return action === "call_tool" && `${name} ${typeof args === "string" ? args : JSON.stringify(args ?? {})}`;
 }
 
-function withSides(message: string, id: string, otherId: string): string {
+function replaceIdsWithSides(message: string, id: string, otherId: string): string {
   return message.replaceAll(id, "the left run").replaceAll(otherId, "the right run").replace(/^t/, "T");
 }
 
 function Rows({
   rows,
   runs,
-  decisive,
+  decisiveRow,
 }: {
   rows: DiffRow[];
   runs: Record<"run" | "other", RunView>;
-  decisive: number;
+  decisiveRow: number;
 }): ReactNode {
   return (
-    <ol className="timeline" aria-label="Aligned actions" ref={useReveal(decisive + 1)}>
+    <ol className="timeline" aria-label="Aligned actions" ref={useReveal(decisiveRow + 1)}>
       {rows.map((row, index) => (
         <li
           key={`${row.run?.action_sequence} ${row.other?.action_sequence}`}
           className={row.same ? "same" : "differs"}
-          aria-current={index === decisive || undefined}
+          aria-current={index === decisiveRow || undefined}
         >
           {(["run", "other"] as const).map((side) => {
             const step = row[side];
@@ -86,10 +86,10 @@ function Rows({
             return (
               <Link key={side} href={runPath(runs[side].run.id, step.action_sequence)}>
                 <span className="ordinal">{step.action_sequence}</span>
-                <span className="what">{(!row.same && inFull(past)) || step.action.replace(/^respond /, "")}</span>
+                <span className="what">{(!row.same && fullText(past)) || step.action.replace(/^respond /, "")}</span>
                 {past?.actor === "user" && <span className="badge">customer</span>}
                 {!step.ok && <span className="badge">refused</span>}
-                {index === decisive && <span className="badge failed">they part here</span>}
+                {index === decisiveRow && <span className="badge failed">they part here</span>}
               </Link>
             );
           })}

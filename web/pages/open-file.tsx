@@ -11,7 +11,7 @@ import { ErrorNote, Loading } from "../components/loaded.tsx";
 import { RunReview } from "../run/review.tsx";
 import { type Checked, checkSeal } from "../run/seal.tsx";
 
-/** The file is read here in the browser. Nothing of it is sent anywhere. */
+/** Shows an exported run. The file is read in the browser, and is never uploaded. */
 export function OpenFilePage({ action }: { action: number | null }): ReactNode {
   const [, navigate] = useLocation();
   const opened = useMutation({ mutationFn: readExport });
@@ -41,7 +41,7 @@ export function OpenFilePage({ action }: { action: number | null }): ReactNode {
           onChange={({ target }) => {
             const [file] = target.files ?? [];
             if (file) opened.mutate(file);
-            // So that a file can be chosen again once it has been mended.
+            // Browsers fire no change event for the same file twice, so the input is cleared to allow a second try.
             target.value = "";
           }}
         />
@@ -67,6 +67,7 @@ function asExport(value: unknown): EvidenceExport {
   }
   const issue = Evidence.safeParse(value).error?.issues[0];
   if (issue) throw new UnreadableText(`it is damaged at ${issue.path.join(".")}, so its seal cannot hold`);
-  // Zod's copy leaves out unknown keys, which the seal covers. The review is outside it, and can be done without.
+  // The original value is kept because zod's copy drops unknown keys, which the seal covers. The review is outside the
+  // seal, so a malformed one is simply left out.
   return { ...(value as Evidence), review: Review.safeParse(value.review).data };
 }

@@ -21,7 +21,7 @@ export function RunPage({ id, action }: { id: string; action: number | null }): 
     queryFn: async () => checkSeal(await lab.review(id)),
     refetchInterval: ({ state }) => state.data?.evidence.run.status === "active" && ACTIVE_REFRESH_MS,
     refetchOnWindowFocus: false,
-    // Comparing a long trace with its last copy costs more than it saves.
+    // Structural sharing compares each reply with the previous one, which costs more than it saves on a long trace.
     structuralSharing: false,
   });
   const onNotes = (change: (notes: Note[]) => Note[]) =>
@@ -31,7 +31,7 @@ export function RunPage({ id, action }: { id: string; action: number | null }): 
     <Loaded query={query}>
       {(checked) => (
         <RunReview {...checked} action={action} pathTo={(sequence) => runPath(id, sequence)} onNotes={onNotes}>
-          <Tools run={checked.evidence.run} />
+          <RunButtons run={checked.evidence.run} />
         </RunReview>
       )}
     </Loaded>
@@ -42,7 +42,7 @@ function withNotes({ review, ...evidence }: EvidenceExport, change: (notes: Note
   return { ...evidence, review: review && { ...review, notes: change(review.notes) } };
 }
 
-function Tools({ run }: { run: Run }): ReactNode {
+function RunButtons({ run }: { run: Run }): ReactNode {
   const [, navigate] = useLocation();
   const ended = run.status !== "active";
   const leave = () => {
@@ -56,7 +56,7 @@ function Tools({ run }: { run: Run }): ReactNode {
           Align with its parent
         </Link>
       )}
-      {run.outcome.passed === false && run.trial_set_id && <PassingTrial run={run} setId={run.trial_set_id} />}
+      {run.outcome.passed === false && run.trial_set_id && <PassingTrialLink run={run} setId={run.trial_set_id} />}
       <ActionButton act={async () => saveJson(`${run.id}.json`, await lab.review(run.id))}>Export</ActionButton>
       {ended && !run.trial_set_id && (
         <ActionButton
@@ -71,7 +71,7 @@ function Tools({ run }: { run: Run }): ReactNode {
   );
 }
 
-function PassingTrial({ run, setId }: { run: Run; setId: string }): ReactNode {
+function PassingTrialLink({ run, setId }: { run: Run; setId: string }): ReactNode {
   const task = useQuery(reportQuery(setId)).data?.report.tasks.find(({ task_id }) => task_id === run.task_id);
   const passing = task?.trials.find(({ verdict }) => verdict === "passed")?.run_id;
   return (

@@ -9,7 +9,7 @@ import { Paged } from "../components/paged.tsx";
 import { Table } from "../components/table.tsx";
 import { Filters, queryOf } from "../runs/filters.tsx";
 
-type Listed = Run & { cause: RunPage["causes"][string] | undefined };
+type ListedRun = Run & { cause: RunPage["causes"][string] | undefined };
 
 export function RunsPage(): ReactNode {
   const [params, setParams] = useSearchParams();
@@ -30,8 +30,8 @@ export function RunsPage(): ReactNode {
   );
 }
 
-function RunTable({ runs, params }: { runs: Listed[]; params: URLSearchParams }): ReactNode {
-  const narrowing = (name: string, value: string | null | undefined) =>
+function RunTable({ runs, params }: { runs: ListedRun[]; params: URLSearchParams }): ReactNode {
+  const filterLink = (name: string, value: string | null | undefined) =>
     value && (
       <Link href={runsPath({ ...Object.fromEntries(params), [name]: value })} className="quiet" title="Show only these">
         {value}
@@ -49,7 +49,7 @@ function RunTable({ runs, params }: { runs: Listed[]; params: URLSearchParams })
           "Cause or ending",
           ({ cause, outcome }) => (
             <>
-              <code>{cause ? narrowing("cause", cause.code) : outcome.reason}</code>
+              <code>{cause ? filterLink("cause", cause.code) : outcome.reason}</code>
               {cause?.action_sequence && <span className="muted"> at {cause.action_sequence}</span>}
             </>
           ),
@@ -63,8 +63,8 @@ function RunTable({ runs, params }: { runs: Listed[]; params: URLSearchParams })
             </>
           ),
         ],
-        ["Configuration", ({ agent_metadata }) => narrowing("config_label", agent_metadata.config_label)],
-        ["Participant", ({ participant_code }) => narrowing("participant_code", participant_code)],
+        ["Configuration", ({ agent_metadata }) => filterLink("config_label", agent_metadata.config_label)],
+        ["Participant", ({ participant_code }) => filterLink("participant_code", participant_code)],
         [
           "Scenario",
           ({ scenario, task_id, deterministic_inputs }) =>

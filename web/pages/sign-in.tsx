@@ -5,19 +5,19 @@ import { lab, setAccount } from "../api.ts";
 import { Field, Form, NewPasswordField } from "../components/controls.tsx";
 import { PageTitle } from "../components/labels.tsx";
 
-const USERNAME = <Field label="Username" name="username" autoComplete="username" autoCapitalize="none" />;
+const USERNAME_FIELD = <Field label="Username" name="username" autoComplete="username" autoCapitalize="none" />;
 
-/** `first` is for a lab that has no account yet. */
+/** `first` is true when the lab has no account yet. The page then creates the operator's account instead. */
 export function SignInPage({ first }: { first: boolean }): ReactNode {
   if (first) return <FirstAccountPage />;
   return (
-    <Gate title="Sign in">
+    <AuthCard title="Sign in">
       <Form
         action="Sign in"
         send={(field) => lab.signIn({ username: field("username"), password: field("password") })}
         onDone={setAccount}
       >
-        {USERNAME}
+        {USERNAME_FIELD}
         <Field label="Password" name="password" type="password" autoComplete="current-password" />
       </Form>
       {location.protocol === "http:" ? (
@@ -28,66 +28,66 @@ export function SignInPage({ first }: { first: boolean }): ReactNode {
       ) : (
         <p className="muted">There is no open sign-up. The lab's operator gives out invitations and reset links.</p>
       )}
-    </Gate>
+    </AuthCard>
   );
 }
 
 function FirstAccountPage(): ReactNode {
-  const enter = useEntrance();
-  const inLink = linkSecret();
+  const completeSignIn = useCompleteSignIn();
+  const secretFromLink = linkSecret();
   return (
-    <Gate title="Create the operator's account">
+    <AuthCard title="Create the operator's account">
       <Form
         action="Create account"
         send={(field) =>
           lab.setUp({
-            setup_secret: inLink || field("secret"),
+            setup_secret: secretFromLink || field("secret"),
             username: field("username"),
             password: field("password"),
           })
         }
-        onDone={enter}
+        onDone={completeSignIn}
       >
-        {!inLink && <Field label="The lab's SETUP_SECRET" name="secret" type="password" autoComplete="off" />}
-        {USERNAME}
+        {!secretFromLink && <Field label="The lab's SETUP_SECRET" name="secret" type="password" autoComplete="off" />}
+        {USERNAME_FIELD}
         <NewPasswordField />
       </Form>
-    </Gate>
+    </AuthCard>
   );
 }
 
 export function JoinPage(): ReactNode {
-  const enter = useEntrance();
+  const completeSignIn = useCompleteSignIn();
   return (
-    <Gate title="Create your account">
+    <AuthCard title="Create your account">
       <Form
         action="Create account"
         send={(field) => lab.join({ secret: linkSecret(), username: field("username"), password: field("password") })}
-        onDone={enter}
+        onDone={completeSignIn}
       >
-        {USERNAME}
+        {USERNAME_FIELD}
         <NewPasswordField />
       </Form>
-    </Gate>
+    </AuthCard>
   );
 }
 
 export function ResetPage(): ReactNode {
-  const enter = useEntrance();
+  const completeSignIn = useCompleteSignIn();
   return (
-    <Gate title="Choose a new password">
+    <AuthCard title="Choose a new password">
       <Form
         action="Set password"
         send={(field) => lab.resetPassword({ secret: linkSecret(), password: field("password") })}
-        onDone={enter}
+        onDone={completeSignIn}
       >
         <NewPasswordField />
       </Form>
-    </Gate>
+    </AuthCard>
   );
 }
 
-function Gate({ title, children }: { title: string; children: ReactNode }): ReactNode {
+function AuthCard({ title, children }: { title: string; children: ReactNode }): ReactNode {
   return (
     <section className="card narrow stack">
       <PageTitle>{title}</PageTitle>
@@ -97,13 +97,13 @@ function Gate({ title, children }: { title: string; children: ReactNode }): Reac
   );
 }
 
-/** A link's secret is its fragment, which a browser sends to no server and so to no log. */
+/** A link carries its secret in the URL fragment, which browsers never send, so it reaches no server log. */
 function linkSecret(): string {
   return location.hash.slice(1);
 }
 
-/** Signs in, and takes the spent secret out of the address bar. */
-function useEntrance(): (account: Account) => void {
+/** Returns a callback that records the signed-in account, and removes the used secret from the address bar. */
+function useCompleteSignIn(): (account: Account) => void {
   const [, navigate] = useLocation();
   return (account) => {
     setAccount(account);

@@ -11,7 +11,7 @@ import { ParticipantTable } from "../study/participants.tsx";
 import { VerdictCard } from "../study/progress.tsx";
 import { StudyRules } from "../study/rules.tsx";
 
-const show = (study: Study): void => void queries.setQueryData(["study"], study);
+const cacheStudy = (study: Study): void => void queries.setQueryData(["study"], study);
 
 export function StudyPage(): ReactNode {
   const query = useQuery({ queryKey: ["study"], queryFn: () => lab.study() });
@@ -44,14 +44,14 @@ export function StudyPage(): ReactNode {
               action="Add participant"
               className="inline"
               send={(field) => lab.addParticipant(field("code").trim())}
-              onDone={show}
+              onDone={cacheStudy}
             >
               <Field label="Participant code" name="code" autoComplete="off" />
             </Form>
             {study.participants.length === 0 ? (
               <p>No participant has been recorded.</p>
             ) : (
-              <ParticipantTable study={study} onChange={show} />
+              <ParticipantTable study={study} onChange={cacheStudy} />
             )}
           </>
         )}

@@ -48,7 +48,7 @@ function Heading({ trial_set, report }: ReportedSet): ReactNode {
   const [, navigate] = useLocation();
   const { id, label, origin, agent_metadata, scenario_id } = trial_set;
   const { passed, scored, planned, complete } = report;
-  const lacking = planned - scored;
+  const unscoredCount = planned - scored;
   const leave = () => {
     navigate("/trial-sets", { replace: true });
     forgetLoaded();
@@ -80,7 +80,7 @@ function Heading({ trial_set, report }: ReportedSet): ReactNode {
       <p>
         {passed} of {counted(scored, "scored trial")} passed.
         {!complete &&
-          ` The set is incomplete: ${lacking} of its ${counted(planned, "trial")} ${lacking === 1 ? "has" : "have"} no score.`}
+          ` The set is incomplete: ${unscoredCount} of its ${counted(planned, "trial")} ${unscoredCount === 1 ? "has" : "have"} no score.`}
       </p>
     </>
   );

@@ -14,12 +14,12 @@ import { ErrorNote } from "../components/loaded.tsx";
 import { Paged } from "../components/paged.tsx";
 import { Table } from "../components/table.tsx";
 
-/** Each row loads its set's report. */
+/** Pages are small because each row makes its own request for its set's report. */
 const PAGE_SIZE = 20;
-/** Or as many trials as a set has. */
+/** The k of the pass^k column. A set with fewer trials shows the largest k that it has. */
 const SHOWN_K = 4;
 
-/** Newest first and never by score, since sets under different conditions cannot be ranked. */
+/** Lists trial sets newest first. It never sorts by score, since sets under different conditions cannot be ranked. */
 export function TrialSetsPage(): ReactNode {
   const [params] = useSearchParams();
   const [chosen, setChosen] = useState(params.getAll("compare"));
@@ -67,17 +67,18 @@ function SetTable({
 }): ReactNode {
   const reports = useQueries({ queries: sets.map(({ id }) => ({ ...reportQuery(id), refetchOnWindowFocus: false })) });
   const rows = sets.map((set, index) => ({ ...set, report: reports[index]?.data?.report }));
-  const reported =
+  const reportCell =
     (cell: (report: Report) => ReactNode) =>
     ({ report }: { report?: Report }) =>
       report ? cell(report) : "…";
-  // The older one first, as the one to compare against. One that is not on these pages is older than all that are.
-  const age = (id: string) => sets.findIndex((set) => set.id === id) + 1 || sets.length + 1;
+  // The older of the two chosen sets comes first, as the baseline. A set that has not been loaded yet is older than all
+  // that have.
+  const ageRank = (id: string) => sets.findIndex((set) => set.id === id) + 1 || sets.length + 1;
   const toggle = (id: string) =>
     onChoose(
       chosen.includes(id)
-        ? chosen.filter((one) => one !== id)
-        : [...chosen.slice(0, 1), id].sort((a, b) => age(b) - age(a)),
+        ? chosen.filter((chosenId) => chosenId !== id)
+        : [...chosen.slice(0, 1), id].sort((a, b) => ageRank(b) - ageRank(a)),
     );
   return (
     <>
@@ -116,12 +117,18 @@ function SetTable({
               </>
             ),
           ],
-          ["Scored", reported(({ scored, planned }) => `${scored} of ${planned}`)],
-          ["pass^1", reported(({ pass_hat_k }) => figure(pass_hat_k[0]))],
-          ["pass^k", reported(({ pass_hat_k }) => figure(pass_hat_k[Math.min(pass_hat_k.length, SHOWN_K) - 1], true))],
-          ["Idle floor", reported(({ idle_floor }) => percent(idle_floor.value))],
-          ["Commonest cause", reported(({ causes: [cause] }) => cause && <code>{cause.code}</code>)],
-          ["Agent's cost", reported(({ effort }) => costText(effort.agent) ?? <span className="muted">unknown</span>)],
+          ["Scored", reportCell(({ scored, planned }) => `${scored} of ${planned}`)],
+          ["pass^1", reportCell(({ pass_hat_k }) => figure(pass_hat_k[0]))],
+          [
+            "pass^k",
+            reportCell(({ pass_hat_k }) => figure(pass_hat_k[Math.min(pass_hat_k.length, SHOWN_K) - 1], true)),
+          ],
+          ["Idle floor", reportCell(({ idle_floor }) => percent(idle_floor.value))],
+          ["Commonest cause", reportCell(({ causes: [cause] }) => cause && <code>{cause.code}</code>)],
+          [
+            "Agent's cost",
+            reportCell(({ effort }) => costText(effort.agent) ?? <span className="muted">unknown</span>),
+          ],
           ["Made", ({ created_at }) => <Time at={created_at} />],
         ]}
       />

@@ -11,35 +11,36 @@ import { sceneOf } from "./tavern-scene.ts";
 
 interface Props {
   action: RecordedAction;
-  /** Annotations and review notes. */
+  /** The annotations and review notes on this action. */
   remarks: { id: string; label: string; note: string }[];
   findings: Finding[];
-  /** To the database, where the scenario has one and the run has been diagnosed. */
+  /** The action's changes to the database. It is undefined if the scenario has none or the run has no diagnosis. */
   changes: Change[] | undefined;
+  /** The command that forks the run at this action, or null if it cannot be forked here. */
   fork: string | null;
 }
 
 export function ActionDetail({ action, remarks, findings, changes, fork }: Props): ReactNode {
   const { action_sequence, actor, request, response, outcome } = action;
   const prose = (text: unknown) => typeof text === "string" && text !== "" && <span className="prose">{text}</span>;
-  const spoken = request.action === "respond" && response.ok;
+  const isMessage = request.action === "respond" && response.ok;
   const output = response.ok && response.result.output;
   const codes = [...new Set(findings.map(({ code }) => code))];
   return (
-    // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: keyboard users need to focus the pane to scroll it
     <section className="pane detail stack" aria-label="Selected action" tabIndex={0}>
       <h2>
-        Action {action_sequence}: <span className="mono">{spoken ? "respond" : describeAction(request)}</span>{" "}
-        {!spoken && actor !== "agent" && <span className="badge">{PLAYERS[actor]}</span>}
+        Action {action_sequence}: <span className="mono">{isMessage ? "respond" : describeAction(request)}</span>{" "}
+        {!isMessage && actor !== "agent" && <span className="badge">{PLAYERS[actor]}</span>}
       </h2>
       <Facts
         rows={[
-          ["On offer", request.choice !== undefined && <Offer action={action} />],
+          ["On offer", request.choice !== undefined && <DialogueChoices action={action} />],
           [`The ${PLAYERS[actor]}`, prose(request.content)],
           ["Reasoning", prose(request.reasoning)],
           [
             response.ok ? "Result" : "Refused",
-            !spoken && typeof output !== "string" && <Response response={response} />,
+            !isMessage && typeof output !== "string" && <Response response={response} />,
           ],
           ["Changed", <Changes key="changes" action={action} changes={changes} />],
           [
@@ -83,8 +84,8 @@ export function ActionDetail({ action, remarks, findings, changes, fork }: Props
   );
 }
 
-/** The line that the agent was answering, with its choice marked. */
-function Offer({ action: { before_observation, request } }: { action: RecordedAction }): ReactNode {
+/** Shows the dialogue line that the agent was answering, with its choice highlighted. */
+function DialogueChoices({ action: { before_observation, request } }: { action: RecordedAction }): ReactNode {
   const dialogue = sceneOf(before_observation)?.dialogue;
   if (!dialogue) return "Nobody was waiting for a reply.";
   return (

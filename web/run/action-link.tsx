@@ -1,7 +1,7 @@
 import { createContext, type ReactNode, use } from "react";
 import { Link } from "wouter";
 
-/** The URL of each action of the run that is shown, be it the lab's or a file's. */
+/** Provides the URL of an action of the displayed run, which differs between a run in the lab and an opened file. */
 export const ActionPath = createContext<(sequence: number) => string>(String);
 
 export function ActionLink({ sequence }: { sequence: number | null }): ReactNode {

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { entriesOf, type TraceEntry } from "../../core/protocol/trace.ts";
 
-/** What each player was told, to judge the findings and the task itself by. */
+/** Shows what each player was told and what the task expects, so that a reviewer can judge the task itself. */
 export function BriefingCard({ trace }: { trace: TraceEntry[] }): ReactNode {
   const briefing = entriesOf(trace, "episode_started")[0]?.payload.briefing;
   const { instruction, ...answers } = entriesOf(trace, "episode_cleanup")[0]?.payload.hidden ?? {};

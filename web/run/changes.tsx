@@ -6,7 +6,7 @@ import { sceneOf } from "./tavern-scene.ts";
 
 type Row = { what: string; before: string | null; after: string | null };
 
-/** What is different after an action: in the database if the diagnosis tells, and in what the player sees. */
+/** Shows what an action changed in the player's observation and, if the diagnosis records it, in the database. */
 export function Changes({ action, changes }: { action: RecordedAction; changes: Change[] | undefined }): ReactNode {
   const [before, after] = [summarize(action.before_observation), summarize(action.after_observation)];
   const rows: Row[] = [

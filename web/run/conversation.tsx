@@ -31,14 +31,14 @@ const Turn = memo(
   ({ action, current, select }: { action: RecordedAction; current: boolean } & Pick<Props, "select">) => {
     const { action_sequence, actor, request, response } = action;
     const speaker = actor === "user" ? "Customer" : "Agent";
-    const spoken = request.action === "respond" && response.ok;
+    const isMessage = request.action === "respond" && response.ok;
     const output = response.ok ? response.result.output : (response.failure.details.output ?? response.failure.message);
     return (
-      <li className={`${actor} ${spoken ? "said" : "called"}`} data-selected={current}>
+      <li className={`${actor} ${isMessage ? "said" : "called"}`} data-selected={current}>
         <button type="button" aria-label={`Select action ${action_sequence}`} onClick={() => select(action_sequence)}>
           {action_sequence}
         </button>
-        {spoken ? (
+        {isMessage ? (
           <p className="prose">
             <strong>{speaker}</strong> {String(request.content)}
           </p>

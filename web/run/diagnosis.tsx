@@ -13,13 +13,13 @@ const BASIS: Record<Finding["basis"], string> = {
 export function DiagnosisCard({ diagnosis }: { diagnosis: Diagnosis }): ReactNode {
   const { verdict, summary, cause, first_damage } = diagnosis;
   const { ability, warning, would_have_worked } = cause?.details ?? {};
-  const at = (sequence: number | null, text: ReactNode): ReactNode => (
+  const withActionLink = (sequence: number | null, text: ReactNode): ReactNode => (
     <>
       <ActionLink sequence={sequence} />
       {text}
     </>
   );
-  const about = cause && [
+  const causeDetails = cause && [
     `owner: ${cause.owner}`,
     ability && `ability: ${ability.replaceAll("_", " ")}`,
     BASIS[cause.basis],
@@ -33,17 +33,17 @@ export function DiagnosisCard({ diagnosis }: { diagnosis: Diagnosis }): ReactNod
           rows={[
             [
               "Cause",
-              at(
+              withActionLink(
                 cause.action_sequence,
                 <>
-                  <code>{cause.code}</code> <span className="muted">{about?.filter(Boolean).join(" · ")}</span>
+                  <code>{cause.code}</code> <span className="muted">{causeDetails?.filter(Boolean).join(" · ")}</span>
                 </>,
               ),
             ],
-            ["It was told", warning && at(warning.action_sequence, <q>{warning.text}</q>)],
+            ["It was told", warning && withActionLink(warning.action_sequence, <q>{warning.text}</q>)],
             [
               first_damage?.basis === "proved" ? "Point of no return" : "First bad write",
-              first_damage && at(first_damage.action_sequence, first_damage.message),
+              first_damage && withActionLink(first_damage.action_sequence, first_damage.message),
             ],
             ["Would have worked", would_have_worked?.description],
           ]}

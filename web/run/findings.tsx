@@ -3,7 +3,7 @@ import type { Finding } from "../../core/protocol/diagnosis.ts";
 import type { Diagnosis } from "../../sdk/wire.ts";
 import { ActionLink } from "./action-link.tsx";
 
-/** The findings that the diagnosis card does not show. */
+/** Lists the findings that the diagnosis card does not already show. */
 export function FindingsCard({ diagnosis }: { diagnosis: Diagnosis }): ReactNode {
   const shown = [diagnosis.cause?.message, diagnosis.first_damage?.message];
   const findings = diagnosis.findings.filter(({ message }) => !shown.includes(message));

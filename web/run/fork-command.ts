@@ -1,16 +1,20 @@
 import { isBuiltIn } from "../../core/protocol/dataset.ts";
 import { BUILT_IN_PROVIDER, type Run } from "../../core/protocol/run.ts";
 
-/** What the command cannot take from the run is a placeholder in capitals. No text of the agent's goes into it. */
+/**
+ * Builds the command that forks a run at an action. Values that the CLI cannot take from the run are placeholders in
+ * capitals. The command is pasted into a shell, so it never includes text that the agent supplied.
+ */
 export function forkCommand(run: Run, sequence: number): string {
   return `tavernbench fork ${run.id} --at ${sequence}${agentFlags(run)}${userFlags(run)}`;
 }
 
 function agentFlags({ agent_metadata: { provider, model }, settings, origin }: Run): string {
-  const byTheCommand = origin !== "import" && "episode_timeout_seconds" in settings;
-  if (provider === BUILT_IN_PROVIDER || (byTheCommand && model)) return "";
+  // The CLI records this setting on the runs that it plays.
+  const startedByCli = origin !== "import" && "episode_timeout_seconds" in settings;
+  if (provider === BUILT_IN_PROVIDER || (startedByCli && model)) return "";
   if ("agent_command" in settings) return " --agent-command COMMAND";
-  return byTheCommand ? " --agent MODULE" : " --agent tool-calling --model MODEL";
+  return startedByCli ? " --agent MODULE" : " --agent tool-calling --model MODEL";
 }
 
 function userFlags({ deterministic_inputs: { user, dataset } }: Run): string {

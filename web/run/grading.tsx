@@ -7,7 +7,7 @@ import { ActionLink } from "./action-link.tsx";
 
 const STATUS: Record<Check["status"], string> = { passed: "passed", failed: "failed", not_checked: "not checked" };
 
-/** What the grader checked, and each field of the database that is not as the task expects. */
+/** Shows the grader's checks, and each database field that differs from what the task expects. */
 export function GradingCard({ diagnosis }: { diagnosis: Diagnosis }): ReactNode {
   const { checks, differences = [] } = diagnosis;
   if (!checks) return null;

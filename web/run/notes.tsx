@@ -10,7 +10,7 @@ import { ActionLink } from "./action-link.tsx";
 
 export type OnNotes = (change: (notes: Note[]) => Note[]) => void;
 
-/** By run, so that a note outlasts signing in again. */
+/** Unsent notes by run id. They are kept outside React, so that a draft survives having to sign in again. */
 const drafts = new Map<string, string>();
 
 interface Props {

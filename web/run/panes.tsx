@@ -9,7 +9,7 @@ import { Scrubber } from "./scrubber.tsx";
 import { TavernMap } from "./tavern-map.tsx";
 import { sceneOf } from "./tavern-scene.ts";
 
-/** What a pane may draw from. An active run, or a file that fails its seal, has no diagnosis. */
+/** The data that every pane receives. An active run, or one whose seal fails, has no diagnosis. */
 export interface PaneProps {
   run: Run;
   actions: RecordedAction[];
@@ -18,36 +18,40 @@ export interface PaneProps {
   select(sequence: number): void;
 }
 
-/** Above the workbench's panes, as its third pane, stacked in that third place, or as a card below it. */
+/**
+ * Where a pane goes: `above` the workbench's columns, `beside` the action detail as the third column, `stacked` with
+ * others in that column, or `below` the workbench as a card.
+ */
 export type Slot = "above" | "beside" | "stacked" | "below";
 
 type Pane = (props: PaneProps) => ReactNode;
 
-interface Kind extends Partial<Record<Slot, Pane>> {
-  has(props: PaneProps): boolean;
+interface PaneGroup extends Partial<Record<Slot, Pane>> {
+  /** Tells whether the run has the data that these panes show. */
+  appliesTo(props: PaneProps): boolean;
 }
 
 /** The panes for each kind of data that a run may have, in the order in which they are shown. */
-const PANES: Record<string, Kind> = {
+const PANES: Record<string, PaneGroup> = {
   map: {
-    has: ({ actions }) => actions[0] !== undefined && sceneOf(actions[0].before_observation) !== undefined,
+    appliesTo: ({ actions }) => actions[0] !== undefined && sceneOf(actions[0].before_observation) !== undefined,
     above: ({ actions, ...props }) => <Scrubber {...props} count={actions.length} />,
     beside: TavernMap,
   },
   phone: {
-    has: ({ diagnosis }) => diagnosis?.phone !== undefined,
+    appliesTo: ({ diagnosis }) => diagnosis?.phone !== undefined,
     stacked: ({ diagnosis, selected }) => <Phone states={diagnosis?.phone ?? []} selected={selected} />,
     below: ({ diagnosis }) => diagnosis && <FaultsCard diagnosis={diagnosis} />,
   },
-  conversation: { has: ({ run }) => run.deterministic_inputs.user !== undefined, stacked: Conversation },
+  conversation: { appliesTo: ({ run }) => run.deterministic_inputs.user !== undefined, stacked: Conversation },
   grading: {
-    has: ({ diagnosis }) => diagnosis?.checks !== undefined,
+    appliesTo: ({ diagnosis }) => diagnosis?.checks !== undefined,
     below: ({ diagnosis }) => diagnosis && <GradingCard diagnosis={diagnosis} />,
   },
 };
 
 export function panesIn(slot: Slot, props: PaneProps): ReactNode[] {
-  return Object.entries(PANES).flatMap(([name, { has, [slot]: Pane }]) =>
-    Pane && has(props) ? [<Pane key={name} {...props} />] : [],
+  return Object.entries(PANES).flatMap(([name, { appliesTo, [slot]: Pane }]) =>
+    Pane && appliesTo(props) ? [<Pane key={name} {...props} />] : [],
   );
 }

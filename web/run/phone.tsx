@@ -5,25 +5,25 @@ import type { Diagnosis } from "../../sdk/wire.ts";
 import { Table } from "../components/table.tsx";
 import { ActionLink } from "./action-link.tsx";
 
-/** The customer's phone after the selected action, with what that action mended or broke. */
+/** Shows the customer's phone after the selected action, with the faults that the action fixed or introduced. */
 export function Phone({ states, selected }: { states: PhoneState[]; selected: number }): ReactNode {
-  const [before, now] = [states[selected - 1], states[selected]];
-  if (!before || !now) return null;
-  const mended = before.faults.filter((fault) => !now.faults.includes(fault));
+  const [before, after] = [states[selected - 1], states[selected]];
+  if (!before || !after) return null;
+  const fixedFaults = before.faults.filter((fault) => !after.faults.includes(fault));
   return (
     <section className="phone" aria-label="Phone">
       <h2>The phone after action {selected}</h2>
-      <p className="status-bar">{now.status_bar}</p>
+      <p className="status-bar">{after.status_bar}</p>
       <p className="muted">
-        {now.speed_test.replace(/(?<=\))\..*/, ".")} Picture messages {now.can_send_mms ? "work" : "fail"}.
+        {after.speed_test.replace(/(?<=\))\..*/, ".")} Picture messages {after.can_send_mms ? "work" : "fail"}.
       </p>
       <ul>
-        {mended.map((fault) => (
+        {fixedFaults.map((fault) => (
           <li key={fault}>
             <span className="badge passed">mended</span> {fault}
           </li>
         ))}
-        {now.faults.map((fault) => (
+        {after.faults.map((fault) => (
           <li key={fault}>
             {before.faults.includes(fault) ? (
               <span className="badge">amiss</span>

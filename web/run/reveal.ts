@@ -1,6 +1,9 @@
 import { type RefObject, useEffect, useRef } from "react";
 
-/** A ref for a list that scrolls to its selected item. The page and the focus follow only if the focus was inside. */
+/**
+ * Returns a ref for a list, and scrolls that list to keep item `selected` (counted from 1) in view. Focus and the
+ * page's scroll position follow only if the focus was already inside the list.
+ */
 export function useReveal(selected: number): RefObject<HTMLOListElement | null> {
   const ref = useRef<HTMLOListElement>(null);
   useEffect(() => {
@@ -8,9 +11,9 @@ export function useReveal(selected: number): RefObject<HTMLOListElement | null> 
     const item = list?.children[selected - 1];
     if (!list || !(item instanceof HTMLElement)) return;
     const top = item.offsetTop - list.scrollTop;
-    // The list may reach below the window, or lie wholly below it.
-    const inWindow = Math.min(list.clientHeight, innerHeight - list.getBoundingClientRect().top);
-    const height = inWindow > 2 * item.offsetHeight ? inWindow : list.clientHeight;
+    // The list may extend below the window. Only its visible part counts, unless that is too short for two items.
+    const visibleHeight = Math.min(list.clientHeight, innerHeight - list.getBoundingClientRect().top);
+    const height = visibleHeight > 2 * item.offsetHeight ? visibleHeight : list.clientHeight;
     if (top < 0 || top + item.offsetHeight > height)
       list.scrollTop = item.offsetTop - Math.max(0, (height - item.offsetHeight) / 2);
     if (!list.contains(document.activeElement)) return;

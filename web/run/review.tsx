@@ -18,16 +18,17 @@ import { useSelection } from "./selection.ts";
 import { Workbench } from "./workbench.tsx";
 
 interface Props extends Checked {
-  /** The one in the URL. Without it, the page opens on the decisive action, or else the last. */
+  /** The action number from the URL. If it is null, the page opens on the decisive action, or else on the last. */
   action: number | null;
+  /** Returns the URL of this page with the given action selected. */
   pathTo(sequence: number): string;
-  /** Absent for a file, which can only be read. */
+  /** Applies a change to the run's notes. It is absent for an opened file, which is read-only. */
   onNotes?: OnNotes;
-  /** What can be done with the run. */
+  /** The buttons to show in the page's heading. */
   children: ReactNode;
 }
 
-/** One run's page, the same for a run in the lab and for an exported file. */
+/** Shows a run for review, whether it is stored in the lab or was opened from an exported file. */
 export function RunReview({ evidence, seal, action, pathTo, onNotes, children }: Props): ReactNode {
   const { run, trace, review } = evidence;
   const diagnosis = (seal.status === "verified" && review?.diagnosis) || undefined;
@@ -109,7 +110,7 @@ function factsOf(run: Run): string {
     isBuiltIn(dataset) && SAMPLE_NOTICE,
     user && `${user.kind} user`,
     run.outcome.reason,
-    // The limit counts only the agent's own.
+    // The limit counts only the agent's actions, so it is not shown beside a count that includes the user's.
     user ? counted(run.action_count, "action") : `${run.action_count} of ${max_actions} actions`,
   ];
   return facts.filter(Boolean).join(" · ");

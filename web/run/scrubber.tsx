@@ -9,18 +9,18 @@ interface Props {
   select(sequence: number): void;
 }
 
-/** A slider over the run's actions, under the curve of how far each left the agent from a win. */
+/** A slider that selects an action. It lies over a curve of the agent's distance from a win after each action. */
 export function Scrubber({ count, diagnosis, selected, select }: Props): ReactNode {
   const distances = diagnosis?.distance_to_win;
   const label = diagnosis?.actions?.[selected - 1]?.label.replaceAll("_", " ");
-  const said = distances && [distanceText(distances[selected]), label].filter(Boolean).join(" · ");
+  const statusText = distances && [distanceText(distances[selected]), label].filter(Boolean).join(" · ");
   return (
     <section className="scrubber" aria-label="Progress">
       {distances && (
         <p>
           <strong>Distance to win</strong>{" "}
           <span className="muted">
-            after action {selected}: {said}
+            after action {selected}: {statusText}
           </span>
         </p>
       )}
@@ -31,7 +31,7 @@ export function Scrubber({ count, diagnosis, selected, select }: Props): ReactNo
         <input
           type="range"
           aria-label="Action"
-          aria-valuetext={said ? `${selected}: ${said}` : undefined}
+          aria-valuetext={statusText ? `${selected}: ${statusText}` : undefined}
           min={0}
           max={count}
           value={selected}
@@ -57,9 +57,9 @@ interface CurveProps {
 function Curve({ distances, selected, lostAt }: CurveProps): ReactNode {
   const count = distances.length - 1;
   const highest = Math.max(1, ...distances.map(Number));
-  const at = (sequence: number) => `${(100 * sequence) / count}%`;
+  const xOf = (sequence: number) => `${(100 * sequence) / count}%`;
   const points = distances.flatMap((distance, index) => (distance === null ? [] : `${index},${highest - distance}`));
-  const late = Number(lostAt) > count / 2;
+  const labelOnLeft = Number(lostAt) > count / 2;
   return (
     <svg
       className="distance"
@@ -78,14 +78,20 @@ function Curve({ distances, selected, lostAt }: CurveProps): ReactNode {
       </text>
       {lostAt && (
         <g className="lost">
-          <rect x={at(lostAt)} width={at(count - lostAt)} height="100%" />
-          <line x1={at(lostAt)} x2={at(lostAt)} y2="100%" />
-          <text className="label" x={at(lostAt)} dx={late ? -6 : 6} y={10} textAnchor={late ? "end" : "start"}>
+          <rect x={xOf(lostAt)} width={xOf(count - lostAt)} height="100%" />
+          <line x1={xOf(lostAt)} x2={xOf(lostAt)} y2="100%" />
+          <text
+            className="label"
+            x={xOf(lostAt)}
+            dx={labelOnLeft ? -6 : 6}
+            y={10}
+            textAnchor={labelOnLeft ? "end" : "start"}
+          >
             point of no return: action {lostAt}
           </text>
         </g>
       )}
-      {selected <= count && <line className="cursor" x1={at(selected)} x2={at(selected)} y2="100%" />}
+      {selected <= count && <line className="cursor" x1={xOf(selected)} x2={xOf(selected)} y2="100%" />}
     </svg>
   );
 }

@@ -11,7 +11,7 @@ export interface Checked {
   seal: Seal;
 }
 
-/** Hashes the trace here. A claim that the seal holds is never taken on trust, from the lab or from a file. */
+/** Verifies the seal in the browser. Neither the lab nor a file is trusted when it claims that the seal holds. */
 export function checkSeal(evidence: EvidenceExport): Checked {
   const { run, trace, integrity } = evidence;
   const unsealed =

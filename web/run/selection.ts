@@ -1,24 +1,24 @@
 import { useEffect, useState } from "react";
 import { useLocation } from "wouter";
 
-/** Browsers limit how often a page may rewrite its URL, and a held key or a scrubber would pass that. */
-const URL_DELAY_MS = 120;
+/** Browsers limit how often a page may rewrite its URL, and a held key or a dragged slider would exceed the limit. */
+const URL_DEBOUNCE_MS = 120;
 
-/** The selected action. It changes at once, and the URL follows when it comes to rest. */
+/** Returns the selected action and its setter. The selection changes at once, and the URL update is debounced. */
 export function useSelection(
-  inUrl: number,
+  selectedInUrl: number,
   pathTo: (sequence: number) => string,
 ): [number, (sequence: number) => void] {
   const [, navigate] = useLocation();
-  const [picked, pick] = useState<number | null>(null);
-  const path = picked === null ? null : pathTo(picked);
+  const [pending, setPending] = useState<number | null>(null);
+  const path = pending === null ? null : pathTo(pending);
   useEffect(() => {
     if (path === null) return;
     const timer = setTimeout(() => {
       navigate(path, { replace: true });
-      pick(null);
-    }, URL_DELAY_MS);
+      setPending(null);
+    }, URL_DEBOUNCE_MS);
     return () => clearTimeout(timer);
   }, [path, navigate]);
-  return [picked ?? inUrl, pick];
+  return [pending ?? selectedInUrl, setPending];
 }

@@ -13,14 +13,14 @@ interface Props {
   selected: number;
 }
 
-/** Each place that the agent reached, with its path: solid up to the selected action, and dotted after it. */
+/** Draws each zone that the agent reached. Its path is solid up to the selected action, and dotted after it. */
 export function TavernMap({ actions, diagnosis, selected }: Props): ReactNode {
   const scenes = useMemo(() => scenesOf(actions) ?? [], [actions]);
   const lostAt = diagnosis?.first_damage?.action_sequence;
   const zoneIds = useMemo(() => [...new Set(scenes.map(({ zone }) => zone.id))], [scenes]);
   const now = scenes[selected];
   return (
-    // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: keyboard users need to focus the pane to scroll it
     <section className="pane world stack" aria-label="Map" tabIndex={0}>
       <div className="zones">
         {zoneIds.map((id) => (
@@ -42,25 +42,25 @@ export function TavernMap({ actions, diagnosis, selected }: Props): ReactNode {
 
 interface ZoneProps {
   id: string;
-  /** The scenes after 0, 1, 2, ... actions. */
+  /** `scenes[n]` is the scene after n actions. */
   scenes: Scene[];
   selected: number;
   lostAt: number | null | undefined;
 }
 
 function Zone({ id, scenes, selected, lostAt }: ZoneProps): ReactNode {
-  const inside = (scene: Scene | undefined) => (scene?.zone.id === id ? scene : undefined);
-  const seen = scenes.slice(0, selected + 1).findLast(inside);
-  const { zone, map, in_sight } = (seen ?? scenes.find(inside)) as Scene;
-  const [here, lost] = [inside(scenes[selected]), lostAt ? inside(scenes[lostAt - 1]) : undefined];
+  const ifInZone = (scene: Scene | undefined) => (scene?.zone.id === id ? scene : undefined);
+  const lastSeen = scenes.slice(0, selected + 1).findLast(ifInZone);
+  const { zone, map, in_sight } = (lastSeen ?? scenes.find(ifInZone)) as Scene;
+  const [here, lost] = [ifInZone(scenes[selected]), lostAt ? ifInZone(scenes[lostAt - 1]) : undefined];
   const [width, height] = [map[0]?.length ?? 0, map.length];
   const walls = map.flatMap((row, y) =>
     [...row].map((cell, x) => (cell === "#" ? `M${x - 0.5} ${y - 0.5}h1v1h-1z` : "")),
   );
-  const walk = (stretch: Scene[]) =>
-    stretch
+  const pathThrough = (segment: Scene[]) =>
+    segment
       .map((scene, index) =>
-        inside(scene) ? `${inside(stretch[index - 1]) ? "L" : "M"}${scene.position.x} ${scene.position.y}` : "",
+        ifInZone(scene) ? `${ifInZone(segment[index - 1]) ? "L" : "M"}${scene.position.x} ${scene.position.y}` : "",
       )
       .join("");
 
@@ -74,8 +74,8 @@ function Zone({ id, scenes, selected, lostAt }: ZoneProps): ReactNode {
         aria-label={here ? `The agent is here, at ${here.position.x}, ${here.position.y}` : "The agent is elsewhere"}
       >
         <path className="walls" d={walls.join("")} />
-        <path className="ahead" d={walk(scenes.slice(selected))} />
-        <path className="walked" d={walk(scenes.slice(0, selected + 1))} />
+        <path className="ahead" d={pathThrough(scenes.slice(selected))} />
+        <path className="walked" d={pathThrough(scenes.slice(0, selected + 1))} />
         {in_sight.map(({ id, type, name, position }) => (
           <text key={id} {...position}>
             <title>{name}</title>

@@ -4,7 +4,7 @@ import type { RecordedAction } from "../../core/protocol/trace.ts";
 
 const Cell = z.object({ x: z.number(), y: z.number() });
 
-/** The parts of a missing_apprentice observation that are drawn. The site knows no more of the world than the agent saw. */
+/** The parts of a missing_apprentice observation that the site draws. It knows only what the agent saw. */
 const Scene = z.object({
   zone: z.object({ id: z.string(), name: z.string() }),
   position: Cell,
@@ -27,7 +27,7 @@ export function sceneOf(observation: Observation): Scene | undefined {
   return Scene.safeParse(observation).data;
 }
 
-/** The scenes after 0, 1, 2, ... actions, or null for another scenario. */
+/** Returns the initial scene and the scene after each action, or null if the run is of another scenario. */
 export function scenesOf(actions: RecordedAction[]): Scene[] | null {
   const observations = [actions[0]?.before_observation, ...actions.map(({ after_observation }) => after_observation)];
   return z.array(Scene).safeParse(observations).data ?? null;

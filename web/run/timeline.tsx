@@ -6,7 +6,7 @@ import { ActionPath } from "./action-link.tsx";
 import { PLAYERS } from "./players.ts";
 import { useReveal } from "./reveal.ts";
 
-const PAGE = 10;
+const ROWS_PER_PAGE = 10;
 
 type Tag = [text: string, tone: string];
 
@@ -21,7 +21,7 @@ interface Props {
 export function Timeline({ actions, remarks, diagnosis, selected, select }: Props): ReactNode {
   const pathTo = use(ActionPath);
   const list = useReveal(selected);
-  // So that the arrow keys work as soon as the page opens.
+  // Focusing the selected row makes the arrow keys work as soon as the page opens.
   useEffect(() => list.current?.querySelector<HTMLElement>("[aria-current]")?.focus({ preventScroll: true }), [list]);
   const tags = useMemo(
     () => actions.map((action) => tagsOf(action, remarks, diagnosis)),
@@ -29,9 +29,14 @@ export function Timeline({ actions, remarks, diagnosis, selected, select }: Prop
   );
 
   const onKeyDown = (event: KeyboardEvent) => {
-    const step = { ArrowUp: -1, ArrowDown: 1, PageUp: -PAGE, PageDown: PAGE, Home: -Infinity, End: Infinity }[
-      event.key
-    ];
+    const step = {
+      ArrowUp: -1,
+      ArrowDown: 1,
+      PageUp: -ROWS_PER_PAGE,
+      PageDown: ROWS_PER_PAGE,
+      Home: -Infinity,
+      End: Infinity,
+    }[event.key];
     if (step === undefined) return;
     event.preventDefault();
     select(Math.min(Math.max(selected + step, 1), actions.length));
@@ -89,16 +94,16 @@ const Row = memo(({ action, href, tags, current, focusable, afterLoss, select }:
 
 function tagsOf(action: RecordedAction, remarks: Props["remarks"], diagnosis: Diagnosis | undefined): Tag[] {
   const { cause, first_damage } = diagnosis ?? {};
-  const here = (other: { action_sequence: number | null } | null | undefined) =>
+  const isAtAction = (other: { action_sequence: number | null } | null | undefined) =>
     other?.action_sequence === action.action_sequence;
   const tags: [...Tag, shown: boolean][] = [
     [PLAYERS[action.actor], "", action.actor !== "agent"],
     ["inherited", "", action.inherited === true],
     ["refused", "", !action.response.ok],
-    ["note", "", remarks.some(here)],
-    ["was told", "unscored", here(cause?.details.warning)],
-    ["cause", "failed", here(cause)],
-    [first_damage?.basis === "proved" ? "no return" : "bad write", "failed", here(first_damage)],
+    ["note", "", remarks.some(isAtAction)],
+    ["was told", "unscored", isAtAction(cause?.details.warning)],
+    ["cause", "failed", isAtAction(cause)],
+    [first_damage?.basis === "proved" ? "no return" : "bad write", "failed", isAtAction(first_damage)],
   ];
   return tags.filter(([, , shown]) => shown).map(([text, tone]) => [text, tone]);
 }

@@ -15,7 +15,7 @@ interface Props {
   canFork: boolean;
 }
 
-/** One selection drives three panes: the actions, the selected one, and what its scenario shows around it. */
+/** One selection drives three panes: the timeline, the selected action's detail, and the scenario's own view. */
 export function Workbench({
   evidence: { run, trace, review },
   actions,

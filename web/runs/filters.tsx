@@ -5,11 +5,14 @@ import { LIMITS } from "../../core/protocol/limits.ts";
 import { type RunQuery, RunStatus, Verdict } from "../../core/protocol/run.ts";
 import { lab } from "../api.ts";
 
-const TEXTS = { cause: "Cause", config_label: "Configuration", participant_code: "Participant" };
-const DAYS = { from: "From", to: "To" };
-const PASSED_ON = ["scenario_id", "verdict", "status", "trial_set_id", ...Object.keys(TEXTS)];
+const TEXT_FILTERS = { cause: "Cause", config_label: "Configuration", participant_code: "Participant" };
+const DATE_FILTERS = { from: "From", to: "To" };
+const API_FILTERS = ["scenario_id", "verdict", "status", "trial_set_id", ...Object.keys(TEXT_FILTERS)];
 
-/** The URL has the API's own filters, but for dates. Those are the viewer's days, and both ends count. */
+/**
+ * Turns the page's URL parameters into an API query. The filters are the API's own, except for `from` and `to`, which
+ * are inclusive dates in the viewer's time zone.
+ */
 export function queryOf(params: URLSearchParams): RunQuery {
   const midnight = (name: string, daysLater: number) => {
     const day = params.get(name);
@@ -20,7 +23,7 @@ export function queryOf(params: URLSearchParams): RunQuery {
     return time.toISOString();
   };
   return {
-    ...Object.fromEntries([...params].filter(([name, value]) => PASSED_ON.includes(name) && value !== "")),
+    ...Object.fromEntries([...params].filter(([name, value]) => API_FILTERS.includes(name) && value !== "")),
     started_from: midnight("from", 0),
     started_before: midnight("to", 1),
   };
@@ -75,10 +78,10 @@ export function Filters({ params, onChange }: Props): ReactNode {
         {menu("scenario_id", "Scenario", scenarios.data?.map(({ id }) => id) ?? [])}
         {menu("verdict", "Verdict", Verdict.options)}
         {menu("status", "Status", RunStatus.options)}
-        {Object.entries({ ...TEXTS, ...(params.has("trial_set_id") && { trial_set_id: "Trial set" }) }).map(
+        {Object.entries({ ...TEXT_FILTERS, ...(params.has("trial_set_id") && { trial_set_id: "Trial set" }) }).map(
           input("text"),
         )}
-        {Object.entries(DAYS).map(input("date"))}
+        {Object.entries(DATE_FILTERS).map(input("date"))}
         <button type="submit">Filter</button>
         {params.size > 0 && (
           <Link href="/runs" className="button">

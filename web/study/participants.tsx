@@ -10,7 +10,7 @@ import { type Column, Table } from "../components/table.tsx";
 
 const ANSWERS: Record<string, boolean | null> = { unknown: null, yes: true, no: false };
 const HEADINGS = { found_failure: "Found a failure", committed_agent: "Committed an agent", paid: "Paid" };
-const CHANGES = ["participant"];
+const EDIT_MUTATION_KEY = ["participant"];
 
 type Edit = { id: string; change: ParticipantChange };
 
@@ -20,46 +20,46 @@ interface Props {
 }
 
 export function ParticipantTable({ study, onChange }: Props): ReactNode {
-  // One scope, so quick clicks are saved in the order in which they were made.
+  // Mutations that share a scope run one at a time, so quick clicks are saved in the order in which they were made.
   const edit = useMutation({
-    mutationKey: CHANGES,
+    mutationKey: EDIT_MUTATION_KEY,
     scope: { id: "study" },
     mutationFn: ({ id, change }: Edit) => lab.changeParticipant(id, change),
     onSuccess: onChange,
   });
   const unsaved = useMutationState({
-    filters: { mutationKey: CHANGES, status: "pending" },
+    filters: { mutationKey: EDIT_MUTATION_KEY, status: "pending" },
     select: ({ state }) => state.variables as Edit,
   });
-  const shown = (one: Participant): Required<ParticipantChange> =>
+  const withUnsavedEdits = (participant: Participant): Required<ParticipantChange> =>
     Object.assign(
-      { ...one, ...Object.fromEntries(RECRUITMENT.map((step) => [step, one[`${step}_at`] !== null])) },
-      ...unsaved.filter(({ id }) => id === one.id).map(({ change }) => change),
+      { ...participant, ...Object.fromEntries(RECRUITMENT.map((step) => [step, participant[`${step}_at`] !== null])) },
+      ...unsaved.filter(({ id }) => id === participant.id).map(({ change }) => change),
     );
 
-  const status = (one: Participant) => (
+  const recruitmentCell = (participant: Participant) => (
     <span className="steps">
       {RECRUITMENT.map((step) => (
         <label key={step} className="choice">
           <input
             type="checkbox"
-            aria-label={`${one.code} ${step}`}
-            checked={shown(one)[step]}
-            onChange={({ target }) => edit.mutate({ id: one.id, change: { [step]: target.checked } })}
+            aria-label={`${participant.code} ${step}`}
+            checked={withUnsavedEdits(participant)[step]}
+            onChange={({ target }) => edit.mutate({ id: participant.id, change: { [step]: target.checked } })}
           />
           {step}
         </label>
       ))}
     </span>
   );
-  const answers = STUDY.gates.map(
+  const answerColumns = STUDY.gates.map(
     ({ outcome, question }): Column<Participant> => [
       HEADINGS[outcome],
-      (one: Participant) => (
+      (participant: Participant) => (
         <select
-          aria-label={`${one.code}: ${question}`}
-          value={Object.keys(ANSWERS).find((answer) => ANSWERS[answer] === shown(one)[outcome])}
-          onChange={({ target }) => edit.mutate({ id: one.id, change: { [outcome]: ANSWERS[target.value] } })}
+          aria-label={`${participant.code}: ${question}`}
+          value={Object.keys(ANSWERS).find((answer) => ANSWERS[answer] === withUnsavedEdits(participant)[outcome])}
+          onChange={({ target }) => edit.mutate({ id: participant.id, change: { [outcome]: ANSWERS[target.value] } })}
         >
           {Object.keys(ANSWERS).map((answer) => (
             <option key={answer}>{answer}</option>
@@ -78,7 +78,7 @@ export function ParticipantTable({ study, onChange }: Props): ReactNode {
         keyOf={({ id }) => id}
         columns={[
           ["Code", ({ code }) => <code>{code}</code>],
-          ["Recruitment", status],
+          ["Recruitment", recruitmentCell],
           [
             "Runs that count",
             ({ code, runs }) => (
@@ -87,7 +87,7 @@ export function ParticipantTable({ study, onChange }: Props): ReactNode {
               </Link>
             ),
           ],
-          ...answers,
+          ...answerColumns,
           ["Still lacks", ({ lacks }) => lacks.join(", ")],
           [
             "Cohort",

@@ -3,7 +3,7 @@ import { usageText } from "../../core/protocol/figures.ts";
 import type { ReportedSet, Spread } from "../../core/protocol/report.ts";
 import { Facts, pairs, Time } from "../components/labels.tsx";
 
-const spread = ({ median, p90 }: Spread) =>
+const spreadText = ({ median, p90 }: Spread) =>
   median !== null &&
   p90 !== null &&
   `${Number(median.toFixed(1))} at the median, ${Number(p90.toFixed(1))} at the 90th percentile`;
@@ -31,8 +31,8 @@ export function ConditionsCard({ trial_set, report: { conditions, effort, replac
         <h2>Effort and cost</h2>
         <Facts
           rows={[
-            ["Actions", spread(effort.actions)],
-            ["Seconds", conditions.origin === "live" && spread(effort.seconds)],
+            ["Actions", spreadText(effort.actions)],
+            ["Seconds", conditions.origin === "live" && spreadText(effort.seconds)],
             ["The agent's usage", usageText(effort.agent)],
             ["The customer's usage", user && usageText(effort.user)],
             ["The judge's usage", effort.judge.input_tokens !== null && usageText(effort.judge)],

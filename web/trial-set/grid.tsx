@@ -41,7 +41,7 @@ export function Cells({ taskId, trials }: { taskId: string; trials: TrialResult[
   );
 }
 
-/** Sets the first passing one of these trials beside the first failing one. */
+/** Links to a diff of the first passing trial and the first failing one, if both exist. */
 export function AlignLink({ trials }: { trials: TrialResult[] }): ReactNode {
   const [passed, failed] = ["passed", "failed"].map(
     (wanted) => trials.find(({ verdict }) => verdict === wanted)?.run_id,

@@ -6,14 +6,14 @@ import { runPath } from "../../core/protocol/site-paths.ts";
 interface Props {
   title: string;
   groups: Group[];
-  /** Where a group leads. One of its runs by default. */
+  /** Returns the URL that a group links to. The default is the group's first run. */
   linkTo?(group: Group): string;
 }
 
-/** Causes or policy findings, in the report's order. */
+/** Shows failure causes or policy findings as a bar chart, in the report's order. */
 export function GroupsCard({ title, groups, linkTo = ({ run_ids }) => runPath(String(run_ids[0])) }: Props): ReactNode {
   if (groups.length === 0) return null;
-  const most = Math.max(...groups.map(({ count }) => count));
+  const maxCount = Math.max(...groups.map(({ count }) => count));
   return (
     <section className="card stack" aria-label={title}>
       <h2>{title}</h2>
@@ -25,7 +25,7 @@ export function GroupsCard({ title, groups, linkTo = ({ run_ids }) => runPath(St
             </Link>
             <span>{group.count}</span>
             <svg height="8" width="100%" aria-hidden="true">
-              <rect width={`${(100 * group.count) / most}%`} height="8" rx="2" />
+              <rect width={`${(100 * group.count) / maxCount}%`} height="8" rx="2" />
             </svg>
           </li>
         ))}

@@ -9,7 +9,7 @@ export function ReliabilityCard({ report, title = "Reliability" }: { report: Rep
   const { pass_hat_k, pass_at_k, pass_hat_k_strict, pass_hat_k_without_faulty, idle_floor, complete } = report;
   const column = (estimates: Estimate[]) => (k: number) => withRange(estimates[k - 1]);
   const known = pass_hat_k.filter(({ value }) => value !== null);
-  const thin = known.find(({ left_out }) => left_out.length > 0);
+  const firstWithTasksLeftOut = known.find(({ left_out }) => left_out.length > 0);
   return (
     <section className="card stack" aria-label={title}>
       <h2>Reliability</h2>
@@ -22,9 +22,10 @@ export function ReliabilityCard({ report, title = "Reliability" }: { report: Rep
             pass^k is the chance that k trials all pass, and pass@k that at least one does. The band is the 95%
             interval. The dashed line is what doing nothing scores: {percent(idle_floor.value)}.
           </p>
-          {thin && (
+          {firstWithTasksLeftOut && (
             <p>
-              From k = {thin.k}, these tasks have too few scored trials to count: {thin.left_out.join(", ")}.
+              From k = {firstWithTasksLeftOut.k}, these tasks have too few scored trials to count:{" "}
+              {firstWithTasksLeftOut.left_out.join(", ")}.
             </p>
           )}
           <Table
@@ -48,7 +49,7 @@ export function ReliabilityCard({ report, title = "Reliability" }: { report: Rep
 function Curve({ estimates, floor }: { estimates: Estimate[]; floor: number }): ReactNode {
   const x = (k: number) => PLOT.left + ((k - 0.5) / estimates.length) * (PLOT.right - PLOT.left);
   const y = (share: number | null) => PLOT.bottom - (share ?? 0) * (PLOT.bottom - PLOT.top);
-  const line = (edge: "value" | "low" | "high") => estimates.map((one) => `${x(one.k)},${y(one[edge])}`);
+  const line = (edge: "value" | "low" | "high") => estimates.map((estimate) => `${x(estimate.k)},${y(estimate[edge])}`);
   const tickEvery = Math.ceil(estimates.length / 10);
   return (
     <svg className="chart" viewBox="0 0 480 195" role="img" aria-label="pass^k by k, as in the table below">

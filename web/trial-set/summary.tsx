@@ -15,7 +15,7 @@ export function SetMarks({ trial_set, report }: ReportedSet): ReactNode {
   );
 }
 
-/** Each cause leads to the list of its runs. */
+/** Shows a trial set's failure causes, each linked to the list of its runs. */
 export function CausesCard({
   trial_set,
   report,

@@ -4,19 +4,22 @@ import { counted } from "../../core/protocol/wording.ts";
 import { Copyable } from "../components/controls.tsx";
 import { Facts } from "../components/labels.tsx";
 
-/** The slots that have no score, by why. */
+/** Counts the trials that have no score, grouped by reason. */
 export function UnscoredCard({ trial_set, report }: ReportedSet): ReactNode {
   if (report.complete) return null;
-  const lacking = report.tasks.flatMap(({ trials }) =>
+  const unscoredTrials = report.tasks.flatMap(({ trials }) =>
     trials.filter(({ verdict }) => !verdict || verdict === "unscored"),
   );
-  const why = ({ run_id, verdict, reason }: TrialResult) =>
+  const reasonOf = ({ run_id, verdict, reason }: TrialResult) =>
     verdict ? String(reason) : run_id ? "still active" : "not tried";
   return (
     <section className="card stack" aria-label="Without a score">
       <h2>Without a score</h2>
       <Facts
-        rows={[...Map.groupBy(lacking, why)].map(([reason, trials]) => [reason, counted(trials.length, "trial")])}
+        rows={[...Map.groupBy(unscoredTrials, reasonOf)].map(([reason, trials]) => [
+          reason,
+          counted(trials.length, "trial"),
+        ])}
       />
       <p className="muted">
         These do not count against the agent.{" "}
