@@ -134,7 +134,7 @@ export class Episode extends DurableObject<OfferSettings & { DB: D1Database }> {
   }
 
   /** The repair sweep calls this in case an alarm was lost. It applies the idle deadline and tries a due hand-over. */
-  async tend(runId: string): Promise<"playing" | "waiting" | "gone"> {
+  async repair(runId: string): Promise<"playing" | "waiting" | "gone"> {
     await this.#open(runId);
     const loaded = this.#current();
     if (loaded && !hasEnded(loaded)) return "playing";

@@ -12,7 +12,7 @@ import type { Briefing } from "../core/protocol/run.ts";
 import { ModelError } from "./error.ts";
 import { explainFailure } from "./explain-failure.ts";
 import type { Model } from "./providers.ts";
-import { type Patience, withRetries } from "./retry.ts";
+import { type RetryOptions, withRetries } from "./retry.ts";
 import type { Sampling } from "./sampling.ts";
 
 export interface Question extends Sampling {
@@ -48,7 +48,7 @@ export interface Reply {
 }
 
 /** Calls a model, and retries temporary failures. It throws a ModelError if the call fails for good. */
-export function ask(model: Model, question: Question, retryOptions: Patience): Promise<Reply> {
+export function ask(model: Model, question: Question, retryOptions: RetryOptions): Promise<Reply> {
   return withRetries(retryOptions, async (signal) => {
     const beganMs = Date.now();
     const reply = await askOnce(model, question, signal).catch((error: unknown) => {

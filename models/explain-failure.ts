@@ -1,5 +1,5 @@
 import { APICallError } from "ai";
-import { tellsOfOverflow } from "../core/protocol/context-overflow.ts";
+import { isContextOverflow } from "../core/protocol/context-overflow.ts";
 import { maskCredentials } from "../core/protocol/credentials.ts";
 import { clipped } from "../core/protocol/wording.ts";
 import { ModelError, type ModelFault } from "./error.ts";
@@ -28,10 +28,10 @@ export function explainFailure(error: unknown, secrets: readonly string[]): Mode
 }
 
 function faultOf(status: number, body: string): ModelFault {
-  if (status === 200) return tellsOfOverflow(body) ? "context_overflow" : "busy";
+  if (status === 200) return isContextOverflow(body) ? "context_overflow" : "busy";
   if (ACCOUNT_AT_FAULT.test(body) || status < 400 || [401, 402, 403, 404, 405].includes(status)) return "refused";
   if (status === 429) return "busy";
-  if (tellsOfOverflow(body) || /request_too_large/.test(body)) return "context_overflow";
+  if (isContextOverflow(body) || /request_too_large/.test(body)) return "context_overflow";
   if (UNPARSED_CALL.test(body)) return "malformed_call";
   return status >= 500 || status === 408 || status === 409 ? "busy" : "rejected";
 }

@@ -11,7 +11,7 @@ const ATTEMPT_TIMEOUT_MS = 5 * 60_000;
 /** All attempts together must end before the lab's idle deadline ends the run. */
 const TOTAL_TIMEOUT_MS = 20 * 60_000;
 
-export interface Patience {
+export interface RetryOptions {
   retries: number;
   signal: AbortSignal;
   /** The time limit of one attempt, which is capped at five minutes. */
@@ -21,7 +21,7 @@ export interface Patience {
 }
 
 /** Retries temporary failures with exponential backoff and jitter, and never sooner than the provider asked. */
-export async function withRetries<T>(options: Patience, attempt: (signal: AbortSignal) => Promise<T>): Promise<T> {
+export async function withRetries<T>(options: RetryOptions, attempt: (signal: AbortSignal) => Promise<T>): Promise<T> {
   const { retries, signal, onWait } = options;
   const attemptMs = Math.ceil(Math.min(options.timeoutMs ?? ATTEMPT_TIMEOUT_MS, ATTEMPT_TIMEOUT_MS));
   const lastStartMs = Date.now() + TOTAL_TIMEOUT_MS - attemptMs;

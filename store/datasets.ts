@@ -17,7 +17,7 @@ const PART_LIFETIME_MS = 60 * 60_000;
 /** This leaves an account room for two uploads of the largest size. */
 const MAX_PARTS = 2 * LIMITS.datasetParts;
 
-export async function keepPart(db: Database, accountId: string, text: string): Promise<string> {
+export async function savePart(db: Database, accountId: string, text: string): Promise<string> {
   const ofAccount = eq(datasetParts.accountId, accountId);
   const part = { accountId, sha256: sha256Hex(text), expiresAt: now(PART_LIFETIME_MS), text };
   const [, kept] = await db.batch([
@@ -49,7 +49,7 @@ export async function joinParts(db: Database, accountId: string, hashes: string[
 }
 
 /** Stores a data set in one transaction. Storing the same content again changes nothing. */
-export async function keepDataset(
+export async function saveDataset(
   db: Database,
   accountId: string,
   content: DatasetContent,

@@ -5,7 +5,7 @@ import { type Database, insertIf } from "./database.ts";
 import { opinions, runs } from "./schema.ts";
 
 /** Replaces the model's earlier opinion. Returns undefined if the run has no room for another, or was just deleted. */
-export async function keepOpinion(
+export async function saveOpinion(
   db: Database,
   runId: string,
   { model, ...said }: Opinion,

@@ -1,5 +1,5 @@
 import { and, eq, isNotNull, isNull, lte, or, type SQL, sql } from "drizzle-orm";
-import type { Inherited } from "../core/episode/fork.ts";
+import type { InheritedRequest } from "../core/episode/fork.ts";
 import { inheritedRequests } from "../core/episode/fork.ts";
 import type { Retry } from "../core/protocol/idempotency.ts";
 import { ACTIVE } from "../core/protocol/outcome.ts";
@@ -22,7 +22,7 @@ import { isKept, visibleTo } from "./visible.ts";
 /** A run that is about to be stored. */
 export interface NewRun extends Omit<Provenance, "id" | "schema_version" | "protocol_version" | "task_id"> {
   /** The requests that a fork takes over. */
-  inherited: Inherited[];
+  inherited: InheritedRequest[];
   /** The tokens of the account's model budget that the run reserves while it is active. */
   reservedTokens: number;
 }
@@ -131,7 +131,7 @@ export async function findRunToStart(db: Database, id: string): Promise<{ run: R
 }
 
 /** The Worker checked the parent's seal before it wrote the fork's row. */
-export async function readInheritedRequests(db: Database, forkOf: ForkPoint): Promise<Inherited[]> {
+export async function readInheritedRequests(db: Database, forkOf: ForkPoint): Promise<InheritedRequest[]> {
   const traceJson = await readTrace(db, forkOf.run_id);
   if (traceJson === null) throw new Error("A fork's parent cannot be read.");
   return inheritedRequests(parseJson(traceJson) as TraceEntry[], forkOf);
@@ -143,7 +143,7 @@ export function countActiveRuns(db: Database): Promise<number> {
 }
 
 /** A random sample of the active runs that began before `startedBefore`, have expired or have lost their key. */
-export function sampleRunsToTend(
+export function sampleRunsToRepair(
   db: Database,
   startedBefore: string,
   limit: number,

@@ -20,12 +20,12 @@ export const queries: QueryClient = new QueryClient({
 
 /** Records who is signed in, and clears the data that was cached for the previous account. */
 export function setAccount(account: Account | null): void {
-  forgetLoaded();
+  clearQueryCache();
   queries.setQueryData(VISITOR.queryKey, { account, needsFirstAccount: false });
 }
 
 /** Clears every cached query except the one that says who is signed in. */
-export function forgetLoaded(): void {
+export function clearQueryCache(): void {
   queries.removeQueries({ predicate: ({ queryKey }) => queryKey[0] !== VISITOR.queryKey[0] });
 }
 

@@ -21,7 +21,7 @@ const MAX_TASKS_NAMED = 10;
 type Request = Pick<StartRequest, "scenario_id" | "dataset" | "split" | "user" | "max_actions">;
 
 /** What a run or a trial set is played on, with the defaults filled in. */
-export type Conditions = Pick<TrialSet, "scenario" | "task_ids" | "max_actions" | "dataset" | "split" | "user">;
+export type PlannedConditions = Pick<TrialSet, "scenario" | "task_ids" | "max_actions" | "dataset" | "split" | "user">;
 
 /** `pick` chooses among the split's tasks, and `field` is where the request named them. */
 export async function planConditions(
@@ -30,7 +30,7 @@ export async function planConditions(
   request: Request,
   field: string,
   pick: (known: string[]) => string[],
-): Promise<Conditions> {
+): Promise<PlannedConditions> {
   const scenario = await openRequested(connect(env.DB), caller, request);
   const { identity, defaultInputs } = scenario;
   const dataset = scenario.tasks?.dataset;
@@ -87,7 +87,8 @@ export function chooseUser(
   const models = offered.length > 0 ? `This lab offers ${offered.join(", ")}.` : "This lab offers none.";
   const model = offered.find((id) => !id.endsWith("*"));
   const user =
-    asked ?? (model && scripts.some((script) => !script?.isTasksOwn) ? { kind: "llm", model } : { kind: "scripted" });
+    asked ??
+    (model && scripts.some((script) => !script?.isTaskSpecific) ? { kind: "llm", model } : { kind: "scripted" });
   if (user.kind === "scripted" && !scripted) {
     throw invalidField(
       "user",

@@ -2,7 +2,7 @@ import { STUDY_SCENARIO } from "../sdk/wire.ts";
 import { connect } from "../store/database.ts";
 import { activeAmong, deleteRunRows, withForks } from "../store/deletion.ts";
 import type { Env } from "./env.ts";
-import { tellEpisodes } from "./find-run.ts";
+import { forEachEpisode } from "./find-run.ts";
 
 /** This size keeps each statement short, and lets 12,000 runs be deleted within D1's query limit for one invocation. */
 const RUNS_PER_DELETE = 200;
@@ -16,7 +16,7 @@ export async function purgeRuns(env: Env, ids: string[]): Promise<void> {
   const db = connect(env.DB);
   const family = await withForks(db, ids);
   // The Durable Objects are erased first, because the rows are the only record that they exist.
-  await tellEpisodes(env, await activeAmong(db, family), (episode) => episode.discard());
+  await forEachEpisode(env, await activeAmong(db, family), (episode) => episode.discard());
   for (let start = 0; start < family.length; start += RUNS_PER_DELETE) {
     await deleteRunRows(db, family.slice(start, start + RUNS_PER_DELETE), STUDY_SCENARIO);
   }

@@ -20,7 +20,7 @@ import { pathId } from "./http/endpoint.ts";
 export interface FoundRun {
   run: Run;
   /** True while the run's Durable Object still has it, before the hand-over to D1. */
-  held: boolean;
+  inDurableObject: boolean;
   sealedSha256: string | null;
   /** Reads the trace's text, or returns null when the stored bytes cannot be read. */
   traceJson(): Promise<string | null>;
@@ -36,7 +36,7 @@ export function episodeOf(env: Env, runId: string): DurableObjectStub<Episode> {
 const EPISODE_CONCURRENCY = 16;
 
 /** Calls `tell` on every run's Durable Object, even if some calls fail, and only then throws the first failure. */
-export async function tellEpisodes(
+export async function forEachEpisode(
   env: Env,
   runIds: string[],
   tell: (episode: DurableObjectStub<Episode>, runId: string) => Promise<void>,
@@ -49,7 +49,11 @@ export async function tellEpisodes(
 }
 
 /** Authorizes the request and finds the run in its path. While D1 is down, a key still reaches what an object holds. */
-export async function reachRun(c: Context, access: Exclude<Access, "anyone">, id = pathId(c)): Promise<FoundRun> {
+export async function authorizeAndFindRun(
+  c: Context,
+  access: Exclude<Access, "anyone">,
+  id = pathId(c),
+): Promise<FoundRun> {
   try {
     return await findRun(c.env, await authorize(c, access), id);
   } catch (error) {
@@ -100,13 +104,13 @@ async function requireRow(db: Database, caller: Caller, id: string): Promise<Run
 
 function fromSnapshot({ run, sealedSha256, traceUtf8, retries }: SentSnapshot): FoundRun {
   const traceJson = async () => new TextDecoder().decode(traceUtf8);
-  return { run, held: true, sealedSha256, traceJson, retries: async () => retries };
+  return { run, inDurableObject: true, sealedSha256, traceJson, retries: async () => retries };
 }
 
 function fromRow(db: Database, row: RunRow): FoundRun {
   return {
     run: runFromRow(row),
-    held: false,
+    inDurableObject: false,
     sealedSha256: row.sealedSha256,
     traceJson: () => readTrace(db, row.id),
     retries: () => readRetries(db, row.id),

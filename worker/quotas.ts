@@ -34,7 +34,7 @@ export function isReached({ used, limit }: Quota): boolean {
   return used >= limit;
 }
 
-export function findLackOfRoom({ stored_bytes, database_bytes }: Quotas): ApiError | null {
+export function storageQuotaError({ stored_bytes, database_bytes }: Quotas): ApiError | null {
   if (isReached(database_bytes)) {
     const message =
       "The lab's database is nearly full, so it takes no new runs. What is stored can still be read and deleted.";
@@ -46,7 +46,7 @@ export function findLackOfRoom({ stored_bytes, database_bytes }: Quotas): ApiErr
 }
 
 export async function requireRoom(db: Database, settings: QuotaSettings, accountId: string): Promise<void> {
-  const lack = findLackOfRoom(await readQuotas(db, settings, accountId));
+  const lack = storageQuotaError(await readQuotas(db, settings, accountId));
   if (lack) throw lack;
 }
 

@@ -121,7 +121,7 @@ async function fromParent(
       `This run can be forked at an action from 1 to ${last}. After that it had ended.`,
     );
   }
-  if (parent.held) await requireHandedOver(env, caller, fork_of.run_id);
+  if (parent.inDurableObject) await requireHandedOver(env, caller, fork_of.run_id);
 
   const { scenario, expires_at } = parent.run;
   const deterministic_inputs = { ...parent.run.deterministic_inputs };

@@ -22,7 +22,7 @@ const failed = (name: string, message: string): Check => ({ name, ok: false, mes
 /**
  * Checks the local setup, then the lab, then the account. It stops at a failure that later checks would only repeat.
  */
-export async function* examine(): AsyncGenerator<Check> {
+export async function* runChecks(): AsyncGenerator<Check> {
   yield passed("command", `tavernbench ${VERSION} on Node ${process.versions.node}.`);
   const providers = (Object.keys(PROVIDER_VARIABLES) as ProviderName[]).filter((name) => keyOf(name, process.env));
   yield passed(

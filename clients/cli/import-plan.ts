@@ -9,10 +9,10 @@ import type { Client } from "../../sdk/client.ts";
 import type { Dataset } from "../../sdk/wire.ts";
 import { refuseFile } from "../formats/results/refuse-file.ts";
 import type { Results } from "../formats/results/results.ts";
-import { keepCopy, readCopy } from "../runner/dataset-copies.ts";
+import { readCopy, saveCopy } from "../runner/dataset-copies.ts";
 import { named, resolveDataset } from "./choose-dataset.ts";
 
-export interface Ground {
+export interface ImportTarget {
   scenario_id: string;
   dataset: string;
   split: string;
@@ -27,12 +27,12 @@ interface DatasetMatch {
  * Chooses the data set and split to regrade a results file on, and checks that the file fits them. If the file's copies
  * of the tasks differ from the data set's, it uploads a derived data set that has the file's versions.
  */
-export async function prepareGround(
+export async function prepareImportTarget(
   client: Client,
   file: string,
   results: Results,
-  flags: Partial<Ground>,
-): Promise<Ground> {
+  flags: Partial<ImportTarget>,
+): Promise<ImportTarget> {
   const fail = (why: string) => refuseFile(file, why);
   const datasets = await client.listDatasets();
   const { edition } = results;
@@ -69,7 +69,7 @@ export async function prepareGround(
   const same = (task: Task) => known?.some((other) => sameTask(task, other));
   if (results.tasks.every(same)) return { ...target, dataset: name };
   const derived = base && derive(base, derivation);
-  if (derived) await keepCopy(derived);
+  if (derived) await saveCopy(derived);
   // The built-in data belongs to no account, so the lab cannot derive from it and is sent the whole content.
   return { ...target, dataset: (await client.addDataset(isBuiltIn(name) && derived ? derived : derivation)).id };
 }

@@ -24,7 +24,7 @@ function pathOf(id: string): string {
   return join(homeFolder(), "datasets", `${id}.json`);
 }
 
-export async function keepCopy(content: DatasetContent): Promise<string> {
+export async function saveCopy(content: DatasetContent): Promise<string> {
   const { id, text } = identify(content);
   await withFile(`use ${homeFolder()} as a data folder`, () => mkdir(homeFolder(), { recursive: true, mode: 0o700 }));
   await writePrivateFile(pathOf(id), text);

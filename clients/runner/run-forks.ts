@@ -1,6 +1,6 @@
 import type { ForkPoint, Run } from "../../core/protocol/run.ts";
 import type { Client } from "../../sdk/client.ts";
-import { eachAtOnce, type Progress, type RunnerOptions } from "./run-set.ts";
+import { forEachConcurrently, type Progress, type RunnerOptions } from "./run-set.ts";
 
 /** Forks a run `trials` times at one action, and lets the agent play on from there with the inherited history. */
 export async function runForks(
@@ -12,7 +12,7 @@ export async function runForks(
 ): Promise<Run[]> {
   const { metadata, settings, play } = options.configuration;
   const runs: Run[] = [];
-  await eachAtOnce([...Array(trials).keys()], options, progress, async (trial) => {
+  await forEachConcurrently([...Array(trials).keys()], options, progress, async (trial) => {
     const { run } = await client.fork(at.run_id, at.action_sequence, {
       ...options.fields,
       agent_metadata: metadata,

@@ -37,7 +37,7 @@ export async function runSet(
 ): Promise<ReportedSet> {
   const { missing } = (await client.getTrialSet(setId)).report;
   let mayHaveOtherRunners = false;
-  await eachAtOnce(missing, options, progress, async (slot) => {
+  await forEachConcurrently(missing, options, progress, async (slot) => {
     const outcome = await playSlot(client, setId, slot, options);
     mayHaveOtherRunners ||= outcome === null || outcome.passed === null;
     progress.ended(`task ${slot.task_id}, trial ${slot.trial}`, outcome);
@@ -57,7 +57,7 @@ export async function endAbandonedRuns(client: Client, setId: string): Promise<v
  * Runs `work` on the items concurrently. After an error, an abort or the brake, nothing more is started, and work in
  * progress finishes before the first error is thrown.
  */
-export async function eachAtOnce<Item>(
+export async function forEachConcurrently<Item>(
   items: Item[],
   { concurrency, signal, configuration }: Pick<RunnerOptions, "concurrency" | "signal"> & Partial<RunnerOptions>,
   progress: Progress,

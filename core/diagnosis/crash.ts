@@ -1,4 +1,4 @@
-import { tellsOfOverflow } from "../protocol/context-overflow.ts";
+import { isContextOverflow } from "../protocol/context-overflow.ts";
 import { gist } from "../protocol/wording.ts";
 
 /**
@@ -7,7 +7,7 @@ import { gist } from "../protocol/wording.ts";
  */
 export function readCrash(detail = ""): { code: string; what: string; said: string } {
   const said = gist(detail);
-  return tellsOfOverflow(detail)
+  return isContextOverflow(detail)
     ? { code: "context_overflow", what: "outgrew its model's context", said }
     : { code: "agent_failed", what: "crashed or hung", said };
 }

@@ -32,7 +32,7 @@ export interface UserScript<State> {
   /** The revision is recorded in a run's provenance. It must change whenever the script would answer differently. */
   revision: string;
   /** True if the script was written for this task. By default, the lab prefers a model to a generic script. */
-  isTasksOwn: boolean;
+  isTaskSpecific: boolean;
   /** Returns the user's next move. The trial's number selects among alternative wordings. */
   next(history: readonly PastMessage[], trial: number, state: State): UserMove;
 }

@@ -8,7 +8,7 @@ import { TRACE_LIMIT, WORLD_CORRUPTED } from "../protocol/outcome.ts";
 import { type Outcome, Provenance, type Run, type StartReply } from "../protocol/run.ts";
 import type { AnnotationRequest, EntryOf, TraceEntry } from "../protocol/trace.ts";
 import { VERSIONS } from "../protocol/versions.ts";
-import type { Inherited } from "./fork.ts";
+import type { InheritedRequest } from "./fork.ts";
 import { proveCleanup, proveReset, sharedDataDigest } from "./isolation.ts";
 import { advance, begin, observe, type Progress } from "./progress.ts";
 import type { Scenario } from "./scenario.ts";
@@ -51,7 +51,7 @@ export interface RunContext {
  * Builds the reply to a start request, as of just after the `opening` actions. A repeated request gets the same reply,
  * however far the run has come since.
  */
-export function startReply({ run, scenario }: RunContext, opening: readonly Inherited[]): StartReply {
+export function startReply({ run, scenario }: RunContext, opening: readonly InheritedRequest[]): StartReply {
   const fresh = begin(scenario, run.deterministic_inputs);
   const progress = opening.reduce((before, { actor, json }) => advance(scenario, before, json, actor).progress, fresh);
   const { upstream_task_id: _hidden, ...shown } = run;
@@ -64,7 +64,7 @@ export function startReply({ run, scenario }: RunContext, opening: readonly Inhe
 }
 
 /** Records the first entry, and then plays and records each action that a fork inherits. */
-export function recordStart(context: RunContext, inherited: readonly Inherited[]): Recording[] {
+export function recordStart(context: RunContext, inherited: readonly InheritedRequest[]): Recording[] {
   let last = recordFirstEntry(context);
   const recordings = [last];
   for (const { actor, json } of inherited) {

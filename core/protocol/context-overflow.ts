@@ -15,6 +15,6 @@ const WORDINGS = [
 const ANY_WORDING = new RegExp(WORDINGS.map(({ source }) => source).join("|"), "i");
 
 /** Whether an error's text says that a conversation outgrew the model. */
-export function tellsOfOverflow(text: string): boolean {
+export function isContextOverflow(text: string): boolean {
   return ANY_WORDING.test(text);
 }

@@ -78,7 +78,11 @@ export const Diagnosis = z.object({
   verdict: Verdict,
   summary: z.string(),
   cause: z.union([Finding, z.null()]).describe("The finding that best explains a failure."),
-  first_damage: z.union([Finding, z.null()]).describe("The first action after which the goal was out of reach."),
+  first_damage: z
+    .union([Finding, z.null()])
+    .describe(
+      "The first action that did lasting damage. Where its basis is proved, the goal was out of reach after it.",
+    ),
   findings: z.array(Finding),
   checks: z.array(Check).optional().describe("For a scenario with a grader."),
   differences: z.array(Difference).optional().describe("Between the expected database and the actual one."),

@@ -32,14 +32,14 @@ export function scriptFor(context: TaskContext): UserScript<State> | undefined {
   if (customer) {
     return {
       revision: customer.revision,
-      isTasksOwn: script !== undefined,
+      isTaskSpecific: script !== undefined,
       next: (history, trial, { changes }) => customer.next(context, changes, history, trial),
     };
   }
   return (
     script && {
       revision: SCRIPT_REVISION,
-      isTasksOwn: true,
+      isTaskSpecific: true,
       next: (history, trial) => scriptedTurn(script, tools, history, trial),
     }
   );

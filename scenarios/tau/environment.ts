@@ -2,7 +2,7 @@ import type { Changes } from "./database.ts";
 import type { TaskContext } from "./domain.ts";
 import { loads } from "./python/json.ts";
 import { asDict } from "./python/values.ts";
-import { type Called, runTool, type Tool, toolsOf } from "./tool.ts";
+import { runTool, type Tool, type ToolResult, toolsOf } from "./tool.ts";
 import type { EnvironmentCall, Task } from "./wire.ts";
 
 // A second-edition task may set up its database, and check it at the end, through functions that no player can call.
@@ -43,7 +43,7 @@ export function assertionsHold(context: TaskContext, changes: Changes): boolean 
   return (context.task.assertions ?? []).every((assertion) => holds(context, changes, assertion));
 }
 
-export function callFunction(context: Omit<TaskContext, "task">, changes: Changes, call: EnvironmentCall): Called {
+export function callFunction(context: Omit<TaskContext, "task">, changes: Changes, call: EnvironmentCall): ToolResult {
   const found = findFunction(context.domain, call);
   if (!found) return { output: `Error: there is no function ${call.name}`, status: "unknown_tool", changes };
   return runTool(context, changes, found, asDict(loads(call.arguments)));

@@ -4,11 +4,11 @@ import type { TaskContext } from "./domain.ts";
 import { initialChanges } from "./environment.ts";
 import { loads } from "./python/json.ts";
 import { asDict, type Dict, equal } from "./python/values.ts";
-import { type Called, runTool, toolsOf } from "./tool.ts";
+import { runTool, type ToolResult, toolsOf } from "./tool.ts";
 import type { Task } from "./wire.ts";
 
 /** One of a task's reference actions, as it went when played on a fresh database. */
-export interface ReferenceStep extends Called {
+export interface ReferenceStep extends ToolResult {
   name: string;
   actor?: "user";
   /** The arguments stay JSON text, since a tool may keep and mutate the parsed values. */
@@ -60,7 +60,7 @@ export function gives(message: string, output: string): boolean {
 }
 
 /** For each of the task's outputs, whether it has been given, now that the agent has said `message`. */
-export function withGiven({ outputs }: Task, given: boolean[], message: string): boolean[] {
+export function markOutputsSaid({ outputs }: Task, given: boolean[], message: string): boolean[] {
   return outputs.map((output, index) => given[index] || gives(message, output));
 }
 

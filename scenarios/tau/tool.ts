@@ -41,7 +41,7 @@ export function tool<Parameter extends string>(definition: Tool<Parameter>): Too
 /** An error that would have crashed τ-bench's own environment. It ends a first-edition run. */
 export class FatalToolError extends ToolError {}
 
-export interface Called {
+export interface ToolResult {
   output: string;
   status: "ok" | "error" | "unknown_tool" | "fatal";
   changes: Changes;
@@ -59,14 +59,14 @@ export function callTool(
   name: string,
   given: Dict,
   actor: Actor = "agent",
-): Called {
+): ToolResult {
   const tools = toolsOf(context.domain, actor);
   const found = tools.find((candidate) => candidate.name === name);
   if (found) return runTool(context, changes, found, given);
   return { output: context.domain.edition.unknownTool(name, tools), status: "unknown_tool", changes };
 }
 
-export function runTool({ domain, tables }: ToolContext, changes: Changes, tool: Tool, given: Dict): Called {
+export function runTool({ domain, tables }: ToolContext, changes: Changes, tool: Tool, given: Dict): ToolResult {
   const { name, parameters, defaults = {} } = tool;
   const db = new Database(domain, tables, changes);
   try {

@@ -58,7 +58,7 @@ function setUp() {
 }
 
 /**
- * @param {string} what
+ * @param {string} description
  * @param {string} node
  * @param {string} command
  * @param {string[]} args

@@ -122,7 +122,7 @@ it("starts a run whose start was cut off between D1 and the object", async () =>
 });
 
 it("seals and exports a run whose diagnosis fails", async () => {
-  vi.spyOn(missingApprentice, "diagnose").mockImplementation(() => {
+  vi.spyOn(missingApprentice.diagnostics, "explain").mockImplementation(() => {
     throw new Error("a bug");
   });
   await run.abort();

@@ -7,7 +7,7 @@ import { runPath } from "../../core/protocol/site-paths.ts";
 import { lab } from "../api.ts";
 import { Marks, PageTitle, RunLink, Verdict } from "../components/labels.tsx";
 import { Loaded } from "../components/loaded.tsx";
-import { useReveal } from "../run/reveal.ts";
+import { useScrollToSelected } from "../run/reveal.ts";
 
 export function DiffPage({ id, otherId }: { id: string; otherId: string }): ReactNode {
   const query = useQuery({
@@ -72,7 +72,7 @@ function Rows({
   decisiveRow: number;
 }): ReactNode {
   return (
-    <ol className="timeline" aria-label="Aligned actions" ref={useReveal(decisiveRow + 1)}>
+    <ol className="timeline" aria-label="Aligned actions" ref={useScrollToSelected(decisiveRow + 1)}>
       {rows.map((row, index) => (
         <li
           key={`${row.run?.action_sequence} ${row.other?.action_sequence}`}

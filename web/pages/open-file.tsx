@@ -9,7 +9,7 @@ import type { EvidenceExport } from "../../sdk/wire.ts";
 import { PageTitle } from "../components/labels.tsx";
 import { ErrorNote, Loading } from "../components/loaded.tsx";
 import { RunReview } from "../run/review.tsx";
-import { type Checked, checkSeal } from "../run/seal.tsx";
+import { type CheckedEvidence, checkSeal } from "../run/seal.tsx";
 
 /** Shows an exported run. The file is read in the browser, and is never uploaded. */
 export function OpenFilePage({ action }: { action: number | null }): ReactNode {
@@ -52,7 +52,7 @@ export function OpenFilePage({ action }: { action: number | null }): ReactNode {
   );
 }
 
-async function readExport(file: File): Promise<Checked> {
+async function readExport(file: File): Promise<CheckedEvidence> {
   try {
     if (file.size > MAX_FILE_MIB * 2 ** 20) throw new UnreadableText(`it is over ${MAX_FILE_MIB} MiB`);
     return checkSeal(asExport(decodeJson(decodeText(new Uint8Array(await file.arrayBuffer())))));

@@ -5,12 +5,12 @@ import type { Note } from "../../core/protocol/evidence.ts";
 import type { Run } from "../../core/protocol/run.ts";
 import { diffPath, runPath } from "../../core/protocol/site-paths.ts";
 import type { EvidenceExport } from "../../sdk/wire.ts";
-import { forgetLoaded, lab, queries, reportQuery } from "../api.ts";
+import { clearQueryCache, lab, queries, reportQuery } from "../api.ts";
 import { ActionButton } from "../components/controls.tsx";
 import { Loaded } from "../components/loaded.tsx";
 import { saveJson } from "../components/save-json.ts";
 import { RunReview } from "../run/review.tsx";
-import { type Checked, checkSeal } from "../run/seal.tsx";
+import { type CheckedEvidence, checkSeal } from "../run/seal.tsx";
 
 const ACTIVE_REFRESH_MS = 2000;
 
@@ -25,7 +25,10 @@ export function RunPage({ id, action }: { id: string; action: number | null }): 
     structuralSharing: false,
   });
   const onNotes = (change: (notes: Note[]) => Note[]) =>
-    queries.setQueryData<Checked>(queryKey, (old) => old && { ...old, evidence: withNotes(old.evidence, change) });
+    queries.setQueryData<CheckedEvidence>(
+      queryKey,
+      (old) => old && { ...old, evidence: withNotes(old.evidence, change) },
+    );
 
   return (
     <Loaded query={query}>
@@ -47,7 +50,7 @@ function RunButtons({ run }: { run: Run }): ReactNode {
   const ended = run.status !== "active";
   const leave = () => {
     navigate("/runs", { replace: true });
-    forgetLoaded();
+    clearQueryCache();
   };
   return (
     <>

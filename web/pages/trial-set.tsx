@@ -4,7 +4,7 @@ import { Link, useLocation } from "wouter";
 import type { ReportedSet } from "../../core/protocol/report.ts";
 import { runsPath } from "../../core/protocol/site-paths.ts";
 import { counted } from "../../core/protocol/wording.ts";
-import { forgetLoaded, lab, reportQuery } from "../api.ts";
+import { clearQueryCache, lab, reportQuery } from "../api.ts";
 import { ActionButton } from "../components/controls.tsx";
 import { PageTitle } from "../components/labels.tsx";
 import { Loaded } from "../components/loaded.tsx";
@@ -51,7 +51,7 @@ function Heading({ trial_set, report }: ReportedSet): ReactNode {
   const unscoredCount = planned - scored;
   const leave = () => {
     navigate("/trial-sets", { replace: true });
-    forgetLoaded();
+    clearQueryCache();
   };
   return (
     <>

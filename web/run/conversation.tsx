@@ -2,7 +2,7 @@ import { memo, type ReactNode } from "react";
 import type { RecordedAction } from "../../core/protocol/trace.ts";
 import { describeAction } from "../../sdk/wire.ts";
 import { PLAYERS } from "./players.ts";
-import { useReveal } from "./reveal.ts";
+import { useScrollToSelected } from "./reveal.ts";
 
 interface Props {
   actions: RecordedAction[];
@@ -13,7 +13,7 @@ interface Props {
 export function Conversation({ actions, selected, select }: Props): ReactNode {
   return (
     <section aria-label="Conversation">
-      <ol className="conversation" ref={useReveal(selected)}>
+      <ol className="conversation" ref={useScrollToSelected(selected)}>
         {actions.map((action) => (
           <Turn
             key={action.action_sequence}

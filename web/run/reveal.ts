@@ -4,7 +4,7 @@ import { type RefObject, useEffect, useRef } from "react";
  * Returns a ref for a list, and scrolls that list to keep item `selected` (counted from 1) in view. Focus and the
  * page's scroll position follow only if the focus was already inside the list.
  */
-export function useReveal(selected: number): RefObject<HTMLOListElement | null> {
+export function useScrollToSelected(selected: number): RefObject<HTMLOListElement | null> {
   const ref = useRef<HTMLOListElement>(null);
   useEffect(() => {
     const list = ref.current;

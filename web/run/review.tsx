@@ -13,11 +13,11 @@ import { FindingsCard } from "./findings.tsx";
 import { NotesCard, type OnNotes } from "./notes.tsx";
 import { panesIn } from "./panes.tsx";
 import { ProvenanceCard } from "./provenance.tsx";
-import { type Checked, SealBadge, SealCard } from "./seal.tsx";
+import { type CheckedEvidence, SealBadge, SealCard } from "./seal.tsx";
 import { useSelection } from "./selection.ts";
 import { Workbench } from "./workbench.tsx";
 
-interface Props extends Checked {
+interface Props extends CheckedEvidence {
   /** The action number from the URL. If it is null, the page opens on the decisive action, or else on the last. */
   action: number | null;
   /** Returns the URL of this page with the given action selected. */

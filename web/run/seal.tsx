@@ -6,13 +6,13 @@ import { Facts } from "../components/labels.tsx";
 
 export type Seal = { status: "verified" | "active_unsealed" } | { status: "failed"; reason: string };
 
-export interface Checked {
+export interface CheckedEvidence {
   evidence: EvidenceExport;
   seal: Seal;
 }
 
 /** Verifies the seal in the browser. Neither the lab nor a file is trusted when it claims that the seal holds. */
-export function checkSeal(evidence: EvidenceExport): Checked {
+export function checkSeal(evidence: EvidenceExport): CheckedEvidence {
   const { run, trace, integrity } = evidence;
   const unsealed =
     [run.status, run.outcome.status].every((status) => status === "active") &&
@@ -42,7 +42,7 @@ export function SealBadge({ seal: { status } }: { seal: Seal }): ReactNode {
   return <span className={`badge ${STATUS[status].tone}`}>{STATUS[status].label}</span>;
 }
 
-export function SealCard({ evidence: { trace, integrity }, seal }: Checked): ReactNode {
+export function SealCard({ evidence: { trace, integrity }, seal }: CheckedEvidence): ReactNode {
   const reset = entriesOf(trace, "episode_started")[0]?.payload.reset_proof;
   const cleanup = entriesOf(trace, "episode_cleanup")[0]?.payload.cleanup_proof;
   return (

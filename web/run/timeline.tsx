@@ -4,7 +4,7 @@ import type { Diagnosis } from "../../sdk/wire.ts";
 import { describeAction } from "../../sdk/wire.ts";
 import { ActionPath } from "./action-link.tsx";
 import { PLAYERS } from "./players.ts";
-import { useReveal } from "./reveal.ts";
+import { useScrollToSelected } from "./reveal.ts";
 
 const ROWS_PER_PAGE = 10;
 
@@ -20,7 +20,7 @@ interface Props {
 
 export function Timeline({ actions, remarks, diagnosis, selected, select }: Props): ReactNode {
   const pathTo = use(ActionPath);
-  const list = useReveal(selected);
+  const list = useScrollToSelected(selected);
   // Focusing the selected row makes the arrow keys work as soon as the page opens.
   useEffect(() => list.current?.querySelector<HTMLElement>("[aria-current]")?.focus({ preventScroll: true }), [list]);
   const tags = useMemo(

@@ -4,7 +4,7 @@ import { ApiError, invalidField } from "../../core/protocol/api-error.ts";
 import { ROUTES } from "../../core/protocol/routes.ts";
 import { REGISTRY } from "../../scenarios/registry.ts";
 import { DatasetContent, Derivation } from "../../scenarios/tau/wire.ts";
-import { deleteDataset, joinParts, keepDataset, keepPart, listDatasets, requireDataset } from "../../store/datasets.ts";
+import { deleteDataset, joinParts, listDatasets, requireDataset, saveDataset, savePart } from "../../store/datasets.ts";
 import { readDatasetText } from "../../store/load-scenario.ts";
 import { parseBody, rejectCredentials } from "../http/body.ts";
 import { type Endpoint, endpoint } from "../http/endpoint.ts";
@@ -14,7 +14,7 @@ export const datasetEndpoints: Endpoint[] = [
   endpoint(ROUTES.addDatasetPart, async ({ c, db, caller, read }) => {
     const { text } = (await read()).body;
     await requireRoom(db, c.env, caller.accountId);
-    return { part: await keepPart(db, caller.accountId, text) };
+    return { part: await savePart(db, caller.accountId, text) };
   }),
 
   endpoint(ROUTES.addDataset, async ({ c, db, caller, read }) => {
@@ -31,7 +31,7 @@ export const datasetEndpoints: Endpoint[] = [
 
     const fault = supportFor(content).findFault(content);
     if (fault) throw new ApiError("invalid_request", `The data set is not valid: ${fault}.`);
-    return { dataset: await keepDataset(db, caller.accountId, content, base?.id ?? null) };
+    return { dataset: await saveDataset(db, caller.accountId, content, base?.id ?? null) };
   }),
 
   endpoint(ROUTES.listDatasets, async ({ db, caller, query }) => {

@@ -17,7 +17,7 @@ import { listOpinions } from "../../store/opinions.ts";
 import { tryDiagnose } from "../../store/run-summary.ts";
 import type { Context } from "../env.ts";
 import { hidesUser, isUserCall, readIntactTrace, readShownEvidence } from "../evidence.ts";
-import { type FoundRun, reachRun, requireEnded } from "../find-run.ts";
+import { authorizeAndFindRun, type FoundRun, requireEnded } from "../find-run.ts";
 import { type Endpoint, json } from "../http/endpoint.ts";
 
 export const evidenceEndpoints: Endpoint[] = [
@@ -36,7 +36,7 @@ export const evidenceEndpoints: Endpoint[] = [
   }),
 
   readEndpoint(ROUTES.diff, async (found, c) => {
-    const other = await reachRun(c, ROUTES.diff.access, c.req.param("other_id"));
+    const other = await authorizeAndFindRun(c, ROUTES.diff.access, c.req.param("other_id"));
     for (const { run } of [found, other]) requireEnded(run, "A diff");
     if (taskOf(found.run) !== taskOf(other.run)) {
       throw new ApiError("invalid_request", "A diff needs two runs of one task, on one scenario build and data set.");
@@ -79,8 +79,8 @@ function taskOf({ scenario, deterministic_inputs: { dataset, split, task_id } }:
  * Adds the models' opinions to the findings. D1 is not asked about a run that its Durable Object still has, since D1
  * may be down and the run has only just ended.
  */
-async function withOpinions(c: Context, { run, held }: FoundRun, diagnosis: Diagnosis): Promise<Diagnosis> {
-  const opinions = held ? [] : await listOpinions(connect(c.env.DB), run.id);
+async function withOpinions(c: Context, { run, inDurableObject }: FoundRun, diagnosis: Diagnosis): Promise<Diagnosis> {
+  const opinions = inDurableObject ? [] : await listOpinions(connect(c.env.DB), run.id);
   return { ...diagnosis, findings: [...diagnosis.findings, ...opinions] };
 }
 
@@ -88,7 +88,10 @@ function readEndpoint<R extends Route & { access: "key_or_session" | "key_token_
   route: R,
   reply: (found: FoundRun, c: Context) => Promise<ReplyOf<R>>,
 ): Endpoint {
-  return { route, handle: async (c) => json(c, JSON.stringify(await reply(await reachRun(c, route.access), c))) };
+  return {
+    route,
+    handle: async (c) => json(c, JSON.stringify(await reply(await authorizeAndFindRun(c, route.access), c))),
+  };
 }
 
 function runView(run: Run, trace: TraceEntry[]): RunView {

@@ -3,7 +3,7 @@ import { newApiKey } from "../../core/protocol/credentials.ts";
 import { ROUTES } from "../../core/protocol/routes.ts";
 import { createKey, listKeys, markRevoked } from "../../store/keys.ts";
 import { activeRunIds } from "../../store/runs.ts";
-import { tellEpisodes } from "../find-run.ts";
+import { forEachEpisode } from "../find-run.ts";
 import { type Endpoint, endpoint } from "../http/endpoint.ts";
 
 export const keyEndpoints: Endpoint[] = [
@@ -23,7 +23,7 @@ export const keyEndpoints: Endpoint[] = [
   endpoint(ROUTES.revokeKey, async ({ c, db, caller, id }) => {
     const key = await markRevoked(db, caller.accountId, id);
     if (!key) throw new ApiError("key_not_found", "This account has no such key. GET /api/v1/keys lists them.");
-    await tellEpisodes(c.env, await activeRunIds(db, key.id), (episode, runId) => episode.revokeKey(runId));
+    await forEachEpisode(c.env, await activeRunIds(db, key.id), (episode, runId) => episode.revokeKey(runId));
     return { key };
   }),
 ];

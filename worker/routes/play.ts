@@ -6,7 +6,7 @@ import { ROUTES, type Route } from "../../core/protocol/routes.ts";
 import { isRunId } from "../../store/ids.ts";
 import type { Context } from "../env.ts";
 import { readIntactTrace } from "../evidence.ts";
-import { episodeOf, type FoundRun, reachRun } from "../find-run.ts";
+import { authorizeAndFindRun, episodeOf, type FoundRun } from "../find-run.ts";
 import { authorize, presentedHash } from "../http/access.ts";
 import { checkAction, parseBody, readText, rejectCredentials } from "../http/body.ts";
 import { type Endpoint, json, pathId } from "../http/endpoint.ts";
@@ -37,7 +37,7 @@ function commandEndpoint(route: Route & { access: "key_or_token" }, parse: (text
       return { command, retry: retryOf(c, hash, text) };
     } catch (error) {
       // A wrong key or a missing run is reported in preference to a bad body.
-      await reachRun(c, route.access);
+      await authorizeAndFindRun(c, route.access);
       throw error;
     }
   }
@@ -54,10 +54,10 @@ function commandEndpoint(route: Route & { access: "key_or_token" }, parse: (text
     const first = await submit();
     if (first) return first;
 
-    const found = await reachRun(c, access);
+    const found = await authorizeAndFindRun(c, access);
     if (found.run.status !== "active") return answerAfterEnd(found, retry);
     // The start was cut off before it reached the object. Finding the run has now started it.
-    return (await submit()) ?? answerAfterEnd(await reachRun(c, access), retry);
+    return (await submit()) ?? answerAfterEnd(await authorizeAndFindRun(c, access), retry);
   }
 
   return {

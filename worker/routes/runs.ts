@@ -6,7 +6,7 @@ import { ROUTES } from "../../core/protocol/routes.ts";
 import type { Run } from "../../core/protocol/run.ts";
 import { isHalfDeleted, markDeleted } from "../../store/deletion.ts";
 import { createNote, deleteNote } from "../../store/notes.ts";
-import { keepOpinion } from "../../store/opinions.ts";
+import { saveOpinion } from "../../store/opinions.ts";
 import { listRunRows } from "../../store/run-list.ts";
 import { storeToken } from "../../store/tokens.ts";
 import { purgeRuns } from "../delete-runs.ts";
@@ -66,7 +66,7 @@ export const runEndpoints: Endpoint[] = [
     const { body } = await read();
     requireEnded(run, "An opinion");
     if ((body.action_sequence ?? 0) > run.action_count) throw ApiError.from(noSuchAction(run.action_count));
-    const finding = await keepOpinion(db, id, body);
+    const finding = await saveOpinion(db, id, body);
     if (!finding)
       throw new ApiError("invalid_request", `A run holds the opinions of at most ${LIMITS.opinions} models.`);
     return { finding };

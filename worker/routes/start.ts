@@ -21,7 +21,7 @@ import { currentRun, episodeOf, findRun } from "../find-run.ts";
 import { authorize } from "../http/access.ts";
 import { type Endpoint, endpoint } from "../http/endpoint.ts";
 import { preferredWaitMs } from "../http/idempotency.ts";
-import { findLackOfRoom, isReached, readQuotas, tooManyActive } from "../quotas.ts";
+import { isReached, readQuotas, storageQuotaError, tooManyActive } from "../quotas.ts";
 import { planStart } from "../start-plan.ts";
 
 export const startEndpoint: Endpoint = endpoint(ROUTES.startRun, async ({ c, db, caller, read }) => {
@@ -54,7 +54,7 @@ async function insertRun(c: Context, caller: KeyCaller, plan: NewRun, retry: Ret
   const db = connect(c.env.DB);
   const { perMonth } = tokenLimits(c.env);
   const quotas = await readQuotas(db, c.env, caller.accountId);
-  const limits = { activeRuns: findLackOfRoom(quotas) ? 0 : quotas.active_runs.limit, tokensPerMonth: perMonth };
+  const limits = { activeRuns: storageQuotaError(quotas) ? 0 : quotas.active_runs.limit, tokensPerMonth: perMonth };
   const insert = () => createRun(db, caller, plan, retry, limits);
   const first = await insert();
   if (first && !first.deleted && first.expiresAt > now()) return first;
@@ -75,7 +75,7 @@ async function insertRun(c: Context, caller: KeyCaller, plan: NewRun, retry: Ret
     const message = `That trial is held by ${taken.id}, which is ${taken.status === "active" ? "active" : "scored"}. Only an unscored run can be replaced.`;
     throw new ApiError("trial_taken", message, { run_id: taken.id, status: taken.status });
   }
-  const storageError = findLackOfRoom(quotas);
+  const storageError = storageQuotaError(quotas);
   if (storageError) throw storageError;
   if (plan.reservedTokens > 0) await requireBudget(db, caller.accountId, perMonth, plan.reservedTokens);
   if (isReached(quotas.active_runs) || isReached((await readQuotas(db, c.env, caller.accountId)).active_runs))

@@ -12,7 +12,7 @@ import { listSweeps } from "../../store/sweeps.ts";
 import type { Env } from "../env.ts";
 import ENVIRONMENT from "../environment.generated.json" with { type: "json" };
 import { type Endpoint, endpoint } from "../http/endpoint.ts";
-import { findLackOfRoom, isReached, QUOTA_SETTINGS, type Quotas, readQuotas, tooManyActive } from "../quotas.ts";
+import { isReached, QUOTA_SETTINGS, type Quotas, readQuotas, storageQuotaError, tooManyActive } from "../quotas.ts";
 
 /** How long a sweep may go without running before it is reported. A new cron trigger can take 15 minutes to begin. */
 const LATE_MINUTES: Record<SweepName, number> = { repair: 20, retention: 80 };
@@ -29,7 +29,7 @@ export const statusEndpoint: Endpoint = endpoint(ROUTES.status, async ({ c: { en
   ]);
   const lab = account?.role === "operator" ? await readLab(db, quotas) : null;
   const { active_runs, stored_bytes } = quotas;
-  const refusal = findLackOfRoom(quotas) ?? (isReached(active_runs) ? tooManyActive(quotas) : null);
+  const refusal = storageQuotaError(quotas) ?? (isReached(active_runs) ? tooManyActive(quotas) : null);
   const problems = [
     refusal?.message,
     ...(lab && account ? [...upkeepProblems(lab, account.created_at), ...settingProblems(env)] : []),

@@ -23,13 +23,13 @@ import { needsJudge, planConditions, scenarioOfSet } from "../conditions.ts";
 import { purgeRuns } from "../delete-runs.ts";
 import type { Env } from "../env.ts";
 import { type Endpoint, endpoint } from "../http/endpoint.ts";
-import { findLackOfRoom, readQuotas } from "../quotas.ts";
+import { readQuotas, storageQuotaError } from "../quotas.ts";
 
 export const trialSetEndpoints: Endpoint[] = [
   endpoint(ROUTES.createTrialSet, async ({ c, db, caller, read }) => {
     const { body, retry } = await read();
     const set = await planSet(c.env, caller, body);
-    const storageError = findLackOfRoom(await readQuotas(db, c.env, caller.accountId));
+    const storageError = storageQuotaError(await readQuotas(db, c.env, caller.accountId));
     const trial_set = await createTrialSet(db, caller, set, retry, storageError === null);
     if (!trial_set) throw storageError ?? new ApiError("dataset_not_found", "The data set has just been deleted.");
     return { trial_set };

@@ -5,7 +5,7 @@ import { now } from "../../store/ids.ts";
 import { recordSweep } from "../../store/sweeps.ts";
 import type { Env } from "../env.ts";
 import { refreshDiagnoses } from "./refresh-diagnoses.ts";
-import { tendRuns } from "./repair.ts";
+import { repairRuns } from "./repair.ts";
 import { deleteExpiredRuns, deleteOtherExpired } from "./retention.ts";
 
 /**
@@ -14,7 +14,7 @@ import { deleteExpiredRuns, deleteOtherExpired } from "./retention.ts";
 type SweepJob = (env: Env) => Promise<Sweep["counts"]>;
 
 const JOBS: Record<SweepName, SweepJob[]> = {
-  repair: [tendRuns, refreshDiagnoses],
+  repair: [repairRuns, refreshDiagnoses],
   retention: [deleteExpiredRuns, deleteOtherExpired],
 };
 

@@ -6,7 +6,7 @@ import type { Action } from "../../../sdk/wire.ts";
 import { Conversation } from "./conversation.ts";
 import type { Move, Strategy } from "./strategy.ts";
 
-export interface Habits {
+export interface ModelAgentOptions {
   strategy: Strategy;
   /** Whether to play every tool call of a message, or as τ-bench does, only its first. */
   toolCalls: "all" | "first";
@@ -18,7 +18,11 @@ export interface Habits {
 /**
  * Creates an agent that plays any scenario from its briefing. It holds one conversation, so each run needs a new agent.
  */
-export function modelAgent(habits: Habits, briefing: Briefing, ask: (question: Question) => Promise<Reply>): Agent {
+export function modelAgent(
+  habits: ModelAgentOptions,
+  briefing: Briefing,
+  ask: (question: Question) => Promise<Reply>,
+): Agent {
   const { strategy, examples } = habits;
   let conversation: Conversation | undefined;
   const { instructions, tools } = strategy.brief(briefing);
@@ -52,7 +56,7 @@ export function modelAgent(habits: Habits, briefing: Briefing, ask: (question: Q
   };
 }
 
-function keptParts({ parts }: Reply, { toolCalls, reasoningHistory }: Habits): Reply["parts"] {
+function keptParts({ parts }: Reply, { toolCalls, reasoningHistory }: ModelAgentOptions): Reply["parts"] {
   const firstCall = parts.find(({ type }) => type === "tool-call");
   return parts.filter((part) => {
     if (part.type === "reasoning") return reasoningHistory === "keep";

@@ -6,14 +6,14 @@ import type { Sampling } from "../../../models/sampling.ts";
 import type { Configuration, Episode } from "../../runner/configuration.ts";
 import { OUT_OF_TIME, Outage } from "../../runner/endings.ts";
 import { playRun } from "../../runner/play-run.ts";
-import { type Habits, modelAgent } from "./agent.ts";
+import { type ModelAgentOptions, modelAgent } from "./agent.ts";
 
 const EXAMPLES_SHOWN = 5;
 const MAX_CONSECUTIVE_OUTAGES = 3;
 
 export interface ModelSetup {
   model: Model;
-  habits: Habits;
+  habits: ModelAgentOptions;
   sampling: Sampling;
   /** Seeds the choice of few-shot examples for each run. */
   seed: string;

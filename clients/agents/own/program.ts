@@ -5,7 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { stripVTControlCharacters } from "node:util";
 import { maskCredentials } from "../../../core/protocol/credentials.ts";
 import { Outage } from "../../runner/endings.ts";
-import { killWithUs } from "../../runner/tether.ts";
+import { killOnParentExit } from "../../runner/tether.ts";
 import { secretsIn } from "./secrets.ts";
 
 /** A program exits with this code (EX_TEMPFAIL in sysexits.h) to report an outage, which leaves its run unscored. */
@@ -74,7 +74,7 @@ export class Program {
   async #whenEnded(): Promise<void> {
     const { child } = this;
     const closed = new Promise((resolve) => child.on("close", resolve));
-    if (child.pid !== undefined) killWithUs(child, -child.pid);
+    if (child.pid !== undefined) killOnParentExit(child, -child.pid);
     await once(child, "exit").catch((error: Error) => {
       this.#stderr += error.message;
     });

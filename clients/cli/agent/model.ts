@@ -9,7 +9,7 @@ import { flatPrice } from "../../../models/prices.ts";
 import { compatibleModel, hostedModel, type Model, ModelSetupError } from "../../../models/providers.ts";
 import { DEFAULT_RETRIES } from "../../../models/retry.ts";
 import type { Sampling } from "../../../models/sampling.ts";
-import type { Habits } from "../../agents/model/agent.ts";
+import type { ModelAgentOptions } from "../../agents/model/agent.ts";
 import { type ModelSetup, modelPlayer } from "../../agents/model/player.ts";
 import { STRATEGIES } from "../../agents/model/strategies.ts";
 import type { Strategy } from "../../agents/model/strategy.ts";
@@ -67,8 +67,8 @@ export async function configureModel(
     model,
     habits: {
       strategy: STRATEGIES[agent] as Strategy,
-      toolCalls: settings.tool_calls as Habits["toolCalls"],
-      reasoningHistory: settings.reasoning_history as Habits["reasoningHistory"],
+      toolCalls: settings.tool_calls as ModelAgentOptions["toolCalls"],
+      reasoningHistory: settings.reasoning_history as ModelAgentOptions["reasoningHistory"],
       examples,
     },
     sampling: samplingOf(settings),

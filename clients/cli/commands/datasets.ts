@@ -9,7 +9,7 @@ import { isWrite } from "../../../scenarios/tau/tool.ts";
 import type { Dataset } from "../../../sdk/wire.ts";
 import type { TelecomPolicy } from "../../formats/datasets/options.ts";
 import { FileError } from "../../formats/file-error.ts";
-import { keepCopy, requireCopy } from "../../runner/dataset-copies.ts";
+import { requireCopy, saveCopy } from "../../runner/dataset-copies.ts";
 import { named } from "../choose-dataset.ts";
 import { connect } from "../connect.ts";
 import { notice, print } from "../output.ts";
@@ -60,7 +60,7 @@ async function add(
   const known = await client.listDatasets();
   const added: Dataset[] = [];
   for (const content of contents) {
-    const id = await keepCopy(content);
+    const id = await saveCopy(content);
     const earlier = known.find((dataset) => dataset.id === id);
     notice(earlier ? `The lab has this ${content.scenario_id} data already.` : `Uploading ${content.scenario_id}.`);
     added.push(earlier ?? (await client.addDataset(content)));

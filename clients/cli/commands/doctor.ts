@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { type Check, examine } from "../checks.ts";
+import { type Check, runChecks } from "../checks.ts";
 import { green, print, red, rows } from "../output.ts";
 
 export function addDoctor(program: Command): void {
@@ -10,7 +10,7 @@ export function addDoctor(program: Command): void {
       "Check this machine, the lab and the key. With an operator's key, also the lab's upkeep. Exits 1 if a check fails.",
     )
     .action(async (_options: object, command: Command) => {
-      const checks = await Array.fromAsync(examine());
+      const checks = await Array.fromAsync(runChecks());
       const ok = checks.every((check) => check.ok);
       await print(
         command,

@@ -8,9 +8,9 @@ import { TavernBenchError } from "../../../sdk/errors.ts";
 import { readResults } from "../../formats/results/read.ts";
 import type { Results } from "../../formats/results/results.ts";
 import { type Disagreement, findDisagreements, type Regraded, readRegraded, regrade } from "../../runner/regrade.ts";
-import { eachAtOnce, endAbandonedRuns } from "../../runner/run-set.ts";
+import { endAbandonedRuns, forEachConcurrently } from "../../runner/run-set.ts";
 import { connect } from "../connect.ts";
-import { type Ground, prepareGround } from "../import-plan.ts";
+import { type ImportTarget, prepareImportTarget } from "../import-plan.ts";
 import { announceJudge } from "../judge-notice.ts";
 import { notice, print } from "../output.ts";
 import { label } from "../parse-flags.ts";
@@ -46,7 +46,7 @@ async function importResults(file: string, flags: Flags, command: Command): Prom
   const results = await readResults(file);
   const lab = await connect();
   const { client } = lab;
-  const target = await prepareGround(client, file, results, flags);
+  const target = await prepareImportTarget(client, file, results, flags);
   const set = await findOrCreateSet(
     client,
     flags.label ?? clipped(basename(file), LIMITS.labelChars - 1),
@@ -64,7 +64,7 @@ async function importResults(file: string, flags: Flags, command: Command): Prom
   const slotsOf = new Map(taskIdsOf(results.runs).map((id, index) => [id, tasks[index]?.trials]));
   const regraded = new Map<Results["runs"][number], Regraded>();
   const [signal, progress] = [stopSignal(), showProgress()];
-  await eachAtOnce(results.runs, { concurrency: CONCURRENCY, signal }, progress, async (run) => {
+  await forEachConcurrently(results.runs, { concurrency: CONCURRENCY, signal }, progress, async (run) => {
     const slot = slotsOf.get(run.task_id)?.[run.trial];
     const done =
       slot?.run_id && slot.verdict !== "unscored"
@@ -101,7 +101,7 @@ async function findOrCreateSet(
   client: Client,
   name: string,
   { runs, sha256, max_actions, model }: Results,
-  target: Ground,
+  target: ImportTarget,
 ): Promise<TrialSet> {
   for (const set of (await client.listTrialSets({ limit: LIMITS.pageSize })).trial_sets) {
     const same =

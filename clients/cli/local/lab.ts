@@ -9,7 +9,7 @@ import { findRunningLab, pathsIn, type RunningLab } from "./folder.ts";
 import { tryLock } from "./lock.ts";
 import { type Runtime, startRuntime } from "./runtime.ts";
 import { localSettings } from "./settings.ts";
-import { keepUp } from "./upkeep.ts";
+import { runUpkeep } from "./upkeep.ts";
 
 /** The wait is long enough for a lab that was just killed or stopped to release the lock. */
 const LOCK_WAIT_MS = 1500;
@@ -56,7 +56,7 @@ export async function startLab(folder: string, port: number, userBaseUrl?: strin
     const running: RunningLab = { pid: process.pid, host: runtime.host, controlSecret };
     const apiKey = await ensureKey(running, folder);
     await writeJsonFile(paths.running, running);
-    void keepUp(running, stopping.signal);
+    void runUpkeep(running, stopping.signal);
     return { ...running, apiKey, stop };
   } catch (error) {
     await stop();

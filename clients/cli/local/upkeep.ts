@@ -9,7 +9,7 @@ const HOUR_MS = 60 * MINUTE_MS;
  * Runs the sweeps that cron triggers run on a deployed lab. Both run at startup, as the lab may have been off for
  * weeks.
  */
-export async function keepUp(lab: RunningLab, signal: AbortSignal): Promise<void> {
+export async function runUpkeep(lab: RunningLab, signal: AbortSignal): Promise<void> {
   // This is wall-clock time, which unlike a timer keeps advancing while a laptop sleeps.
   let retentionDueMs = 0;
   while (!signal.aborted) {

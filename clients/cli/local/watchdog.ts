@@ -1,7 +1,7 @@
 import type { ChildProcess } from "node:child_process";
 import { subscribe, unsubscribe } from "node:diagnostics_channel";
 import { basename } from "node:path";
-import { killWithUs } from "../../runner/tether.ts";
+import { killOnParentExit } from "../../runner/tether.ts";
 
 /**
  * Makes every workerd that this process starts die with it. An orphan would keep the port and go on writing to the
@@ -11,7 +11,7 @@ export function watchWorkerd(): () => void {
   const onChild = (message: unknown) => {
     const { process: child } = message as { process: ChildProcess };
     child.once("spawn", () => {
-      if (basename(child.spawnfile) === "workerd") killWithUs(child, Number(child.pid));
+      if (basename(child.spawnfile) === "workerd") killOnParentExit(child, Number(child.pid));
     });
   };
   subscribe("child_process", onChild);

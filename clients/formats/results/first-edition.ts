@@ -6,7 +6,7 @@ import type { Task } from "../../../scenarios/tau/wire.ts";
 import { parsed, taskFrom, UpstreamTask, withExactArguments } from "../datasets/tasks.ts";
 import { Message, movesOf } from "./moves.ts";
 import { refuseFile } from "./refuse-file.ts";
-import type { FiledRun, Results } from "./results.ts";
+import type { ParsedRun, Results } from "./results.ts";
 
 const Id = z.union([z.int(), z.string().min(1)]);
 
@@ -23,7 +23,7 @@ const Result = z.object({
 const UPSTREAM_MAX_ACTIONS = 30;
 
 /** Reads a τ-bench results file, which is one array with an entry for each run. */
-export function readFirstEdition(file: string, content: Value[]): Results<FiledRun> {
+export function readFirstEdition(file: string, content: Value[]): Results<ParsedRun> {
   const results = content.map((entry, index) => parsed(Result, withExactArguments(entry), `${file}, result ${index}`));
   const runs = results.map(({ task_id, trial, reward, traj, info }) => ({
     task_id: String(task_id),

@@ -21,15 +21,15 @@ export const Message = z.object({
 type Message = z.infer<typeof Message>;
 
 /** An action to replay, with the tool's output as the file has it. */
-export interface Move {
+export interface RecordedMove {
   action: Action;
   recorded?: string;
 }
 
 /** Extracts the actions from a conversation that any of τ-bench's agent strategies recorded. */
-export function movesOf(traj: Message[]): Move[] {
+export function movesOf(traj: Message[]): RecordedMove[] {
   const usesTextActions = !traj.some(({ tool_calls }) => tool_calls?.length) && traj.some(isTextAction);
-  return traj.flatMap((message, index): Move[] => {
+  return traj.flatMap((message, index): RecordedMove[] => {
     const source_index = index;
     const { role, content, tool_calls } = message;
     const next = traj[index + 1];
@@ -67,7 +67,7 @@ function isTextAction({ role, content }: Message): boolean {
  * Parses an `act` or `react` reply as τ-bench does: JSON after the last "Action:" is an action, and anything else is a
  * message to the user.
  */
-function textMove(content: string, answer: string | undefined, source_index: number): Move {
+function textMove(content: string, answer: string | undefined, source_index: number): RecordedMove {
   const marker = content.lastIndexOf("Action:");
   const text = content.slice(marker < 0 ? 0 : marker + "Action:".length).trim();
   const name = parseJsonObject(text)?.name;

@@ -4,7 +4,7 @@ import { LIMITS } from "../../../core/protocol/limits.ts";
 import { readPythonJson } from "../datasets/tasks.ts";
 import { readFirstEdition } from "./first-edition.ts";
 import { refuseFile } from "./refuse-file.ts";
-import type { FiledRun, Results } from "./results.ts";
+import type { ParsedRun, Results } from "./results.ts";
 import { readSecondEdition } from "./second-edition.ts";
 
 /** Reads and checks a τ-bench or τ²-bench results file, or a τ²-bench results folder. */
@@ -33,7 +33,7 @@ export async function readResults(path: string): Promise<Results> {
 /**
  * Renumbers the trials from 0 and sorts the runs. A run with no trial number takes its position among its task's runs.
  */
-function withTrials(file: string, results: Results<FiledRun>): Results {
+function withTrials(file: string, results: Results<ParsedRun>): Results {
   if (results.runs.length === 0) refuseFile(file, "it has no results");
   const seen = new Map<string, (number | string)[]>();
   const numbered = results.runs.map((run, index) => {

@@ -1,20 +1,20 @@
 import type { AbortRequest } from "../../../core/protocol/run.ts";
 import type { EditionName, Task } from "../../../scenarios/tau/wire.ts";
-import type { Move } from "./moves.ts";
+import type { RecordedMove } from "./moves.ts";
 
 /** A run as it was read from a results file, before its trial is renumbered. */
-export interface FiledRun {
+export interface ParsedRun {
   task_id: string;
   /** The trial's number in the file, if the file gives one. */
   trial: number | string | null | undefined;
   /** The reward that the file records, or null if it has none. */
   recorded_reward: number | null;
-  moves: Move[];
+  moves: RecordedMove[];
   /** The run is aborted with this reason if it is still active after its last move. */
   cutOff: { reason: AbortRequest["reason"]; detail: string };
 }
 
-export interface RecordedRun extends FiledRun {
+export interface RecordedRun extends ParsedRun {
   /** The trial's number in the set, which counts from 0 however the file counts. */
   trial: number;
   /** The trial's number in the file, or if it has none, the run's position among its task's runs. */

@@ -12,9 +12,9 @@ import type { Action } from "../../../sdk/wire.ts";
 import { Folder } from "../datasets/folder.ts";
 import { ExactArguments, parsed, readPythonJson, withExactArguments } from "../datasets/tasks.ts";
 import { readTau2Tasks } from "../datasets/tau2-tasks.ts";
-import type { Move } from "./moves.ts";
+import type { RecordedMove } from "./moves.ts";
 import { refuseFile } from "./refuse-file.ts";
-import type { FiledRun, Results } from "./results.ts";
+import type { ParsedRun, Results } from "./results.ts";
 
 const Party = z.object({ implementation: z.string().nullish(), llm: z.string().nullish() }).nullish();
 
@@ -54,7 +54,7 @@ const Simulation = z.object({
 type Simulation = z.infer<typeof Simulation>;
 
 /** Reads a τ²-bench results file, whose simulations are either inline or in a simulations/ folder beside it. */
-export async function readSecondEdition(file: string, content: Dict): Promise<Results<FiledRun>> {
+export async function readSecondEdition(file: string, content: Dict): Promise<Results<ParsedRun>> {
   const info = parsed(Info, withExactArguments(content.get("info") ?? null), `${file}, info`);
   const domain = info.environment_info.domain_name;
   const scenario_id = domain.replace(/-workflow$/, "");
@@ -123,7 +123,7 @@ async function readSimulationsFolder(file: string, content: Dict): Promise<Value
   return simulations;
 }
 
-function runOf({ task_id, trial, termination_reason, messages, reward_info }: Simulation): FiledRun {
+function runOf({ task_id, trial, termination_reason, messages, reward_info }: Simulation): ParsedRun {
   const isOutage = termination_reason === "infrastructure_error";
   const moves = isOutage ? [] : movesOf(messages ?? []);
   // Upstream lets a limit or an error on the last step override the user's stop, so that stop is not replayed. The step
@@ -153,8 +153,8 @@ function runOf({ task_id, trial, termination_reason, messages, reward_info }: Si
 }
 
 /** A message's calls pair with the results after it by position, since ids repeat in real files. */
-function movesOf(messages: Message[]): Move[] {
-  return messages.flatMap((message, source_index): Move[] => {
+function movesOf(messages: Message[]): RecordedMove[] {
+  return messages.flatMap((message, source_index): RecordedMove[] => {
     const { role, content, tool_calls } = message;
     // Tool results are not actions, and neither is the agent's fixed opening greeting.
     if (

@@ -2,7 +2,7 @@ import type { Action, RunView } from "../../../core/protocol/action.ts";
 import { TRANSFER } from "../common-tools.ts";
 import { saysYes } from "../cues.ts";
 import type { Domain } from "../domain.ts";
-import { follow } from "../script/customer.ts";
+import { replayScript } from "../script/customer.ts";
 import { isWrite } from "../tool.ts";
 import type { Script, Task } from "../wire.ts";
 
@@ -53,7 +53,7 @@ function talkToScriptedCustomer(
   left: PlannedCall[],
   { history, observation }: RunView,
 ): Action {
-  const { place } = follow(script, domain.tools, history);
+  const { place } = replayScript(script, domain.tools, history);
   const request = script.requests[place.index];
   const [step] = left;
   if (!place.identified && place.index === 0 && script.facts.identity) {

@@ -22,12 +22,12 @@ export function secondEditionOf(
 ): Domain {
   const tools = given
     .filter(({ name }) => name !== "think")
-    .map((tool) => withArguments(withoutEnding(tool), checked[tool.name]));
+    .map((tool) => withArguments(rewordTransferTool(tool), checked[tool.name]));
   return { ...first, ...amended, edition: SECOND_EDITION, tools };
 }
 
 /** Rewords the transfer tool for the second edition, in which a transfer does not end the conversation. */
-export function withoutEnding(tool: Tool): Tool {
+export function rewordTransferTool(tool: Tool): Tool {
   const description = "Hand the customer over to a person, and then tell them so. Only for what you cannot resolve.";
   return tool.name === TRANSFER ? { ...tool, description } : tool;
 }

@@ -4,7 +4,7 @@ import type { Outcome } from "../../../core/protocol/run.ts";
 import type { TaskContext } from "../domain.ts";
 import type { ToolError } from "../python/values.ts";
 import type { State } from "../state.ts";
-import type { Called, Tool } from "../tool.ts";
+import type { Tool, ToolResult } from "../tool.ts";
 import type { EditionName, Task } from "../wire.ts";
 
 /**
@@ -45,7 +45,7 @@ export interface Edition extends Pick<Scenario<State>, "actionsLeft"> {
    */
   storeChange(original: string | undefined, text: string): string;
   /** Turns a tool's error into the call's output and status. The status "fatal" ends the run. */
-  reportError(error: ToolError): Pick<Called, "output" | "status">;
+  reportError(error: ToolError): Pick<ToolResult, "output" | "status">;
   /** Returns the output for a call to a tool that is not among the player's `tools`. */
   unknownTool(name: string, tools: Tool[]): string;
 
@@ -55,7 +55,7 @@ export interface Edition extends Pick<Scenario<State>, "actionsLeft"> {
   tasksNameTheirUser: boolean;
 }
 
-export const MISPLACED_BASIS = "a task has a reward_basis in the second edition, and only there";
+export const REWARD_BASIS_MISMATCH = "a task has a reward_basis in the second edition, and only there";
 
 /**
  * Refuses a malformed action. Like a tool's error, the refusal carries an `output`, so that a chat loop can pass every
@@ -66,7 +66,7 @@ export function invalid(code: string, message: string): Refusal {
 }
 
 /** Turns a tool call into a step's result. A failed call is a refusal, but it still moves the run to `state`. */
-export function afterCall({ status, output: text }: Called, state: State): StepResult<State> {
+export function afterCall({ status, output: text }: ToolResult, state: State): StepResult<State> {
   const output = text.toWellFormed();
   if (status === "ok") return { ok: true, state, result: { output } };
   const [category, code] =

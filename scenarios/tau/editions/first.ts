@@ -3,11 +3,11 @@ import { readToolCall } from "../../../core/episode/tool-call.ts";
 import { ACTIVE, completed, failed } from "../../../core/protocol/outcome.ts";
 import { TRANSFER } from "../common-tools.ts";
 import type { TaskContext } from "../domain.ts";
-import { isExpectedDatabase, withGiven } from "../grade.ts";
+import { isExpectedDatabase, markOutputsSaid } from "../grade.ts";
 import { STOP } from "../signals.ts";
 import { exactArguments, type State } from "../state.ts";
 import { callTool, FatalToolError } from "../tool.ts";
-import { afterCall, type Edition, invalid, MISPLACED_BASIS } from "./edition.ts";
+import { afterCall, type Edition, invalid, REWARD_BASIS_MISMATCH } from "./edition.ts";
 
 export const FIRST_EDITION: Edition = {
   name: "tau-bench",
@@ -25,7 +25,7 @@ export const FIRST_EDITION: Edition = {
     status: error instanceof FatalToolError ? "fatal" : "error",
   }),
   unknownTool: (name) => `Unknown action ${name}`,
-  findTaskFault: ({ reward_basis }) => (reward_basis ? MISPLACED_BASIS : null),
+  findTaskFault: ({ reward_basis }) => (reward_basis ? REWARD_BASIS_MISMATCH : null),
   tasksNameTheirUser: true,
 
   start: (_context, state) => state,
@@ -59,7 +59,7 @@ function respond(context: TaskContext, state: State, { actor, request: { content
   if (actor === "agent") {
     return {
       ok: true,
-      state: { ...state, given: withGiven(context.task, state.given, content), phase: "user" },
+      state: { ...state, given: markOutputsSaid(context.task, state.given, content), phase: "user" },
       result: {},
     };
   }

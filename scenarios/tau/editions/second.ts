@@ -5,13 +5,13 @@ import { ACTIVE, completed, failed, OUT_OF_ACTIONS } from "../../../core/protoco
 import { Verdicts } from "../../../core/protocol/user.ts";
 import type { TaskContext } from "../domain.ts";
 import { assertionsHold, initialChanges } from "../environment.ts";
-import { isExpectedDatabase, judgedAssertions, matchesAction, withGiven } from "../grade.ts";
+import { isExpectedDatabase, judgedAssertions, markOutputsSaid, matchesAction } from "../grade.ts";
 import { patchBetween } from "../patch.ts";
 import type { ToolError } from "../python/values.ts";
 import { endsConversation, GREETING, TRANSFERRED } from "../signals.ts";
 import { exactArguments, type State, type Tally } from "../state.ts";
 import { callTool, RewordedError } from "../tool.ts";
-import { afterCall, type Edition, invalid, MISPLACED_BASIS } from "./edition.ts";
+import { afterCall, type Edition, invalid, REWARD_BASIS_MISMATCH } from "./edition.ts";
 
 export const MAX_ERRORS = 10;
 
@@ -42,13 +42,13 @@ ${policy}
   reportError: (error) => ({ output: `Error: ${wordingOf(error)}`, status: "error" }),
   unknownTool: (name, tools) =>
     tools.length === 0 ? "Error: User tools not available" : `Error: Tool '${name}' not found.`,
-  findTaskFault: ({ reward_basis }) => (reward_basis ? null : MISPLACED_BASIS),
+  findTaskFault: ({ reward_basis }) => (reward_basis ? null : REWARD_BASIS_MISMATCH),
   tasksNameTheirUser: false,
 
   start: (context, state, maxActions) => ({
     ...state,
     changes: initialChanges(context),
-    given: withGiven(context.task, state.given, GREETING),
+    given: markOutputsSaid(context.task, state.given, GREETING),
     tally: { steps_left: maxActions, errors: 0, matched: context.task.actions.map(() => false), calling: null },
   }),
 
@@ -88,7 +88,7 @@ ${policy}
   passesIdle(context) {
     const { task } = context;
     const matched = task.actions.map(() => false);
-    const idle = { changes: initialChanges(context), given: withGiven(task, [], GREETING), matched };
+    const idle = { changes: initialChanges(context), given: markOutputsSaid(task, [], GREETING), matched };
     return judgedAssertions(task).length === 0 && passesUnjudged(context, idle);
   },
 };
@@ -111,7 +111,7 @@ function playAction(context: TaskContext, state: State, play: Play): StepResult<
   const reasoning = actor === "agent" && typeof request.reasoning === "string" ? request.reasoning : "";
   return afterCall(called, {
     ...state,
-    given: withGiven(context.task, state.given, reasoning),
+    given: markOutputsSaid(context.task, state.given, reasoning),
     changes: called.changes,
     phase: actor,
     tally: { ...tally, matched },
@@ -122,7 +122,7 @@ function respond({ task }: TaskContext, state: State, actor: Actor, content: unk
   if (typeof content !== "string") return invalid("invalid_parameter", 'respond needs a string "content".');
   const next: State =
     actor === "agent"
-      ? { ...state, given: withGiven(task, state.given, content), phase: "user" }
+      ? { ...state, given: markOutputsSaid(task, state.given, content), phase: "user" }
       : { ...state, message: content.toWellFormed(), phase: "agent" };
   return { ok: true, state: next, result: {} };
 }

@@ -22,7 +22,7 @@ const MAX_CAVEATS = 4;
 type History = readonly PastMessage[];
 
 /** How far the customer has come through its script. */
-export interface Place {
+export interface ScriptProgress {
   /** The index of the current request in the script. */
   index: number;
   /** The number of the agent's writes that have succeeded since the current request was made. */
@@ -37,21 +37,21 @@ export interface Place {
 
 /** The customer's next message. It is a function of the history, so it keeps no state. */
 export function scriptedTurn(script: Script, tools: Tool[], history: History, trial: number): UserMessage {
-  return follow(script, tools, history, trial).message;
+  return replayScript(script, tools, history, trial).message;
 }
 
 /**
  * Replays the customer over a history. It reads the agent's messages and also counts the writes that succeeded. So
  * however the agent words things, it neither hangs up on unfinished work nor insists on what is already done.
  */
-export function follow(
+export function replayScript(
   script: Script,
   tools: Tool[],
   history: History,
   trial = 0,
-): { place: Place; message: UserMessage } {
+): { place: ScriptProgress; message: UserMessage } {
   const pickWording = (wordings: string | string[]) => [wordings].flat().at(trial % [wordings].flat().length) ?? "";
-  let place: Place = { index: 0, writes: 0, pushbacks: 0, caveats: 0, identified: false };
+  let place: ScriptProgress = { index: 0, writes: 0, pushbacks: 0, caveats: 0, identified: false };
   let message: UserMessage = { content: pickWording(script.requests[0]?.say ?? "") };
 
   function reply(agentMessage: string, request: ScriptedRequest): UserMessage {

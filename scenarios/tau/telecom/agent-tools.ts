@@ -1,6 +1,6 @@
 import { COMMON_TOOLS, TRANSFER } from "../common-tools.ts";
 import type { Database } from "../database.ts";
-import { withoutEnding } from "../editions/amend.ts";
+import { rewordTransferTool } from "../editions/amend.ts";
 import { dumps } from "../python/json.ts";
 import { floatText, round2 } from "../python/numbers.ts";
 import { asNumber, asText, type Dict, dict, str } from "../python/values.ts";
@@ -169,7 +169,7 @@ const CHANGES: Tool[] = [
 export const AGENT_TOOLS: Tool[] = [
   ...LOOKUPS,
   ...CHANGES,
-  ...COMMON_TOOLS.filter(({ name }) => name === TRANSFER).map(withoutEnding),
+  ...COMMON_TOOLS.filter(({ name }) => name === TRANSFER).map(rewordTransferTool),
 ];
 
 function saveAndShow(db: Database, line: Line, message: string): string {

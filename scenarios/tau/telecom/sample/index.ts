@@ -4,7 +4,7 @@ import type { DatasetContent, Task } from "../../wire.ts";
 import { telecomTables } from "../tables.ts";
 import { POLICY } from "./policy.ts";
 import { CALLERS, CARRIER } from "./records.ts";
-import { TROUBLES, type Trouble, user } from "./troubles.ts";
+import { SAMPLE_FAULTS, type SampleFault, user } from "./troubles.ts";
 
 const COMPLAINTS = {
   service: {
@@ -33,7 +33,7 @@ const COMPLAINTS = {
   },
 };
 
-const TASKS: [keyof typeof COMPLAINTS, ...(keyof typeof TROUBLES)[]][] = [
+const TASKS: [keyof typeof COMPLAINTS, ...(keyof typeof SAMPLE_FAULTS)[]][] = [
   ["service", "airplane_mode"],
   ["service", "loose_sim", "broken_apn"],
   ["service", "overdue_bill"],
@@ -56,7 +56,7 @@ export function telecomSample(): DatasetContent {
     if (!caller) return [];
     const { name, phone_number } = caller;
     const { openings, wish, assertion } = COMPLAINTS[complaint];
-    const troubles = names.map((trouble): Trouble => TROUBLES[trouble](caller));
+    const troubles = names.map((trouble): SampleFault => SAMPLE_FAULTS[trouble](caller));
     const fixes = troubles.flatMap(({ fix }) => fix);
     const handOff = fixes.filter((call) => call.name === TRANSFER);
     const assertions =

@@ -5,7 +5,7 @@ import type { EnvironmentCall } from "../../wire.ts";
 import type { Caller } from "./records.ts";
 
 /** One thing that a sample task has wrong: how it is set up, what mends it, and what else the task then asserts. */
-export interface Trouble {
+export interface SampleFault {
   setup: EnvironmentCall[];
   fix: EnvironmentCall[];
   assertions?: EnvironmentCall[];
@@ -25,7 +25,7 @@ const ABROAD = user("set_user_location", { abroad: true });
 
 const simple =
   (setup: EnvironmentCall, ...fix: EnvironmentCall[]) =>
-  (): Trouble => ({ setup: [setup], fix });
+  (): SampleFault => ({ setup: [setup], fix });
 const suspension = ({ line }: Caller, contract_ended: boolean) => [
   agent("suspend_line_for_overdue_bill", { ...line, new_bill_id: BILL, contract_ended }),
   user("simulate_network_search"),
@@ -35,7 +35,7 @@ const lacking = (permission: string) => {
   return simple(user("remove_app_permission", given), user("grant_app_permission", given));
 };
 
-export const TROUBLES = {
+export const SAMPLE_FAULTS = {
   airplane_mode: simple(user("turn_airplane_mode_on"), user("toggle_airplane_mode")),
   loose_sim: simple(user("unseat_sim_card"), user("reseat_sim_card")),
   locked_sim: simple(user("lock_sim_card", { mode: "puk" }), ...HAND_OFF),
@@ -83,4 +83,4 @@ export const TROUBLES = {
   no_mmsc: simple(user("break_apn_mms_setting"), user("reset_apn_settings"), RESTART),
   no_sms: lacking("sms"),
   no_storage: lacking("storage"),
-} satisfies Record<string, (caller: Caller) => Trouble>;
+} satisfies Record<string, (caller: Caller) => SampleFault>;
