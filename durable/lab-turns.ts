@@ -4,15 +4,16 @@ import { dueFromLab } from "../core/episode/progress.ts";
 import type { Recording, RunContext } from "../core/episode/recorder.ts";
 import { parseJson } from "../core/protocol/parse-json.ts";
 import { actionsOf, type TraceEntry } from "../core/protocol/trace.ts";
-import type { OfferSettings } from "../models/offer.ts";
+import { type OfferSettings, tokenLimits } from "../models/offer.ts";
 import { takeTurn } from "../models/take-turn.ts";
-import type { LoadedRun } from "./journal.ts";
-import { hasEnded, type Journal } from "./journal.ts";
+import { reserveMore } from "../store/budget.ts";
+import { connect } from "../store/database.ts";
+import { hasEnded, type Journal, type LoadedRun } from "./journal.ts";
 
 /** What `LabTurns` needs from the Durable Object that owns the run. */
 export interface TurnHost {
   /** The settings that say which models the lab offers and how to reach them. */
-  env: OfferSettings;
+  env: OfferSettings & { DB: D1Database };
   /** The run's storage, to read the trace from. Writes go through `append`. */
   journal: Journal;
   /** The run as it stands, with its idle deadline applied. Null once it has been handed over. */
@@ -66,12 +67,14 @@ export class LabTurns {
     const host = this.#host;
     const context = host.context(initial);
     const actions = actionsOf(parseJson(host.journal.traceJson()) as TraceEntry[]);
+    const reserve = (wanted: number) =>
+      reserveMore(connect(host.env.DB), context.run.id, wanted, tokenLimits(host.env).perMonth);
     const entries: TraceEntry[] = [];
     let loaded: LoadedRun | null = initial;
     for (;;) {
       const due = dueFromLab(context.scenario, loaded.head.progress);
       if (!due) return entries;
-      const turn = await takeTurn(host.env, context, loaded.head, [...actions, ...actionsOf(entries)], signal);
+      const turn = await takeTurn(host.env, context, loaded.head, [...actions, ...actionsOf(entries)], signal, reserve);
       loaded = host.current();
       if (!loaded || hasEnded(loaded))
         return signal.aborted ? [...entries, ...(signal.reason as TraceEntry[])] : entries;

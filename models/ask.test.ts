@@ -2,7 +2,8 @@ import { describe, expect, it } from "vitest";
 import { call, listen, MODEL_KEY, provider } from "../test/support/provider.ts";
 import { WIRES } from "../test/support/provider-wires.ts";
 import { ask } from "./ask.ts";
-import { compatibleModel, hostedModel } from "./providers.ts";
+import { compatibleModel } from "./compatible.ts";
+import { hostedModel } from "./providers.ts";
 
 const QUESTION = {
   instructions: "Rules.",
@@ -18,7 +19,11 @@ const hosted =
     hostedModel(id, { [variable]: key, [urlVariable]: url + path });
 const own = (url, key = MODEL_KEY) => compatibleModel("my-model", url, { TAVERNBENCH_MODEL_API_KEY: key });
 const openAi = (url, key = MODEL_KEY) =>
-  hostedModel("openai/gpt-5", { OPENAI_API_KEY: key }, (to, init) => fetch(url + new URL(to).pathname, init));
+  hostedModel(
+    "openai/gpt-5",
+    { OPENAI_API_KEY: key },
+    { fetch: (to, init) => fetch(url + new URL(to).pathname, init) },
+  );
 
 // The costs are 1,000 tokens in and 100 out at the list price. Anthropic's reply says that 800 came from its cache.
 describe.each([

@@ -1,82 +1,68 @@
-import {
-  type AssistantModelMessage,
-  generateText,
-  jsonSchema,
-  type LanguageModelUsage,
-  type ModelMessage,
-  wrapLanguageModel,
-} from "ai";
+import { generateText, jsonSchema, type LanguageModelUsage, wrapLanguageModel } from "ai";
 import type { Action } from "../core/protocol/action.ts";
 import { withoutKnown } from "../core/protocol/credentials.ts";
 import type { Briefing } from "../core/protocol/run.ts";
+import { splitThought } from "../core/protocol/thoughts.ts";
+import { adjusted, findAdjustment } from "./adjustments.ts";
+import { CHAT_OPTIONS } from "./chat-dialect.ts";
+import type { Model } from "./connection.ts";
 import { ModelError } from "./error.ts";
 import { explainFailure } from "./explain-failure.ts";
-import type { Model } from "./providers.ts";
+import type { ModelCall, Question, Reply } from "./question.ts";
 import { type RetryOptions, withRetries } from "./retry.ts";
-import type { Sampling } from "./sampling.ts";
-
-export interface Question extends Sampling {
-  instructions?: string;
-  messages: ModelMessage[];
-  tools?: Briefing["tools"];
-}
-
-export interface ModelCall {
-  id: string;
-  name: string;
-  /** The arguments are exactly as the provider gave them, whether or not they are valid JSON. */
-  arguments: string;
-}
-
-export interface Reply {
-  text: string;
-  reasoning: string;
-  calls: ModelCall[];
-  /** The reply as it goes into the conversation's history, with the signatures that some providers expect back. */
-  parts: Exclude<AssistantModelMessage["content"], string>;
-  /** The server's error message, if it could not parse the model's tool call and so did not pass it on. */
-  unparsed?: string;
-  /** Whether the reply was cut off by the limit on output tokens. */
-  cutOff: boolean;
-  usage?: Action["usage"];
-  /** The model that answered, which may be a dated version of the one asked for. */
-  version?: string;
-  /** Settings that the model does not take, and that were left out. */
-  ignored: string[];
-  /** How long the successful attempt took. Failed attempts and the waits between them are not counted. */
-  elapsedMs: number;
-}
+import { sentSettings } from "./sent-settings.ts";
 
 /** Calls a model, and retries temporary failures. It throws a ModelError if the call fails for good. */
 export function ask(model: Model, question: Question, retryOptions: RetryOptions): Promise<Reply> {
   return withRetries(retryOptions, async (signal) => {
     const beganMs = Date.now();
-    const reply = await askOnce(model, question, signal).catch((error: unknown) => {
+    const reply = await askAdjusting(model, question, signal).catch((error: unknown) => {
       const failure = explainFailure(error, model.secrets);
       if (failure.fault !== "malformed_call") throw failure;
-      return { ...EMPTY_REPLY, unparsed: failure.message };
+      return { ...EMPTY_REPLY, sent: { ...question, remarks: [] }, unparsed: failure.message };
     });
     return { ...reply, elapsedMs: Date.now() - beganMs };
   });
 }
 
-const EMPTY_REPLY = { text: "", reasoning: "", calls: [], parts: [], cutOff: false, ignored: [] };
+const EMPTY_REPLY = { text: "", reasoning: "", calls: [], parts: [], cutOff: false };
+
+/** Asks again at once without what a server refuses. What then works is remembered, so that it is refused only once. */
+async function askAdjusting(model: Model, question: Question, signal: AbortSignal): Promise<Omit<Reply, "elapsedMs">> {
+  const trying = new Set(model.adjustments);
+  for (;;) {
+    const sent = adjusted(question, trying);
+    try {
+      const reply = await askOnce(model, sent, trying.has("max_completion_tokens"), signal);
+      for (const adjustment of trying) if (adjustment !== "no_room_for_cap") model.adjustments.add(adjustment);
+      return reply;
+    } catch (error) {
+      const next = findAdjustment(error, model, sent);
+      if (!next || trying.has(next)) throw error;
+      trying.add(next);
+    }
+  }
+}
 
 async function askOnce(
   model: Model,
-  { tools, ...question }: Question,
+  asked: Question,
+  renamesCap: boolean,
   abortSignal: AbortSignal,
 ): Promise<Omit<Reply, "elapsedMs">> {
+  const { tools, reasoningSummary: _summary, maxOutputTokens, ...question } = asked;
   // The ai package would otherwise print its warnings to standard output at every call.
   globalThis.AI_SDK_LOG_WARNINGS = false;
   // The ai package parses a call's arguments, which loses broken JSON and the difference between 10 and 10.0, so this
   // middleware captures the raw text first.
   let calls: ModelCall[] = [];
+  let body: unknown;
   const watched = wrapLanguageModel({
     model: model.language,
     middleware: {
       async wrapGenerate({ doGenerate }) {
         const raw = await doGenerate();
+        body = raw.request?.body;
         calls = raw.content
           .filter((part) => part.type === "tool-call")
           .map(({ toolCallId, toolName, input }) => ({ id: toolCallId, name: toolName, arguments: input }));
@@ -89,7 +75,9 @@ async function askOnce(
     ...question,
     model: watched,
     tools: tools && toolSet(tools),
-    providerOptions: model.providerOptions,
+    ...(renamesCap
+      ? { providerOptions: { [CHAT_OPTIONS]: { max_completion_tokens: maxOutputTokens } } }
+      : { maxOutputTokens, providerOptions: model.providerOptions?.(asked) }),
     maxRetries: 0,
     abortSignal,
   });
@@ -97,16 +85,20 @@ async function askOnce(
   if (!unparsed && (step.finishReason === "error" || ["error", "abort"].includes(step.rawFinishReason ?? ""))) {
     throw new ModelError("busy", "The provider failed in mid-reply.");
   }
+  if (step.rawFinishReason === "model_context_window_exceeded") {
+    throw new ModelError("context_overflow", "The reply stopped at the end of the model's context.");
+  }
   const content = responseMessages.find((message) => message.role === "assistant")?.content;
+  const { speech, thought } = splitThought(step.text);
   return {
-    text: withoutKnown(step.text, model.secrets),
-    reasoning: withoutKnown(step.reasoningText ?? "", model.secrets),
+    text: withoutKnown(speech, model.secrets),
+    reasoning: withoutKnown([step.reasoningText, thought].filter(Boolean).join("\n\n"), model.secrets),
     calls: calls.map((call) => ({ ...call, arguments: withoutKnown(call.arguments, model.secrets) })),
     parts: Array.isArray(content) ? content : [],
     cutOff: step.finishReason === "length",
     usage: usageOf(model, step.usage),
     version: step.response.modelId,
-    ignored: (step.warnings ?? []).flatMap((warning) => (warning.type === "unsupported" ? warning.feature : [])),
+    sent: sentSettings(body, asked, step.warnings ?? []),
     ...(unparsed && { unparsed: "The provider reported MALFORMED_FUNCTION_CALL." }),
   };
 }

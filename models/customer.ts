@@ -1,8 +1,8 @@
 import type { ModelMessage } from "ai";
 import { parseJsonObject } from "../core/protocol/parse-json.ts";
 import type { ModelUser, UserBrief } from "../core/protocol/user.ts";
-import type { ModelCall, Question, Reply } from "./ask.ts";
 import type { Line } from "./lines.ts";
+import type { ModelCall, Question, Reply } from "./question.ts";
 
 const THOUGHT = /\**Thought:\**/i;
 const VERIFY_CANDIDATES = 3;

@@ -1,6 +1,7 @@
-import { APICallError } from "ai";
+import { APICallError, InvalidResponseDataError } from "ai";
 import { isContextOverflow } from "../core/protocol/context-overflow.ts";
 import { maskCredentials } from "../core/protocol/credentials.ts";
+import { parseJsonObject } from "../core/protocol/parse-json.ts";
 import { clipped } from "../core/protocol/wording.ts";
 import { ModelError, type ModelFault } from "./error.ts";
 
@@ -15,6 +16,9 @@ const UNPARSED_CALL = /failed to parse (?:tool call|input at pos)|error parsing 
 export function explainFailure(error: unknown, secrets: readonly string[]): ModelError {
   if (error instanceof ModelError) return error;
   const quoted = (text: string) => clipped(maskCredentials(text, secrets), QUOTED_CHARS);
+  // A 200 with no choices in it is how a gateway passes on a failure of the provider behind it.
+  if (InvalidResponseDataError.isInstance(error))
+    return fromReply(200, JSON.stringify(error.data) ?? "", {}, error.message, quoted);
   if (!APICallError.isInstance(error)) {
     const timedOut = error instanceof Error && error.name === "TimeoutError";
     return timedOut ? new ModelError("slow", "No reply in time.") : new ModelError("rejected", quoted(String(error)));
@@ -22,16 +26,30 @@ export function explainFailure(error: unknown, secrets: readonly string[]): Mode
 
   const { statusCode: status, responseBody: body = "", responseHeaders: headers = {} } = error;
   if (status === undefined) return new ModelError("unreachable", quoted(error.message));
+  return fromReply(status, body, headers, error.message, quoted);
+}
+
+function fromReply(
+  status: number,
+  body: string,
+  headers: Record<string, string>,
+  fallback: string,
+  quoted: (text: string) => string,
+): ModelError {
   // A proxy's page is not quoted, since it can hold the request's headers.
-  const said = /^\s*</.test(body) ? "a web page, not a model's reply" : quoted(messageIn(body) ?? error.message);
+  const said = /^\s*</.test(body) ? "a web page, not a model's reply" : quoted(messageIn(body) ?? fallback);
   return new ModelError(faultOf(status, body), `HTTP ${status}: ${said}`, requestedWaitMs(headers, body));
 }
 
 function faultOf(status: number, body: string): ModelFault {
+  if (status === 200) {
+    const inner = Number(Object(parseJsonObject(body)?.error).code);
+    if (inner >= 400 && inner < 600) return faultOf(inner, body);
+  }
   if (status === 200) return isContextOverflow(body) ? "context_overflow" : "busy";
   if (ACCOUNT_AT_FAULT.test(body) || status < 400 || [401, 402, 403, 404, 405].includes(status)) return "refused";
   if (status === 429) return "busy";
-  if (isContextOverflow(body) || /request_too_large/.test(body)) return "context_overflow";
+  if (isContextOverflow(body)) return "context_overflow";
   if (UNPARSED_CALL.test(body)) return "malformed_call";
   return status >= 500 || status === 408 || status === 409 ? "busy" : "rejected";
 }
@@ -41,7 +59,11 @@ function messageIn(body: string): string | undefined {
   try {
     const reply = JSON.parse(body);
     const message = reply.error?.message ?? reply.message ?? reply.error ?? reply.detail;
-    return typeof message === "string" ? message : JSON.stringify(message);
+    const text = typeof message === "string" ? message : JSON.stringify(message);
+    // A gateway's own message is often no more than "Provider returned error".
+    const { provider_name = "The provider", raw = reply.error?.innererror } = reply.error?.metadata ?? {};
+    const inner = raw && (typeof raw === "string" ? raw : JSON.stringify(raw));
+    return inner ? `${text}. ${provider_name} said: ${messageIn(inner) ?? inner}` : text;
   } catch {
     return body.trim() || undefined;
   }

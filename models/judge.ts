@@ -1,11 +1,10 @@
 import { z } from "zod";
 import { parseJsonObject } from "../core/protocol/parse-json.ts";
 import type { JudgeBrief, Verdicts } from "../core/protocol/user.ts";
-import type { Question, Reply } from "./ask.ts";
 import type { Line } from "./lines.ts";
+import type { Question, Reply } from "./question.ts";
 
 const MAX_ATTEMPTS = 2;
-const MAX_OUTPUT_TOKENS = 8192;
 
 const INSTRUCTIONS = `You judge a finished chat between a support agent (assistant) and a customer (user). Lines marked tool are what a lookup or an action returned.
 
@@ -47,8 +46,6 @@ export async function judge(
     const { text } = await ask({
       instructions: INSTRUCTIONS,
       messages: [{ role: "user", content }],
-      temperature: 0,
-      maxOutputTokens: MAX_OUTPUT_TOKENS,
     });
     const results = Answer.safeParse(parseJsonObject(text.slice(text.indexOf("{"), text.lastIndexOf("}") + 1))).data
       ?.results;

@@ -1,5 +1,7 @@
 import type { PastAction } from "../core/protocol/action.ts";
-import type { ModelCall } from "./ask.ts";
+import { splitThought } from "../core/protocol/thoughts.ts";
+import type { JudgeBrief } from "../core/protocol/user.ts";
+import type { ModelCall } from "./question.ts";
 
 /** One thing that a player said or did. For a call, `text` is its result. */
 export interface Line {
@@ -10,14 +12,16 @@ export interface Line {
   aside?: string;
 }
 
-/** Converts a run's actions to the transcript from which the simulated user's and the judge's prompts are built. */
+/** A run as the lab's own models are told it, with no private thought of the agent's. */
 export function linesOf(
   actions: readonly Pick<PastAction, "action_sequence" | "actor" | "request" | "response">[],
+  besideCall: JudgeBrief["besideCall"] = "content",
 ): Line[] {
+  const speechIn = (text: unknown) => (typeof text === "string" ? splitThought(text).speech : "");
   return actions.flatMap(({ action_sequence, actor, request, response }): Line[] => {
-    if (request.action === "respond") return response.ok ? [{ actor, text: String(request.content) }] : [];
+    if (request.action === "respond") return response.ok ? [{ actor, text: speechIn(request.content) }] : [];
     const { output = "" } = response.ok ? response.result : response.failure.details;
-    const aside = actor === "agent" && typeof request.reasoning === "string" ? request.reasoning : undefined;
+    const aside = (actor === "agent" && speechIn(request[besideCall])) || undefined;
     return [{ actor, text: String(output), aside, call: pastCall(action_sequence, request.name, request.arguments) }];
   });
 }

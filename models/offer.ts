@@ -12,7 +12,11 @@ export interface OfferSettings {
   JUDGE_BASE_URL?: string;
   /** Each account's monthly token allowance, which the simulated user and the judge share. */
   USER_TOKENS_PER_MONTH?: string | number;
+  /** A hard cap. Without it, a run reserves more as it goes, for as long as the account has any left. */
   USER_TOKENS_PER_RUN?: string | number;
+  /** The most tokens in one reply of a simulated user or the judge, thought included. */
+  USER_MAX_OUTPUT_TOKENS?: string | number;
+  JUDGE_MAX_OUTPUT_TOKENS?: string | number;
 }
 
 const DEFAULT_TOKENS_PER_RUN = 300_000;
@@ -34,10 +38,11 @@ export function isOffered(id: string, offered: string[]): boolean {
   );
 }
 
-export function tokenLimits(env: OfferSettings): { perMonth: number; perRun: number } {
+export function tokenLimits(env: OfferSettings): { perMonth: number; perRun: number; isCapped: boolean } {
   return {
     perMonth: readCount(env.USER_TOKENS_PER_MONTH) ?? 0,
     perRun: readCount(env.USER_TOKENS_PER_RUN) ?? DEFAULT_TOKENS_PER_RUN,
+    isCapped: readCount(env.USER_TOKENS_PER_RUN) !== undefined,
   };
 }
 

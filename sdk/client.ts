@@ -11,8 +11,7 @@ import type { DatasetContent, Derivation } from "../scenarios/tau/wire.ts";
 import { ConfigurationError } from "./errors.ts";
 import { ReviewClient } from "./review-client.ts";
 import { Transport, type TransportOptions } from "./transport.ts";
-import type { Action, Dataset } from "./wire.ts";
-import { API } from "./wire.ts";
+import { type Action, API, type Dataset } from "./wire.ts";
 
 export const VERSION: string = PACKAGE.version;
 

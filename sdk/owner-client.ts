@@ -17,8 +17,7 @@ import type { PageQuery } from "../core/protocol/fields.ts";
 import type { ParticipantChange, Study } from "../core/protocol/study.ts";
 import { ReviewClient } from "./review-client.ts";
 import { Transport, type TransportOptions } from "./transport.ts";
-import type { EvidenceExport } from "./wire.ts";
-import { API } from "./wire.ts";
+import { API, type EvidenceExport } from "./wire.ts";
 
 export interface Visitor {
   /** The signed-in account, or null when nobody is signed in. */

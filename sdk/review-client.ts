@@ -11,8 +11,7 @@ import type { TrialSetPage } from "../core/protocol/trial-set.ts";
 import type { ModelOffer } from "../core/protocol/user.ts";
 import { ProtocolError } from "./errors.ts";
 import type { Transport } from "./transport.ts";
-import type { Dataset, Diagnosis, EvidenceExport } from "./wire.ts";
-import { API } from "./wire.ts";
+import { API, type Dataset, type Diagnosis, type EvidenceExport } from "./wire.ts";
 
 /** The operations that are open to both an API key and a browser session. */
 export abstract class ReviewClient {

@@ -28,6 +28,7 @@ const ActionRequest = OpenObject.meta({
   id: "ActionRequest",
   description:
     "`{action, ...parameters}` or `{action: 'call_tool', name, arguments}`, with optional `reasoning` and `usage`. " +
+    "`reasoning` is private. Visible text that was written beside a call goes in `content`. " +
     "Any object is recorded: one that is not a valid action gets a `validation` failure in its receipt.",
   examples: TAVERN_EXAMPLES,
 });

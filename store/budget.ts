@@ -1,4 +1,4 @@
-import { type SQL, sql } from "drizzle-orm";
+import { and, eq, type SQL, sql } from "drizzle-orm";
 import { ApiError } from "../core/protocol/api-error.ts";
 import type { Database } from "./database.ts";
 import { runs, tokenSpend } from "./schema.ts";
@@ -40,4 +40,18 @@ export async function requireBudget(db: Database, accountId: string, perMonth: n
     `A simulated user reserves ${needed} tokens, and the account has ${left} left this month. ${advice}`,
     { retry_after_seconds: onlyReserved ? RESERVED_WAIT_SECONDS : SPENT_WAIT_SECONDS, tokens_left: left },
   );
+}
+
+/** Raises an active run's reservation to `wanted` if its account has that much left. Returns what the run then holds. */
+export async function reserveMore(db: Database, runId: string, wanted: number, perMonth: number): Promise<number> {
+  const thisRun = eq(runs.id, runId);
+  const [run] = await db.select({ accountId: runs.accountId, reserved: runs.reservedTokens }).from(runs).where(thisRun);
+  if (!run || Number(run.reserved) >= wanted) return run?.reserved ?? 0;
+  const isAffordable = sql`${tokensLeft(run.accountId, perMonth)} >= ${wanted} - ${runs.reservedTokens}`;
+  const raised = await db
+    .update(runs)
+    .set({ reservedTokens: wanted })
+    .where(and(thisRun, isAffordable))
+    .returning({ id: runs.id });
+  return raised.length > 0 ? wanted : Number(run.reserved);
 }

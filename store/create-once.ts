@@ -1,7 +1,6 @@
 import { eq, type SQL, sql } from "drizzle-orm";
 import { ApiError } from "../core/protocol/api-error.ts";
-import type { Retry } from "../core/protocol/idempotency.ts";
-import { IDEMPOTENCY_CONFLICT } from "../core/protocol/idempotency.ts";
+import { IDEMPOTENCY_CONFLICT, type Retry } from "../core/protocol/idempotency.ts";
 import { type Database, insertIf } from "./database.ts";
 import type { accessLinks, apiKeys, notes, participants, runs, trialSets } from "./schema.ts";
 

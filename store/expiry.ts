@@ -1,5 +1,4 @@
-import type { SQL } from "drizzle-orm";
-import { and, inArray, lte, sql } from "drizzle-orm";
+import { and, inArray, lte, type SQL, sql } from "drizzle-orm";
 import type { SQLiteColumn, SQLiteTable } from "drizzle-orm/sqlite-core";
 import type { Database } from "./database.ts";
 import { now } from "./ids.ts";

@@ -1,6 +1,5 @@
 import { and, eq, isNotNull, isNull, lte, or, type SQL, sql } from "drizzle-orm";
-import type { InheritedRequest } from "../core/episode/fork.ts";
-import { inheritedRequests } from "../core/episode/fork.ts";
+import { type InheritedRequest, inheritedRequests } from "../core/episode/fork.ts";
 import type { Retry } from "../core/protocol/idempotency.ts";
 import { ACTIVE } from "../core/protocol/outcome.ts";
 import { parseJson } from "../core/protocol/parse-json.ts";
@@ -12,8 +11,7 @@ import { createOnce } from "./create-once.ts";
 import type { Database } from "./database.ts";
 import { hasDataset } from "./datasets.ts";
 import { newId, now } from "./ids.ts";
-import type { RunRow } from "./run-row.ts";
-import { runFromRow } from "./run-row.ts";
+import { type RunRow, runFromRow } from "./run-row.ts";
 import { apiKeys, HOLDS_ITS_SLOT, runs, trialSets } from "./schema.ts";
 import { readTrace } from "./traces.ts";
 import { activeRuns } from "./usage.ts";

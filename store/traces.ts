@@ -1,8 +1,7 @@
 import { eq, type SQL, sql } from "drizzle-orm";
 import type { BatchItem } from "drizzle-orm/batch";
 import { LIMITS } from "../core/protocol/limits.ts";
-import type { Database } from "./database.ts";
-import { among, insertIf } from "./database.ts";
+import { among, type Database, insertIf } from "./database.ts";
 import { pack, unpack } from "./packed-text.ts";
 import { traceChunks } from "./schema.ts";
 

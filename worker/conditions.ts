@@ -1,12 +1,10 @@
 import type { Build } from "../core/episode/build.ts";
 import type { UserScript } from "../core/episode/capabilities.ts";
-import type { Scenario } from "../core/episode/scenario.ts";
-import { taskIdsOf } from "../core/episode/scenario.ts";
+import { type Scenario, taskIdsOf } from "../core/episode/scenario.ts";
 import { type ApiError, invalidField } from "../core/protocol/api-error.ts";
 import { BUILT_IN } from "../core/protocol/dataset.ts";
-import type { DeterministicInputs, StartRequest } from "../core/protocol/run.ts";
-import { inputsOf } from "../core/protocol/run.ts";
-import type { TrialSet } from "../core/protocol/trial-set.ts";
+import { type DeterministicInputs, inputsOf, type StartRequest } from "../core/protocol/run.ts";
+import type { TrialSet, TrialSetRequest } from "../core/protocol/trial-set.ts";
 import type { User } from "../core/protocol/user.ts";
 import { isOffered, offeredModels } from "../models/offer.ts";
 import { REGISTRY } from "../scenarios/registry.ts";
@@ -18,7 +16,8 @@ import type { Env } from "./env.ts";
 
 const MAX_TASKS_NAMED = 10;
 
-type Request = Pick<StartRequest, "scenario_id" | "dataset" | "split" | "user" | "max_actions">;
+type Request = Pick<StartRequest, "scenario_id" | "dataset" | "split" | "user" | "max_actions" | "scenario_build"> &
+  Pick<TrialSetRequest, "origin">;
 
 /** What a run or a trial set is played on, with the defaults filled in. */
 export type PlannedConditions = Pick<TrialSet, "scenario" | "task_ids" | "max_actions" | "dataset" | "split" | "user">;
@@ -123,21 +122,35 @@ function requireBuild(id: string | null | undefined): Build {
   throw invalidField("scenario_id", REGISTRY.explainAbsence(id ?? "") ?? general);
 }
 
-/** The latest build of the scenario that a request names, on the data set that it names. */
+/** The scenario that a request names, on the data set that it names. */
 async function openRequested(db: Database, caller: Caller, request: Request): Promise<Scenario> {
-  const builtIn = REGISTRY.open(requireBuild(request.scenario_id));
+  const latest = requireBuild(request.scenario_id);
+  const builtIn = REGISTRY.open(latest);
   const { id } = builtIn.identity;
   const sampleId = builtIn.tasks?.dataset?.id;
   const takes = { dataset: sampleId, split: sampleId, user: builtIn.user };
   const unsupported = (["dataset", "split", "user"] as const).find((field) => request[field] && !takes[field]);
   if (unsupported) throw invalidField(unsupported, `${id} takes no ${unsupported}. Leave it out.`);
-  if (!request.dataset || [BUILT_IN, sampleId].includes(request.dataset)) return builtIn;
+  if (!request.dataset || [BUILT_IN, sampleId].includes(request.dataset))
+    return REGISTRY.open(chooseBuild(id, latest.datasets?.edition, request));
 
   // Ownership is checked in D1, since the isolate's cached copy may have been loaded for another account.
   const dataset = await requireDataset(db, caller.accountId, request.dataset, id);
   if (dataset.scenario_id !== id)
     throw invalidField("dataset", `That data set is for ${dataset.scenario_id}, and not for ${id}.`);
-  const build = REGISTRY.latestFor(dataset);
-  if (!build) throw new Error(`This release cannot play ${id} in ${dataset.edition}.`);
-  return build.open(await sharedDataset(db, dataset.id));
+  return chooseBuild(id, dataset.edition, request).open(await sharedDataset(db, dataset.id));
+}
+
+/** An importer lays out its actions for the rules that it knows, so one that names no build gets the first. */
+function chooseBuild(scenarioId: string, edition: string | undefined, { scenario_build, origin }: Request): Build {
+  const versions = REGISTRY.versionsOf(scenarioId, edition);
+  const build = scenario_build
+    ? versions.find(({ identity }) => identity.build === scenario_build)
+    : versions.at(origin === "import" ? 0 : -1);
+  if (build) return build;
+  if (!scenario_build) throw new Error(`This release cannot play ${scenarioId} in ${edition}.`);
+  throw invalidField(
+    "scenario_build",
+    `This lab has no such build of ${scenarioId} for that data set. It may be older than your client.`,
+  );
 }

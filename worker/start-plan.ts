@@ -11,8 +11,7 @@ import { REGISTRY } from "../scenarios/registry.ts";
 import type { Caller } from "../store/caller.ts";
 import { connect } from "../store/database.ts";
 import { loadScenario } from "../store/load-scenario.ts";
-import type { NewRun } from "../store/runs.ts";
-import { findRunRow } from "../store/runs.ts";
+import { findRunRow, type NewRun } from "../store/runs.ts";
 import { requireTrialSet } from "../store/trial-sets.ts";
 import { byPosition, chooseUser, needsJudge, planConditions, scenarioOfSet, unknownTask } from "./conditions.ts";
 import type { Env } from "./env.ts";
@@ -54,15 +53,24 @@ export async function planStart(env: Env, caller: Caller, request: StartRequest)
     const [task_id] = request.task_id ? byPosition(scenario, inputs.split ?? null, [request.task_id]) : [];
     requireAgreement({ ...request, task_id }, plan);
   }
-  const usesModel = (inputs.user && "model" in inputs.user) || (env.JUDGE_MODEL && needsJudge(scenario, inputs));
+  const judge = needsJudge(scenario, inputs) ? env.JUDGE_MODEL : undefined;
+  const usesModel = (inputs.user && "model" in inputs.user) || judge;
   const script = inputs.user?.kind === "scripted" ? scenario.user?.script(inputs) : undefined;
-  const environment = { ...ENVIRONMENT, ...(script && { user_script: script.revision }) };
+  const environment = { ...ENVIRONMENT, ...(script && { user_script: script.revision }), ...(judge && { judge }) };
   return { ...plan, environment, reservedTokens: usesModel ? tokenLimits(env).perRun : 0 };
 }
 
 function requireAgreement(request: StartRequest, { scenario, deterministic_inputs }: PlanSource): void {
-  const fixed = { scenario_id: scenario.id, ...deterministic_inputs };
-  for (const field of ["scenario_id", "task_id", "max_actions", "dataset", "split", "user"] as const) {
+  const fixed = { scenario_id: scenario.id, scenario_build: scenario.build, ...deterministic_inputs };
+  for (const field of [
+    "scenario_id",
+    "scenario_build",
+    "task_id",
+    "max_actions",
+    "dataset",
+    "split",
+    "user",
+  ] as const) {
     if (!request[field] || sameJson(request[field], fixed[field])) continue;
     const value = JSON.stringify(fixed[field] ?? null).replace(/^"|"$/g, "");
     throw invalidField(

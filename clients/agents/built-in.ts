@@ -1,6 +1,5 @@
 import type { Baselines, KnownTask, Policy } from "../../core/episode/build.ts";
-import type { Random } from "../../core/episode/random.ts";
-import { seededRandom } from "../../core/episode/random.ts";
+import { type Random, seededRandom } from "../../core/episode/random.ts";
 import { type AgentMetadata, BUILT_IN_PROVIDER, type Run } from "../../core/protocol/run.ts";
 import { REGISTRY } from "../../scenarios/registry.ts";
 import type { Agent } from "../../sdk/agent.ts";

@@ -4,6 +4,7 @@ import { BUILT_IN, isBuiltIn } from "../../core/protocol/dataset.ts";
 import { DOMAINS, domainFor, findDomain } from "../../scenarios/tau/builds.ts";
 import { findSplitsFault } from "../../scenarios/tau/dataset-check.ts";
 import type { Domain } from "../../scenarios/tau/domain.ts";
+import { identityOf } from "../../scenarios/tau/scenario.ts";
 import type { DatasetContent, Task } from "../../scenarios/tau/wire.ts";
 import type { Client } from "../../sdk/client.ts";
 import type { Dataset } from "../../sdk/wire.ts";
@@ -14,6 +15,7 @@ import { named, resolveDataset } from "./choose-dataset.ts";
 
 export interface ImportTarget {
   scenario_id: string;
+  scenario_build: string;
   dataset: string;
   split: string;
 }
@@ -65,7 +67,7 @@ export async function prepareImportTarget(
   const stray = known && results.runs.find(({ task_id }) => !taskIds.has(task_id));
   if (stray) fail(`task ${stray.task_id} is neither in the file nor in the split ${split}`);
 
-  const target = { scenario_id: domain.id, split };
+  const target = { scenario_id: domain.id, scenario_build: identityOf(domain).build, split };
   const same = (task: Task) => known?.some((other) => sameTask(task, other));
   if (results.tasks.every(same)) return { ...target, dataset: name };
   const derived = base && derive(base, derivation);

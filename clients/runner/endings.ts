@@ -12,11 +12,15 @@ export const STOPPED: AbortRequest = { reason: "infrastructure", detail: "The ru
 /** Thrown by an agent that cannot go on through no fault of its own. The run is unscored. */
 export class Outage extends Error {}
 
+/** A model that a cap of our own choosing cut off before it had said anything. */
+export class OutputLimit extends Outage {}
+
 /** Turns what an agent threw into an abort request. An `Outage` leaves the run unscored, and anything else fails it. */
 export function endingFor(thrown: unknown): AbortRequest {
   const detail = maskCredentials(thrown instanceof Error ? thrown.message : String(thrown));
   return {
-    reason: thrown instanceof Outage ? "infrastructure" : "agent_failed",
+    reason:
+      thrown instanceof OutputLimit ? "output_limit" : thrown instanceof Outage ? "infrastructure" : "agent_failed",
     detail: detail.slice(0, LIMITS.noteChars),
   };
 }

@@ -19,11 +19,11 @@ export function withUserBrake({ play, brake, ...configuration }: Configuration):
     async play(episode) {
       const { status, outcome: atStart } = episode.view.run;
       const outcome = status === "active" ? await play(episode) : atStart;
-      userFailures = outcome.reason === "user_failed" ? userFailures + 1 : 0;
+      userFailures = ["user_failed", "user_output_limit"].includes(String(outcome.reason)) ? userFailures + 1 : 0;
       if (userFailures >= (status === "active" ? MAX_FAILURES : 1))
         stopped ??= outcome.detail ?? "The simulated user failed.";
       // An outcome with no detail means that the lab has no judge, which was announced before the set began.
-      if (outcome.reason === "judge_missing" && outcome.detail && ++judgeFailures >= MAX_FAILURES)
+      if (outcome.reason?.startsWith("judge_") && outcome.detail && ++judgeFailures >= MAX_FAILURES)
         stopped ??= outcome.detail;
       return outcome;
     },

@@ -11,7 +11,7 @@ import { counted, gist } from "../protocol/wording.ts";
 import { reviewReplies } from "./replies.ts";
 
 /** Increase this whenever the same trace would get a different diagnosis, so that stored causes are refreshed. */
-export const ENGINE_VERSION = "4";
+export const ENGINE_VERSION = "5";
 
 const UNSCORED_MESSAGES: Record<string, string> = {
   infrastructure: "The caller reported an outage.",

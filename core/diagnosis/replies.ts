@@ -20,6 +20,12 @@ interface Rule {
 /** Each action counts only under the first rule that matches it. */
 const RULES: Rule[] = [
   {
+    code: "cut_off_in_thought",
+    owner: "infrastructure",
+    matches: ({ request }) => request.cut_off === true && messageText(request)?.trim() === "",
+    what: () => "reached the limit on output tokens before the model had said anything. Raise that limit",
+  },
+  {
     code: "call_left_in_reasoning",
     owner: "infrastructure",
     matches: ({ request }) => messageText(request)?.trim() === "" && CALL_MARKUP.test(textOf(request.reasoning)),

@@ -1,12 +1,10 @@
 import type { JsonObject } from "../protocol/json.ts";
-import type { AbortReason } from "../protocol/outcome.ts";
-import { aborted } from "../protocol/outcome.ts";
+import { type AbortReason, aborted } from "../protocol/outcome.ts";
 import type { Run } from "../protocol/run.ts";
 import type { RecordedAction } from "../protocol/trace.ts";
 import { readUsage, sumTokens } from "../protocol/usage.ts";
 import type { LabPlayer } from "./progress.ts";
-import type { Head, Recording, RunContext } from "./recorder.ts";
-import { recordAction, recordEnding } from "./recorder.ts";
+import { type Head, type Recording, type RunContext, recordAction, recordEnding } from "./recorder.ts";
 
 // The lab's own players are the simulated user and the judge. They act outside the scenario, and their moves are
 // recorded like any other action.
@@ -46,4 +44,24 @@ export function tokensOfTurns(run: Run, actions: RecordedAction[]): number {
 
 function isModel({ deterministic_inputs: { user } }: Run, player: unknown): boolean {
   return player === "judge" || (player === "user" && Boolean(user && "model" in user));
+}
+
+const LOOP_ACTIONS = 20;
+const LOOP_VARIETY = 4;
+
+/**
+ * How a run ends when the lab's models have spent their tokens. That is the operator's cap and no fault of the agent's,
+ * unless the agent has been saying and doing the same few things, which would only have ended at the action limit.
+ */
+export function outOfTokens(actions: RecordedAction[], detail: string): Turn {
+  const latest = actions.filter(({ actor }) => actor === "agent").slice(-LOOP_ACTIONS);
+  // A counter in a message does not make it a new one.
+  const gistOf = ({ request }: RecordedAction) =>
+    request.action === "respond"
+      ? String(request.content).replace(/\d+/g, "0")
+      : JSON.stringify([request.name, request.arguments]);
+  const variety = new Set(latest.map(gistOf)).size;
+  if (latest.length < LOOP_ACTIONS || variety > LOOP_VARIETY) return { ending: "budget_exhausted", detail };
+  const loop = `Its last ${LOOP_ACTIONS} actions were ${variety === 1 ? "all the same" : `the same ${variety} over and over`}.`;
+  return { ending: "agent_looped", detail: `${loop} ${detail}` };
 }

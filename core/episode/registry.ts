@@ -1,8 +1,7 @@
 import { isBuiltIn } from "../protocol/dataset.ts";
 import type { Provenance, ScenarioIdentity } from "../protocol/run.ts";
 import type { Build } from "./build.ts";
-import type { DatasetContent, StoredDataset } from "./dataset.ts";
-import { asBuiltIn } from "./dataset.ts";
+import { asBuiltIn, type DatasetContent, type StoredDataset } from "./dataset.ts";
 import type { Scenario } from "./scenario.ts";
 
 /** The part of a run, or of a trial set, that names what it is played on. */
@@ -38,9 +37,12 @@ export class Registry {
 
   /** The build that a new run gets on a data set of this kind. */
   latestFor({ scenario_id, edition }: Pick<DatasetContent, "scenario_id" | "edition">): Build | undefined {
-    return this.builds.findLast(
-      ({ identity, datasets }) => identity.id === scenario_id && datasets?.edition === edition,
-    );
+    return this.versionsOf(scenario_id, edition).at(-1);
+  }
+
+  /** A scenario's builds, oldest first, that play data sets of this edition, or that play none. */
+  versionsOf(scenarioId: string, edition: string | undefined): Build[] {
+    return this.builds.filter(({ identity, datasets }) => identity.id === scenarioId && datasets?.edition === edition);
   }
 
   buildOf({ id, build }: ScenarioIdentity): Build | undefined {

@@ -13,6 +13,7 @@ export type Action = {
   action: string;
   name?: string;
   arguments?: JsonObject | string;
+  /** A message, or on a tool call the visible text that the model wrote beside it. */
   content?: string;
   /** In a run with a recorded user, this marks an action as the user's. */
   actor?: Actor;
@@ -22,6 +23,7 @@ export type Action = {
   same_message?: true;
   /** Marks a model message that stopped at the model's output limit. */
   cut_off?: true;
+  /** Private: no user, judge or grader reads it. */
   reasoning?: string;
   usage?: { input_tokens?: number; output_tokens?: number; cost_microusd?: number };
 };

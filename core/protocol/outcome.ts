@@ -24,12 +24,16 @@ const SCORED = {
   aborted: true,
   agent_failed: true,
   aborted_upstream: true,
+  agent_looped: true,
   infrastructure: false,
   episode_interrupted: false,
   key_revoked: false,
   user_failed: false,
   budget_exhausted: false,
   judge_missing: false,
+  output_limit: false,
+  user_output_limit: false,
+  judge_output_limit: false,
 } as const;
 export type AbortReason = keyof typeof SCORED;
 

@@ -115,6 +115,7 @@ export const Provenance = z.object({
     release: z.string(),
     source_revision: z.string(),
     user_script: z.string().optional().describe("The revision of the script that plays the user, if one does."),
+    judge: z.string().optional().describe("The model that the lab had for a judge, if the task needs one."),
   }),
   deterministic_inputs: DeterministicInputs,
   participant_code: z.string().nullable(),
@@ -161,6 +162,7 @@ export type ResetProof = z.infer<typeof ResetProof>;
 
 /** The request fields that apply only to a scenario with data sets or a user. */
 export const CONDITION_FIELDS = {
+  scenario_build: Sha256.nullish().describe("The scenario's latest build by default, or for an import its first."),
   dataset: Label.nullish().describe(
     "A data set's id, or an edition's name for your latest of it. The built-in one by default.",
   ),
@@ -189,7 +191,12 @@ export const StartReply = z.object({ run: Run, observation: Observation, reset_p
 export type StartReply = z.infer<typeof StartReply>;
 
 export const AbortRequest = z.strictObject({
-  reason: z.enum(["agent_failed", "infrastructure", "aborted_upstream"]).nullish().describe("The last is for imports."),
+  reason: z
+    .enum(["agent_failed", "infrastructure", "aborted_upstream", "output_limit"])
+    .nullish()
+    .describe(
+      "aborted_upstream is for imports. output_limit, which is unscored, is for a model that the caller's own cap cut off.",
+    ),
   detail: NoteText.nullish(),
 });
 export type AbortRequest = z.infer<typeof AbortRequest>;

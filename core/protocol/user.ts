@@ -30,6 +30,8 @@ export interface UserBrief {
   stopToken: string;
   /** What the user's tools are called together, in a transcript. */
   toolsLabel: string;
+  /** Whether the model is asked at temperature 0, where it takes that well. */
+  isRepeatable: boolean;
 }
 
 /** All that a judge is told, beside the run's actions. */
@@ -38,6 +40,8 @@ export interface JudgeBrief {
   assertions: string[];
   /** What the agent has said before the first action. */
   greeting: string;
+  /** The field of a tool call in which this build takes the agent's visible text to be. */
+  besideCall: "content" | "reasoning";
 }
 
 /** A judge's verdict on each of a task's natural-language assertions, in the same order. */

@@ -1,13 +1,11 @@
 import type { Baselines, KnownTask, Policy } from "../../core/episode/build.ts";
 import { advance, begin } from "../../core/episode/progress.ts";
-import type { Random } from "../../core/episode/random.ts";
-import { pick } from "../../core/episode/random.ts";
+import { pick, type Random } from "../../core/episode/random.ts";
 import type { Action } from "../../core/protocol/action.ts";
 import type { Observation } from "../../core/protocol/run.ts";
 import { VERBS } from "./search.ts";
 import { SLIPS, slipPolicy } from "./slips.ts";
-import type { State } from "./state.ts";
-import { DIRECTION_NAMES } from "./state.ts";
+import { DIRECTION_NAMES, type State } from "./state.ts";
 import type { TavernView } from "./view.ts";
 import type { TavernParameters } from "./wire.ts";
 

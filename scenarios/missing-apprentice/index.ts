@@ -1,5 +1,4 @@
-import type { Build } from "../../core/episode/build.ts";
-import { buildOf } from "../../core/episode/build.ts";
+import { type Build, buildOf } from "../../core/episode/build.ts";
 import type { ReplayedAction } from "../../core/episode/capabilities.ts";
 import type { Scenario } from "../../core/episode/scenario.ts";
 import { readToolCall } from "../../core/episode/tool-call.ts";

@@ -3,14 +3,25 @@ import type { ScenarioIdentity } from "../../core/protocol/run.ts";
 import { airline } from "./airline/index.ts";
 import { secondAirline } from "./airline/second-edition.ts";
 import type { Domain, SampledDomain } from "./domain.ts";
+import { THOUGHTS_TOO } from "./editions/hearing.ts";
 import { retail } from "./retail/index.ts";
 import { secondRetail } from "./retail/second-edition.ts";
 import { identityOf, serviceBuild } from "./scenario.ts";
 import { telecom } from "./telecom/index.ts";
 import type { DatasetContent, EditionName } from "./wire.ts";
 
+const FIRST_RULES = { "tau-bench": 1, "tau2-bench": "tau2-1" };
+
+/** A domain as release 0.1.0 played it, when an answer in a private thought counted as given. */
+function firstBuildOf(domain: Domain): Domain {
+  const edition = { ...domain.edition, rulesVersion: FIRST_RULES[domain.edition.name], hearing: THOUGHTS_TOO };
+  return { ...domain, edition };
+}
+
+const UPSTREAM_DOMAINS = [retail, airline, telecom, secondRetail, secondAirline];
+
 /** Every version of every domain, oldest first. Each is one build. */
-const VERSIONS: readonly Domain[] = [retail, airline, telecom, secondRetail, secondAirline];
+const VERSIONS: readonly Domain[] = [...UPSTREAM_DOMAINS.map(firstBuildOf), ...UPSTREAM_DOMAINS];
 
 export const TAU_BUILDS: readonly Build[] = VERSIONS.map(serviceBuild);
 

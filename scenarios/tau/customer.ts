@@ -1,4 +1,5 @@
-import type { UserScript } from "../../core/episode/capabilities.ts";
+import type { PastMessage, UserScript } from "../../core/episode/capabilities.ts";
+import { withoutThoughts } from "../../core/protocol/thoughts.ts";
 import type { UserBrief } from "../../core/protocol/user.ts";
 import type { TaskContext } from "./domain.ts";
 import { SCRIPT_REVISION, scriptedTurn } from "./script/customer.ts";
@@ -20,6 +21,7 @@ export function customerBrief({ domain, task }: TaskContext, guidelines: string 
     greeting: domain.edition.greeting,
     stopToken: STOP,
     toolsLabel: "phone",
+    isRepeatable: domain.edition.customerIsRepeatable,
   };
 }
 
@@ -33,14 +35,18 @@ export function scriptFor(context: TaskContext): UserScript<State> | undefined {
     return {
       revision: customer.revision,
       isTaskSpecific: script !== undefined,
-      next: (history, trial, { changes }) => customer.next(context, changes, history, trial),
+      next: (history, trial, { changes }) => customer.next(context, changes, asHeard(history), trial),
     };
   }
   return (
     script && {
       revision: SCRIPT_REVISION,
       isTaskSpecific: true,
-      next: (history, trial) => scriptedTurn(script, tools, history, trial),
+      next: (history, trial) => scriptedTurn(script, tools, asHeard(history), trial),
     }
   );
+}
+
+function asHeard(history: readonly PastMessage[]): PastMessage[] {
+  return history.map((past) => (past.actor === "agent" ? { ...past, request: withoutThoughts(past.request) } : past));
 }

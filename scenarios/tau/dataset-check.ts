@@ -4,10 +4,8 @@ import { loadDataset } from "./dataset.ts";
 import type { Domain } from "./domain.ts";
 import { findFunction, setUp } from "./environment.ts";
 import { dumps, JsonError, loads } from "./python/json.ts";
-import type { Value } from "./python/values.ts";
-import { ToolError } from "./python/values.ts";
-import type { Shape } from "./shapes.ts";
-import { kept } from "./shapes.ts";
+import { ToolError, type Value } from "./python/values.ts";
+import { kept, type Shape } from "./shapes.ts";
 import { toolsOf } from "./tool.ts";
 import type { DatasetContent, Derivation, Task } from "./wire.ts";
 

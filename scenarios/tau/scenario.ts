@@ -5,8 +5,7 @@ import { digestOf } from "../../core/protocol/digest.ts";
 import { VERSIONS } from "../../core/protocol/versions.ts";
 import { serviceBaselines } from "./baselines/index.ts";
 import { customerBrief, scriptFor } from "./customer.ts";
-import type { TaskAddress } from "./dataset.ts";
-import { type LoadedDataset, loadDataset, taskContext, tasksOf } from "./dataset.ts";
+import { type LoadedDataset, loadDataset, type TaskAddress, taskContext, tasksOf } from "./dataset.ts";
 import { findDatasetFault } from "./dataset-check.ts";
 import { explain } from "./diagnosis/index.ts";
 import type { Domain } from "./domain.ts";
@@ -75,7 +74,11 @@ export function customerService(domain: Domain, dataset: LoadedDataset): Scenari
     },
     judge: {
       isDue: ({ phase }) => phase === "judge",
-      brief: (inputs) => ({ assertions: judgedAssertions(taskOf(inputs)), greeting: edition.greeting }),
+      brief: (inputs) => ({
+        assertions: judgedAssertions(taskOf(inputs)),
+        greeting: edition.greeting,
+        besideCall: edition.hearing.besideCall,
+      }),
     },
     diagnostics: {
       explain: (episode) => (domain.explain ?? explain)(contextOf(episode.inputs), episode),

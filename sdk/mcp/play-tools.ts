@@ -5,8 +5,7 @@ import { AnnotationRequest } from "../../core/protocol/trace.ts";
 import { TrialSetRequest } from "../../core/protocol/trial-set.ts";
 import { MODEL_USER_KINDS, type ModelUser } from "../../core/protocol/user.ts";
 import { VERSION } from "../client.ts";
-import type { Action } from "../wire.ts";
-import { DEFAULT_SCENARIO } from "../wire.ts";
+import { type Action, DEFAULT_SCENARIO } from "../wire.ts";
 import { RunId, type Tool, tool } from "./tool.ts";
 
 const RECEIPT_DESCRIPTION =

@@ -37,6 +37,7 @@ export function ActionDetail({ action, remarks, findings, changes, fork }: Props
         rows={[
           ["On offer", request.choice !== undefined && <DialogueChoices action={action} />],
           [`The ${PLAYERS[actor]}`, prose(request.content)],
+          ["Beside the call", request.action === "call_tool" ? prose(request.content) : undefined],
           ["Reasoning", prose(request.reasoning)],
           [
             response.ok ? "Result" : "Refused",

@@ -1,6 +1,5 @@
 import type { ReactNode } from "react";
-import type { PhoneState } from "../../scenarios/tau/wire.ts";
-import { describeFix } from "../../scenarios/tau/wire.ts";
+import { describeFix, type PhoneState } from "../../scenarios/tau/wire.ts";
 import type { Diagnosis } from "../../sdk/wire.ts";
 import { Table } from "../components/table.tsx";
 import { ActionLink } from "./action-link.tsx";

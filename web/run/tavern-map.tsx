@@ -1,8 +1,7 @@
 import { type ReactNode, useMemo } from "react";
 import type { RecordedAction } from "../../core/protocol/trace.ts";
 import type { Diagnosis } from "../../sdk/wire.ts";
-import type { Scene } from "./tavern-scene.ts";
-import { scenesOf } from "./tavern-scene.ts";
+import { type Scene, scenesOf } from "./tavern-scene.ts";
 
 const CELL_PX = 22;
 const SYMBOLS: Record<string, string> = { person: "P", enemy: "!", exit: "›", item: "i", thing: "?" };

@@ -1,7 +1,6 @@
 import { type KeyboardEvent, type MouseEvent, memo, type ReactNode, use, useEffect, useMemo } from "react";
 import type { RecordedAction } from "../../core/protocol/trace.ts";
-import type { Diagnosis } from "../../sdk/wire.ts";
-import { describeAction } from "../../sdk/wire.ts";
+import { type Diagnosis, describeAction } from "../../sdk/wire.ts";
 import { ActionPath } from "./action-link.tsx";
 import { PLAYERS } from "./players.ts";
 import { useScrollToSelected } from "./reveal.ts";

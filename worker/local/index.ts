@@ -2,8 +2,7 @@ import pRetry from "p-retry";
 import { Episode as DeployedEpisode } from "../../durable/episode.ts";
 import { checkSchema } from "../../store/health.ts";
 import { createApp } from "../app.ts";
-import type { LocalEnv } from "./routes.ts";
-import { localRoutes, noteActivity } from "./routes.ts";
+import { type LocalEnv, localRoutes, noteActivity } from "./routes.ts";
 
 // The entry point of `tavernbench serve`. wrangler deploys ../index.ts, which imports nothing from this folder, so no
 // setting can turn a sign-in link on in a deployed Worker.

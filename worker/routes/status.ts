@@ -69,7 +69,13 @@ function upkeepProblems({ sweeps, hand_overs_waiting, database_bytes }: Lab, set
 
 function settingProblems(env: Env): (string | false)[] {
   const { perMonth, perRun } = tokenLimits(env);
-  const counts = [...QUOTA_SETTINGS, "USER_TOKENS_PER_MONTH", "USER_TOKENS_PER_RUN"] as const;
+  const counts = [
+    ...QUOTA_SETTINGS,
+    "USER_TOKENS_PER_MONTH",
+    "USER_TOKENS_PER_RUN",
+    "USER_MAX_OUTPUT_TOKENS",
+    "JUDGE_MAX_OUTPUT_TOKENS",
+  ] as const;
   return [
     ...counts.map(
       (name) =>

@@ -1,6 +1,7 @@
 import type { Briefing } from "../../../core/protocol/run.ts";
 import { sendable } from "../../../core/protocol/sendable.ts";
-import type { Question, Reply } from "../../../models/ask.ts";
+import { splitThought } from "../../../core/protocol/thoughts.ts";
+import type { Question, Reply } from "../../../models/question.ts";
 import type { Agent } from "../../../sdk/agent.ts";
 import type { Action } from "../../../sdk/wire.ts";
 import { Conversation } from "./conversation.ts";
@@ -43,11 +44,12 @@ export function modelAgent(
       if (lastMove) return { ...actionOf(lastMove), same_message: true };
 
       const reply = await ask({ ...question, messages: conversation.messages });
-      const { moves, thought } = strategy.read(reply);
+      const { moves, thought, aside } = strategy.read(reply);
       [lastMove = { say: "" }, ...queuedMoves] = habits.toolCalls === "all" ? moves : moves.slice(0, 1);
       conversation.addReply(keptParts(reply, habits));
       return {
         ...(reply.unparsed ? unparsedCall(reply.unparsed) : actionOf(lastMove)),
+        ...(aside && { content: sendable(aside) }),
         reasoning: sendable([reply.reasoning, thought].filter(Boolean).join("\n\n")) || undefined,
         usage: reply.usage,
         cut_off: reply.cutOff || undefined,
@@ -58,7 +60,9 @@ export function modelAgent(
 
 function keptParts({ parts }: Reply, { toolCalls, reasoningHistory }: ModelAgentOptions): Reply["parts"] {
   const firstCall = parts.find(({ type }) => type === "tool-call");
-  return parts.filter((part) => {
+  const withoutThought = (part: Reply["parts"][number]) =>
+    part.type === "text" && reasoningHistory === "drop" ? { ...part, text: splitThought(part.text).speech } : part;
+  return parts.map(withoutThought).filter((part) => {
     if (part.type === "reasoning") return reasoningHistory === "keep";
     return part.type !== "tool-call" || toolCalls === "all" || part === firstCall;
   });

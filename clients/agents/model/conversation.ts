@@ -3,8 +3,8 @@ import type { PastAction, RunView } from "../../../core/protocol/action.ts";
 import type { Failure } from "../../../core/protocol/failure.ts";
 import { isJsonObject } from "../../../core/protocol/json.ts";
 import type { Observation } from "../../../core/protocol/run.ts";
-import type { Reply } from "../../../models/ask.ts";
 import { pastCall, safeName } from "../../../models/lines.ts";
+import type { Reply } from "../../../models/question.ts";
 import type { Move, Strategy } from "./strategy.ts";
 
 /** The message history of one run, in the form that is sent to the model. */

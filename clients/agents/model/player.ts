@@ -1,20 +1,28 @@
 import { sample, seededRandom } from "../../../core/episode/random.ts";
-import { ask, type Question, type Reply } from "../../../models/ask.ts";
+import { ask } from "../../../models/ask.ts";
+import type { Model } from "../../../models/connection.ts";
 import { ModelError } from "../../../models/error.ts";
-import type { Model } from "../../../models/providers.ts";
+import type { Question, Reply } from "../../../models/question.ts";
 import type { Sampling } from "../../../models/sampling.ts";
 import type { Configuration, Episode } from "../../runner/configuration.ts";
-import { OUT_OF_TIME, Outage } from "../../runner/endings.ts";
+import { OUT_OF_TIME, Outage, OutputLimit } from "../../runner/endings.ts";
 import { playRun } from "../../runner/play-run.ts";
 import { type ModelAgentOptions, modelAgent } from "./agent.ts";
 
 const EXAMPLES_SHOWN = 5;
 const MAX_CONSECUTIVE_OUTAGES = 3;
 
+const HINTS: Partial<Record<ModelError["fault"], string>> = {
+  busy: " A lower --concurrency may help.",
+  slow: " A lower --concurrency may help, or a lower --max-output-tokens if the model repeats itself.",
+};
+
 export interface ModelSetup {
   model: Model;
   habits: ModelAgentOptions;
   sampling: Sampling;
+  /** Whether the cap on output is the command's default, and not the builder's choice. */
+  isCapOurs: boolean;
   /** Seeds the choice of few-shot examples for each run. */
   seed: string;
   retries: number;
@@ -42,10 +50,15 @@ export function modelPlayer(setup: ModelSetup): Pick<Configuration, "play" | "br
     if (error.fault === "context_overflow") {
       return new Error(`The conversation overflowed the model's context. ${error.message}`);
     }
-    const hint = ["slow", "busy"].includes(error.fault) ? " A lower --concurrency may help." : "";
+    const hint = HINTS[error.fault] ?? "";
     const message = `${model.name} could not be asked. ${error.message}${hint}`;
-    if (++outages >= MAX_CONSECUTIVE_OUTAGES || error.fault === "refused") stopped ??= message;
-    return new Outage(message);
+    if (error.fault === "refused") stopped ??= message;
+    return tallied(new Outage(message));
+  }
+
+  function tallied(outage: Outage): Outage {
+    if (++outages >= MAX_CONSECUTIVE_OUTAGES) stopped ??= outage.message;
+    return outage;
   }
 
   /** Only successful calls count against the agent's time limit, so that a busy provider never fails the agent. */
@@ -60,6 +73,11 @@ export function modelPlayer(setup: ModelSetup): Pick<Configuration, "play" | "br
       );
       usedMs += reply.elapsedMs;
       spentMicrousd += reply.usage?.cost_microusd ?? 0;
+      const isOnlyThought = reply.text.trim() === "" && reply.calls.length === 0;
+      if (setup.isCapOurs && reply.cutOff && reply.sent.maxOutputTokens && isOnlyThought) {
+        const message = `${model.name} was still thinking at ${reply.sent.maxOutputTokens} output tokens, the default cap. Set --max-output-tokens.`;
+        throw tallied(new OutputLimit(message));
+      }
       return reply;
     };
   }

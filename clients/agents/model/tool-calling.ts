@@ -6,9 +6,7 @@ export const toolCalling: Strategy = {
   brief: (briefing) => briefing,
 
   read: ({ text, calls }) =>
-    calls.length > 0
-      ? { moves: calls.map((call) => ({ call })), thought: text }
-      : { moves: [{ say: text }], thought: "" },
+    calls.length > 0 ? { moves: calls.map((call) => ({ call })), aside: text } : { moves: [{ say: text }] },
 
   write(move) {
     if ("say" in move) return [{ type: "text", text: move.say }];

@@ -1,6 +1,3 @@
-import { basename } from "node:path";
-import { sha256Hex } from "../../../core/protocol/digest.ts";
-
 // Some providers' keys have no recognisable format, so they are found by the variable or flag name before them.
 
 const SECRET_NAME = /key|token|secret|passw|credential/i;
@@ -8,7 +5,7 @@ const NAMED_VALUE = new RegExp(
   `(?:${SECRET_NAME.source})\\w*["']?(?:\\s*[=:]\\s*|\\s+)("[^"]*"|'[^']*'|[^\\s"'&]+)`,
   "gi",
 );
-const SCRIPT = /^[\w./-]+\.(?:py|[cm]?[jt]s|sh|rb|jar|go)$/;
+export const SCRIPT = /^[\w./-]+\.(?:py|[cm]?[jt]s|sh|rb|jar|go)$/;
 
 export function secretsIn(env: NodeJS.ProcessEnv): string[] {
   return Object.entries(env).flatMap(([name, value]) => (value && SECRET_NAME.test(name) ? value.trim() : []));
@@ -23,11 +20,4 @@ export function secretsInCommand(command: string): string[] {
 export function isPlain(command: string): boolean {
   const [program = "", ...rest] = command.trim().split(/\s+/);
   return /^[\w./-]+$/.test(program) && rest.every((word) => SCRIPT.test(word));
-}
-
-/** Describes a command without recording any key in it: the name of its script or program, and a hash of the whole. */
-export function describeCommand(command: string): string {
-  const words = command.trim().split(/[\s"']+/);
-  const name = words.find((word) => SCRIPT.test(word)) ?? words.slice(0, 1).find(isPlain) ?? "command";
-  return `${basename(name).slice(0, 100)} with hash ${sha256Hex(command.trim()).slice(0, 8)}`;
 }

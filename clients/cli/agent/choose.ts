@@ -6,8 +6,9 @@ import { clipped } from "../../../core/protocol/wording.ts";
 import { type AgentName, BUILT_IN_AGENTS, builtInName, configure, DEFAULT_SLIP_RATE } from "../../agents/built-in.ts";
 import { STRATEGIES } from "../../agents/model/strategies.ts";
 import { commandPlayer, type Echo } from "../../agents/own/command.ts";
+import { describeCommand, describeCommandAlone, describeModule } from "../../agents/own/fingerprint.ts";
 import { findModuleFault, modulePlayer } from "../../agents/own/module.ts";
-import { describeCommand, isPlain } from "../../agents/own/secrets.ts";
+import { isPlain } from "../../agents/own/secrets.ts";
 import { readTextFile } from "../../formats/files.ts";
 import type { Configuration } from "../../runner/configuration.ts";
 import type { RunnerOptions } from "../../runner/run-set.ts";
@@ -48,7 +49,7 @@ export async function chooseAgent(flags: AgentFlags, signal: AbortSignal, earlie
   const seed = flags.seed ?? inherited?.settings.seed ?? randomHex(4);
 
   async function configuration(): Promise<Configuration> {
-    if (flags.agentCommand !== undefined) return ownCommand(flags.agentCommand, flags);
+    if (flags.agentCommand !== undefined) return ownCommand(flags.agentCommand, flags, earlier);
     if (name === undefined) throw new UsageError(`Name an agent. ${AGENT_CHOICES_HINT}`);
     // The import is lazy because the providers' packages are slow to load.
     if (isModel) return (await import("./model.ts")).configureModel(name, { ...flags, seed }, signal, inherited);
@@ -104,11 +105,13 @@ function refuseStrayFlags(flags: AgentFlags, name: string | undefined, isModel: 
   if (stray) throw new UsageError(`${stray.long} needs a model agent: --agent ${Object.keys(STRATEGIES).join(", ")}.`);
 }
 
-function ownCommand(command: string, flags: AgentFlags): Configuration {
+function ownCommand(command: string, flags: AgentFlags, earlier: Earlier | undefined): Configuration {
   if (command.trim() === "") throw new UsageError("--agent-command is empty.");
+  const isOlderSet =
+    earlier?.spentMicrousd !== undefined && earlier.settings.agent_command === describeCommandAlone(command);
   return {
     metadata: { agent_name: "command" },
-    settings: { agent_command: describeCommand(command) },
+    settings: { agent_command: (isOlderSet ? describeCommandAlone : describeCommand)(command) },
     ...commandPlayer(command, echoOf(flags)),
   };
 }
@@ -120,7 +123,7 @@ async function ownModule(path: string, flags: AgentFlags, signal: AbortSignal): 
   if (fault) throw new AgentError(`Cannot use ${path}. ${fault}`);
   return {
     metadata: { agent_name: clipped(basename(path), LIMITS.labelChars - 1) },
-    settings: {},
+    settings: { agent_module: describeModule(path) },
     ...modulePlayer(resolve(path), echoOf(flags)),
   };
 }

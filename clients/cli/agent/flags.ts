@@ -1,7 +1,8 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { EpisodeKind, type Run } from "../../../core/protocol/run.ts";
+import { PROVIDER_VARIABLES } from "../../../models/catalog.ts";
 import { DEFAULT_RETRIES } from "../../../models/retry.ts";
-import { REASONING_EFFORTS } from "../../../models/sampling.ts";
+import { APIS, type Api, OWN_SERVER_OUTPUT_TOKENS, REASONING_EFFORTS } from "../../../models/sampling.ts";
 import { BUILT_IN_AGENTS, DEFAULT_SLIP_RATE } from "../../agents/built-in.ts";
 import { STRATEGIES } from "../../agents/model/strategies.ts";
 import { amount, label, seconds, share, wholeNumber } from "../parse-flags.ts";
@@ -28,6 +29,8 @@ export interface AgentFlags {
   temperature?: string;
   maxOutputTokens?: string;
   reasoningEffort?: string;
+  reasoningSummary?: string;
+  api?: Api;
   toolCalls?: string;
   reasoningHistory?: string;
   price?: [input: number, output: number];
@@ -70,15 +73,24 @@ export function modelOptions(): Option[] {
   return [
     new Option(
       "--model <provider/name>",
-      "of openai, anthropic, google or mistral, or any name with --base-url",
+      `of ${Object.keys(PROVIDER_VARIABLES).join(", ")}, or any name with --base-url`,
     ).argParser(label),
     new Option("--base-url <url>", "an OpenAI-compatible server, such as http://localhost:11434/v1"),
     new Option("--examples <file>", "few-shot examples, of which each run gets five"),
-    new Option("--temperature <t>", `or "default" for the provider's (default: 0)`).argParser(orDefault(amount)),
-    new Option("--max-output-tokens <n>", "in one reply (default: the provider's, or 2048 with --base-url)").argParser(
-      orDefault(wholeNumber(1, 1_000_000)),
-    ),
+    new Option(
+      "--temperature <t>",
+      `or "default" for the provider's (default: 0, or the provider's for Gemini 3 and later)`,
+    ).argParser(orDefault(amount)),
+    new Option(
+      "--max-output-tokens <n>",
+      `in one reply, thought included (default: the provider's, or ${OWN_SERVER_OUTPUT_TOKENS} with --base-url)`,
+    ).argParser(orDefault(wholeNumber(1, 1_000_000))),
     new Option("--reasoning-effort <level>").choices(["default", ...REASONING_EFFORTS]),
+    new Option("--reasoning-summary <whether>", "to ask OpenAI for one (default: on)").choices(["on", "off"]),
+    new Option(
+      "--api <which>",
+      "of OpenAI's to speak (default: responses at OpenAI and Azure, and chat elsewhere)",
+    ).choices(APIS),
     new Option("--tool-calls <which>", "of one message, to play (default: all)").choices(["all", "first"]),
     new Option("--reasoning-history <what>", "to do with earlier reasoning (default: keep)").choices(["keep", "drop"]),
     new Option("--price <in,out>", "dollars for a million tokens (default: the list price, if known)").argParser(price),

@@ -107,6 +107,7 @@ async function findOrCreateSet(
     const same =
       set.origin === "import" &&
       set.settings.source_sha256 === sha256 &&
+      set.scenario.build === target.scenario_build &&
       set.split === target.split &&
       set.dataset?.startsWith(target.dataset);
     if (!same) continue;

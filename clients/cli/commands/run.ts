@@ -143,7 +143,7 @@ async function prepareResume(
     // Each setting is named after its flag, so the flag can be derived for the error message.
     ...Object.entries(settings).map(
       ([name, given]): FlagCheck => [
-        `--${name.replace(/_seconds$/, "").replaceAll("_", "-")}`,
+        `--${name.replace(/_(?:seconds|module)$/, "").replaceAll("_", "-")}`,
         given,
         set.settings[name],
       ],

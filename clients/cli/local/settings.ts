@@ -5,12 +5,14 @@ import { UsageError } from "../errors.ts";
 /** A local lab has one user, who pays their own provider, so its account's quotas are effectively unlimited. */
 const NO_LIMITS = { USER_TOKENS_PER_MONTH: "999999999999999", MAX_ACTIVE_RUNS: "100000", MAX_STORED_MB: "1000000" };
 const FORWARDED_VARIABLES = [
-  ...Object.values(PROVIDER_VARIABLES).flatMap(({ keys, url }) => [...keys, url]),
+  ...Object.values(PROVIDER_VARIABLES).flatMap(({ keys, url, others }) => [...keys, url, ...others]),
   COMPATIBLE_KEY_VARIABLE,
   "JUDGE_MODEL",
   "JUDGE_BASE_URL",
   "USER_TOKENS_PER_MONTH",
   "USER_TOKENS_PER_RUN",
+  "USER_MAX_OUTPUT_TOKENS",
+  "JUDGE_MAX_OUTPUT_TOKENS",
   "MAX_ACTIVE_RUNS",
   "MAX_STORED_MB",
   "MAX_DATABASE_MB",

@@ -49,7 +49,7 @@ export function movesOf(traj: Message[]): RecordedMove[] {
     return tool_calls.slice(0, Math.max(1, results.length)).map(({ function: call }, position) => ({
       action: {
         ...callOrRespond(call.name, call.arguments ?? "{}"),
-        ...(position > 0 ? { same_message: true } : content && { reasoning: sendable(content) }),
+        ...(position > 0 ? { same_message: true } : content && { content: sendable(content) }),
         source_index,
       },
       recorded: results[position]?.content,

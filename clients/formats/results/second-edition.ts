@@ -169,7 +169,7 @@ function movesOf(messages: Message[]): RecordedMove[] {
     return tool_calls.map((call, position) => {
       const result = messages[source_index + 1 + position];
       const own =
-        position > 0 ? { same_message: true as const } : { usage, ...(content && { reasoning: sendable(content) }) };
+        position > 0 ? { same_message: true as const } : { usage, ...(content && { content: sendable(content) }) };
       return {
         action: {
           action: "call_tool",

@@ -1,6 +1,7 @@
 import { rawMembers } from "../../../core/protocol/json-members.ts";
 import { actionsOf, entriesOf, type RecordedAction } from "../../../core/protocol/trace.ts";
 import { readUsage, totalUsage } from "../../../core/protocol/usage.ts";
+import { domainOf } from "../../../scenarios/tau/builds.ts";
 import { Task } from "../../../scenarios/tau/wire.ts";
 import type { Diagnosis, EvidenceExport } from "../../../sdk/wire.ts";
 
@@ -25,6 +26,7 @@ export function upstreamResult({ run, trace, review }: EvidenceExport): object {
       typeof value === "number" && context ? rawJSON(context.source) : value,
     ),
   }));
+  const besideCall = domainOf(run.scenario)?.edition.hearing.besideCall ?? "content";
   const played = actionsOf(trace);
   const graded = reason === "user_stop" || reason === "transfer";
   const { cost_microusd } = totalUsage(
@@ -40,7 +42,7 @@ export function upstreamResult({ run, trace, review }: EvidenceExport): object {
     },
     traj: [
       { role: "system", content: entriesOf(trace, "episode_started")[0]?.payload.briefing.instructions },
-      ...played.flatMap(messagesOf),
+      ...played.flatMap((action) => messagesOf(action, besideCall)),
     ],
   };
 }
@@ -56,7 +58,10 @@ function checksOf(outputs: string[], diagnosis: Diagnosis | null | undefined): o
   };
 }
 
-function messagesOf({ action_sequence, actor, request, request_json, response }: RecordedAction): object[] {
+function messagesOf(
+  { action_sequence, actor, request, request_json, response }: RecordedAction,
+  besideCall: string,
+): object[] {
   if (request.action === "respond" && response.ok)
     return [{ role: actor === "user" ? "user" : "assistant", content: request.content }];
   if (actor === "user") return [];
@@ -69,7 +74,7 @@ function messagesOf({ action_sequence, actor, request, request_json, response }:
   return [
     {
       role: "assistant",
-      content: request.reasoning ?? null,
+      content: request[besideCall] ?? null,
       tool_calls: [{ id, type: "function", function: { name, arguments: given } }],
     },
     {

@@ -1,7 +1,6 @@
 import type { Baselines, Policy } from "../../../core/episode/build.ts";
 import type { StoredDataset } from "../../../core/episode/dataset.ts";
-import type { Random } from "../../../core/episode/random.ts";
-import { pick } from "../../../core/episode/random.ts";
+import { pick, type Random } from "../../../core/episode/random.ts";
 import { loadDataset, taskContext } from "../dataset.ts";
 import type { Domain, TaskContext } from "../domain.ts";
 import type { DatasetContent } from "../wire.ts";

@@ -49,14 +49,14 @@ export function reviewAnswers(
 
 function missingAnswer(run: Case, output: string): Finding {
   const holds = (text: string) => placesOf(searchable(text), output.toLowerCase()).some(({ whole }) => whole);
-  const aside = run.asides.find(({ text }) => holds(text));
+  const aside = [...run.asides, ...run.thoughts].find(({ text }) => holds(text));
   // A short number is in every record.
   const result = run.calls.find((call) => (output.length > 2 || call.name === "calculate") && holds(call.output));
   const numeric = /^[\d.]+$/.test(output);
   const stated = numeric ? saidBy("agent", run).findLast(({ text }) => /\d/.test(text)) : undefined;
 
   const where = aside
-    ? ` It wrote that beside a tool call at action ${aside.sequence}, which the customer does not see.`
+    ? ` It wrote that ${run.asides.includes(aside) ? "beside a tool call" : "in its private reasoning"} at action ${aside.sequence}, which the customer does not see.`
     : result
       ? ` ${result.name} had shown it at action ${result.sequence}.`
       : run.calls.some(({ tool }) => tool?.kind === "read")

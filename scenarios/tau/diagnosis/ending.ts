@@ -40,6 +40,8 @@ export function explainEnding(run: Case): Finding | null {
       const { code, what, said } = readCrash(outcome.detail);
       return stopped(code, `The agent ${what}. ${said}`.trim());
     }
+    case "agent_looped":
+      return stopped("agent_looped", `The agent went round in circles. ${outcome.detail}`);
     case "aborted_upstream":
       return stopped(
         "aborted_upstream",

@@ -2,10 +2,12 @@ import type { ReplayedEpisode } from "../../../core/episode/capabilities.ts";
 import type { Actor } from "../../../core/protocol/action.ts";
 import type { Finding } from "../../../core/protocol/diagnosis.ts";
 import type { Outcome } from "../../../core/protocol/run.ts";
+import { splitThought } from "../../../core/protocol/thoughts.ts";
 import { Verdicts } from "../../../core/protocol/user.ts";
 import { TRANSFER } from "../common-tools.ts";
 import type { Changes } from "../database.ts";
 import type { TaskContext } from "../domain.ts";
+import { textBeside } from "../editions/hearing.ts";
 import { playReference, type Reference } from "../grade.ts";
 import type { Dict } from "../python/values.ts";
 import { exactArguments, type State } from "../state.ts";
@@ -45,6 +47,8 @@ export interface Case extends TaskContext {
   recordedVerdicts?: Verdicts;
   /** What the agent wrote beside its tool calls, which nobody heard. */
   asides: Message[];
+  /** The agent's private reasoning. */
+  thoughts: Message[];
   final: State;
   outcome: Outcome;
   /** The sequence of the last action. */
@@ -52,6 +56,7 @@ export interface Case extends TaskContext {
 }
 
 export function layOut(context: TaskContext, { actions, finalState, outcome }: ReplayedEpisode<State>): Case {
+  const { hearing } = context.domain.edition;
   const found: Case = {
     ...context,
     reference: playReference(context),
@@ -59,20 +64,28 @@ export function layOut(context: TaskContext, { actions, finalState, outcome }: R
     calls: [],
     allCalls: [],
     asides: [],
+    thoughts: [],
     final: finalState,
     outcome,
     last: actions.at(-1)?.sequence ?? null,
   };
   for (const action of actions) {
     const { sequence, actor, request, call, response } = action;
-    if (actor === "agent" && typeof request.reasoning === "string") {
-      found.asides.push({ sequence, actor, text: request.reasoning, unsure: false });
-    }
+    const content = typeof request.content === "string" ? request.content : "";
+    const note = (list: Message[], text: unknown) =>
+      actor === "agent" && typeof text === "string" && text && list.push({ sequence, actor, text, unsure: false });
+    if (request.action !== "respond") note(found.asides, textBeside(hearing, request));
+    for (const thought of [request.reasoning, splitThought(content).thought]) note(found.thoughts, thought);
     if (actor === "judge" && response.ok) found.judged = { sequence, verdicts: Verdicts.parse(request.verdicts) };
     if (actor === "user" && request.recorded_verdicts)
       found.recordedVerdicts = Verdicts.safeParse(request.recorded_verdicts).data;
     if (request.action === "respond" && response.ok) {
-      found.messages.push({ sequence, actor, text: String(request.content), unsure: request.unsure === true });
+      found.messages.push({
+        sequence,
+        actor,
+        text: actor === "agent" ? hearing.speechIn(content) : content,
+        unsure: request.unsure === true,
+      });
     } else if (request.action === "call_tool" && call) {
       found.allCalls.push({
         sequence,

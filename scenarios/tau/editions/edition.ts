@@ -6,6 +6,7 @@ import type { ToolError } from "../python/values.ts";
 import type { State } from "../state.ts";
 import type { Tool, ToolResult } from "../tool.ts";
 import type { EditionName, Task } from "../wire.ts";
+import type { Hearing } from "./hearing.ts";
 
 /**
  * An edition holds the rules by which a run takes turns, ends and is graded. The first edition follows τ-bench and the
@@ -20,6 +21,7 @@ export interface Edition extends Pick<Scenario<State>, "actionsLeft"> {
   maxActions: number;
   /** The build's hash cannot see code. Raise this when the episode's rules, a refusal or the view changes. */
   rulesVersion: number | string;
+  hearing: Hearing;
 
   /** Returns the agent's instructions, given the data set's policy. */
   instructions(policy: string): string;
@@ -27,6 +29,8 @@ export interface Edition extends Pick<Scenario<State>, "actionsLeft"> {
   greeting: string;
   /** Extra rules for a model that plays the customer, one rule per entry. */
   customerRules: string[];
+  /** Whether upstream runs that model at temperature 0, and not at its provider's default. */
+  customerIsRepeatable: boolean;
   /** Whether a transfer ends the run. If not, only the customer can end it. */
   transferEnds: boolean;
 

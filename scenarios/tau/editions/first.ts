@@ -8,15 +8,18 @@ import { STOP } from "../signals.ts";
 import { exactArguments, type State } from "../state.ts";
 import { callTool, FatalToolError } from "../tool.ts";
 import { afterCall, type Edition, invalid, REWARD_BASIS_MISMATCH } from "./edition.ts";
+import { SPEECH_ONLY } from "./hearing.ts";
 
 export const FIRST_EDITION: Edition = {
   name: "tau-bench",
   defaultSplit: "test",
   maxActions: 30,
-  rulesVersion: 1,
+  rulesVersion: 2,
+  hearing: SPEECH_ONLY,
   instructions: (policy) => policy,
   greeting: "Hello, you have reached customer support. What can I do for you?",
   customerRules: [],
+  customerIsRepeatable: false,
   transferEnds: true,
 
   storeChange: (_original, text) => text,
@@ -59,7 +62,11 @@ function respond(context: TaskContext, state: State, { actor, request: { content
   if (actor === "agent") {
     return {
       ok: true,
-      state: { ...state, given: markOutputsSaid(context.task, state.given, content), phase: "user" },
+      state: {
+        ...state,
+        given: markOutputsSaid(context.task, state.given, context.domain.edition.hearing.speechIn(content)),
+        phase: "user",
+      },
       result: {},
     };
   }

@@ -12,6 +12,7 @@ import { endsConversation, GREETING, TRANSFERRED } from "../signals.ts";
 import { exactArguments, type State, type Tally } from "../state.ts";
 import { callTool, RewordedError } from "../tool.ts";
 import { afterCall, type Edition, invalid, REWARD_BASIS_MISMATCH } from "./edition.ts";
+import { SPEECH_ONLY, textBeside } from "./hearing.ts";
 
 export const MAX_ERRORS = 10;
 
@@ -25,7 +26,8 @@ export const SECOND_EDITION: Edition = {
   name: "tau2-bench",
   defaultSplit: "base",
   maxActions: 200,
-  rulesVersion: "tau2-1",
+  rulesVersion: "tau2-2",
+  hearing: SPEECH_ONLY,
 
   instructions: (policy) => `<instructions>
 You are a customer-service agent, and have just greeted a customer. Help them, within the policy below.
@@ -36,6 +38,7 @@ ${policy}
 </policy>`,
   greeting: GREETING,
   customerRules: [`When the agent says that you are being transferred, reply with ${TRANSFERRED} and nothing else.`],
+  customerIsRepeatable: true,
   transferEnds: false,
 
   storeChange: (original, text) => (original === undefined ? text : patchBetween(original, text)),
@@ -108,7 +111,7 @@ function playAction(context: TaskContext, state: State, play: Play): StepResult<
   );
   const called = callTool(context, state.changes, read.call.name, given, actor);
   // The grader searches all of the agent's text, including what it wrote beside a tool call.
-  const reasoning = actor === "agent" && typeof request.reasoning === "string" ? request.reasoning : "";
+  const reasoning = actor === "agent" ? textBeside(context.domain.edition.hearing, request) : "";
   return afterCall(called, {
     ...state,
     given: markOutputsSaid(context.task, state.given, reasoning),
@@ -118,11 +121,11 @@ function playAction(context: TaskContext, state: State, play: Play): StepResult<
   });
 }
 
-function respond({ task }: TaskContext, state: State, actor: Actor, content: unknown): StepResult<State> {
+function respond({ domain, task }: TaskContext, state: State, actor: Actor, content: unknown): StepResult<State> {
   if (typeof content !== "string") return invalid("invalid_parameter", 'respond needs a string "content".');
   const next: State =
     actor === "agent"
-      ? { ...state, given: markOutputsSaid(task, state.given, content), phase: "user" }
+      ? { ...state, given: markOutputsSaid(task, state.given, domain.edition.hearing.speechIn(content)), phase: "user" }
       : { ...state, message: content.toWellFormed(), phase: "agent" };
   return { ok: true, state: next, result: {} };
 }

@@ -7,7 +7,7 @@ import type { Script, ScriptedRequest } from "../wire.ts";
 import { asksFor } from "./topics.ts";
 
 /** A run's provenance records this. Raise it when the customer would answer anything differently. */
-export const SCRIPT_REVISION = "task-script/1";
+export const SCRIPT_REVISION = "task-script/2";
 
 const YES = ["Yes, please go ahead.", "Yes, that's right. Please proceed.", "Yes, I confirm."];
 const AGAIN = ["As I said:", "Let me say it again.", "I'm not sure what you need."];

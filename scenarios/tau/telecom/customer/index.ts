@@ -12,7 +12,7 @@ import { callFor, type Instruction, readInstructions } from "./instructions.ts";
 import { mentionsIn, subject } from "./subjects.ts";
 
 /** A run's provenance records this. Raise it when the customer would answer anything differently. */
-export const CUSTOMER_REVISION = "telecom-customer/1";
+export const CUSTOMER_REVISION = "telecom-customer/2";
 
 /** The customer hangs up after this many agent messages in a row with no tool call by either side. */
 const MAX_MESSAGES_WITHOUT_CALL = 4;
