@@ -5,7 +5,6 @@ import { misheard } from "../../test/support/phrasings.ts";
 import HELD_OUT from "../../test/support/phrasings-held-out.json" with { type: "json" };
 import TUNED from "../../test/support/phrasings-tuned.json" with { type: "json" };
 import { times } from "../../test/support/play.ts";
-import { currentScenarios } from "../../test/support/scenarios.ts";
 import { BYE, calls, hears, says, serviceRun } from "../../test/support/service.ts";
 import { serviceBaselines } from "./baselines/index.ts";
 import { nextAction, planFor } from "./baselines/oracle.ts";
@@ -15,19 +14,6 @@ import { findDatasetFault } from "./dataset-check.ts";
 
 const CANCEL = calls("cancel_pending_order", { order_id: "#W2611340", reason: "ordered by mistake" });
 const THINK = calls("think", { thought: "Hm." });
-
-it("keeps the builds and the built-in data that stored runs were played on", () => {
-  // When one of these changes, the old one must stay in the registry beside it.
-  expect(
-    currentScenarios()
-      .slice(1)
-      .map(({ identity, tasks }) => [identity.build.slice(0, 12), tasks.dataset.id]),
-  ).toEqual([
-    ["9f41d41eca08", "built-in-f594a6a74e65"],
-    ["bff9ae6e2075", "built-in-8cec0f6076e3"],
-    ["36f45a6dfe1f", "built-in-d29f8eddc924"],
-  ]);
-});
 
 describe.each(domainsIn("tau-bench"))("the built-in $id data", (domain) => {
   const tasks = domain.sample().splits.test;

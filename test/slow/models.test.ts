@@ -236,3 +236,43 @@ it.each([
   expect(stderr).not.toContain("unshaped");
   expect(await lab.client.listTrialSets()).toEqual(before);
 });
+
+it("records what was sent, once a check of two turns has found what the server refuses", async () => {
+  const fussy = ({ body }) => {
+    const refused = "temperature" in body ? "temperature" : JSON.stringify(body).match(/reasoning_content/)?.[0];
+    return refused
+      ? { status: 400, body: { error: { message: `${refused} is not supported.` } } }
+      : { ...OBSERVE, reasoning: "Hm." };
+  };
+  using server = await local(fussy, { check: fussy });
+  const { run, stderr } = await tavernbench(`run ${on(server)} --trials 1 --max-actions 2`);
+  expect(run.settings).toMatchObject({ temperature: "default", reasoning_history: "drop", max_output_tokens: "32768" });
+  expect(stderr).toContain("does not take the setting temperature");
+  expect(server.asked).toHaveLength(2);
+});
+
+it("starts nothing on a server that refuses a tool's result", async () => {
+  const check = ({ results }) =>
+    results > 0 ? { status: 400, body: { error: { message: "No role tool." } } } : { calls: [call("ready")] };
+  using server = await local(() => OBSERVE, { check });
+  expect(await tavernbench(`run ${on(server)}`)).toMatchObject({
+    code: 1,
+    stderr: expect.stringMatching(/Nothing was started.*No role tool/),
+  });
+});
+
+it.each([
+  ["", { reason: "output_limit", passed: null }, "output_limit"],
+  [" --max-output-tokens 100", { reason: "action_limit", passed: false }, "cut_off_in_thought"],
+])("blames the cap%s when a model never gets past its thought", async (flag, outcome, cause) => {
+  using server = await local(() => ({ text: "<think>Let me see", cutOff: true }));
+  const { run, diagnosis } = await tavernbench(`run ${on(server)} --trials 1 --max-actions 3${flag}`);
+  expect(run.outcome).toMatchObject(outcome);
+  expect(diagnosis.cause).toMatchObject({ code: cause, owner: "infrastructure" });
+});
+
+it("sends text beside a call as content, and a thought in it as reasoning", async () => {
+  using server = await local(() => ({ ...OBSERVE, text: "<think>Hm.</think>Looking." }));
+  const { history } = await tavernbench(`run ${on(server)} --trials 1 --max-actions 1`);
+  expect(history[0].request).toMatchObject({ content: "Looking.", reasoning: "Hm." });
+});

@@ -140,7 +140,7 @@ describe("a run whose reward rests on a judge", () => {
       request: { model: "strict", verdicts: [{ met }] },
     });
     expect(ok(await agent.get(`${run.path}/replay`)).matches).toBe(true);
-    expect(asked).toHaveLength(1);
+    expect(asked).toMatchObject([{ temperature: 0 }]);
   });
 
   it.each([

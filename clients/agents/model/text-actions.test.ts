@@ -25,3 +25,10 @@ it.each([
 ])("reads %s", (_name, text, move, thought) => {
   expect(react.read({ text })).toMatchObject({ moves: [move], thought });
 });
+
+it("does not say a thought aloud when no action follows it", () => {
+  expect(react.read({ text: "Thought: The answer is 4." })).toEqual({
+    moves: [{ say: "" }],
+    thought: "The answer is 4.",
+  });
+});

@@ -5,7 +5,8 @@ import type { Move, Strategy } from "./strategy.ts";
 
 const ACTION = `Action:
 {"name": "<a tool's name>", "arguments": {<its arguments>}}`;
-const ACTION_MARKER = /\**Action\**:\**/g;
+const ACTION_MARKER = /\*{0,3}Action\*{0,3}:\*{0,3}/g;
+const THOUGHT_MARKER = /^\s*\*{0,3}Thought\*{0,3}:\*{0,3}/;
 
 /** The model writes each action as JSON in its text, so this works without native tool calls. */
 export const act: Strategy = textStrategy(ACTION);
@@ -26,8 +27,11 @@ function textStrategy(form: string): Strategy {
 
     read({ text }) {
       const marker = [...text.matchAll(ACTION_MARKER)].at(-1);
+      // A thought with no action after it must not be said aloud.
+      if (!marker && THOUGHT_MARKER.test(text))
+        return { moves: [{ say: "" }], thought: text.replace(THOUGHT_MARKER, "").trim() };
       const action = marker ? text.slice(marker.index + marker[0].length) : text;
-      const thought = text.slice(0, marker?.index ?? 0).replace(/^\s*\**Thought\**:\**/, "");
+      const thought = text.slice(0, marker?.index ?? 0).replace(THOUGHT_MARKER, "");
       return { moves: [readMove(action.trim())], thought: thought.trim() };
     },
 

@@ -105,7 +105,7 @@ describe("the reward", () => {
 
   it("credits an answer that was only written beside a call, and says so", () => {
     const run = start({ outputs: ["1200"] })
-      .play({ ...CANCEL, reasoning: "That is $1,200." }, BYE)
+      .play({ ...CANCEL, content: "That is $1,200." }, BYE)
       .end();
     expect(run.passed).toBe(true);
     expect(run.codes).toEqual(expect.arrayContaining(["answer_not_heard"]));
