@@ -92,6 +92,8 @@ export async function runSummaries(db: Database, setId: string): Promise<RunSumm
   const rows = await db
     .select({
       agentName: sql<string | null>`${runs.agentMetadata} ->> 'agent_name'`,
+      judge: sql<string | null>`${runs.environment} ->> 'judge'`,
+      userScript: sql<string | null>`${runs.environment} ->> 'user_script'`,
       id,
       taskId,
       trial,
@@ -121,6 +123,8 @@ export async function runSummaries(db: Database, setId: string): Promise<RunSumm
     actions: row.endedAt ? row.actionCount : null,
     seconds: row.endedAt ? (Date.parse(row.endedAt) - Date.parse(row.startedAt)) / 1000 : null,
     agent_name: row.agentName,
+    judge: row.judge,
+    user_script: row.userScript,
     usage: row.usage ?? NO_USAGE,
     user_usage: row.userUsage ?? NO_USAGE,
     judge_usage: row.judgeUsage ?? NO_USAGE,

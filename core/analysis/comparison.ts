@@ -1,36 +1,39 @@
-import { sameJson } from "../protocol/canonical-json.ts";
-import type { Comparison, Conditions, ReportedSet } from "../protocol/report.ts";
+import { namesOf } from "../protocol/figures.ts";
+import type { Comparison, Conditions, NoVerdict, ReportedSet, Tally } from "../protocol/report.ts";
+import { counted } from "../protocol/wording.ts";
 import { detectableDifference, difference } from "./difference.ts";
+import { findMismatches } from "./mismatches.ts";
+import { type PairedTask, pairTasks } from "./pairing.ts";
+import { findSelection } from "./selection.ts";
 import { tally } from "./tally.ts";
 
-/** What must be the same for two sets to have faced the same test. */
-const TEST_CONDITIONS: Record<string, (conditions: Conditions) => unknown> = {
-  "scenario builds": ({ scenario }) => [scenario.id, scenario.build],
-  "data sets": ({ dataset, split }) => [dataset, split],
-  "simulated users": ({ user }) => user,
-  "action limits": ({ max_actions }) => max_actions,
-  tasks: ({ task_ids }) => task_ids.toSorted(),
-};
+/** A client that knows nothing of `no_verdict` is given an interval that rules nothing out. */
+const UNBOUNDED = { low: -1, high: 1 };
 
 /** Compares trials within each task. It needs only the two reports, so one of them can come from a saved file. */
 export function compareSets(base: ReportedSet, other: ReportedSet): Comparison {
-  const tasks = sharedTasks(base, other);
-  const interval = tasks.length > 0 ? difference(tasks) : null;
+  const paired = pairTasks(base, other);
+  const tasks = scoredInBoth(paired ?? []);
+  const sides = { base: sideOf(base), other: sideOf(other) };
+  const [baseName, otherName] = namesOf(sides);
+  const no_verdict =
+    tasks.length === 0
+      ? nothingShared(paired)
+      : (chosenBy(base, baseName, new Map(tasks.map((task) => [task.task_id, task.other]))) ??
+        chosenBy(other, otherName, new Map(tasks.map((task) => [task.other_task_id, task.base]))));
+  const interval = tasks.length > 0 ? { ...difference(tasks), ...(no_verdict && UNBOUNDED) } : null;
+
   const [before, after] = [base.report.conditions, other.report.conditions];
-  const mismatches = Object.entries(TEST_CONDITIONS).filter(([, read]) => !sameJson(read(before), read(after)));
-  const side = ({ trial_set, report }: ReportedSet) => ({
-    id: trial_set.id,
-    label: trial_set.label,
-    conditions: report.conditions,
-  });
+  const haveSameTasks = !paired || [base, other].every(({ report }) => report.tasks.length === paired.length);
+  const mismatches = findMismatches(before, after, haveSameTasks);
 
   return {
-    base: side(base),
-    other: side(other),
+    ...sides,
     difference: interval?.value ?? null,
     low: interval?.low ?? null,
     high: interval?.high ?? null,
     verdict: verdictOf(interval),
+    no_verdict,
     detectable_difference: interval && detectableDifference(tasks),
     tasks,
     regressed_task_ids: tasks
@@ -38,14 +41,22 @@ export function compareSets(base: ReportedSet, other: ReportedSet): Comparison {
       .map(({ task_id }) => task_id),
     changed_settings: changedSettings(before, after),
     conditions_match: mismatches.length === 0,
+    comparable: !no_verdict && mismatches.every(({ isUpgrade }) => isUpgrade),
     warnings: [
-      ...mismatches.map(([what]) => `The sets have different ${what}, so a difference may not be the agent's doing.`),
-      ...[base, other]
-        .filter(({ report }) => !report.complete)
-        .map(({ trial_set, report }) => `${trial_set.id} is incomplete: ${report.scored} of ${report.planned} scored.`),
-      ...(interval ? [] : ["No task has a scored trial in both sets, so there is nothing to compare."]),
+      ...(no_verdict ? [no_verdict.message] : []),
+      ...mismatches.map(({ warning }) => warning),
+      ...(no_verdict || haveSameTasks ? [] : [`Only the ${counted(tasks.length, "task")} scored in both can count.`]),
+      ...[base, other].flatMap(warningsAbout),
     ],
   };
+}
+
+function sideOf({ trial_set, report }: ReportedSet): Comparison["base"] {
+  return { id: trial_set.id, label: trial_set.label, conditions: report.conditions };
+}
+
+function warningsAbout({ trial_set: { id }, report }: ReportedSet): string[] {
+  return report.complete ? [] : [`${id} is incomplete: ${report.scored} of ${report.planned} scored.`];
 }
 
 function verdictOf(interval: { low: number; high: number } | null): Comparison["verdict"] {
@@ -53,12 +64,47 @@ function verdictOf(interval: { low: number; high: number } | null): Comparison["
   return interval && interval.high < 0 ? "worse" : "no_clear_difference";
 }
 
-function sharedTasks(base: ReportedSet, other: ReportedSet): Comparison["tasks"] {
-  if (base.trial_set.scenario_id !== other.trial_set.scenario_id) return [];
-  const others = new Map(other.report.tasks.map(({ task_id, trials }) => [task_id, trials]));
-  return base.report.tasks
-    .map(({ task_id, trials }) => ({ task_id, base: tally(trials), other: tally(others.get(task_id) ?? []) }))
+function scoredInBoth(paired: PairedTask[]): Required<Comparison["tasks"][number]>[] {
+  return paired
+    .map(({ base, other }) => ({
+      task_id: base.task_id,
+      other_task_id: other.task_id,
+      base: tally(base.trials),
+      other: tally(other.trials),
+    }))
     .filter((task) => task.base.scored > 0 && task.other.scored > 0);
+}
+
+function nothingShared(paired: PairedTask[] | null): NoVerdict {
+  if (!paired) {
+    return {
+      reason: "tasks_unknown",
+      message:
+        "The sets are on different data, so their tasks must be paired by content, which an older or incomplete report does not give.",
+    };
+  }
+  const why =
+    paired.length > 0 ? "No task has a scored trial in both sets" : "No task has the same content in both sets";
+  return { reason: "no_shared_tasks", message: `${why}, so there is nothing to compare.` };
+}
+
+/** `reruns` holds the other set's results, by the ids that the tasks have in this set. */
+function chosenBy({ report }: ReportedSet, name: string, reruns: ReadonlyMap<string, Tally>): NoVerdict | null {
+  const tasks = report.tasks
+    .map(({ task_id, trials }) => ({ ...tally(trials), rerun: reruns.get(task_id) }))
+    .filter(({ scored }) => scored > 0);
+  const selection = findSelection(tasks);
+  if (!selection) return null;
+  const passes = (areShared: boolean) => {
+    const { passed, scored } = tally(
+      report.tasks.filter(({ task_id }) => reruns.has(task_id) === areShared).flatMap(({ trials }) => trials),
+    );
+    return `${passed} of ${scored}`;
+  };
+  return {
+    reason: "chosen_by_results",
+    message: `The shared tasks look chosen by the ${selection} of "${name}", whose trials passed ${passes(true)} times on them and ${passes(false)} on its other tasks. An unchanged agent tends to do ${selection === "failures" ? "better" : "worse"} when such tasks are tried again. Run both agents on all the tasks, or both afresh on these.`,
+  };
 }
 
 function changedSettings(base: Conditions, other: Conditions): Comparison["changed_settings"] {

@@ -9,6 +9,8 @@ import { isScored, tally } from "./tally.ts";
 export interface RunSummary extends TrialResult {
   task_id: string;
   agent_name: string | null;
+  judge: string | null;
+  user_script: string | null;
   usage: Usage;
   user_usage: Usage;
   judge_usage: Usage;
@@ -23,6 +25,9 @@ export interface TaskFacts {
   judgedTaskIds?: string[];
   /** A task's original id, in a data set whose runs identify tasks by position. */
   upstreamIdOf?(taskId: string): string | undefined;
+  contentDigestOf?(taskId: string): string;
+  /** Describes the tasks even if the set is incomplete. Such a report is for the lab's own use, and is never sent. */
+  isInternal?: boolean;
 }
 
 type TaskTally = Tally & { task_id: string };
@@ -41,7 +46,7 @@ const UNTRIED = {
 export function buildReport(
   set: TrialSet,
   runs: readonly RunSummary[],
-  { idleTaskIds, faultyTaskIds, judgedTaskIds = [], upstreamIdOf }: TaskFacts,
+  { idleTaskIds, faultyTaskIds, judgedTaskIds = [], upstreamIdOf, contentDigestOf, isInternal }: TaskFacts,
 ): Report {
   const holders = slotHolders(runs);
   const tasks = set.task_ids.map((task_id) => ({
@@ -69,7 +74,9 @@ export function buildReport(
       agent_metadata,
       settings,
       origin,
-      played_by: [...new Set(runs.flatMap(({ agent_name }) => agent_name ?? []))].sort(),
+      played_by: distinct(runs.map(({ agent_name }) => agent_name)),
+      judges: distinct(runs.filter(isScored).map(({ judge }) => judge)),
+      user_scripts: distinct(runs.filter(isScored).map(({ user_script }) => user_script)),
     },
     planned: slots.length,
     ...tally(slots),
@@ -88,9 +95,14 @@ export function buildReport(
     pass_hat_k_without_faulty: faultyTaskIds.length > 0 ? curve(set.trials, nonFaulty, passHatK) : null,
     idle_floor: { value: idleTaskIds.length / tasks.length, task_ids: idleTaskIds },
     // An agent with the key can read the report, and so must not find the answers in it while there are runs to play.
+    // A digest counts as an answer, since it can be looked up among the digests of published tasks.
     tasks:
-      complete && upstreamIdOf
-        ? tasks.map((task) => ({ ...task, upstream_task_id: upstreamIdOf(task.task_id) }))
+      complete || isInternal
+        ? tasks.map((task) => ({
+            ...task,
+            ...(upstreamIdOf && { upstream_task_id: upstreamIdOf(task.task_id) }),
+            ...(contentDigestOf && { content_digest: contentDigestOf(task.task_id) }),
+          }))
         : tasks,
     judged_task_ids: judgedTaskIds,
     causes: groupByCode(
@@ -115,16 +127,9 @@ export function buildReport(
 /** A slot shows its scored or active run, of which there is at most one, or else its latest unscored one. */
 function slotHolders(runs: readonly RunSummary[]): Map<string, TrialResult> {
   const holders = new Map<string, TrialResult>();
-  for (const {
-    task_id,
-    agent_name: _name,
-    usage: _usage,
-    user_usage: _user,
-    judge_usage: _judge,
-    policy_codes: _codes,
-    ...result
-  } of runs) {
-    const key = slotKey(task_id, result.trial);
+  for (const { task_id, trial, run_id, verdict, reason, cause, cause_action_sequence, actions, seconds } of runs) {
+    const result = { trial, run_id, verdict, reason, cause, cause_action_sequence, actions, seconds };
+    const key = slotKey(task_id, trial);
     const holder = holders.get(key);
     if (!holder || holder.verdict === "unscored") holders.set(key, result);
   }
@@ -149,6 +154,10 @@ function groupByCode(found: { code: string; run_id: string | null }[]): Group[] 
   return [...Map.groupBy(found, ({ code }) => code)]
     .map(([code, group]) => ({ code, count: group.length, run_ids: group.flatMap(({ run_id }) => run_id ?? []) }))
     .sort((a, b) => b.count - a.count || a.code.localeCompare(b.code));
+}
+
+function distinct(names: (string | null)[]): string[] {
+  return [...new Set(names.flatMap((name) => name ?? []))].sort();
 }
 
 function spread(values: number[]): Spread {

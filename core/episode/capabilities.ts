@@ -16,6 +16,8 @@ export interface Tasks {
   dataset?: { id: string; splits: string[] };
   /** A task's original id. Implement this if that id gives the answer away, so that runs name the task by position. */
   upstreamId?(task: Pick<DeterministicInputs, "split" | "task_id">): string;
+  /** Is equal for one task in any data set or split, whatever its id. Without it, such sets cannot be compared. */
+  contentDigest?(task: Pick<DeterministicInputs, "split" | "task_id">): string;
 }
 
 /** The lab plays the user outside the scenario, and records its moves like any others. */

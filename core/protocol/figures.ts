@@ -43,7 +43,8 @@ export function usageText(usage: Usage): string {
 }
 
 export function verdictSentence(comparison: Comparison): string {
-  const { verdict, difference, low, high, detectable_difference } = comparison;
+  const { verdict, no_verdict, difference, low, high, detectable_difference } = comparison;
+  if (no_verdict) return `No verdict. ${no_verdict.message}`;
   if (difference === null || low === null || high === null) return "There is nothing to compare.";
   const figure = `pass^1 differs by ${points(difference)} points (95% interval ${points(low)} to ${points(high)}).`;
   if (verdict !== "no_clear_difference") return `"${namesOf(comparison)[1]}" is ${verdict}: ${figure}`;
@@ -54,8 +55,17 @@ export function verdictSentence(comparison: Comparison): string {
   return `No clear difference: ${figure} ${sensitivity}`;
 }
 
+/** The warnings that `verdictSentence` has not already given. */
+export function furtherWarnings({ warnings, no_verdict }: Comparison): string[] {
+  return warnings.filter((warning) => warning !== no_verdict?.message);
+}
+
+export function pairedTaskName({ task_id, other_task_id = task_id }: Comparison["tasks"][number]): string {
+  return other_task_id === task_id ? task_id : `${task_id} (${other_task_id} in the second set)`;
+}
+
 /** Names the two sets by label, or by id when their labels are equal, as they are if one command made both. */
-export function namesOf({ base, other }: Comparison): [string, string] {
+export function namesOf({ base, other }: Pick<Comparison, "base" | "other">): [string, string] {
   return base.label === other.label ? [base.id, other.id] : [base.label, other.label];
 }
 

@@ -18,6 +18,8 @@ export const Conditions = TrialSet.pick({
 })
   .extend({
     played_by: z.array(z.string()).describe("The agent names that its runs gave, which a set need not fix."),
+    judges: z.array(z.string()).optional().describe("The models that its scored runs had for a judge."),
+    user_scripts: z.array(z.string()).optional().describe("The revisions of its scored runs' scripted customers."),
   })
   .meta({ id: "Conditions", description: "A report's figures hold for these alone." });
 export type Conditions = z.infer<typeof Conditions>;
@@ -80,6 +82,10 @@ export const Report = z
       z.object({
         task_id: z.string(),
         upstream_task_id: z.string().optional().describe("Once the set is complete."),
+        content_digest: z
+          .string()
+          .optional()
+          .describe("Once the set is complete. One task has the same digest in any data set or split."),
         trials: z.array(TrialResult),
       }),
     ),
@@ -99,6 +105,12 @@ export type Tally = z.infer<typeof Tally>;
 
 const Side = z.object({ id: z.string(), label: z.string(), conditions: Conditions });
 
+const NoVerdict = z.object({
+  reason: z.string().describe("chosen_by_results, no_shared_tasks or tasks_unknown. More may be added."),
+  message: z.string(),
+});
+export type NoVerdict = z.infer<typeof NoVerdict>;
+
 export const Comparison = z
   .object({
     base: Side,
@@ -107,15 +119,24 @@ export const Comparison = z
     low: z.number().nullable(),
     high: z.number().nullable(),
     verdict: z.enum(["better", "worse", "no_clear_difference"]).describe("Said of the other set."),
+    no_verdict: NoVerdict.nullish().describe(
+      "Why no verdict can be given. verdict then reads no_clear_difference, and any interval is from -1 to 1.",
+    ),
     detectable_difference: Share.nullable().describe(
       "The difference that sets of this size would show 4 times in 5. Null when they would not show any.",
     ),
-    tasks: z.array(z.object({ task_id: z.string(), base: Tally, other: Tally })).describe("Those scored in both."),
+    tasks: z
+      .array(z.object({ task_id: z.string(), other_task_id: z.string().optional(), base: Tally, other: Tally }))
+      .describe("Those scored in both. task_id is the task's id in this set."),
     regressed_task_ids: z.array(z.string()).describe("The tasks that always passed, and now fail at least once."),
     changed_settings: z.array(
       z.object({ name: z.string(), base: z.string().nullable(), other: z.string().nullable() }),
     ),
     conditions_match: z.boolean().describe("Whether the two sets faced the same test, whatever their agents."),
+    comparable: z
+      .boolean()
+      .optional()
+      .describe("Whether a gate may rest on the verdict: the test is the same, but for an upgrade of the lab."),
     warnings: z.array(z.string()),
   })
   .meta({ id: "Comparison" });

@@ -11,6 +11,7 @@ import { explain } from "./diagnosis/index.ts";
 import type { Domain } from "./domain.ts";
 import { judgedAssertions } from "./grade.ts";
 import type { State } from "./state.ts";
+import { contentDigest } from "./task-content.ts";
 import { advertised, toolsOf } from "./tool.ts";
 import type { DatasetContent, Task } from "./wire.ts";
 
@@ -65,6 +66,7 @@ export function customerService(domain: Domain, dataset: LoadedDataset): Scenari
       ids: (split) => [...tasksIn(split).keys()],
       passesIdle: (inputs) => edition.passesIdle(contextOf(inputs)),
       dataset: { id: dataset.id, splits: [...dataset.splits.keys()] },
+      contentDigest: (where) => contentDigest(taskOf(where)),
       ...(domain.hidesTaskIds && { upstreamId: (where: TaskAddress) => taskOf(where).id }),
     },
     user: {

@@ -1,6 +1,6 @@
 import { SIZES, simulateComparison, simulateCoverage, simulatePower, worlds } from "../support/simulation.ts";
 
-// Prints the table in docs/statistics.md.
+// Prints the first table in docs/statistics.md.
 
 const REPEATS = 4000;
 const percent = (share) => `${(100 * share).toFixed(1)}%`;

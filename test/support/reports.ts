@@ -18,6 +18,8 @@ export function summary(task_id, trial, mark, more = {}) {
     actions: 10 * (trial + 1),
     seconds: trial + 1,
     agent_name: null,
+    judge: null,
+    user_script: null,
     usage: NO_USAGE,
     user_usage: NO_USAGE,
     judge_usage: NO_USAGE,
@@ -26,8 +28,14 @@ export function summary(task_id, trial, mark, more = {}) {
   };
 }
 
-/** A set with its report, from a row of marks for each task. A dash is a slot that was never tried. */
-export function reported(grid, { extraRuns = [], idleTaskIds = [], faultyTaskIds = [], ...fields } = {}) {
+/**
+ * A set with its report, from a row of marks for each task. A dash is a slot that was never tried. `contents` stands
+ * for each task's content, and `eachRun` holds fields for every run.
+ */
+export function reported(
+  grid,
+  { extraRuns = [], idleTaskIds = [], faultyTaskIds = [], contents, eachRun, ...fields } = {},
+) {
   const trial_set = {
     id: "set_1",
     label: "test",
@@ -47,7 +55,9 @@ export function reported(grid, { extraRuns = [], idleTaskIds = [], faultyTaskIds
     ...fields,
   };
   const runs = grid.flatMap((row, task) =>
-    [...row].flatMap((mark, trial) => (mark === "-" ? [] : summary(String(task), trial, mark))),
+    [...row].flatMap((mark, trial) => (mark === "-" ? [] : summary(trial_set.task_ids[task], trial, mark, eachRun))),
   );
-  return { trial_set, report: buildReport(trial_set, [...extraRuns, ...runs], { idleTaskIds, faultyTaskIds }) };
+  const contentDigestOf = contents && ((id) => contents[trial_set.task_ids.indexOf(id)]);
+  const facts = { idleTaskIds, faultyTaskIds, contentDigestOf };
+  return { trial_set, report: buildReport(trial_set, [...extraRuns, ...runs], facts) };
 }

@@ -1,7 +1,8 @@
 import { detectableDifference, difference } from "../../core/analysis/difference.ts";
 import { clopperPearson, passAtK, passHatK } from "../../core/analysis/pass-k.ts";
+import { findSelection } from "../../core/analysis/selection.ts";
 import { mean } from "../../core/analysis/summaries.ts";
-import { seededRandom } from "../../core/episode/random.ts";
+import { sample as draw, seededRandom } from "../../core/episode/random.ts";
 
 const spread = (count, from, to) =>
   Array.from({ length: count }, (_, index) => from + ((to - from) * (index + 0.5)) / count);
@@ -81,4 +82,50 @@ export function simulatePower({ tasks, trials }, repeats) {
         .calledDifferent,
     }
   );
+}
+
+const failed = ({ passed, scored }) => passed < scored;
+const someOf = (tasks, random) => draw(random, tasks, 1 + Math.floor(random() * tasks.length));
+
+/** Ways to pick the tasks of a second set from those of a first. */
+export const CHOICES = {
+  "all that failed": (tasks) => tasks.filter(failed),
+  "some that failed": (tasks, random) => someOf(tasks.filter(failed), random),
+  "all that failed, and two more": (tasks) => [
+    ...tasks.filter(failed),
+    ...tasks.filter((task) => !failed(task)).slice(-2),
+  ],
+  "all that passed": (tasks) => tasks.filter((task) => !failed(task)),
+  "some that passed": (tasks, random) =>
+    someOf(
+      tasks.filter((task) => !failed(task)),
+      random,
+    ),
+};
+export const HONEST_CHOICES = {
+  "the first ten": (tasks) => tasks.slice(0, 10),
+  "ten at random": (tasks, random) => draw(random, tasks, 10),
+};
+
+/**
+ * Plays a set, and then 8 trials of the tasks that `choose` picks, by an agent whose rates are higher by `gain`. Gives
+ * how often the two would be called different with no check, how often they are, and how often there is no verdict.
+ */
+export function simulateSelection(allRates, trials, choose, repeats, gain = 0) {
+  const random = seededRandom(`selection ${allRates} ${trials} ${gain}`);
+  const results = Array.from({ length: repeats }, () => {
+    const rates = draw(random, allRates, allRates.length);
+    const tasks = sample(rates, trials, random);
+    const chosen = choose(tasks, random);
+    if (chosen.length === 0) return { isClear: false, isWithheld: false };
+    for (const task of chosen) [task.rerun] = sample([rates[tasks.indexOf(task)] + gain], 8, random);
+    const { low, high } = difference(chosen.map((task) => ({ base: task, other: task.rerun })));
+    return { isClear: low > 0 || high < 0, isWithheld: findSelection(tasks) !== null };
+  });
+  const share = (holds) => mean(results.map((result) => Number(holds(result))));
+  return {
+    unchecked: share(({ isClear }) => isClear),
+    calledDifferent: share(({ isClear, isWithheld }) => isClear && !isWithheld),
+    withheld: share(({ isWithheld }) => isWithheld),
+  };
 }

@@ -130,10 +130,11 @@ describe("a run whose reward rests on a judge", () => {
   it.each([true, false])("records the verdict %s, counts its tokens apart, and replays with no model", async (met) => {
     const asked = modelServer(verdict(met));
     const { agent, set, run, outcome } = await play([hears("Cancel it."), CANCEL]);
-    const { effort, judged_task_ids } = await set.report();
+    const { conditions, effort, judged_task_ids } = await set.report();
     expect(outcome.passed).toEqual(met);
     expect(effort.judge.input_tokens).toBe(1000);
     expect(judged_task_ids).toEqual(["0"]);
+    expect(conditions.judges).toEqual(["strict"]);
     expect(await tokensLeft(agent)).toBe(12_000 - 1100);
     expect((await run.evidence()).trace.at(-3).payload).toMatchObject({
       actor: "judge",

@@ -1,4 +1,5 @@
 import { expect, it } from "vitest";
+import { findDomain } from "../../scenarios/tau/builds.ts";
 import { movesOf } from "../support/play.ts";
 import { breakTables, count, ERASED, newAgent, newOwner, objectStorage, ok, passMinutes, RUNS, SETS } from "./lab.ts";
 
@@ -182,4 +183,33 @@ it("deletes a set with its runs and their forks, active or not, and never one tr
   expect(await count("trial_sets")).toBe(0);
   expect(await count("trace_chunks")).toBe(1);
   expect(ok(await agent.get(RUNS)).runs).toMatchObject([{ id: unrelated.id }]);
+});
+
+it("pairs the tasks of two data sets by content, and shows no digest until a set is complete", async () => {
+  const agent = await newAgent();
+  const sample = findDomain("retail").sample();
+  const [a, b] = sample.splits.test;
+  const splits = {
+    test: [
+      { ...b, id: a.id },
+      { ...a, id: b.id },
+    ],
+  };
+  const dataset = await agent.addDataset({ ...sample, policy: "Be kind.", splits });
+  const fields = { scenario_id: "retail", task_ids: [a.id, b.id], trials: 1 };
+  const [base, other] = [await agent.newSet(fields), await agent.newSet({ ...fields, dataset: dataset.id })];
+  const play = (set, task_id) => agent.play([], { scenario_id: "retail", trial_set_id: set.id, task_id, trial: 0 });
+  for (const [set, id] of [
+    [base, a.id],
+    [base, b.id],
+    [other, b.id],
+  ])
+    await play(set, id);
+
+  const { conditions, tasks } = await base.report();
+  expect(conditions.user_scripts).toEqual([expect.stringMatching(/^task-script/)]);
+  expect(tasks[0].content_digest).toMatch(/^[0-9a-f]{64}$/);
+  const compared = await agent.get(`${base.path}/compare/${other.id}`);
+  expect(ok(compared).comparison.tasks).toMatchObject([{ task_id: a.id, other_task_id: b.id }]);
+  expect(compared.text + (await agent.get(other.path)).text).not.toContain(tasks[0].content_digest);
 });

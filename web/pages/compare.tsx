@@ -1,8 +1,8 @@
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
-import { verdictSentence } from "../../core/protocol/figures.ts";
-import type { Comparison, ReportedSet, Tally } from "../../core/protocol/report.ts";
+import { furtherWarnings, pairedTaskName, verdictSentence } from "../../core/protocol/figures.ts";
+import type { Comparison, ReportedSet, Tally, TrialResult } from "../../core/protocol/report.ts";
 import { comparisonPath, trialSetPath } from "../../core/protocol/site-paths.ts";
 import { counted } from "../../core/protocol/wording.ts";
 import { lab } from "../api.ts";
@@ -37,7 +37,7 @@ export function ComparePage({ id, otherId }: { id: string; otherId: string }): R
               <p className="muted">
                 Before is {base.trial_set.label}, and after is {other.trial_set.label}.
               </p>
-              {comparison.warnings.map((warning) => (
+              {furtherWarnings(comparison).map((warning) => (
                 <p key={warning}>{warning}</p>
               ))}
             </section>
@@ -92,7 +92,7 @@ function ChangedTasks({
   const trialsIn = ({ report }: ReportedSet, id: string) =>
     report.tasks.find(({ task_id }) => task_id === id)?.trials ?? [];
   const changed = comparison.tasks
-    .map((task) => ({ ...task, rateChange: passRate(task.other) - passRate(task.base) }))
+    .map((task) => ({ other_task_id: task.task_id, ...task, rateChange: passRate(task.other) - passRate(task.base) }))
     .filter(({ rateChange }) => rateChange !== 0)
     .sort((a, b) => a.rateChange - b.rateChange);
   const results = (set: ReportedSet, id: string, { passed, scored }: Tally) => (
@@ -101,10 +101,10 @@ function ChangedTasks({
     </>
   );
   // A diff should contrast a passing trial from the set that did better with a failing trial from the other set.
-  const contrastingTrials = (id: string, rateChange: number) => {
-    const [better, worse] = rateChange > 0 ? [other, base] : [base, other];
-    const withVerdict = (set: ReportedSet, wanted: string) =>
-      trialsIn(set, id).filter(({ verdict }) => verdict === wanted);
+  const contrastingTrials = ({ task_id, other_task_id, rateChange }: (typeof changed)[number]) => {
+    const [before, after] = [trialsIn(base, task_id), trialsIn(other, other_task_id)];
+    const [better, worse] = rateChange > 0 ? [after, before] : [before, after];
+    const withVerdict = (trials: TrialResult[], wanted: string) => trials.filter(({ verdict }) => verdict === wanted);
     return [...withVerdict(better, "passed"), ...withVerdict(worse, "failed")];
   };
   return (
@@ -120,22 +120,18 @@ function ChangedTasks({
           columns={[
             [
               "Task",
-              ({ task_id }) => (
+              (task) => (
                 <>
-                  {task_id}{" "}
-                  {comparison.regressed_task_ids.includes(task_id) && (
+                  {pairedTaskName(task)}{" "}
+                  {comparison.regressed_task_ids.includes(task.task_id) && (
                     <span className="badge failed">always passed before</span>
                   )}
                 </>
               ),
             ],
             ["Before", (task) => results(base, task.task_id, task.base)],
-            ["After", (task) => results(other, task.task_id, task.other)],
-            [
-              "Why",
-              ({ task_id, rateChange }) =>
-                comparison.conditions_match && <AlignLink trials={contrastingTrials(task_id, rateChange)} />,
-            ],
+            ["After", (task) => results(other, task.other_task_id, task.other)],
+            ["Why", (task) => comparison.conditions_match && <AlignLink trials={contrastingTrials(task)} />],
           ]}
         />
       )}

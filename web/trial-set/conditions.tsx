@@ -20,6 +20,8 @@ export function ConditionsCard({ trial_set, report: { conditions, effort, replac
             ["Scenario", `${scenario.id}, at build ${scenario.build.slice(0, 12)}`],
             ["Data set", dataset && `${dataset}, split ${split}`],
             ["Customer", user && pairs(user)],
+            ["Customer's script", conditions.user_scripts?.join(" and ")],
+            ["Judge", conditions.judges?.join(" and ")],
             ["Action limit", max_actions],
             ["Agent", pairs(agent_metadata) || played_by.join(" and ")],
             ["Settings", pairs(settings)],

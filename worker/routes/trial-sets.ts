@@ -44,8 +44,8 @@ export const trialSetEndpoints: Endpoint[] = [
 
   endpoint(ROUTES.compare, async ({ c, db, caller, id }) => {
     const [base, other] = [
-      await readReport(db, caller, id),
-      await readReport(db, caller, c.req.param("other_id") ?? ""),
+      await readReport(db, caller, id, { isInternal: true }),
+      await readReport(db, caller, c.req.param("other_id") ?? "", { isInternal: true }),
     ];
     return { comparison: compareSets(base, other) };
   }),
@@ -77,7 +77,7 @@ async function planSet(env: Env, caller: Caller, request: TrialSetRequest): Prom
   };
 }
 
-async function readReport(db: Database, caller: Caller, id: string): Promise<ReportedSet> {
+async function readReport(db: Database, caller: Caller, id: string, { isInternal = false } = {}): Promise<ReportedSet> {
   const trial_set = await requireTrialSet(db, caller, id);
   const { task_ids } = trial_set;
   const scenario = await scenarioOfSet(db, trial_set);
@@ -85,12 +85,14 @@ async function readReport(db: Database, caller: Caller, id: string): Promise<Rep
   // A set is hidden before its runs are deleted, so if it is still visible now, the reads above saw all its runs.
   await requireTrialSet(db, caller, id);
   const inputs = (taskId: string) => inputsOf(taskId, trial_set);
-  const upstreamId = scenario.tasks?.upstreamId;
+  const { upstreamId, contentDigest } = scenario.tasks ?? {};
   const report = buildReport(trial_set, summaries, {
     idleTaskIds: task_ids.filter((taskId) => scenario.tasks?.passesIdle(inputs(taskId))),
     faultyTaskIds: faulty,
     judgedTaskIds: task_ids.filter((taskId) => needsJudge(scenario, inputs(taskId))),
     upstreamIdOf: upstreamId && ((taskId) => upstreamId(inputs(taskId))),
+    contentDigestOf: contentDigest && ((taskId) => contentDigest(inputs(taskId))),
+    isInternal,
   });
   return { trial_set, report };
 }

@@ -23,6 +23,8 @@ export function conditionsText(conditions: Conditions): string {
       ? `${isBuiltIn(dataset) ? `the ${SAMPLE_NOTICE} (${dataset})` : `data set ${dataset}`}, split ${split}`
       : "no data set",
     user ? `user ${Object.values(user).join(" ")}` : "no simulated user",
+    ...(conditions.user_scripts ?? []).map((revision) => `customer script ${revision}`),
+    ...(conditions.judges ?? []).map((model) => `judge ${model}`),
     `${origin === "import" ? "imported" : origin} runs`,
     `agent ${agentText(conditions)}`,
     ...[...Object.entries(metadata), ...Object.entries(settings)].map(([name, value]) => `${name}=${value}`),

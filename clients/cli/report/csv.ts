@@ -57,6 +57,7 @@ export function comparisonCsv({
   base,
   other,
   verdict,
+  no_verdict,
   difference,
   low,
   high,
@@ -79,6 +80,7 @@ export function comparisonCsv({
       warnings: warnings.join(" "),
       base_conditions: conditionsText(base.conditions),
       other_conditions: conditionsText(other.conditions),
+      no_verdict: no_verdict?.reason,
     },
   ]);
 }

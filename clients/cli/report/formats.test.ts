@@ -43,6 +43,18 @@ it("says how large a difference the sets could have shown", () => {
   );
 });
 
+it("says in every format that there is no verdict, and why", () => {
+  const first = reported([..."PFPFPFPFPFPF"]);
+  const chosen = compareSets(first, reported(Array(6).fill("PPPF"), { task_ids: ["1", "3", "5", "7", "9", "11"] }));
+  const document = comparisonDocument(chosen);
+  for (const output of [asText(document), asMarkdown(document), comparisonJunit(chosen)]) {
+    expect(output).toMatch(/No verdict\. The shared tasks look chosen by the failures/);
+    expect(output).not.toMatch(/points|No clear difference/);
+  }
+  expect(comparisonJunit(chosen)).toContain('<error type="chosen_by_results"');
+  expect(parse(comparisonCsv(chosen), { columns: true })[0].no_verdict).toBe("chosen_by_results");
+});
+
 it("keeps a label as text in a terminal and in Markdown", () => {
   for (const document of DOCUMENTS) {
     expect(asText(document)).not.toContain("\x1b[2J");
@@ -98,6 +110,15 @@ describe("the gate", () => {
     expect(setsJunit([set], checkGate(set, { thresholds: [], baseline: strong }))).toContain(
       '<testsuites tests="6" failures="0" errors="1">',
     );
+  });
+
+  it("holds a successor build to a baseline, with a warning", () => {
+    const scenario = { ...strong.trial_set.scenario, build: "0".repeat(64) };
+    const gateOf = (row) => checkGate(reported([row], { scenario }), { thresholds: [], baseline: strong });
+    expect(gateOf("PPPPPPPPPP").passed).toBe(true);
+    expect(gateOf("PPPPPPPPPP").checks[1].message).toContain("Warning: The sets have different scenario builds");
+    expect(setsJunit([], gateOf("PPPPPPPPPP"))).toContain("different scenario builds");
+    expect(gateOf("PPFFFFFFFF").reason).toBe("score");
   });
 
   it.each([

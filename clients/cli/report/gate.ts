@@ -1,5 +1,5 @@
 import { compareSets } from "../../../core/analysis/comparison.ts";
-import { percent, range, verdictSentence } from "../../../core/protocol/figures.ts";
+import { furtherWarnings, percent, range, verdictSentence } from "../../../core/protocol/figures.ts";
 import type { Comparison, Estimate, ReportedSet } from "../../../core/protocol/report.ts";
 import { counted } from "../../../core/protocol/wording.ts";
 import { findDomain } from "../../../scenarios/tau/builds.ts";
@@ -79,9 +79,10 @@ function checkThreshold({ k, value }: Threshold, estimate: Estimate | undefined)
 
 function checkBaseline(baseline: ReportedSet, reported: ReportedSet): Check {
   const comparison = compareSets(baseline, reported);
-  const message = ["Against the baseline:", verdictSentence(comparison), ...comparison.warnings].join(" ");
+  const warnings = furtherWarnings(comparison).map((warning) => `Warning: ${warning}`);
+  const message = ["Against the baseline:", verdictSentence(comparison), ...warnings].join(" ");
   // An incomplete baseline does not count, since hardly any regression from it would be statistically clear.
-  const comparable = comparison.conditions_match && baseline.report.complete && comparison.difference !== null;
+  const comparable = comparison.comparable && baseline.report.complete;
   const regressed = comparison.verdict === "worse" ? "score" : null;
   return { name: "baseline", reason: comparable ? regressed : "conditions", message, comparison };
 }

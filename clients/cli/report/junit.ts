@@ -49,21 +49,24 @@ function gateSuite({ checks }: GateResult): Suite {
       problem: reason ? { kind: reason === "score" ? "failure" : "error", type: reason, message } : undefined,
     }),
   );
-  return { name: "gate", properties: {}, cases };
+  // A check that passes has no message, so its warnings would otherwise be lost.
+  const warnings = checks.flatMap(({ comparison }) => comparison?.warnings ?? []);
+  return { name: "gate", properties: warnings.length > 0 ? { warnings: warnings.join(" ") } : {}, cases };
 }
 
 export function comparisonJunit(comparison: Comparison): string {
-  const { base, other, verdict, conditions_match, warnings } = comparison;
+  const { base, other, verdict, conditions_match, comparable = conditions_match, no_verdict, warnings } = comparison;
   const properties = {
     verdict: verdictSentence(comparison),
+    ...(warnings.length > 0 && { warnings: warnings.join(" ") }),
     base_conditions: conditionsText(base.conditions),
     other_conditions: conditionsText(other.conditions),
   };
   const worse =
     verdict === "worse" ? ({ kind: "failure", type: verdict, message: properties.verdict } as const) : undefined;
-  const problem = conditions_match
+  const problem = comparable
     ? worse
-    : ({ kind: "error", type: "conditions", message: warnings.join(" ") } as const);
+    : ({ kind: "error", type: no_verdict?.reason ?? "conditions", message: warnings.join(" ") } as const);
   return junit([
     {
       name: `${other.label} against ${base.label}`,
