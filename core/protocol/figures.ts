@@ -16,8 +16,30 @@ export function range({ low, high }: Estimate): string {
   return low === null ? "" : `${percent(low)} to ${percent(high)}`;
 }
 
+/** Says how many tasks a figure is over, if some had too few scored trials to count. It is empty otherwise. */
+export function overTasks({ value, tasks, left_out }: Estimate): string {
+  return value !== null && left_out.length > 0 ? `over ${tasks} of ${tasks + left_out.length} tasks` : "";
+}
+
+export function withTasks(estimate: Estimate | undefined): string {
+  return estimate ? `${percent(estimate.value)} ${overTasks(estimate)}`.trimEnd() : "n/a";
+}
+
 export function withRange(estimate: Estimate | undefined): string {
-  return estimate && estimate.value !== null ? `${percent(estimate.value)} (${range(estimate)})` : "n/a";
+  if (!estimate || estimate.value === null) return "n/a";
+  return `${percent(estimate.value)} (${range(estimate)}) ${overTasks(estimate)}`.trimEnd();
+}
+
+/** Names the tasks that drop out of a curve, at each k at which some do. */
+export function leftOutSentences(curve: Estimate[]): string[] {
+  return curve.flatMap(({ k, left_out }, index) => {
+    const earlier = new Set(curve[index - 1]?.left_out);
+    const dropped = left_out.filter((id) => !earlier.has(id));
+    const which = earlier.size > 0 ? "also have" : "have";
+    return dropped.length > 0
+      ? `From k = ${k}, these tasks ${which} too few scored trials to count: ${dropped.join(", ")}.`
+      : [];
+  });
 }
 
 /** The values of k to display: each up to 8, then the powers of two, and `trials` itself. */

@@ -2,7 +2,7 @@ import { useQueries } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { Link, useSearchParams } from "wouter";
 import { isBuiltIn } from "../../core/protocol/dataset.ts";
-import { costText, percent, range } from "../../core/protocol/figures.ts";
+import { costText, overTasks, percent, range } from "../../core/protocol/figures.ts";
 import type { Estimate, Report } from "../../core/protocol/report.ts";
 import { comparisonPath, trialSetPath } from "../../core/protocol/site-paths.ts";
 import type { TrialSet } from "../../core/protocol/trial-set.ts";
@@ -142,6 +142,7 @@ function figure(estimate: Estimate | undefined, withK = false): ReactNode {
       <span className="figure">
         {percent(estimate.value)} {withK && <span className="muted">at k = {estimate.k}</span>}
         <div className="muted">{range(estimate)}</div>
+        {overTasks(estimate) && <div>{overTasks(estimate)}</div>}
       </span>
     )
   );

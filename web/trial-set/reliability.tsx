@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { percent, shownKs, withRange } from "../../core/protocol/figures.ts";
+import { leftOutSentences, percent, shownKs, withRange } from "../../core/protocol/figures.ts";
 import type { Estimate, Report } from "../../core/protocol/report.ts";
 import { Table } from "../components/table.tsx";
 
@@ -9,7 +9,6 @@ export function ReliabilityCard({ report, title = "Reliability" }: { report: Rep
   const { pass_hat_k, pass_at_k, pass_hat_k_strict, pass_hat_k_without_faulty, idle_floor, complete } = report;
   const column = (estimates: Estimate[]) => (k: number) => withRange(estimates[k - 1]);
   const known = pass_hat_k.filter(({ value }) => value !== null);
-  const firstWithTasksLeftOut = known.find(({ left_out }) => left_out.length > 0);
   return (
     <section className="card stack" aria-label={title}>
       <h2>Reliability</h2>
@@ -22,12 +21,9 @@ export function ReliabilityCard({ report, title = "Reliability" }: { report: Rep
             pass^k is the chance that k trials all pass, and pass@k that at least one does. The band is the 95%
             interval. The dashed line is what doing nothing scores: {percent(idle_floor.value)}.
           </p>
-          {firstWithTasksLeftOut && (
-            <p>
-              From k = {firstWithTasksLeftOut.k}, these tasks have too few scored trials to count:{" "}
-              {firstWithTasksLeftOut.left_out.join(", ")}.
-            </p>
-          )}
+          {leftOutSentences(known).map((sentence) => (
+            <p key={sentence}>{sentence}</p>
+          ))}
           <Table
             label="Figures by k"
             rows={shownKs(known.length)}

@@ -25,7 +25,7 @@ export function trialsCsv({ trial_set, report }: ReportedSet): string {
   );
 }
 
-/** Writes one row for each set, with pass^k and its interval for every k. */
+/** Writes one row for each set, with pass^k, its interval and the number of tasks that it is over, for every k. */
 export function tableCsv(sets: ReportedSet[]): string {
   const longest = Math.max(...sets.map(({ trial_set }) => trial_set.trials));
   return csv(
@@ -36,6 +36,7 @@ export function tableCsv(sets: ReportedSet[]): string {
           [name, estimate?.value],
           [`${name}_low`, estimate?.low],
           [`${name}_high`, estimate?.high],
+          [`${name}_tasks`, estimate?.tasks],
         ];
       });
       const { planned, scored, passed } = report;

@@ -36,6 +36,21 @@ it("says that a set is incomplete, and gives both figures with their denominator
   expect(asText(DOCUMENTS[1])).toContain("2 of 4, incomplete");
 });
 
+it("says at each k, in every table, when pass^k is over fewer tasks", () => {
+  const set = reported(["PPP", "FFU", "FUU"]);
+  const eachK = /100\.0% over 1 of 3 tasks/;
+  for (const document of [setDocument(set, new Map()), tableDocument([set, GOOD])]) {
+    for (const output of [asText(document), asMarkdown(document)]) {
+      expect(output).toMatch(/50\.0% over 2 of 3 tasks/);
+      expect(output).toMatch(eachK);
+    }
+  }
+  expect(asText(setDocument(set, new Map()))).toMatch(/From k = 2.*: 2\.\s+From k = 3.*: 1\./);
+  expect(parse(tableCsv([set]), { columns: true })[0]).toMatchObject({ "pass^1_tasks": "3", "pass^3_tasks": "1" });
+  expect(setsJunit([set])).toMatch(/"pass\^3" value=".* over 1 of 3 tasks"/);
+  expect(checkGate(set, { thresholds: [{ k: 3, value: 1 }] }).checks[1].message).toMatch(eachK);
+});
+
 it("says how large a difference the sets could have shown", () => {
   const set = reported(["P".repeat(20).padEnd(40, "F")]);
   expect(asText(comparisonDocument(compareSets(set, set)))).toMatch(

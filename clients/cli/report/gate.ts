@@ -1,5 +1,5 @@
 import { compareSets } from "../../../core/analysis/comparison.ts";
-import { furtherWarnings, percent, range, verdictSentence } from "../../../core/protocol/figures.ts";
+import { furtherWarnings, percent, range, verdictSentence, withTasks } from "../../../core/protocol/figures.ts";
 import type { Comparison, Estimate, ReportedSet } from "../../../core/protocol/report.ts";
 import { counted } from "../../../core/protocol/wording.ts";
 import { findDomain } from "../../../scenarios/tau/builds.ts";
@@ -73,7 +73,7 @@ function checkThreshold({ k, value }: Threshold, estimate: Estimate | undefined)
       estimate,
     };
   }
-  const message = `pass^${k} is ${percent(estimate.value)} (95% interval ${range(estimate)}), and must be at least ${percent(value)}.`;
+  const message = `pass^${k} is ${withTasks(estimate)} (95% interval ${range(estimate)}), and must be at least ${percent(value)}.`;
   return { name: "min_pass", reason: estimate.value >= value - TOLERANCE ? null : "score", message, estimate };
 }
 

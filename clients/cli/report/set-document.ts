@@ -1,5 +1,13 @@
 import { isBuiltIn } from "../../../core/protocol/dataset.ts";
-import { percent, range, shownKs, usageText, withRange } from "../../../core/protocol/figures.ts";
+import {
+  leftOutSentences,
+  percent,
+  range,
+  shownKs,
+  usageText,
+  withRange,
+  withTasks,
+} from "../../../core/protocol/figures.ts";
 import type { Report, ReportedSet, Spread } from "../../../core/protocol/report.ts";
 import { counted } from "../../../core/protocol/wording.ts";
 import { SAMPLE_NOTICE } from "../../../scenarios/tau/wire.ts";
@@ -44,7 +52,7 @@ export function tableDocument(sets: ReportedSet[]): Block[] {
     `${report.scored} of ${report.planned}${report.complete ? "" : ", incomplete"}`,
     percent(report.idle_floor.value),
     withRange(report.pass_hat_k[0]),
-    ...ks.slice(1).map((k) => percent(report.pass_hat_k[k - 1]?.value ?? null)),
+    ...ks.slice(1).map((k) => withTasks(report.pass_hat_k[k - 1])),
   ]);
   return [
     { heading: "Your configurations" },
@@ -83,12 +91,12 @@ function curveTable({
     .filter(({ k }) => ks.includes(k))
     .map((estimate) => [
       String(estimate.k),
-      percent(estimate.value),
+      withTasks(estimate),
       estimate.value === null ? "" : "█".repeat(Math.round(estimate.value * BAR_WIDTH)).padEnd(BAR_WIDTH, "░"),
       range(estimate),
       withRange(pass_at_k[estimate.k - 1]),
       ...(complete ? [] : [percent(pass_hat_k_strict[estimate.k - 1]?.value ?? null)]),
-      ...(pass_hat_k_without_faulty ? [percent(pass_hat_k_without_faulty[estimate.k - 1]?.value ?? null)] : []),
+      ...(pass_hat_k_without_faulty ? [withTasks(pass_hat_k_without_faulty[estimate.k - 1])] : []),
     ]);
   const more = [
     ...(complete ? [] : [`Strict, of ${planned}`]),
@@ -99,17 +107,12 @@ function curveTable({
 
 function curveNotes({ complete, idle_floor, pass_hat_k, faulty_task_ids }: Report): string[] {
   const idle = idle_floor.task_ids.length > 0 ? ` (tasks ${idle_floor.task_ids.join(", ")})` : "";
-  const firstWithLeftOut = pass_hat_k.find(({ left_out }) => left_out.length > 0);
   return [
     `pass^k is the chance that k trials all pass, and pass@k that at least one does. Doing nothing scores ${percent(idle_floor.value)}${idle}.`,
     ...(complete
       ? []
       : ["The strict figure counts every trial that is not scored as a failure. The others leave those out."]),
-    ...(firstWithLeftOut
-      ? [
-          `From k = ${firstWithLeftOut.k}, these tasks have too few scored trials to count: ${firstWithLeftOut.left_out.join(", ")}.`,
-        ]
-      : []),
+    ...leftOutSentences(pass_hat_k),
     ...(faulty_task_ids.length > 0 ? [`Marked as faulty: tasks ${faulty_task_ids.join(", ")}.`] : []),
   ];
 }
