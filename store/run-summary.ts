@@ -24,6 +24,7 @@ export function summaryColumns(scenario: Scenario, run: Run, trace: TraceEntry[]
     usage: usageOf("agent"),
     userUsage: usageOf("user"),
     judgeUsage: usageOf("judge"),
+    cutOffReplies: actions.filter(({ actor, request }) => actor === "agent" && request.cut_off === true).length,
     upstreamTaskId: run.upstream_task_id,
     ...(diagnosis && diagnosisColumns(diagnosis)),
   };

@@ -185,6 +185,8 @@ export const runs = sqliteTable(
     usage: text("usage", { mode: "json" }).$type<Usage>(),
     userUsage: text("user_usage", { mode: "json" }).$type<Usage>(),
     judgeUsage: text("judge_usage", { mode: "json" }).$type<Usage>(),
+    /** How many of the agent's replies stopped at its cap on output. It is null if an older release ended the run. */
+    cutOffReplies: integer("cut_off_replies"),
     /** This is written only when the run ends, since it gives the answer away. */
     upstreamTaskId: text("upstream_task_id"),
     policyCodes: text("policy_codes", { mode: "json" }).$type<string[]>(),

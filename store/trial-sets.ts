@@ -108,6 +108,7 @@ export async function runSummaries(db: Database, setId: string): Promise<RunSumm
       userUsage: runs.userUsage,
       judgeUsage: runs.judgeUsage,
       policyCodes: runs.policyCodes,
+      cutOffReplies: runs.cutOffReplies,
     })
     .from(runs)
     .where(eq(runs.trialSetId, setId))
@@ -129,6 +130,8 @@ export async function runSummaries(db: Database, setId: string): Promise<RunSumm
     user_usage: row.userUsage ?? NO_USAGE,
     judge_usage: row.judgeUsage ?? NO_USAGE,
     policy_codes: row.policyCodes ?? [],
+    detail: row.outcome.detail ?? null,
+    cut_off_replies: row.cutOffReplies ?? 0,
   }));
 }
 

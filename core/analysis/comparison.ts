@@ -56,7 +56,10 @@ function sideOf({ trial_set, report }: ReportedSet): Comparison["base"] {
 }
 
 function warningsAbout({ trial_set: { id }, report }: ReportedSet): string[] {
-  return report.complete ? [] : [`${id} is incomplete: ${report.scored} of ${report.planned} scored.`];
+  return [
+    ...(report.complete ? [] : [`${id} is incomplete: ${report.scored} of ${report.planned} scored.`]),
+    ...(report.caps ?? []).map(({ message }) => `In ${id}, ${message}`),
+  ];
 }
 
 function verdictOf(interval: { low: number; high: number } | null): Comparison["verdict"] {

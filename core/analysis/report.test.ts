@@ -47,6 +47,19 @@ it("groups failures by cause, largest first, and measures the effort of scored r
   expect(effort.actions).toEqual({ median: 30, p90: 46 });
 });
 
+it.each([
+  ["output_limit", null, "max_output_tokens"],
+  ["user_output_limit", null, "USER_MAX_OUTPUT_TOKENS"],
+  ["judge_output_limit", null, "JUDGE_MAX_OUTPUT_TOKENS"],
+  ["budget_exhausted", "The judge spent the account's tokens, USER_TOKENS_PER_MONTH.", "USER_TOKENS_PER_MONTH"],
+  ["agent_looped", "The simulated user spent the run's cap of tokens, USER_TOKENS_PER_RUN.", "USER_TOKENS_PER_RUN"],
+])("names the cap behind %s, even in a run that was replaced", (reason, detail, setting) => {
+  const extraRuns = [summary("0", 0, "U", { run_id: "a", reason, detail })];
+  expect(report(["P"], { extraRuns }).caps).toEqual([
+    { code: reason, count: 1, run_ids: ["a"], setting, message: expect.stringContaining(setting) },
+  ]);
+});
+
 it("shows the idle floor, and keeps a faulty task in the figures but for one", () => {
   const { idle_floor, pass_hat_k, pass_hat_k_without_faulty } = report(["PP", "FF"], {
     idleTaskIds: ["0"],

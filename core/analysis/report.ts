@@ -1,12 +1,13 @@
 import type { Estimate, Group, Report, Spread, Tally, TrialResult, Usage } from "../protocol/report.ts";
 import type { TrialSet } from "../protocol/trial-set.ts";
 import { totalUsage } from "../protocol/usage.ts";
+import { type CappedRun, capsHit } from "./caps.ts";
 import { passAtK, passHatK } from "./pass-k.ts";
 import { type Interval, quantile } from "./summaries.ts";
 import { isScored, tally } from "./tally.ts";
 
 /** The fields of a run's database row that a report needs, so that building one never opens a trace. */
-export interface RunSummary extends TrialResult {
+export interface RunSummary extends TrialResult, CappedRun {
   task_id: string;
   agent_name: string | null;
   judge: string | null;
@@ -113,6 +114,7 @@ export function buildReport(
     policy: groupByCode(
       runs.filter(isScored).flatMap(({ policy_codes, run_id }) => policy_codes.map((code) => ({ code, run_id }))),
     ),
+    caps: capsHit(runs, settings),
     effort: {
       actions: spread(scored.flatMap(({ actions }) => actions ?? [])),
       seconds: spread(scored.flatMap(({ seconds }) => seconds ?? [])),

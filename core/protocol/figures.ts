@@ -1,4 +1,4 @@
-import type { Comparison, Estimate, Usage } from "./report.ts";
+import type { Comparison, Estimate, ReportedSet, Usage } from "./report.ts";
 
 /** Formats a share as a percentage. Only exactly 0 and exactly 1 are shown as 0% and 100%. */
 export function percent(share: number | null): string {
@@ -62,6 +62,17 @@ export function usageText(usage: Usage): string {
   const { input_tokens, output_tokens, cost_microusd } = usage;
   if (input_tokens === null && output_tokens === null && cost_microusd === null) return "not reported";
   return `${input_tokens ?? "unknown"} tokens in, ${output_tokens ?? "unknown"} out, ${costText(usage) ?? "an unknown cost"}`;
+}
+
+/** Names each cap that a set has hit in a sentence, with an example run if there is one. */
+export function capNotes({ report }: ReportedSet): { message: string; runId?: string }[] {
+  return (report.caps ?? []).map(({ message, run_ids }) => ({ message, runId: run_ids[0] }));
+}
+
+export function capsText(reported: ReportedSet): string {
+  return capNotes(reported)
+    .map(({ message }) => message)
+    .join(" ");
 }
 
 export function verdictSentence(comparison: Comparison): string {

@@ -54,6 +54,12 @@ export type TrialResult = z.infer<typeof TrialResult>;
 const Group = z.object({ code: z.string(), count: Count, run_ids: z.array(z.string()) });
 export type Group = z.infer<typeof Group>;
 
+const CapHit = Group.extend({
+  setting: z.string().describe("The agent's or the lab's setting that holds the cap."),
+  message: z.string(),
+});
+export type CapHit = z.infer<typeof CapHit>;
+
 const Spread = z.object({ median: z.number().nullable(), p90: z.number().nullable() });
 export type Spread = z.infer<typeof Spread>;
 
@@ -92,6 +98,7 @@ export const Report = z
     judged_task_ids: z.array(z.string()).default([]).describe("The tasks that cannot be passed without a judge."),
     causes: z.array(Group),
     policy: z.array(Group),
+    caps: z.array(CapHit).optional().describe("The caps on tokens that runs hit, replaced runs included."),
     effort: z.object({ actions: Spread, seconds: Spread, agent: Usage, user: Usage, judge: Usage }),
   })
   .meta({ id: "Report" });

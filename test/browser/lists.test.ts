@@ -122,6 +122,15 @@ it("shows a set's figures, causes, grid and gaps, leaves a faulty task out, and 
   await textOf(page.getByRole("main")).toContain("No trial sets yet");
 });
 
+it("names a cap that a set's run hit", async () => {
+  const id = await playSet({ label: "capped" }, []);
+  const { run } = await lab.client.startRun({ trial_set_id: id, task_id: "0", trial: 0 });
+  await lab.client.abort(run.id, { reason: "output_limit" });
+  await visit(`/trial-sets/${id}`);
+  await textOf(region("Caps that were hit")).toMatch(/1 run ended unscored.*max_output_tokens/);
+  await audit();
+});
+
 it("shows each page loading, and then failing with a way to try again", async () => {
   expectRefusals(500);
   const error = {

@@ -24,6 +24,8 @@ export function summary(task_id, trial, mark, more = {}) {
     user_usage: NO_USAGE,
     judge_usage: NO_USAGE,
     policy_codes: [],
+    detail: null,
+    cut_off_replies: 0,
     ...more,
   };
 }

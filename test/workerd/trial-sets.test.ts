@@ -213,3 +213,17 @@ it("pairs the tasks of two data sets by content, and shows no digest until a set
   expect(ok(compared).comparison.tasks).toMatchObject([{ task_id: a.id, other_task_id: b.id }]);
   expect(compared.text + (await agent.get(other.path)).text).not.toContain(tasks[0].content_digest);
 });
+
+it("names the caps that a set's runs hit, from their rows", async () => {
+  const agent = await newAgent();
+  const set = await agent.newSet({ trials: 2 });
+  const replaced = await agent.start(set.slot(0));
+  await replaced.abort({ reason: "output_limit" });
+  const cutOff = await agent.play([{ action: "observe", cut_off: true }], set.slot(0));
+  await agent.play([{ action: "observe" }], set.slot(1));
+  await breakTables("trace_chunks");
+  expect((await set.report()).caps.toSorted((a, b) => a.code.localeCompare(b.code))).toMatchObject([
+    { code: "cut_off", run_ids: [cutOff.id] },
+    { code: "output_limit", run_ids: [replaced.id] },
+  ]);
+});

@@ -8,6 +8,7 @@ import { clearQueryCache, lab, reportQuery } from "../api.ts";
 import { ActionButton } from "../components/controls.tsx";
 import { PageTitle } from "../components/labels.tsx";
 import { Loaded } from "../components/loaded.tsx";
+import { CapsCard } from "../trial-set/caps.tsx";
 import { ConditionsCard } from "../trial-set/conditions.tsx";
 import { GridCard } from "../trial-set/grid.tsx";
 import { GroupsCard } from "../trial-set/groups.tsx";
@@ -33,6 +34,7 @@ export function TrialSetPage({ id }: { id: string }): ReactNode {
             <div className="stack">
               <CausesCard {...reported} />
               <GroupsCard title="Policy findings, which change no reward" groups={reported.report.policy} />
+              <CapsCard {...reported} />
               <UnscoredCard {...reported} />
             </div>
           </div>

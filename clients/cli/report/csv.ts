@@ -1,10 +1,13 @@
 import { stringify } from "csv-stringify/sync";
+import { capsText } from "../../../core/protocol/figures.ts";
 import type { Comparison, ReportedSet } from "../../../core/protocol/report.ts";
 import { conditionsText } from "./conditions.ts";
 
 /** Writes one row for each trial. */
 export function trialsCsv({ trial_set, report }: ReportedSet): string {
   const conditions = conditionsText(report.conditions);
+  const set_caps = capsText({ trial_set, report });
+  const caps = (report.caps ?? []).map(({ code, run_ids }) => ({ code, runIds: new Set<string | null>(run_ids) }));
   return csv(
     report.tasks.flatMap(({ task_id, trials }) =>
       trials.map(({ trial, run_id, verdict, reason, cause, cause_action_sequence, actions, seconds }) => ({
@@ -20,6 +23,8 @@ export function trialsCsv({ trial_set, report }: ReportedSet): string {
         actions,
         seconds,
         conditions,
+        caps: caps.flatMap(({ code, runIds }) => (runIds.has(run_id) ? code : [])).join(" "),
+        set_caps,
       })),
     ),
   );
@@ -49,6 +54,7 @@ export function tableCsv(sets: ReportedSet[]): string {
         idle_floor: report.idle_floor.value,
         ...Object.fromEntries(figures.flat()),
         conditions: conditionsText(report.conditions),
+        set_caps: capsText({ trial_set, report }),
       };
     }),
   );

@@ -51,6 +51,23 @@ it("says at each k, in every table, when pass^k is over fewer tasks", () => {
   expect(checkGate(set, { thresholds: [{ k: 3, value: 1 }] }).checks[1].message).toMatch(eachK);
 });
 
+it("names a cap that was hit in every format", () => {
+  const set = reported(["PF"], { eachRun: { cut_off_replies: 3 }, settings: { max_output_tokens: "512" } });
+  const comparison = compareSets(GOOD, set);
+  const documents = [setDocument(set, new Map()), tableDocument([set, GOOD]), comparisonDocument(comparison)];
+  const outputs = [
+    ...documents.map(asText),
+    ...documents.map(asMarkdown),
+    trialsCsv(set),
+    tableCsv([set]),
+    comparisonCsv(comparison),
+    setsJunit([set]),
+    comparisonJunit(comparison),
+  ];
+  for (const output of outputs) expect(output).toMatch(/2\s+runs\s+played\s+on[^(]*\(max_output_tokens=512\)/);
+  expect(parse(trialsCsv(set), { columns: true })[0].caps).toBe("cut_off");
+});
+
 it("says how large a difference the sets could have shown", () => {
   const set = reported(["P".repeat(20).padEnd(40, "F")]);
   expect(asText(comparisonDocument(compareSets(set, set)))).toMatch(

@@ -1,5 +1,5 @@
 import XmlBuilder from "fast-xml-builder";
-import { verdictSentence, withRange } from "../../../core/protocol/figures.ts";
+import { capsText, verdictSentence, withRange } from "../../../core/protocol/figures.ts";
 import type { Comparison, ReportedSet, TrialResult } from "../../../core/protocol/report.ts";
 import { printable } from "../output.ts";
 import { conditionsText } from "./conditions.ts";
@@ -27,6 +27,7 @@ export function setsJunit(sets: ReportedSet[], gate?: GateResult | null): string
       conditions: conditionsText(report.conditions),
       "pass^1": withRange(report.pass_hat_k[0]),
       [`pass^${trial_set.trials}`]: withRange(report.pass_hat_k.at(-1)),
+      ...(capsText({ trial_set, report }) && { caps: capsText({ trial_set, report }) }),
     },
     cases: report.tasks.flatMap(({ task_id, trials }) =>
       trials.map((result) => ({

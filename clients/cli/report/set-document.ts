@@ -1,5 +1,7 @@
 import { isBuiltIn } from "../../../core/protocol/dataset.ts";
 import {
+  capNotes,
+  capsText,
   leftOutSentences,
   percent,
   range,
@@ -37,6 +39,7 @@ export function setDocument({ trial_set, report }: ReportedSet, examples: Readon
     ...curveNotes(report).map((paragraph) => ({ paragraph })),
     { heading: "Trials (. passed, F failed, U unscored, ? not finished)" },
     { table: gridTable(report) },
+    ...capBlocks({ trial_set, report }),
     ...causeBlocks(report, examples),
     ...policyBlocks(report),
     { paragraph: effortText(report) },
@@ -66,7 +69,7 @@ export function tableDocument(sets: ReportedSet[]): Block[] {
     {
       items: sets.map(({ trial_set, report }) => ({
         title: `Set ${trial_set.label} (${trial_set.id})`,
-        text: conditionsText(report.conditions),
+        text: `${conditionsText(report.conditions)} ${capsText({ trial_set, report })}`.trimEnd(),
       })),
     },
   ];
@@ -138,6 +141,13 @@ function gridTable({ tasks }: Report): string[][] {
     across(() => ["Task", "Trials"]),
     ...rows.slice(0, height).map((_, row) => across((column) => rows[column * height + row] ?? ["", ""])),
   ];
+}
+
+function capBlocks(reported: ReportedSet): Block[] {
+  const items = capNotes(reported).map(({ message, runId }) => ({
+    title: runId ? `${message} See ${runId}.` : message,
+  }));
+  return items.length > 0 ? [{ heading: "Caps that were hit" }, { items }] : [];
 }
 
 function causeBlocks({ causes }: Report, examples: ReadonlyMap<string, Example>): Block[] {

@@ -1,0 +1,1 @@
+ALTER TABLE `runs` ADD `cut_off_replies` integer;
