@@ -5,7 +5,7 @@ import { asciiJson, type JsonObject } from "../core/protocol/json.ts";
 import { LIMITS } from "../core/protocol/limits.ts";
 import type { AbortReply, AbortRequest, StartReply, StartRequest } from "../core/protocol/run.ts";
 import type { Annotation, AnnotationRequest } from "../core/protocol/trace.ts";
-import type { TrialSet, TrialSetRequest } from "../core/protocol/trial-set.ts";
+import type { TrialSet, TrialSetChange, TrialSetRequest } from "../core/protocol/trial-set.ts";
 import PACKAGE from "../package.json" with { type: "json" };
 import type { DatasetContent, Derivation } from "../scenarios/tau/wire.ts";
 import { ConfigurationError } from "./errors.ts";
@@ -73,6 +73,11 @@ export class Client extends ReviewClient {
   /** Plans repeated trials of one configuration. It starts no runs: play each trial with `startRun`. */
   async createTrialSet(body: TrialSetRequest): Promise<TrialSet> {
     return (await this.transport.send(API.createTrialSet, { body })).trial_set;
+  }
+
+  /** Replaces the budget that a trial set has recorded for its runner. */
+  async changeTrialSet(id: string, body: TrialSetChange): Promise<TrialSet> {
+    return (await this.transport.send(API.changeTrialSet, { id, body })).trial_set;
   }
 
   /**

@@ -15,7 +15,7 @@ import type { RetryRecord } from "../core/protocol/idempotency.ts";
 import type { Usage } from "../core/protocol/report.ts";
 import type { Outcome, Run, Verdict } from "../core/protocol/run.ts";
 import type { Sweep } from "../core/protocol/status.ts";
-import type { TrialSet } from "../core/protocol/trial-set.ts";
+import type { Budget, TrialSet } from "../core/protocol/trial-set.ts";
 import type { User } from "../core/protocol/user.ts";
 
 // There are no cascades, because drizzle-kit rebuilds a table by dropping it, which would empty its children. There are
@@ -121,6 +121,7 @@ export const trialSets = sqliteTable(
     agentMetadata: text("agent_metadata", { mode: "json" }).$type<TrialSet["agent_metadata"]>().notNull(),
     settings: text("settings", { mode: "json" }).$type<TrialSet["settings"]>().notNull(),
     origin: text("origin").$type<TrialSet["origin"]>().notNull(),
+    budget: text("budget", { mode: "json" }).$type<Budget>(),
     createdAt: text("created_at").notNull(),
     expiresAt: text("expires_at").notNull(),
     ...retry(),

@@ -4,7 +4,7 @@ import { ApiError } from "../core/protocol/api-error.ts";
 import { type PageQuery, timestamp } from "../core/protocol/fields.ts";
 import type { Retry } from "../core/protocol/idempotency.ts";
 import { LIMITS } from "../core/protocol/limits.ts";
-import { FAULTY_TASK_LABEL, type TrialSet } from "../core/protocol/trial-set.ts";
+import { type Budget, FAULTY_TASK_LABEL, type TrialSet } from "../core/protocol/trial-set.ts";
 import { NO_USAGE } from "../core/protocol/usage.ts";
 import type { Caller, KeyCaller } from "./caller.ts";
 import { createOnce } from "./create-once.ts";
@@ -41,6 +41,7 @@ export async function createTrialSet(
     agentMetadata: set.agent_metadata,
     settings: set.settings,
     origin: set.origin,
+    budget: set.budget,
     createdAt: timestamp(createdMs),
     expiresAt: timestamp(createdMs + LIMITS.retentionMs),
   };
@@ -71,6 +72,10 @@ export async function requireTrialSet(db: Database, caller: Caller, id: string):
     "trial_set_not_found",
     "There is no such trial set. A set lasts 45 days, and only its account and the key that made it can see it.",
   );
+}
+
+export async function saveBudget(db: Database, id: string, budget: Budget): Promise<void> {
+  await db.update(trialSets).set({ budget }).where(eq(trialSets.id, id));
 }
 
 export function listTrialSets(db: Database, caller: Caller, query: PageQuery): Promise<Page<TrialSet>> {
@@ -165,6 +170,7 @@ function setFromRow(row: typeof trialSets.$inferSelect): TrialSet {
     agent_metadata: row.agentMetadata,
     settings: row.settings,
     origin: row.origin,
+    ...(row.budget && { budget: row.budget }),
     created_at: row.createdAt,
     expires_at: row.expiresAt,
   };

@@ -65,8 +65,15 @@ export function usageText(usage: Usage): string {
 }
 
 /** Names each cap that a set has hit in a sentence, with an example run if there is one. */
-export function capNotes({ report }: ReportedSet): { message: string; runId?: string }[] {
-  return (report.caps ?? []).map(({ message, run_ids }) => ({ message, runId: run_ids[0] }));
+export function capNotes({ trial_set, report }: ReportedSet): { message: string; runId?: string }[] {
+  const [limit, spent] = [trial_set.budget?.max_cost_microusd, report.effort.agent.cost_microusd];
+  const isSpent = !report.complete && limit !== undefined && spent !== null && spent >= limit;
+  return [
+    ...(report.caps ?? []).map(({ message, run_ids }) => ({ message, runId: run_ids[0] })),
+    ...(isSpent
+      ? [{ message: `The agent has cost $${spent / 1e6}, and the set's --max-cost is $${limit / 1e6}.` }]
+      : []),
+  ];
 }
 
 export function capsText(reported: ReportedSet): string {

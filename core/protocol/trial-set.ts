@@ -1,8 +1,28 @@
 import { z } from "zod";
-import { Label, Ordinal, TaskId, Timestamp } from "./fields.ts";
+import { Count, Label, Ordinal, TaskId, Timestamp } from "./fields.ts";
 import { LIMITS } from "./limits.ts";
 import { AgentMetadata, CONDITION_FIELDS, MaxActions, Provenance, ScenarioIdentity, Settings } from "./run.ts";
 import { User } from "./user.ts";
+
+const Dollars = z.number().min(0);
+
+export const Budget = z
+  .object({
+    max_cost_microusd: Count.optional().describe("What the agent may cost over the whole set."),
+    price: z
+      .object({ input: Dollars, output: Dollars })
+      .optional()
+      .describe("Dollars for a million tokens, in place of the list price."),
+  })
+  .meta({ id: "Budget", description: "The lab only keeps it. The runner that plays the set enforces it." });
+export type Budget = z.infer<typeof Budget>;
+
+/** A mistyped field is refused, since ignoring it would leave the set with no cap. */
+const BudgetRequest = z.strictObject(Budget.shape);
+
+/** A budget is no part of a set's configuration, so it alone can be changed. */
+export const TrialSetChange = z.strictObject({ budget: BudgetRequest });
+export type TrialSetChange = z.infer<typeof TrialSetChange>;
 
 export const TrialSetRequest = z
   .strictObject({
@@ -14,6 +34,7 @@ export const TrialSetRequest = z
     task_ids: z.array(TaskId).min(1).max(LIMITS.slots).nullish().describe("All of the scenario's tasks by default."),
     max_actions: MaxActions.nullish(),
     origin: z.enum(["live", "import"]).nullish(),
+    budget: BudgetRequest.nullish(),
     ...CONDITION_FIELDS,
   })
   .meta({ id: "TrialSetRequest" });
@@ -34,6 +55,7 @@ export const TrialSet = z
     agent_metadata: Provenance.shape.agent_metadata,
     settings: Provenance.shape.settings,
     origin: z.enum(["live", "import"]),
+    budget: Budget.optional(),
     created_at: Timestamp,
     expires_at: Timestamp,
   })

@@ -186,6 +186,35 @@ it("stops cleanly at --max-cost, which counts the whole set", async () => {
   expect(await resume("$0.018")).toMatchObject({ code: 0, report: { complete: true } });
 });
 
+it("keeps --max-cost and --price on a resume, and keeps a raised cap", async () => {
+  using server = await local(() => OBSERVE);
+  const agent = `${on(server)} --concurrency 1`;
+  const { trial_set } = await tavernbench(`run ${agent} --trials 8 --max-actions 1 --price 1,10 --max-cost 0.004`);
+  const resume = async (more = "") => {
+    const { report, trial_set: set } = await tavernbench(`run --resume ${trial_set.id} ${agent}${more}`);
+    return { spent: report.effort.agent.cost_microusd, cap: set.budget.max_cost_microusd };
+  };
+  expect(await resume()).toEqual({ spent: 4000, cap: 4000 });
+  expect(await resume(" --max-cost 0.008")).toEqual({ spent: 8000, cap: 8000 });
+  expect(await resume()).toEqual({ spent: 8000, cap: 8000 });
+  const { stdout } = await box.run(["report", trial_set.id], { env: lab.env });
+  expect(stdout).toContain("--max-cost is $0.008");
+});
+
+it("counts toward a cap the tokens that had no price, in a run that was left active", async () => {
+  using server = await local(() => OBSERVE);
+  const { id } = await lab.client.createTrialSet({
+    label: "crashed",
+    scenario_id: "missing_apprentice",
+    trials: 2,
+    agent_metadata: { agent_name: "tool-calling" },
+  });
+  const { run } = await lab.client.startRun({ trial_set_id: id, task_id: "0", trial: 0 });
+  await lab.client.act(run.id, { action: "observe", usage: { input_tokens: 5000, output_tokens: 0 } });
+  const { stderr } = await tavernbench(`run --resume ${id} ${on(server)} --price 1,10 --max-cost 0.004`);
+  expect(stderr).toContain("has cost $0.005");
+});
+
 it("shows each run five examples, drawn by the seed", async () => {
   const lines = [..."ABCDEFGH"].map((letter) => JSON.stringify({ messages_display: `Sample ${letter}` }));
   writeFileSync(join(box.folder, "shots.JSONL"), `\ufeff${lines.join("\r\n")}\r\n\r\n`);

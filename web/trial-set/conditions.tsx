@@ -10,6 +10,7 @@ const spreadText = ({ median, p90 }: Spread) =>
 
 export function ConditionsCard({ trial_set, report: { conditions, effort, replaced } }: ReportedSet): ReactNode {
   const { scenario, dataset, split, user, max_actions, agent_metadata, played_by, settings } = conditions;
+  const maxCost = trial_set.budget?.max_cost_microusd;
   return (
     <div className="columns">
       <section className="card stack" aria-label="Conditions">
@@ -36,6 +37,7 @@ export function ConditionsCard({ trial_set, report: { conditions, effort, replac
             ["Actions", spreadText(effort.actions)],
             ["Seconds", conditions.origin === "live" && spreadText(effort.seconds)],
             ["The agent's usage", usageText(effort.agent)],
+            ["The cap on its cost", maxCost !== undefined && `$${maxCost / 1e6}`],
             ["The customer's usage", user && usageText(effort.user)],
             ["The judge's usage", effort.judge.input_tokens !== null && usageText(effort.judge)],
             ["Unscored and tried again", replaced],

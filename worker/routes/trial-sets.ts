@@ -18,6 +18,7 @@ import {
   type NewTrialSet,
   requireTrialSet,
   runSummaries,
+  saveBudget,
 } from "../../store/trial-sets.ts";
 import { needsJudge, planConditions, scenarioOfSet } from "../conditions.ts";
 import { purgeRuns } from "../delete-runs.ts";
@@ -50,6 +51,13 @@ export const trialSetEndpoints: Endpoint[] = [
     return { comparison: compareSets(base, other) };
   }),
 
+  endpoint(ROUTES.changeTrialSet, async ({ db, caller, id, read }) => {
+    const set = await requireTrialSet(db, caller, id);
+    const { budget } = (await read()).body;
+    await saveBudget(db, id, budget);
+    return { trial_set: { ...set, budget } };
+  }),
+
   endpoint(ROUTES.deleteTrialSet, async ({ c, db, caller, id }) => {
     if (!(await isHalfDeleted(db, caller, "set", id))) await requireTrialSet(db, caller, id);
     await purgeRuns(c.env, await markDeleted(db, "set", id));
@@ -74,6 +82,7 @@ async function planSet(env: Env, caller: Caller, request: TrialSetRequest): Prom
     agent_metadata: request.agent_metadata ?? {},
     settings: request.settings ?? {},
     origin: request.origin ?? "live",
+    budget: request.budget ?? undefined,
   };
 }
 

@@ -1,7 +1,9 @@
 import { basename, resolve } from "node:path";
 import { randomHex } from "../../../core/protocol/digest.ts";
 import { LIMITS } from "../../../core/protocol/limits.ts";
+import type { Usage } from "../../../core/protocol/report.ts";
 import type { Run } from "../../../core/protocol/run.ts";
+import type { Budget } from "../../../core/protocol/trial-set.ts";
 import { clipped } from "../../../core/protocol/wording.ts";
 import { type AgentName, BUILT_IN_AGENTS, builtInName, configure, DEFAULT_SLIP_RATE } from "../../agents/built-in.ts";
 import { STRATEGIES } from "../../agents/model/strategies.ts";
@@ -25,7 +27,9 @@ const MODULE_LOAD_TIMEOUT_MS = 120_000;
 
 /** The set that is resumed, or the run that is forked. */
 export interface Earlier extends Pick<Run, "agent_metadata" | "settings"> {
-  spentMicrousd?: number;
+  budget?: Budget;
+  /** What the agent has used so far. Only a set has it. */
+  used?: Usage;
 }
 
 /**
@@ -107,8 +111,7 @@ function refuseStrayFlags(flags: AgentFlags, name: string | undefined, isModel: 
 
 function ownCommand(command: string, flags: AgentFlags, earlier: Earlier | undefined): Configuration {
   if (command.trim() === "") throw new UsageError("--agent-command is empty.");
-  const isOlderSet =
-    earlier?.spentMicrousd !== undefined && earlier.settings.agent_command === describeCommandAlone(command);
+  const isOlderSet = earlier?.used !== undefined && earlier.settings.agent_command === describeCommandAlone(command);
   return {
     metadata: { agent_name: "command" },
     settings: { agent_command: (isOlderSet ? describeCommandAlone : describeCommand)(command) },

@@ -1,5 +1,6 @@
 import { digestOf } from "../../../core/protocol/digest.ts";
 import { LIMITS } from "../../../core/protocol/limits.ts";
+import { NO_USAGE } from "../../../core/protocol/usage.ts";
 import { clipped } from "../../../core/protocol/wording.ts";
 import { COMPATIBLE } from "../../../models/catalog.ts";
 import { compatibleModel } from "../../../models/compatible.ts";
@@ -15,6 +16,7 @@ import type { Strategy } from "../../agents/model/strategy.ts";
 import type { Configuration } from "../../runner/configuration.ts";
 import { AgentError, UsageError } from "../errors.ts";
 import { notice, printable } from "../output.ts";
+import { budgetOf, costMicrousd } from "./budget.ts";
 import { checkModel } from "./check-model.ts";
 import type { Earlier } from "./choose.ts";
 import { readExamples } from "./examples.ts";
@@ -55,9 +57,6 @@ export async function configureModel(
     ...(examples.length > 0 && { seed: flags.seed }),
   };
 
-  if (flags.maxCost !== undefined && !model.pricing) {
-    throw new UsageError(`--max-cost needs a price, and that of ${model.name} is unknown. Give it with --price.`);
-  }
   const setup: ModelSetup = {
     model,
     habits: {
@@ -70,10 +69,7 @@ export async function configureModel(
     isCapOurs: flags.maxOutputTokens === undefined && settings.max_output_tokens === OWN_SERVER_CAP,
     seed: flags.seed,
     retries: flags.maxRetries ?? DEFAULT_RETRIES,
-    budget:
-      flags.maxCost === undefined
-        ? undefined
-        : { spentMicrousd: earlier?.spentMicrousd ?? 0, limitMicrousd: Math.round(flags.maxCost * 1e6) },
+    budget: costLimit(model, flags, earlier),
   };
 
   const { version, sent, usage } = await checkModel(setup, signal);
@@ -100,6 +96,13 @@ export async function configureModel(
   };
 }
 
+function costLimit({ name, pricing }: Model, flags: AgentFlags, earlier: Earlier | undefined): ModelSetup["budget"] {
+  const limitMicrousd = budgetOf(flags, earlier?.budget)?.max_cost_microusd;
+  if (limitMicrousd === undefined) return undefined;
+  if (!pricing) throw new UsageError(`--max-cost needs a price, and that of ${name} is unknown. Give it with --price.`);
+  return { spentMicrousd: costMicrousd(earlier?.used ?? NO_USAGE, pricing), limitMicrousd };
+}
+
 function samplingOf(settings: Partial<Record<string, string>>): Sampling {
   const given = <T>(text: string | undefined, read: (text: string) => T) =>
     text === undefined || text === DEFAULT ? undefined : read(text);
@@ -113,7 +116,8 @@ function samplingOf(settings: Partial<Record<string, string>>): Sampling {
 }
 
 async function findModel(agent: string, flags: AgentFlags, earlier: Earlier | undefined): Promise<Model> {
-  const { baseUrl, price } = flags;
+  const { baseUrl } = flags;
+  const price = budgetOf(flags, earlier?.budget)?.price;
   const { provider, model: name } = earlier?.agent_metadata ?? {};
   if (provider === COMPATIBLE && !flags.model && !baseUrl) {
     throw new UsageError(`${name} was played on a server of your own. Give its --base-url again.`);
@@ -125,7 +129,7 @@ async function findModel(agent: string, flags: AgentFlags, earlier: Earlier | un
     baseUrl,
     flags.api ?? (flags.model ? undefined : (earlier?.settings.api as Api | undefined)),
   );
-  return price ? { ...model, pricing: flatPrice(...price) } : model;
+  return price ? { ...model, pricing: flatPrice(price.input, price.output) } : model;
 }
 
 export async function openModel(id: string, baseUrl: string | undefined, api?: Api): Promise<Model> {

@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { sameJson } from "../../../core/protocol/canonical-json.ts";
 import { BUILT_IN, isBuiltIn } from "../../../core/protocol/dataset.ts";
 import { LIMITS } from "../../../core/protocol/limits.ts";
 import type { ReportedSet } from "../../../core/protocol/report.ts";
@@ -9,6 +10,7 @@ import { TavernBenchError } from "../../../sdk/errors.ts";
 import { DEFAULT_SCENARIO } from "../../../sdk/wire.ts";
 import { requireCopy } from "../../runner/dataset-copies.ts";
 import { endAbandonedRuns, type RunnerOptions, runSet } from "../../runner/run-set.ts";
+import { budgetOf, usageSoFar } from "../agent/budget.ts";
 import { chooseAgent, flagsToRepeat } from "../agent/choose.ts";
 import { type AgentFlags, addAgentFlags } from "../agent/flags.ts";
 import { resolveDataset } from "../choose-dataset.ts";
@@ -65,8 +67,8 @@ async function run(flags: Flags, command: Command): Promise<void> {
   if (domain && ["oracle", "flaky"].includes(String(flags.agent))) await requireCopy(domain, flags.dataset);
   if (earlier?.trial_set.origin === "import")
     throw new UsageError("That set is an import. To go on, import its file again.");
-  const spentMicrousd = earlier?.report.effort.agent.cost_microusd ?? 0;
-  const options = await chooseAgent(flags, stopSignal(), earlier && { ...earlier.trial_set, spentMicrousd });
+  const resumed = earlier && { ...earlier.trial_set, used: await usageSoFar(client, earlier) };
+  const options = await chooseAgent(flags, stopSignal(), resumed);
 
   const set = earlier?.trial_set ?? (await client.createTrialSet(newSet(flags, options)));
   const resume = `tavernbench run --resume ${set.id}${flagsToRepeat(flags)}`;
@@ -103,6 +105,7 @@ function newSet(flags: Flags, { configuration }: RunnerOptions): TrialSetRequest
     max_actions: flags.maxActions,
     agent_metadata: metadata,
     settings,
+    budget: budgetOf(flags),
   };
 }
 
@@ -110,7 +113,7 @@ type FlagCheck = [flag: string, given: unknown, recorded: unknown];
 
 /**
  * Prepares to resume a set: it refuses flags that contradict the set's configuration, carries the latest run's fields
- * over into `options`, and ends abandoned runs.
+ * over into `options`, records a changed budget, and ends abandoned runs.
  */
 async function prepareResume(
   client: Client,
@@ -162,5 +165,7 @@ async function prepareResume(
     participant_code: flags.participantCode ?? latest?.participant_code,
     episode_kind: flags.episodeKind ?? latest?.episode_kind,
   };
+  const budget = budgetOf(flags, set.budget);
+  if (budget && !sameJson(budget, set.budget ?? null)) await client.changeTrialSet(set.id, { budget });
   await endAbandonedRuns(client, set.id);
 }

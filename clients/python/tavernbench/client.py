@@ -164,6 +164,10 @@ class Client:
     def get_trial_set(self, trial_set_id: str) -> dict[str, Any]:
         return self._get(_set_path(trial_set_id), {"trial_set": dict, "report": {"missing": list}})
 
+    def change_trial_set(self, trial_set_id: str, *, budget: Mapping[str, Any]) -> dict[str, Any]:
+        """Replaces the budget that a trial set has recorded for its runner."""
+        return self._transport.send("PATCH", _set_path(trial_set_id), {"trial_set": dict}, {"budget": dict(budget)})
+
     def list_trial_sets(self) -> list[dict[str, Any]]:
         """Fetches every page, and returns the items newest first."""
         return self._pages(_SETS, "trial_sets", {})

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { Deleted, PageQuery } from "../fields.ts";
 import { Comparison, ReportedSet } from "../report.ts";
-import { TrialSet, TrialSetPage, TrialSetRequest } from "../trial-set.ts";
+import { TrialSet, TrialSetChange, TrialSetPage, TrialSetRequest } from "../trial-set.ts";
 import type { Route } from "./route.ts";
 
 const SETS = "/api/v1/trial-sets";
@@ -29,6 +29,14 @@ export const TRIAL_SET_ROUTES = {
     summary: "Get a trial set with its report",
     access: "key_or_session",
     reply: ReportedSet,
+  },
+  changeTrialSet: {
+    method: "PATCH",
+    path: `${SETS}/{id}`,
+    summary: "Replace a trial set's budget",
+    access: "key",
+    body: TrialSetChange,
+    reply: z.object({ trial_set: TrialSet }),
   },
   deleteTrialSet: {
     method: "DELETE",

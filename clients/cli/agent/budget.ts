@@ -1,0 +1,32 @@
+import type { ReportedSet, Usage } from "../../../core/protocol/report.ts";
+import type { Budget } from "../../../core/protocol/trial-set.ts";
+import { readUsage, totalUsage } from "../../../core/protocol/usage.ts";
+import type { Pricing } from "../../../models/prices.ts";
+import type { Client } from "../../../sdk/client.ts";
+import type { AgentFlags } from "./flags.ts";
+
+/** The cap and the price that are in force: each is its flag's, or else the one that the set has recorded. */
+export function budgetOf({ maxCost, price }: AgentFlags, recorded?: Budget): Budget | undefined {
+  if (maxCost === undefined && !price) return recorded;
+  return {
+    ...recorded,
+    ...(maxCost !== undefined && { max_cost_microusd: Math.min(Math.round(maxCost * 1e6), Number.MAX_SAFE_INTEGER) }),
+    ...(price && { price: { input: price[0], output: price[1] } }),
+  };
+}
+
+/** What a set's agent has used so far. The report lacks the runs that a crashed runner left active. */
+export async function usageSoFar(client: Client, { trial_set, report }: ReportedSet): Promise<Usage> {
+  const parts = [report.effort.agent];
+  for await (const { id } of client.runs({ trial_set_id: trial_set.id, status: "active" })) {
+    const { history } = await client.getRun(id);
+    parts.push(...history.filter(({ actor }) => actor === "agent").map(({ request }) => readUsage(request.usage)));
+  }
+  return totalUsage(parts);
+}
+
+/** Tokens that were used before the model had a price still count toward a cap, at the price that it has now. */
+export function costMicrousd(usage: Usage, pricing: Pricing): number {
+  const tokens = { input_tokens: usage.input_tokens ?? 0, output_tokens: usage.output_tokens ?? 0 };
+  return usage.cost_microusd ?? pricing(tokens) ?? 0;
+}
