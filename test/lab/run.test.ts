@@ -229,3 +229,14 @@ it("waits at the quota of active runs, and goes on by itself", async () => {
   expect({ code, stderr }).toEqual({ code: 0, stderr: expect.stringContaining("has its 2 active runs") });
   expect(JSON.parse(stdout).report.passed).toBe(4);
 });
+
+it("says when doing nothing passes a fork too", async () => {
+  const { report } = await json("run --scenario retail --agent oracle --trials 1 --task-ids 0");
+  const [{ run_id }] = report.tasks[0].trials;
+  const { history } = await lab.client.getRun(run_id);
+  const last = history.findLast(({ actor }) => actor === "agent").action_sequence;
+  expect((await run(`fork ${run_id} --at ${last} --trials 2`)).stdout).toMatch(
+    /2 of 2 forks passed\.\s+Doing\s+nothing/,
+  );
+  expect(await json(`fork ${run_id} --at 2`)).toMatchObject({ idle: "fails" });
+});

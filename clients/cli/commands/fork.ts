@@ -1,7 +1,13 @@
 import type { Command } from "commander";
+import { inheritedRequests } from "../../../core/episode/fork.ts";
+import { type IdleVerdict, idleVerdict } from "../../../core/episode/idle.ts";
+import { isBuiltIn } from "../../../core/protocol/dataset.ts";
 import { LIMITS } from "../../../core/protocol/limits.ts";
 import { verdictOf } from "../../../core/protocol/outcome.ts";
 import type { Run } from "../../../core/protocol/run.ts";
+import { REGISTRY } from "../../../scenarios/registry.ts";
+import type { Client } from "../../../sdk/client.ts";
+import { findCopy } from "../../runner/dataset-copies.ts";
 import { runForks } from "../../runner/run-forks.ts";
 import { chooseAgent } from "../agent/choose.ts";
 import { type AgentFlags, addAgentFlags } from "../agent/flags.ts";
@@ -18,6 +24,16 @@ interface Flags extends AgentFlags, UserFlags {
   at: number;
   trials: number;
 }
+
+type Idle = IdleVerdict | "unknown";
+
+const IDLE_NOTES: Record<Idle, string> = {
+  passes: " Doing nothing from there passes too, so a pass shows only that the agent did no harm.",
+  up_to_judge: " Doing nothing from there meets every check but the judge's.",
+  unknown:
+    " Whether doing nothing from there would pass is unknown, since this machine lacks the run's data set or build.",
+  fails: "",
+};
 
 export function addFork(program: Command): void {
   const command = program
@@ -42,6 +58,7 @@ async function fork(runId: string, flags: Flags, command: Command): Promise<void
   await checkUser(lab, user, flags);
   const { first_damage } = await client.diagnosis(runId);
   const lostAt = first_damage?.basis === "proved" && first_damage.action_sequence;
+  const idle = await idleAt(client, parent, flags.at);
   const options = await chooseAgent(flags, stopSignal(), parent);
   options.fields = { ...options.fields, user };
   const runs = await runForks(
@@ -53,13 +70,22 @@ async function fork(runId: string, flags: Flags, command: Command): Promise<void
   );
   if (lostAt && flags.at > lostAt)
     notice(`The run was already lost at action ${lostAt}, so no agent can win from ${flags.at}.`);
-  await print(command, { runs }, () => forksText(runs, flags.at));
+  await print(command, { runs, idle }, () => forksText(runs, flags.at, idle));
   const stopped = options.configuration.brake?.reason();
   if (stopped) throw new AgentError(stopped);
   if (runs.filter(({ outcome }) => outcome.passed !== null).length < flags.trials) process.exitCode = 1;
 }
 
-function forksText(runs: Run[], at: number): string {
+async function idleAt(client: Client, parent: Run, action_sequence: number): Promise<Idle> {
+  const { dataset } = parent.deterministic_inputs;
+  const scenario = REGISTRY.find(parent, dataset && !isBuiltIn(dataset) ? await findCopy(dataset) : undefined);
+  if (!scenario) return "unknown";
+  const { trace } = await client.evidence(parent.id);
+  const inherited = inheritedRequests(trace, { run_id: parent.id, action_sequence });
+  return idleVerdict(scenario, parent.deterministic_inputs, inherited);
+}
+
+function forksText(runs: Run[], at: number, idle: Idle): string {
   const count = (passed: boolean | null) => runs.filter(({ outcome }) => outcome.passed === passed).length;
   const unscored = count(null) > 0 ? `, and ${count(null)} unscored` : "";
   const rows = runs.map(({ id, outcome, action_count }) => [
@@ -70,7 +96,7 @@ function forksText(runs: Run[], at: number): string {
   ]);
   return asText([
     {
-      paragraph: `Played on from action ${at} by ${runs[0]?.agent_metadata.agent_name ?? "nobody"}: ${count(true)} of ${count(true) + count(false)} forks passed${unscored}. Forks count in no trial set.`,
+      paragraph: `Played on from action ${at} by ${runs[0]?.agent_metadata.agent_name ?? "nobody"}: ${count(true)} of ${count(true) + count(false)} forks passed${unscored}.${IDLE_NOTES[idle]} Forks count in no trial set.`,
     },
     { table: [["Fork", "Verdict", "Ending", "Actions"], ...rows] },
   ]);
