@@ -15,7 +15,7 @@ import type { RetryRecord } from "../core/protocol/idempotency.ts";
 import type { Usage } from "../core/protocol/report.ts";
 import type { Outcome, Run, Verdict } from "../core/protocol/run.ts";
 import type { Sweep } from "../core/protocol/status.ts";
-import type { TrialSet } from "../core/protocol/trial-set.ts";
+import type { Budget, TrialSet } from "../core/protocol/trial-set.ts";
 import type { User } from "../core/protocol/user.ts";
 
 // There are no cascades, because drizzle-kit rebuilds a table by dropping it, which would empty its children. There are
@@ -121,6 +121,7 @@ export const trialSets = sqliteTable(
     agentMetadata: text("agent_metadata", { mode: "json" }).$type<TrialSet["agent_metadata"]>().notNull(),
     settings: text("settings", { mode: "json" }).$type<TrialSet["settings"]>().notNull(),
     origin: text("origin").$type<TrialSet["origin"]>().notNull(),
+    budget: text("budget", { mode: "json" }).$type<Budget>(),
     createdAt: text("created_at").notNull(),
     expiresAt: text("expires_at").notNull(),
     ...retry(),
@@ -185,6 +186,8 @@ export const runs = sqliteTable(
     usage: text("usage", { mode: "json" }).$type<Usage>(),
     userUsage: text("user_usage", { mode: "json" }).$type<Usage>(),
     judgeUsage: text("judge_usage", { mode: "json" }).$type<Usage>(),
+    /** How many of the agent's replies stopped at its cap on output. It is null if an older release ended the run. */
+    cutOffReplies: integer("cut_off_replies"),
     /** This is written only when the run ends, since it gives the answer away. */
     upstreamTaskId: text("upstream_task_id"),
     policyCodes: text("policy_codes", { mode: "json" }).$type<string[]>(),

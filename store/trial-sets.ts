@@ -4,7 +4,7 @@ import { ApiError } from "../core/protocol/api-error.ts";
 import { type PageQuery, timestamp } from "../core/protocol/fields.ts";
 import type { Retry } from "../core/protocol/idempotency.ts";
 import { LIMITS } from "../core/protocol/limits.ts";
-import { FAULTY_TASK_LABEL, type TrialSet } from "../core/protocol/trial-set.ts";
+import { type Budget, FAULTY_TASK_LABEL, type TrialSet } from "../core/protocol/trial-set.ts";
 import { NO_USAGE } from "../core/protocol/usage.ts";
 import type { Caller, KeyCaller } from "./caller.ts";
 import { createOnce } from "./create-once.ts";
@@ -41,6 +41,7 @@ export async function createTrialSet(
     agentMetadata: set.agent_metadata,
     settings: set.settings,
     origin: set.origin,
+    budget: set.budget,
     createdAt: timestamp(createdMs),
     expiresAt: timestamp(createdMs + LIMITS.retentionMs),
   };
@@ -73,6 +74,10 @@ export async function requireTrialSet(db: Database, caller: Caller, id: string):
   );
 }
 
+export async function saveBudget(db: Database, id: string, budget: Budget): Promise<void> {
+  await db.update(trialSets).set({ budget }).where(eq(trialSets.id, id));
+}
+
 export function listTrialSets(db: Database, caller: Caller, query: PageQuery): Promise<Page<TrialSet>> {
   const by = { time: trialSets.createdAt, id: trialSets.id, timeOf: (set: TrialSet) => set.created_at };
   return page(query, by, async ({ after, order, limit }) => {
@@ -92,6 +97,8 @@ export async function runSummaries(db: Database, setId: string): Promise<RunSumm
   const rows = await db
     .select({
       agentName: sql<string | null>`${runs.agentMetadata} ->> 'agent_name'`,
+      judge: sql<string | null>`${runs.environment} ->> 'judge'`,
+      userScript: sql<string | null>`${runs.environment} ->> 'user_script'`,
       id,
       taskId,
       trial,
@@ -106,6 +113,7 @@ export async function runSummaries(db: Database, setId: string): Promise<RunSumm
       userUsage: runs.userUsage,
       judgeUsage: runs.judgeUsage,
       policyCodes: runs.policyCodes,
+      cutOffReplies: runs.cutOffReplies,
     })
     .from(runs)
     .where(eq(runs.trialSetId, setId))
@@ -121,10 +129,14 @@ export async function runSummaries(db: Database, setId: string): Promise<RunSumm
     actions: row.endedAt ? row.actionCount : null,
     seconds: row.endedAt ? (Date.parse(row.endedAt) - Date.parse(row.startedAt)) / 1000 : null,
     agent_name: row.agentName,
+    judge: row.judge,
+    user_script: row.userScript,
     usage: row.usage ?? NO_USAGE,
     user_usage: row.userUsage ?? NO_USAGE,
     judge_usage: row.judgeUsage ?? NO_USAGE,
     policy_codes: row.policyCodes ?? [],
+    detail: row.outcome.detail ?? null,
+    cut_off_replies: row.cutOffReplies ?? 0,
   }));
 }
 
@@ -158,6 +170,7 @@ function setFromRow(row: typeof trialSets.$inferSelect): TrialSet {
     agent_metadata: row.agentMetadata,
     settings: row.settings,
     origin: row.origin,
+    ...(row.budget && { budget: row.budget }),
     created_at: row.createdAt,
     expires_at: row.expiresAt,
   };

@@ -18,6 +18,7 @@ import {
   type NewTrialSet,
   requireTrialSet,
   runSummaries,
+  saveBudget,
 } from "../../store/trial-sets.ts";
 import { needsJudge, planConditions, scenarioOfSet } from "../conditions.ts";
 import { purgeRuns } from "../delete-runs.ts";
@@ -44,10 +45,17 @@ export const trialSetEndpoints: Endpoint[] = [
 
   endpoint(ROUTES.compare, async ({ c, db, caller, id }) => {
     const [base, other] = [
-      await readReport(db, caller, id),
-      await readReport(db, caller, c.req.param("other_id") ?? ""),
+      await readReport(db, caller, id, { isInternal: true }),
+      await readReport(db, caller, c.req.param("other_id") ?? "", { isInternal: true }),
     ];
     return { comparison: compareSets(base, other) };
+  }),
+
+  endpoint(ROUTES.changeTrialSet, async ({ db, caller, id, read }) => {
+    const set = await requireTrialSet(db, caller, id);
+    const { budget } = (await read()).body;
+    await saveBudget(db, id, budget);
+    return { trial_set: { ...set, budget } };
   }),
 
   endpoint(ROUTES.deleteTrialSet, async ({ c, db, caller, id }) => {
@@ -74,10 +82,11 @@ async function planSet(env: Env, caller: Caller, request: TrialSetRequest): Prom
     agent_metadata: request.agent_metadata ?? {},
     settings: request.settings ?? {},
     origin: request.origin ?? "live",
+    budget: request.budget ?? undefined,
   };
 }
 
-async function readReport(db: Database, caller: Caller, id: string): Promise<ReportedSet> {
+async function readReport(db: Database, caller: Caller, id: string, { isInternal = false } = {}): Promise<ReportedSet> {
   const trial_set = await requireTrialSet(db, caller, id);
   const { task_ids } = trial_set;
   const scenario = await scenarioOfSet(db, trial_set);
@@ -85,12 +94,14 @@ async function readReport(db: Database, caller: Caller, id: string): Promise<Rep
   // A set is hidden before its runs are deleted, so if it is still visible now, the reads above saw all its runs.
   await requireTrialSet(db, caller, id);
   const inputs = (taskId: string) => inputsOf(taskId, trial_set);
-  const upstreamId = scenario.tasks?.upstreamId;
+  const { upstreamId, contentDigest } = scenario.tasks ?? {};
   const report = buildReport(trial_set, summaries, {
     idleTaskIds: task_ids.filter((taskId) => scenario.tasks?.passesIdle(inputs(taskId))),
     faultyTaskIds: faulty,
     judgedTaskIds: task_ids.filter((taskId) => needsJudge(scenario, inputs(taskId))),
     upstreamIdOf: upstreamId && ((taskId) => upstreamId(inputs(taskId))),
+    contentDigestOf: contentDigest && ((taskId) => contentDigest(inputs(taskId))),
+    isInternal,
   });
   return { trial_set, report };
 }

@@ -1,10 +1,13 @@
 import { stringify } from "csv-stringify/sync";
+import { capsText } from "../../../core/protocol/figures.ts";
 import type { Comparison, ReportedSet } from "../../../core/protocol/report.ts";
 import { conditionsText } from "./conditions.ts";
 
 /** Writes one row for each trial. */
 export function trialsCsv({ trial_set, report }: ReportedSet): string {
   const conditions = conditionsText(report.conditions);
+  const set_caps = capsText({ trial_set, report });
+  const caps = (report.caps ?? []).map(({ code, run_ids }) => ({ code, runIds: new Set<string | null>(run_ids) }));
   return csv(
     report.tasks.flatMap(({ task_id, trials }) =>
       trials.map(({ trial, run_id, verdict, reason, cause, cause_action_sequence, actions, seconds }) => ({
@@ -20,12 +23,14 @@ export function trialsCsv({ trial_set, report }: ReportedSet): string {
         actions,
         seconds,
         conditions,
+        caps: caps.flatMap(({ code, runIds }) => (runIds.has(run_id) ? code : [])).join(" "),
+        set_caps,
       })),
     ),
   );
 }
 
-/** Writes one row for each set, with pass^k and its interval for every k. */
+/** Writes one row for each set, with pass^k, its interval and the number of tasks that it is over, for every k. */
 export function tableCsv(sets: ReportedSet[]): string {
   const longest = Math.max(...sets.map(({ trial_set }) => trial_set.trials));
   return csv(
@@ -36,6 +41,7 @@ export function tableCsv(sets: ReportedSet[]): string {
           [name, estimate?.value],
           [`${name}_low`, estimate?.low],
           [`${name}_high`, estimate?.high],
+          [`${name}_tasks`, estimate?.tasks],
         ];
       });
       const { planned, scored, passed } = report;
@@ -48,6 +54,7 @@ export function tableCsv(sets: ReportedSet[]): string {
         idle_floor: report.idle_floor.value,
         ...Object.fromEntries(figures.flat()),
         conditions: conditionsText(report.conditions),
+        set_caps: capsText({ trial_set, report }),
       };
     }),
   );
@@ -57,6 +64,7 @@ export function comparisonCsv({
   base,
   other,
   verdict,
+  no_verdict,
   difference,
   low,
   high,
@@ -79,6 +87,7 @@ export function comparisonCsv({
       warnings: warnings.join(" "),
       base_conditions: conditionsText(base.conditions),
       other_conditions: conditionsText(other.conditions),
+      no_verdict: no_verdict?.reason,
     },
   ]);
 }

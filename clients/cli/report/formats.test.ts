@@ -36,11 +36,55 @@ it("says that a set is incomplete, and gives both figures with their denominator
   expect(asText(DOCUMENTS[1])).toContain("2 of 4, incomplete");
 });
 
+it("says at each k, in every table, when pass^k is over fewer tasks", () => {
+  const set = reported(["PPP", "FFU", "FUU"]);
+  const eachK = /100\.0% over 1 of 3 tasks/;
+  for (const document of [setDocument(set, new Map()), tableDocument([set, GOOD])]) {
+    for (const output of [asText(document), asMarkdown(document)]) {
+      expect(output).toMatch(/50\.0% over 2 of 3 tasks/);
+      expect(output).toMatch(eachK);
+    }
+  }
+  expect(asText(setDocument(set, new Map()))).toMatch(/From k = 2.*: 2\.\s+From k = 3.*: 1\./);
+  expect(parse(tableCsv([set]), { columns: true })[0]).toMatchObject({ "pass^1_tasks": "3", "pass^3_tasks": "1" });
+  expect(setsJunit([set])).toMatch(/"pass\^3" value=".* over 1 of 3 tasks"/);
+  expect(checkGate(set, { thresholds: [{ k: 3, value: 1 }] }).checks[1].message).toMatch(eachK);
+});
+
+it("names a cap that was hit in every format", () => {
+  const set = reported(["PF"], { eachRun: { cut_off_replies: 3 }, settings: { max_output_tokens: "512" } });
+  const comparison = compareSets(GOOD, set);
+  const documents = [setDocument(set, new Map()), tableDocument([set, GOOD]), comparisonDocument(comparison)];
+  const outputs = [
+    ...documents.map(asText),
+    ...documents.map(asMarkdown),
+    trialsCsv(set),
+    tableCsv([set]),
+    comparisonCsv(comparison),
+    setsJunit([set]),
+    comparisonJunit(comparison),
+  ];
+  for (const output of outputs) expect(output).toMatch(/2\s+runs\s+played\s+on[^(]*\(max_output_tokens=512\)/);
+  expect(parse(trialsCsv(set), { columns: true })[0].caps).toBe("cut_off");
+});
+
 it("says how large a difference the sets could have shown", () => {
   const set = reported(["P".repeat(20).padEnd(40, "F")]);
   expect(asText(comparisonDocument(compareSets(set, set)))).toMatch(
     /No clear difference[\s\S]*difference of 33 points/,
   );
+});
+
+it("says in every format that there is no verdict, and why", () => {
+  const first = reported([..."PFPFPFPFPFPF"]);
+  const chosen = compareSets(first, reported(Array(6).fill("PPPF"), { task_ids: ["1", "3", "5", "7", "9", "11"] }));
+  const document = comparisonDocument(chosen);
+  for (const output of [asText(document), asMarkdown(document), comparisonJunit(chosen)]) {
+    expect(output).toMatch(/No verdict\. The shared tasks look chosen by the failures/);
+    expect(output).not.toMatch(/points|No clear difference/);
+  }
+  expect(comparisonJunit(chosen)).toContain('<error type="chosen_by_results"');
+  expect(parse(comparisonCsv(chosen), { columns: true })[0].no_verdict).toBe("chosen_by_results");
 });
 
 it("keeps a label as text in a terminal and in Markdown", () => {
@@ -98,6 +142,15 @@ describe("the gate", () => {
     expect(setsJunit([set], checkGate(set, { thresholds: [], baseline: strong }))).toContain(
       '<testsuites tests="6" failures="0" errors="1">',
     );
+  });
+
+  it("holds a successor build to a baseline, with a warning", () => {
+    const scenario = { ...strong.trial_set.scenario, build: "0".repeat(64) };
+    const gateOf = (row) => checkGate(reported([row], { scenario }), { thresholds: [], baseline: strong });
+    expect(gateOf("PPPPPPPPPP").passed).toBe(true);
+    expect(gateOf("PPPPPPPPPP").checks[1].message).toContain("Warning: The sets have different scenario builds");
+    expect(setsJunit([], gateOf("PPPPPPPPPP"))).toContain("different scenario builds");
+    expect(gateOf("PPFFFFFFFF").reason).toBe("score");
   });
 
   it.each([

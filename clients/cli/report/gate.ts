@@ -1,5 +1,5 @@
 import { compareSets } from "../../../core/analysis/comparison.ts";
-import { percent, range, verdictSentence } from "../../../core/protocol/figures.ts";
+import { furtherWarnings, percent, range, verdictSentence, withTasks } from "../../../core/protocol/figures.ts";
 import type { Comparison, Estimate, ReportedSet } from "../../../core/protocol/report.ts";
 import { counted } from "../../../core/protocol/wording.ts";
 import { findDomain } from "../../../scenarios/tau/builds.ts";
@@ -73,15 +73,16 @@ function checkThreshold({ k, value }: Threshold, estimate: Estimate | undefined)
       estimate,
     };
   }
-  const message = `pass^${k} is ${percent(estimate.value)} (95% interval ${range(estimate)}), and must be at least ${percent(value)}.`;
+  const message = `pass^${k} is ${withTasks(estimate)} (95% interval ${range(estimate)}), and must be at least ${percent(value)}.`;
   return { name: "min_pass", reason: estimate.value >= value - TOLERANCE ? null : "score", message, estimate };
 }
 
 function checkBaseline(baseline: ReportedSet, reported: ReportedSet): Check {
   const comparison = compareSets(baseline, reported);
-  const message = ["Against the baseline:", verdictSentence(comparison), ...comparison.warnings].join(" ");
+  const warnings = furtherWarnings(comparison).map((warning) => `Warning: ${warning}`);
+  const message = ["Against the baseline:", verdictSentence(comparison), ...warnings].join(" ");
   // An incomplete baseline does not count, since hardly any regression from it would be statistically clear.
-  const comparable = comparison.conditions_match && baseline.report.complete && comparison.difference !== null;
+  const comparable = comparison.comparable && baseline.report.complete;
   const regressed = comparison.verdict === "worse" ? "score" : null;
   return { name: "baseline", reason: comparable ? regressed : "conditions", message, comparison };
 }

@@ -1,5 +1,15 @@
 import { isBuiltIn } from "../../../core/protocol/dataset.ts";
-import { percent, range, shownKs, usageText, withRange } from "../../../core/protocol/figures.ts";
+import {
+  capNotes,
+  capsText,
+  leftOutSentences,
+  percent,
+  range,
+  shownKs,
+  usageText,
+  withRange,
+  withTasks,
+} from "../../../core/protocol/figures.ts";
 import type { Report, ReportedSet, Spread } from "../../../core/protocol/report.ts";
 import { counted } from "../../../core/protocol/wording.ts";
 import { SAMPLE_NOTICE } from "../../../scenarios/tau/wire.ts";
@@ -29,6 +39,7 @@ export function setDocument({ trial_set, report }: ReportedSet, examples: Readon
     ...curveNotes(report).map((paragraph) => ({ paragraph })),
     { heading: "Trials (. passed, F failed, U unscored, ? not finished)" },
     { table: gridTable(report) },
+    ...capBlocks({ trial_set, report }),
     ...causeBlocks(report, examples),
     ...policyBlocks(report),
     { paragraph: effortText(report) },
@@ -44,7 +55,7 @@ export function tableDocument(sets: ReportedSet[]): Block[] {
     `${report.scored} of ${report.planned}${report.complete ? "" : ", incomplete"}`,
     percent(report.idle_floor.value),
     withRange(report.pass_hat_k[0]),
-    ...ks.slice(1).map((k) => percent(report.pass_hat_k[k - 1]?.value ?? null)),
+    ...ks.slice(1).map((k) => withTasks(report.pass_hat_k[k - 1])),
   ]);
   return [
     { heading: "Your configurations" },
@@ -58,7 +69,7 @@ export function tableDocument(sets: ReportedSet[]): Block[] {
     {
       items: sets.map(({ trial_set, report }) => ({
         title: `Set ${trial_set.label} (${trial_set.id})`,
-        text: conditionsText(report.conditions),
+        text: `${conditionsText(report.conditions)} ${capsText({ trial_set, report })}`.trimEnd(),
       })),
     },
   ];
@@ -83,12 +94,12 @@ function curveTable({
     .filter(({ k }) => ks.includes(k))
     .map((estimate) => [
       String(estimate.k),
-      percent(estimate.value),
+      withTasks(estimate),
       estimate.value === null ? "" : "█".repeat(Math.round(estimate.value * BAR_WIDTH)).padEnd(BAR_WIDTH, "░"),
       range(estimate),
       withRange(pass_at_k[estimate.k - 1]),
       ...(complete ? [] : [percent(pass_hat_k_strict[estimate.k - 1]?.value ?? null)]),
-      ...(pass_hat_k_without_faulty ? [percent(pass_hat_k_without_faulty[estimate.k - 1]?.value ?? null)] : []),
+      ...(pass_hat_k_without_faulty ? [withTasks(pass_hat_k_without_faulty[estimate.k - 1])] : []),
     ]);
   const more = [
     ...(complete ? [] : [`Strict, of ${planned}`]),
@@ -99,17 +110,12 @@ function curveTable({
 
 function curveNotes({ complete, idle_floor, pass_hat_k, faulty_task_ids }: Report): string[] {
   const idle = idle_floor.task_ids.length > 0 ? ` (tasks ${idle_floor.task_ids.join(", ")})` : "";
-  const firstWithLeftOut = pass_hat_k.find(({ left_out }) => left_out.length > 0);
   return [
     `pass^k is the chance that k trials all pass, and pass@k that at least one does. Doing nothing scores ${percent(idle_floor.value)}${idle}.`,
     ...(complete
       ? []
       : ["The strict figure counts every trial that is not scored as a failure. The others leave those out."]),
-    ...(firstWithLeftOut
-      ? [
-          `From k = ${firstWithLeftOut.k}, these tasks have too few scored trials to count: ${firstWithLeftOut.left_out.join(", ")}.`,
-        ]
-      : []),
+    ...leftOutSentences(pass_hat_k),
     ...(faulty_task_ids.length > 0 ? [`Marked as faulty: tasks ${faulty_task_ids.join(", ")}.`] : []),
   ];
 }
@@ -135,6 +141,13 @@ function gridTable({ tasks }: Report): string[][] {
     across(() => ["Task", "Trials"]),
     ...rows.slice(0, height).map((_, row) => across((column) => rows[column * height + row] ?? ["", ""])),
   ];
+}
+
+function capBlocks(reported: ReportedSet): Block[] {
+  const items = capNotes(reported).map(({ message, runId }) => ({
+    title: runId ? `${message} See ${runId}.` : message,
+  }));
+  return items.length > 0 ? [{ heading: "Caps that were hit" }, { items }] : [];
 }
 
 function causeBlocks({ causes }: Report, examples: ReadonlyMap<string, Example>): Block[] {
