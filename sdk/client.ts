@@ -1,6 +1,7 @@
 import type { Receipt } from "../core/protocol/action.ts";
 import { API_KEY_PATTERN } from "../core/protocol/credentials.ts";
 import type { Finding, Opinion } from "../core/protocol/diagnosis.ts";
+import type { FinishedRun, ImportedRun } from "../core/protocol/finished-run.ts";
 import { asciiJson, type JsonObject } from "../core/protocol/json.ts";
 import { LIMITS } from "../core/protocol/limits.ts";
 import type { AbortReply, AbortRequest, StartReply, StartRequest } from "../core/protocol/run.ts";
@@ -17,6 +18,9 @@ export const VERSION: string = PACKAGE.version;
 
 /** The SDK names itself, because Cloudflare's browser check rejects the default User-Agent of some libraries. */
 export const USER_AGENT = `tavernbench-typescript/${VERSION}`;
+
+/** An import may wait for a judge. */
+const IMPORT_TIMEOUT_MS = 10 * 60_000;
 
 export interface ClientOptions extends TransportOptions {
   /** The lab's origin, with no path, such as `https://lab.example.com`. Plain `http` is allowed only on loopback. */
@@ -78,6 +82,14 @@ export class Client extends ReviewClient {
   /** Replaces the budget that a trial set has recorded for its runner. */
   async changeTrialSet(id: string, body: TrialSetChange): Promise<TrialSet> {
     return (await this.transport.send(API.changeTrialSet, { id, body })).trial_set;
+  }
+
+  /**
+   * Has the lab replay, grade and store up to 20 finished runs in a set whose origin is "import". Sending a run again
+   * stores nothing more, and gives the same reply.
+   */
+  async importRuns(id: string, runs: FinishedRun[]): Promise<ImportedRun[]> {
+    return (await this.transport.send(API.importRuns, { id, body: { runs }, timeoutMs: IMPORT_TIMEOUT_MS })).runs;
   }
 
   /**

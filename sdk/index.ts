@@ -3,6 +3,7 @@ export type { Finding, ReplayResult } from "../core/protocol/diagnosis.ts";
 export type { RunDiff } from "../core/protocol/diff.ts";
 export type { Evidence, Note } from "../core/protocol/evidence.ts";
 export type { Failure } from "../core/protocol/failure.ts";
+export type { FinishedRun, ImportedRun } from "../core/protocol/finished-run.ts";
 export type { Comparison, Estimate, Report, ReportedSet } from "../core/protocol/report.ts";
 export type { Briefing, Observation, Outcome, Run, StartReply, StartRequest } from "../core/protocol/run.ts";
 export { findSealFault, sealOf, verifyEvidence } from "../core/protocol/seal.ts";

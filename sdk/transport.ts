@@ -30,6 +30,8 @@ export interface Call<R extends Route> {
   body?: BodyOf<R>;
   /** Once aborted, the next refusal for a rate limit or a quota is thrown instead of being waited out. */
   signal?: AbortSignal;
+  /** The default time limit for each attempt, for a route that is slower than most. */
+  timeoutMs?: number;
 }
 
 type Attempt = { ok: true; reply: unknown } | { ok: false; error: TavernBenchError; retry: boolean; waitMs?: number };
@@ -58,6 +60,7 @@ export class Transport {
   /** Calls a route, and returns a reply that matches the route's schema or throws a `TavernBenchError`. */
   async send<R extends Route>(route: R, call: Call<R> = {}): Promise<ReplyOf<R>> {
     const url = this.#url(route, call);
+    const timeoutMs = this.#options.timeoutMs ?? call.timeoutMs ?? DEFAULT_TIMEOUT_MS;
     const init: RequestInit = {
       method: route.method,
       // Following a redirect could send the API key to another host.
@@ -71,14 +74,14 @@ export class Transport {
           "Idempotency-Key": randomHex(16),
           // The lab may wait for a simulated user both before and after the action, so each wait gets a third of the
           // timeout.
-          Prefer: `wait=${Math.ceil((this.#options.timeoutMs ?? DEFAULT_TIMEOUT_MS) / 3000)}`,
+          Prefer: `wait=${Math.ceil(timeoutMs / 3000)}`,
         }),
       },
     };
 
     let { retries = 4, patienceMs = retries === 0 ? 0 : DEFAULT_PATIENCE_MS } = this.#options;
     for (let retried = 0; ; ) {
-      const attempt = await this.#attempt(url, init);
+      const attempt = await this.#attempt(url, init, timeoutMs);
       if (attempt.ok) return checkedReply(route, attempt.reply);
       const refusal = attempt.error instanceof TypedError ? attempt.error : null;
       // The simulated user is still replying. The lab has already waited, so this needs no backoff and uses no retry.
@@ -95,7 +98,10 @@ export class Transport {
     }
   }
 
-  #url<R extends Route>({ path }: R, { query, body: _body, signal: _signal, ...ids }: Call<R>): URL {
+  #url<R extends Route>(
+    { path }: R,
+    { query, body: _body, signal: _signal, timeoutMs: _timeoutMs, ...ids }: Call<R>,
+  ): URL {
     if (findCredential(JSON.stringify([ids, query]))) {
       throw new ConfigurationError("That looks like a key, which must not go into a URL.");
     }
@@ -111,8 +117,8 @@ export class Transport {
     return url;
   }
 
-  async #attempt(url: URL, init: RequestInit): Promise<Attempt> {
-    const { timeoutMs = DEFAULT_TIMEOUT_MS, fetch: send = fetch } = this.#options;
+  async #attempt(url: URL, init: RequestInit, timeoutMs: number): Promise<Attempt> {
+    const { fetch: send = fetch } = this.#options;
     const signal = AbortSignal.timeout(timeoutMs);
     try {
       const response = await send(url, { ...init, signal });

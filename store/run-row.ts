@@ -1,8 +1,45 @@
-import { inputsOf, type Run } from "../core/protocol/run.ts";
+import { inputsOf, type Provenance, type Run } from "../core/protocol/run.ts";
 import { VERSIONS } from "../core/protocol/versions.ts";
+import type { KeyCaller } from "./caller.ts";
 import type { runs } from "./schema.ts";
 
 export type RunRow = typeof runs.$inferSelect;
+
+export type PlannedProvenance = Omit<Provenance, "id" | "schema_version" | "protocol_version" | "task_id">;
+
+/** The columns of a run's row that are fixed when it starts. */
+export function provenanceColumns(
+  id: string,
+  caller: KeyCaller,
+  plan: PlannedProvenance,
+): Omit<typeof runs.$inferInsert, "status" | "outcome" | "actionCount"> {
+  return {
+    id,
+    accountId: caller.accountId,
+    keyId: caller.keyId,
+    scenarioId: plan.scenario.id,
+    scenarioRevision: plan.scenario.revision,
+    scenarioBuild: plan.scenario.build,
+    environment: plan.environment,
+    taskId: plan.deterministic_inputs.task_id,
+    maxActions: plan.deterministic_inputs.max_actions,
+    dataset: plan.deterministic_inputs.dataset,
+    split: plan.deterministic_inputs.split,
+    user: plan.deterministic_inputs.user,
+    participantCode: plan.participant_code,
+    episodeKind: plan.episode_kind,
+    agentMetadata: plan.agent_metadata,
+    configLabel: plan.agent_metadata.config_label,
+    settings: plan.settings,
+    origin: plan.origin,
+    trialSetId: plan.trial_set_id,
+    trial: plan.trial,
+    parentId: plan.fork_of?.run_id,
+    forkedAt: plan.fork_of?.action_sequence,
+    startedAt: plan.started_at,
+    expiresAt: plan.expires_at,
+  };
+}
 
 export function runFromRow(row: RunRow): Run {
   return {

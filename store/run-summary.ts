@@ -10,7 +10,11 @@ import { logError } from "../log/log.ts";
 import type { RunRow } from "./run-row.ts";
 
 /** The columns of an ended run's row that lists and reports read, so that they never open a trace. */
-export function summaryColumns(scenario: Scenario, run: Run, trace: TraceEntry[]): Partial<RunRow> {
+export function summaryColumns(
+  scenario: Scenario,
+  run: Run,
+  trace: TraceEntry[],
+): Partial<RunRow> & Pick<RunRow, "status" | "outcome" | "actionCount"> {
   const actions = actionsOf(trace);
   const usageOf = (player: Actor) =>
     totalUsage(actions.filter(({ actor }) => actor === player).map(({ request }) => readUsage(request.usage)));

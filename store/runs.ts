@@ -3,7 +3,7 @@ import { type InheritedRequest, inheritedRequests } from "../core/episode/fork.t
 import type { Retry } from "../core/protocol/idempotency.ts";
 import { ACTIVE } from "../core/protocol/outcome.ts";
 import { parseJson } from "../core/protocol/parse-json.ts";
-import type { ForkPoint, Provenance, Run } from "../core/protocol/run.ts";
+import type { ForkPoint, Run } from "../core/protocol/run.ts";
 import type { TraceEntry } from "../core/protocol/trace.ts";
 import { tokensLeft } from "./budget.ts";
 import type { Caller, KeyCaller } from "./caller.ts";
@@ -11,14 +11,14 @@ import { createOnce } from "./create-once.ts";
 import type { Database } from "./database.ts";
 import { hasDataset } from "./datasets.ts";
 import { newId, now } from "./ids.ts";
-import { type RunRow, runFromRow } from "./run-row.ts";
+import { type PlannedProvenance, provenanceColumns, type RunRow, runFromRow } from "./run-row.ts";
 import { apiKeys, HOLDS_ITS_SLOT, runs, trialSets } from "./schema.ts";
 import { readTrace } from "./traces.ts";
 import { activeRuns } from "./usage.ts";
 import { isKept, visibleTo } from "./visible.ts";
 
 /** A run that is about to be stored. */
-export interface NewRun extends Omit<Provenance, "id" | "schema_version" | "protocol_version" | "task_id"> {
+export interface NewRun extends PlannedProvenance {
   /** The requests that a fork takes over. */
   inherited: InheritedRequest[];
   /** The tokens of the account's model budget that the run reserves while it is active. */
@@ -47,44 +47,27 @@ export function createRun(
   { activeRuns: maxActive, tokensPerMonth }: StartLimits,
 ): Promise<RunRow | undefined> {
   const row: typeof runs.$inferInsert = {
-    id: newId("run"),
-    accountId: caller.accountId,
-    keyId: caller.keyId,
-    scenarioId: plan.scenario.id,
-    scenarioRevision: plan.scenario.revision,
-    scenarioBuild: plan.scenario.build,
-    environment: plan.environment,
-    taskId: plan.deterministic_inputs.task_id,
-    maxActions: plan.deterministic_inputs.max_actions,
-    dataset: plan.deterministic_inputs.dataset,
-    split: plan.deterministic_inputs.split,
-    user: plan.deterministic_inputs.user,
+    ...provenanceColumns(newId("run"), caller, plan),
     reservedTokens: plan.reservedTokens,
-    participantCode: plan.participant_code,
-    episodeKind: plan.episode_kind,
-    agentMetadata: plan.agent_metadata,
-    configLabel: plan.agent_metadata.config_label,
-    settings: plan.settings,
-    origin: plan.origin,
-    trialSetId: plan.trial_set_id,
-    trial: plan.trial,
-    parentId: plan.fork_of?.run_id,
-    forkedAt: plan.fork_of?.action_sequence,
-    startedAt: plan.started_at,
-    expiresAt: plan.expires_at,
     status: "active",
     outcome: ACTIVE,
     actionCount: plan.inherited.length,
   };
   const guards = [
-    db.$count(apiKeys, and(eq(apiKeys.id, caller.keyId), isNull(apiKeys.revokedAt))),
-    plan.trial_set_id && db.$count(trialSets, and(eq(trialSets.id, plan.trial_set_id), isKept(trialSets))),
+    mayJoin(caller, plan),
     plan.fork_of && db.$count(runs, and(eq(runs.id, plan.fork_of.run_id), isKept(runs))),
     hasDataset(db, caller.accountId, plan.deterministic_inputs.dataset),
     sql`${activeRuns(caller.accountId)} < ${maxActive}`,
     plan.reservedTokens > 0 && sql`${tokensLeft(caller.accountId, tokensPerMonth)} >= ${plan.reservedTokens}`,
   ];
   return createOnce(db, runs, row, retry, and(...guards.map((guard) => guard || undefined)));
+}
+
+/** A guard for a run's insert: its key has not been revoked, and its set, if it has one, has not been deleted. */
+export function mayJoin({ keyId }: KeyCaller, { trial_set_id }: Pick<Run, "trial_set_id">): SQL {
+  const hasKey = sql`exists (select 1 from ${apiKeys} where ${and(eq(apiKeys.id, keyId), isNull(apiKeys.revokedAt))})`;
+  if (!trial_set_id) return hasKey;
+  return sql`${hasKey} and exists (select 1 from ${trialSets} where ${and(eq(trialSets.id, trial_set_id), isKept(trialSets))})`;
 }
 
 export async function findSlotHolder(

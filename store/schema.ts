@@ -116,6 +116,8 @@ export const trialSets = sqliteTable(
     scenario: text("scenario", { mode: "json" }).$type<TrialSet["scenario"]>().notNull(),
     trials: integer("trials").notNull(),
     taskIds: text("task_ids", { mode: "json" }).$type<string[]>().notNull(),
+    /** This is null unless some tasks have fewer trials than others. */
+    taskTrials: text("task_trials", { mode: "json" }).$type<number[]>(),
     maxActions: integer("max_actions").notNull(),
     ...conditionColumns(),
     agentMetadata: text("agent_metadata", { mode: "json" }).$type<TrialSet["agent_metadata"]>().notNull(),

@@ -17,10 +17,21 @@ export async function stageTrace(
   traceJson: string,
   guard: SQL,
 ): Promise<{ commit: BatchItem<"sqlite">[]; storedBytes: number }> {
-  const { chunks, storedBytes } = pack(traceJson);
-  const inserts = chunks.map((chunk) => insertIf(db, traceChunks, { runId, ...chunk }, guard).onConflictDoNothing());
+  const { inserts, storedBytes } = traceStatements(db, runId, traceJson, guard);
   for (const insert of inserts.slice(1)) await insert;
   return { commit: inserts.slice(0, 1), storedBytes };
+}
+
+/** The statements that store a trace if `guard` holds, one for each chunk. */
+export function traceStatements(
+  db: Database,
+  runId: string,
+  traceJson: string,
+  guard: SQL,
+): { inserts: BatchItem<"sqlite">[]; storedBytes: number } {
+  const { chunks, storedBytes } = pack(traceJson);
+  const inserts = chunks.map((chunk) => insertIf(db, traceChunks, { runId, ...chunk }, guard).onConflictDoNothing());
+  return { inserts, storedBytes };
 }
 
 /** The stored trace's text, or null when its bytes cannot be read. Throws when D1 cannot be reached. */

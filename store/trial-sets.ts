@@ -4,6 +4,7 @@ import { ApiError } from "../core/protocol/api-error.ts";
 import { type PageQuery, timestamp } from "../core/protocol/fields.ts";
 import type { Retry } from "../core/protocol/idempotency.ts";
 import { LIMITS } from "../core/protocol/limits.ts";
+import { secondsOf } from "../core/protocol/run.ts";
 import { type Budget, FAULTY_TASK_LABEL, type TrialSet } from "../core/protocol/trial-set.ts";
 import { NO_USAGE } from "../core/protocol/usage.ts";
 import type { Caller, KeyCaller } from "./caller.ts";
@@ -34,6 +35,7 @@ export async function createTrialSet(
     scenario: set.scenario,
     trials: set.trials,
     taskIds: set.task_ids,
+    taskTrials: set.task_trials,
     maxActions: set.max_actions,
     dataset: set.dataset,
     split: set.split,
@@ -99,6 +101,8 @@ export async function runSummaries(db: Database, setId: string): Promise<RunSumm
       agentName: sql<string | null>`${runs.agentMetadata} ->> 'agent_name'`,
       judge: sql<string | null>`${runs.environment} ->> 'judge'`,
       userScript: sql<string | null>`${runs.environment} ->> 'user_script'`,
+      recordedSeconds: sql<string | null>`${runs.settings} ->> 'recorded_seconds'`,
+      origin: runs.origin,
       id,
       taskId,
       trial,
@@ -127,7 +131,7 @@ export async function runSummaries(db: Database, setId: string): Promise<RunSumm
     cause: row.causeCode,
     cause_action_sequence: row.causeAction,
     actions: row.endedAt ? row.actionCount : null,
-    seconds: row.endedAt ? (Date.parse(row.endedAt) - Date.parse(row.startedAt)) / 1000 : null,
+    seconds: secondsOf({ origin: row.origin, started_at: row.startedAt, ended_at: row.endedAt }, row.recordedSeconds),
     agent_name: row.agentName,
     judge: row.judge,
     user_script: row.userScript,
@@ -163,6 +167,7 @@ function setFromRow(row: typeof trialSets.$inferSelect): TrialSet {
     scenario: row.scenario,
     trials: row.trials,
     task_ids: row.taskIds,
+    ...(row.taskTrials && { task_trials: row.taskTrials }),
     max_actions: row.maxActions,
     dataset: row.dataset,
     split: row.split,

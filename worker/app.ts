@@ -5,6 +5,7 @@ import { type ServeOptions, serve } from "./http/serve.ts";
 import { accountEndpoints } from "./routes/accounts.ts";
 import { datasetEndpoints } from "./routes/datasets.ts";
 import { evidenceEndpoints } from "./routes/evidence.ts";
+import { importRunsEndpoint } from "./routes/import-runs.ts";
 import { keyEndpoints } from "./routes/keys.ts";
 import { memberEndpoints } from "./routes/members.ts";
 import { modelsEndpoint } from "./routes/models.ts";
@@ -26,6 +27,7 @@ const ENDPOINTS = [
   playEndpoints,
   evidenceEndpoints,
   trialSetEndpoints,
+  importRunsEndpoint,
   datasetEndpoints,
   modelsEndpoint,
   studyEndpoints,

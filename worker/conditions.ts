@@ -1,10 +1,10 @@
 import type { Build } from "../core/episode/build.ts";
 import type { UserScript } from "../core/episode/capabilities.ts";
 import { type Scenario, taskIdsOf } from "../core/episode/scenario.ts";
-import { type ApiError, invalidField } from "../core/protocol/api-error.ts";
-import { BUILT_IN } from "../core/protocol/dataset.ts";
+import { ApiError, invalidField } from "../core/protocol/api-error.ts";
+import { BUILT_IN, isBuiltIn } from "../core/protocol/dataset.ts";
 import { type DeterministicInputs, inputsOf, type StartRequest } from "../core/protocol/run.ts";
-import type { TrialSet, TrialSetRequest } from "../core/protocol/trial-set.ts";
+import { type TrialSet, type TrialSetRequest, trialsOf } from "../core/protocol/trial-set.ts";
 import type { User } from "../core/protocol/user.ts";
 import { isOffered, offeredModels } from "../models/offer.ts";
 import { REGISTRY } from "../scenarios/registry.ts";
@@ -12,6 +12,7 @@ import type { Caller } from "../store/caller.ts";
 import { connect, type Database } from "../store/database.ts";
 import { requireDataset } from "../store/datasets.ts";
 import { loadScenario, sharedDataset } from "../store/load-scenario.ts";
+import type { RunRow } from "../store/run-row.ts";
 import type { Env } from "./env.ts";
 
 const MAX_TASKS_NAMED = 10;
@@ -102,7 +103,28 @@ export function scenarioOfSet(db: Database, { scenario, dataset }: TrialSet): Pr
   return loadScenario(db, REGISTRY, { scenario, deterministic_inputs: { dataset: dataset ?? undefined } });
 }
 
-export function unknownTask(field: string, owner: string, known: string[]): ApiError {
+/** Resolves the task and the trial that a run names in its set. `prefix` is where the request has those two fields. */
+export function requireSlot(
+  set: TrialSet,
+  scenario: Scenario,
+  { task_id: name, trial }: Pick<StartRequest, "task_id" | "trial">,
+  prefix = "",
+): { task_id: string; trial: number } {
+  if (!name) throw invalidField(`${prefix}task_id`, "A run in a trial set needs a task_id.");
+  const [task_id = name] = set.task_ids.includes(name) ? [] : byPosition(scenario, set.split, [name]);
+  if (!set.task_ids.includes(task_id)) throw unknownTask(`${prefix}task_id`, "The trial set", set.task_ids);
+  const trials = trialsOf(set, set.task_ids.indexOf(task_id));
+  if (typeof trial !== "number" || trial >= trials)
+    throw invalidField(`${prefix}trial`, `A run in this trial set needs a trial from 0 to ${trials - 1}.`);
+  return { task_id, trial };
+}
+
+export function trialTaken({ id, status }: Pick<RunRow, "id" | "status">): ApiError {
+  const message = `That trial is held by ${id}, which is ${status === "active" ? "active" : "scored"}. Only an unscored run can be replaced.`;
+  return new ApiError("trial_taken", message, { run_id: id, status });
+}
+
+function unknownTask(field: string, owner: string, known: string[]): ApiError {
   const named = known
     .slice(0, MAX_TASKS_NAMED)
     .map((id) => `"${id}"`)
@@ -131,8 +153,11 @@ async function openRequested(db: Database, caller: Caller, request: Request): Pr
   const takes = { dataset: sampleId, split: sampleId, user: builtIn.user };
   const unsupported = (["dataset", "split", "user"] as const).find((field) => request[field] && !takes[field]);
   if (unsupported) throw invalidField(unsupported, `${id} takes no ${unsupported}. Leave it out.`);
-  if (!request.dataset || [BUILT_IN, sampleId].includes(request.dataset))
-    return REGISTRY.open(chooseBuild(id, latest.datasets?.edition, request));
+  const onSample = () => chooseBuild(id, latest.datasets?.edition, request);
+  if (!request.dataset || request.dataset === BUILT_IN) return REGISTRY.open(onSample());
+  // An imported export may name the built-in data as it was in an earlier release.
+  const sample = isBuiltIn(request.dataset) ? REGISTRY.sampleOf(onSample(), request.dataset) : undefined;
+  if (sample?.content.scenario_id === id) return onSample().open(sample);
 
   // Ownership is checked in D1, since the isolate's cached copy may have been loaded for another account.
   const dataset = await requireDataset(db, caller.accountId, request.dataset, id);

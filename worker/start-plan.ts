@@ -1,9 +1,16 @@
 import { inheritedRequests } from "../core/episode/fork.ts";
+import type { Scenario } from "../core/episode/scenario.ts";
 import { ApiError, invalidField } from "../core/protocol/api-error.ts";
 import { sameJson } from "../core/protocol/canonical-json.ts";
 import { timestamp } from "../core/protocol/fields.ts";
 import { LIMITS } from "../core/protocol/limits.ts";
-import { type ForkPoint, inputsOf, type StartRequest } from "../core/protocol/run.ts";
+import {
+  type DeterministicInputs,
+  type ForkPoint,
+  inputsOf,
+  type Run,
+  type StartRequest,
+} from "../core/protocol/run.ts";
 import { actionsOf } from "../core/protocol/trace.ts";
 import { isLabTurn } from "../core/protocol/user.ts";
 import { tokenLimits } from "../models/offer.ts";
@@ -13,7 +20,7 @@ import { connect } from "../store/database.ts";
 import { loadScenario } from "../store/load-scenario.ts";
 import { findRunRow, type NewRun } from "../store/runs.ts";
 import { requireTrialSet } from "../store/trial-sets.ts";
-import { byPosition, chooseUser, needsJudge, planConditions, scenarioOfSet, unknownTask } from "./conditions.ts";
+import { byPosition, chooseUser, needsJudge, planConditions, requireSlot, scenarioOfSet } from "./conditions.ts";
 import type { Env } from "./env.ts";
 import ENVIRONMENT from "./environment.generated.json" with { type: "json" };
 import { readIntactTrace } from "./evidence.ts";
@@ -53,11 +60,16 @@ export async function planStart(env: Env, caller: Caller, request: StartRequest)
     const [task_id] = request.task_id ? byPosition(scenario, inputs.split ?? null, [request.task_id]) : [];
     requireAgreement({ ...request, task_id }, plan);
   }
-  const judge = needsJudge(scenario, inputs) ? env.JUDGE_MODEL : undefined;
-  const usesModel = (inputs.user && "model" in inputs.user) || judge;
-  const script = inputs.user?.kind === "scripted" ? scenario.user?.script(inputs) : undefined;
-  const environment = { ...ENVIRONMENT, ...(script && { user_script: script.revision }), ...(judge && { judge }) };
+  const environment = environmentOf(env, scenario, inputs);
+  const usesModel = (inputs.user && "model" in inputs.user) || environment.judge;
   return { ...plan, environment, reservedTokens: usesModel ? tokenLimits(env).perRun : 0 };
+}
+
+/** What a run's provenance says of the lab: its release, and the script and the judge that it brings to this task. */
+export function environmentOf(env: Env, scenario: Scenario, inputs: DeterministicInputs): Run["environment"] {
+  const judge = needsJudge(scenario, inputs) ? env.JUDGE_MODEL : undefined;
+  const script = inputs.user?.kind === "scripted" ? scenario.user?.script(inputs) : undefined;
+  return { ...ENVIRONMENT, ...(script && { user_script: script.revision }), ...(judge && { judge }) };
 }
 
 function requireAgreement(request: StartRequest, { scenario, deterministic_inputs }: PlanSource): void {
@@ -91,14 +103,7 @@ async function fromScenario(env: Env, caller: Caller, request: StartRequest): Pr
 
 async function fromTrialSet(env: Env, caller: Caller, id: string, request: StartRequest): Promise<PlanSource> {
   const set = await requireTrialSet(connect(env.DB), caller, id);
-  const { task_id: name, trial } = request;
-  if (!name) throw invalidField("task_id", "A run in a trial set needs a task_id.");
-  const [task_id = name] = set.task_ids.includes(name)
-    ? []
-    : byPosition(await scenarioOfSet(connect(env.DB), set), set.split, [name]);
-  if (!set.task_ids.includes(task_id)) throw unknownTask("task_id", "The trial set", set.task_ids);
-  if (typeof trial !== "number" || trial >= set.trials)
-    throw invalidField("trial", `A run in this trial set needs a trial from 0 to ${set.trials - 1}.`);
+  const { task_id, trial } = requireSlot(set, await scenarioOfSet(connect(env.DB), set), request);
   // The operator may have withdrawn the model since the set was made.
   if (set.user) chooseUser(env, set.user, []);
   return {

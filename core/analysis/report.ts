@@ -1,5 +1,5 @@
 import type { Estimate, Group, Report, Spread, Tally, TrialResult, Usage } from "../protocol/report.ts";
-import type { TrialSet } from "../protocol/trial-set.ts";
+import { type TrialSet, trialsOf } from "../protocol/trial-set.ts";
 import { totalUsage } from "../protocol/usage.ts";
 import { type CappedRun, capsHit } from "./caps.ts";
 import { passAtK, passHatK } from "./pass-k.ts";
@@ -50,10 +50,10 @@ export function buildReport(
   { idleTaskIds, faultyTaskIds, judgedTaskIds = [], upstreamIdOf, contentDigestOf, isInternal }: TaskFacts,
 ): Report {
   const holders = slotHolders(runs);
-  const tasks = set.task_ids.map((task_id) => ({
+  const tasks = set.task_ids.map((task_id, position) => ({
     task_id,
     trials: Array.from(
-      { length: set.trials },
+      { length: trialsOf(set, position) },
       (_, trial) => holders.get(slotKey(task_id, trial)) ?? { trial, ...UNTRIED },
     ),
   }));
@@ -89,7 +89,7 @@ export function buildReport(
     pass_at_k: curve(set.trials, tallies, passAtK),
     pass_hat_k_strict: curve(
       set.trials,
-      tallies.map((task) => ({ ...task, scored: set.trials })),
+      tallies.map((task, position) => ({ ...task, scored: trialsOf(set, position) })),
       passHatK,
     ),
     faulty_task_ids: faultyTaskIds,

@@ -8,6 +8,7 @@ import type { Run } from "../protocol/run.ts";
 import type { TraceEntry } from "../protocol/trace.ts";
 import { VERSIONS } from "../protocol/versions.ts";
 import { counted, gist } from "../protocol/wording.ts";
+import { checkAgainstRecord, NOT_TRUSTED } from "./against-record.ts";
 import { reviewReplies } from "./replies.ts";
 
 /** Increase this whenever the same trace would get a different diagnosis, so that stored causes are refreshed. */
@@ -28,7 +29,8 @@ const UNEXPLAINED: Explanation = { cause: null, firstDamage: null, others: [] };
  */
 export function diagnose(run: Run, trace: readonly TraceEntry[], scenario: Scenario): Diagnosis {
   const episode = replay(scenario, run, trace);
-  const found = withReplyFindings(scenario.diagnostics?.explain(episode) ?? UNEXPLAINED, episode);
+  const explained = withReplyFindings(scenario.diagnostics?.explain(episode) ?? UNEXPLAINED, episode);
+  const found = withRecord(explained, checkAgainstRecord(run, episode.actions));
   const explanation = { ...found, cause: found.cause && markInherited(run, found.cause) };
   const verdict = verdictOf(run.outcome);
   const cause = { passed: null, failed: explanation.cause, unscored: unscoredCause(run) }[verdict];
@@ -45,6 +47,13 @@ export function diagnose(run: Run, trace: readonly TraceEntry[], scenario: Scena
     findings: [...new Set(findings)].filter((finding) => finding !== null).map(located),
     ...explanation.panels,
   };
+}
+
+/** Where an import's replay cannot be trusted, that is all there is to say. The grader's panels are still shown. */
+function withRecord(explanation: Explanation, finding: Finding | null): Explanation {
+  if (!finding) return explanation;
+  if (finding.code !== NOT_TRUSTED) return { ...explanation, others: [finding, ...explanation.others] };
+  return { ...explanation, cause: finding, firstDamage: null, others: [finding] };
 }
 
 /** When most of a model's replies could not be played, that explains more than whatever ended the run. */
@@ -86,6 +95,7 @@ function unscoredCause({ outcome }: Run): Finding {
 function summarize(run: Run, cause: Finding | null, [remark]: Finding[]): string {
   if (!cause) {
     const result = `The agent ${run.outcome.passed ? "won" : "failed"} in ${counted(run.action_count, "action")}.`;
+    if (remark?.code === NOT_TRUSTED) return `${remark.message} ${result}`;
     return remark ? `${result} ${remark.message}` : result;
   }
   const better = cause.details.would_have_worked;

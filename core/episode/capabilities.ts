@@ -73,6 +73,8 @@ export interface ReplayedAction<State> extends Play {
   /** The parsed tool call, or null when the request was not a valid one. */
   call: ToolCall | null;
   response: ActionResponse;
+  /** What the player got back, as text. In an imported run this is the recorded output, where the two differ. */
+  output: string;
   before: State;
   after: State;
 }

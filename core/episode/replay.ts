@@ -9,6 +9,7 @@ import { actionsOf, entriesOf, type TraceEntry } from "../protocol/trace.ts";
 import type { ReplayedAction, ReplayedEpisode } from "./capabilities.ts";
 import { proveReset, sharedDataDigest } from "./isolation.ts";
 import { advance, begin, observe } from "./progress.ts";
+import { outputOf, recordedOutputOf } from "./recorded-output.ts";
 import type { Scenario } from "./scenario.ts";
 import { readToolCall } from "./tool-call.ts";
 
@@ -44,6 +45,7 @@ export function replay<State>(
       sequence: action_sequence,
       call: read.ok ? read.call : null,
       response: played.response,
+      output: recordedOutputOf(run, played.play.request) ?? outputOf(played.response),
       before,
       after: progress.state,
     };

@@ -43,6 +43,10 @@ const MASK = "[credential removed]";
  */
 const MIN_SECRET_CHARS = 8;
 const ANY_SHAPE = new RegExp(SHAPES.map(([, pattern]) => pattern.source).join("|"));
+const WHOLE_CREDENTIAL = new RegExp(`(?:${ANY_SHAPE.source})[\\w~+/=-]*(?:\\.[\\w~+/=-]+)*`, "g");
+/** A key's block ends at its END line. One that has been cut short ends with its last line of base64. */
+const PRIVATE_KEY =
+  /-----BEGIN [A-Z0-9 ]{0,24}PRIVATE KEY[A-Z ]{0,6}-{0,5}(?:(?:[^-]|-(?!--)){0,16000}-----END [A-Z0-9 ]{0,42}-{0,5}|(?:(?:\s|\\[rn]){1,8}[A-Za-z0-9+/=]{16,}){0,250})/g;
 
 /** What kind of credential `text` seems to hold, in words fit for a message, or null. */
 export function findCredential(text: string): string | null {
@@ -53,13 +57,17 @@ export function findCredential(text: string): string | null {
 }
 
 /**
- * Masks the credentials in text that must be sent regardless, such as an error message. `known` secrets are masked
- * whatever their format. Any other credential is masked with its whole line, so that no part of it is left.
+ * Masks the credentials in text that must be sent regardless, and leaves the rest as it is. `known` secrets are masked
+ * whatever their format.
  */
 export function maskCredentials(text: string, known: readonly string[] = []): string {
-  const masked = withoutKnown(text, known)
-    .replace(/-----BEGIN .*/s, MASK)
-    .replace(/.+/g, (line) => (findCredential(line) ? MASK : line));
+  const rest = withoutKnown(text, known);
+  if (!findCredential(JSON.stringify(rest))) return rest;
+  const masked = rest
+    .replace(PRIVATE_KEY, MASK)
+    .replace(WHOLE_CREDENTIAL, MASK)
+    // What is left was hidden by escapes, so its exact extent is not known.
+    .replace(/[^\s"]+(?<!\\)/g, (word) => (findCredential(word) ? MASK : word));
   return findCredential(JSON.stringify(masked)) ? MASK : masked;
 }
 

@@ -22,6 +22,13 @@ export function rawMembers(json: string): Map<string, string> {
 
 export function withoutMember(json: string, name: string): string {
   const members = rawMembers(json);
-  if (!members.delete(name)) return json;
+  return members.delete(name) ? joined(members) : json;
+}
+
+export function withMember(json: string, name: string, value: unknown): string {
+  return joined(rawMembers(json).set(name, JSON.stringify(value)));
+}
+
+function joined(members: Map<string, string>): string {
   return `{${[...members].map(([key, value]) => `${JSON.stringify(key)}:${value}`).join(",")}}`;
 }

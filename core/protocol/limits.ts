@@ -8,6 +8,10 @@ export const LIMITS = {
   bodyBytes: 256 * KIB,
   /** The size of one message, or of one set of tool arguments. */
   messageBytes: 32 * KIB,
+  /** A request that imports finished runs has its own limits: on its body, on one message in it, and on its runs. */
+  importBodyBytes: 8 * KIB * KIB,
+  importMessageBytes: KIB * KIB,
+  importRuns: 20,
   jsonDepth: 64,
   noteChars: 4000,
   labelChars: 200,

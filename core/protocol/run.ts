@@ -144,6 +144,15 @@ export const Run = Provenance.extend({
 }).meta({ id: "Run" });
 export type Run = z.infer<typeof Run>;
 
+/** How long a run took. An import's own times say only how fast it was replayed, so its source's figure is used. */
+export function secondsOf(
+  { origin, started_at, ended_at }: Pick<Run, "origin" | "started_at" | "ended_at">,
+  recordedSeconds: string | null | undefined,
+): number | null {
+  if (origin === "import") return /^\d{1,9}(?:\.\d+)?$/.test(recordedSeconds ?? "") ? Number(recordedSeconds) : null;
+  return ended_at ? (Date.parse(ended_at) - Date.parse(started_at)) / 1000 : null;
+}
+
 export const Observation = z
   .looseObject({ schema_version: z.literal(VERSIONS.observation), run_status: RunStatus, actions_left: Count })
   .meta({ id: "Observation", description: "All that the player can see now. Each scenario adds its own fields." });

@@ -32,6 +32,11 @@ export const TrialSetRequest = z
     agent_metadata: AgentMetadata.nullish(),
     settings: Settings.nullish(),
     task_ids: z.array(TaskId).min(1).max(LIMITS.slots).nullish().describe("All of the scenario's tasks by default."),
+    task_trials: z
+      .array(Ordinal)
+      .max(LIMITS.slots)
+      .nullish()
+      .describe("For an import whose tasks have uneven numbers of trials: the number for each of task_ids."),
     max_actions: MaxActions.nullish(),
     origin: z.enum(["live", "import"]).nullish(),
     budget: BudgetRequest.nullish(),
@@ -48,6 +53,7 @@ export const TrialSet = z
     scenario: ScenarioIdentity,
     trials: Ordinal,
     task_ids: z.array(z.string()),
+    task_trials: z.array(Ordinal).optional().describe("For each of task_ids, if some have fewer trials than others."),
     max_actions: Ordinal,
     dataset: z.string().nullable(),
     split: z.string().nullable(),
@@ -61,6 +67,11 @@ export const TrialSet = z
   })
   .meta({ id: "TrialSet" });
 export type TrialSet = z.infer<typeof TrialSet>;
+
+/** How many trials a set plans for the task at this position in its `task_ids`. */
+export function trialsOf({ trials, task_trials }: Pick<TrialSet, "trials" | "task_trials">, position: number): number {
+  return task_trials?.[position] ?? trials;
+}
 
 export const TrialSetPage = z.object({ trial_sets: z.array(TrialSet), next_cursor: z.string().nullable() });
 export type TrialSetPage = z.infer<typeof TrialSetPage>;

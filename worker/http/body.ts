@@ -10,16 +10,10 @@ import type { Context } from "../env.ts";
 
 const UTF8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: false });
 
-const limitBody = bodyLimit({
-  maxSize: LIMITS.bodyBytes,
-  onError() {
-    throw tooLarge("The body", LIMITS.bodyBytes);
-  },
-});
-
 /** The body's exact text, less a byte order mark. The limit is applied here, so that a bad key is refused before it. */
-export async function readText(c: Context): Promise<string> {
-  await limitBody(c, async () => {});
+export async function readText(c: Context, maxSize: number = LIMITS.bodyBytes): Promise<string> {
+  const onError = () => Promise.reject(tooLarge("The body", maxSize));
+  await bodyLimit({ maxSize, onError })(c, async () => {});
   const bytes = await c.req.raw.arrayBuffer();
   try {
     return UTF8.decode(bytes);
@@ -29,10 +23,10 @@ export async function readText(c: Context): Promise<string> {
 }
 
 /** Any object within the limits is an action. Whether it is a good one is for the scenario to say. */
-export function checkAction(text: string): void {
+export function checkAction(text: string, messageBytes: number = LIMITS.messageBytes): void {
   const action = parseJsonObject(text);
   for (const name of ["arguments", "content"]) {
-    if (bytesOf(action?.[name]) > LIMITS.messageBytes) throw tooLarge(`"${name}"`, LIMITS.messageBytes);
+    if (bytesOf(action?.[name]) > messageBytes) throw tooLarge(`"${name}"`, messageBytes);
   }
   requireObject(text, action);
 }

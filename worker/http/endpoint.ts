@@ -35,7 +35,7 @@ export function endpoint<R extends Route>(
       const query = (route.query &&
         parseQuery(Object.fromEntries(new URL(c.req.url).searchParams), route.query)) as QueryOf<R>;
       const read = async () => {
-        const text = await readText(c);
+        const text = await readText(c, route.maxBodyBytes);
         const body = (route.body && parseBody(text, route.body)) as BodyOf<R>;
         if (!route.takesPassword) rejectCredentials(text);
         return { body, retry: caller && retryOf(c, caller.hash, text) };

@@ -14,6 +14,7 @@ import { now } from "../../store/ids.ts";
 import { loadScenario } from "../../store/load-scenario.ts";
 import { type RunRow, runFromRow } from "../../store/run-row.ts";
 import { createRun, findSlotHolder, type NewRun } from "../../store/runs.ts";
+import { trialTaken } from "../conditions.ts";
 import { purgeRuns } from "../delete-runs.ts";
 import type { Context } from "../env.ts";
 import { readIntactTrace } from "../evidence.ts";
@@ -71,10 +72,7 @@ async function insertRun(c: Context, caller: KeyCaller, plan: NewRun, retry: Ret
   if (second) return second;
   await authorize(c, "key");
   const taken = await findSlotHolder(db, plan);
-  if (taken) {
-    const message = `That trial is held by ${taken.id}, which is ${taken.status === "active" ? "active" : "scored"}. Only an unscored run can be replaced.`;
-    throw new ApiError("trial_taken", message, { run_id: taken.id, status: taken.status });
-  }
+  if (taken) throw trialTaken(taken);
   const storageError = storageQuotaError(quotas);
   if (storageError) throw storageError;
   if (plan.reservedTokens > 0) await requireBudget(db, caller.accountId, perMonth, plan.reservedTokens);

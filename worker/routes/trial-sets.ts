@@ -1,6 +1,7 @@
 import { compareSets } from "../../core/analysis/comparison.ts";
 import { buildReport } from "../../core/analysis/report.ts";
 import { ApiError, invalidField } from "../../core/protocol/api-error.ts";
+import { sum } from "../../core/protocol/figures.ts";
 import { utf8Length } from "../../core/protocol/json.ts";
 import { LIMITS } from "../../core/protocol/limits.ts";
 import type { ReportedSet } from "../../core/protocol/report.ts";
@@ -70,7 +71,10 @@ async function planSet(env: Env, caller: Caller, request: TrialSetRequest): Prom
   const conditions = await planConditions(env, caller, request, "task_ids", (known) => request.task_ids ?? known);
   const { task_ids } = conditions;
   if (new Set(task_ids).size < task_ids.length) throw invalidField("task_ids", "task_ids names a task twice.");
-  if (task_ids.length * request.trials > LIMITS.slots) {
+  const { trials, task_trials } = request;
+  if (task_trials && (task_trials.length !== task_ids.length || Math.max(...task_trials) !== trials))
+    throw invalidField("task_trials", "task_trials needs a number for each task, the largest of which is trials.");
+  if ((task_trials ? sum(task_trials) : task_ids.length * trials) > LIMITS.slots) {
     throw invalidField("trials", `Tasks times trials must be at most ${LIMITS.slots}. Split the set.`);
   }
   if (utf8Length(JSON.stringify(task_ids)) > LIMITS.rowBytes)
@@ -78,7 +82,8 @@ async function planSet(env: Env, caller: Caller, request: TrialSetRequest): Prom
   return {
     label: request.label,
     ...conditions,
-    trials: request.trials,
+    trials,
+    ...(task_trials && { task_trials }),
     agent_metadata: request.agent_metadata ?? {},
     settings: request.settings ?? {},
     origin: request.origin ?? "live",

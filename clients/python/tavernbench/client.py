@@ -2,7 +2,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
@@ -160,6 +160,10 @@ class Client:
     ) -> dict[str, Any]:
         shape = {"trial_set": {"id": str}}
         return self._post(_SETS, shape, label=label, trials=trials, scenario_id=scenario_id, **fields)
+
+    def import_runs(self, trial_set_id: str, runs: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
+        """Have the lab replay, grade and store up to 20 finished runs. Sending a run again stores nothing more."""
+        return self._post(f"{_set_path(trial_set_id)}/runs", {"runs": list}, runs=list(runs))
 
     def get_trial_set(self, trial_set_id: str) -> dict[str, Any]:
         return self._get(_set_path(trial_set_id), {"trial_set": dict, "report": {"missing": list}})

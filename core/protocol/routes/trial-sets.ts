@@ -1,5 +1,7 @@
 import { z } from "zod";
 import { Deleted, PageQuery } from "../fields.ts";
+import { ImportedRun, ImportRequest } from "../finished-run.ts";
+import { LIMITS } from "../limits.ts";
 import { Comparison, ReportedSet } from "../report.ts";
 import { TrialSet, TrialSetChange, TrialSetPage, TrialSetRequest } from "../trial-set.ts";
 import type { Route } from "./route.ts";
@@ -44,6 +46,15 @@ export const TRIAL_SET_ROUTES = {
     summary: "Delete a trial set with its runs and their forks",
     access: "key_or_session",
     reply: Deleted,
+  },
+  importRuns: {
+    method: "POST",
+    path: `${SETS}/{id}/runs`,
+    summary: "Replay, grade and store finished runs in an import's set",
+    access: "key",
+    body: ImportRequest,
+    maxBodyBytes: LIMITS.importBodyBytes,
+    reply: z.object({ runs: z.array(ImportedRun) }),
   },
   compare: {
     method: "GET",

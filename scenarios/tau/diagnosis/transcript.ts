@@ -83,7 +83,7 @@ export function layOut(context: TaskContext, { actions, finalState, outcome }: R
       found.messages.push({
         sequence,
         actor,
-        text: actor === "agent" ? hearing.speechIn(content) : content,
+        text: actor === "agent" ? hearing.speechIn(content) : splitThought(content).speech,
         unsure: request.unsure === true,
       });
     } else if (request.action === "call_tool" && call) {
@@ -94,7 +94,7 @@ export function layOut(context: TaskContext, { actions, finalState, outcome }: R
         given: exactArguments(action),
         ok: response.ok,
         tool: toolsOf(context.domain, actor).find(({ name }) => name === call.name),
-        output: String(response.ok ? response.result.output : response.failure.details.output),
+        output: action.output,
         before: action.before.changes,
         after: action.after.changes,
       });

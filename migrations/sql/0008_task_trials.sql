@@ -1,0 +1,1 @@
+ALTER TABLE `trial_sets` ADD `task_trials` text;
