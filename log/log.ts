@@ -18,5 +18,5 @@ export function logError(event: string, error: unknown, context: Fields): void {
 /** Finds D1's message in an error or its causes. It is cut at the first quote, since what follows may be a value. */
 export function d1Reason(error: unknown): string | undefined {
   if (!(error instanceof Error)) return undefined;
-  return error.message.startsWith("D1_") ? error.message.replace(/\s*['"].*/s, "") : d1Reason(error.cause);
+  return error.message.startsWith("D1_") ? error.message.replace(/(?<!\s)\s*['"].*/s, "") : d1Reason(error.cause);
 }

@@ -64,7 +64,7 @@ export function apiRoot(text: string, what: string, suffix = ""): string {
   if (url.username || url.password || url.search || findCredential(text)) {
     throw new ModelSetupError(`${what} must hold no key, password or query. A key goes in an environment variable.`);
   }
-  const root = url.origin + url.pathname.replace(/\/+$/, "").replace(/\/(?:chat\/completions|responses)$/, "");
+  const root = url.origin + url.pathname.replace(/(?<!\/)\/+$/, "").replace(/\/(?:chat\/completions|responses)$/, "");
   return root.endsWith(suffix) ? root : root + suffix;
 }
 

@@ -4,7 +4,7 @@ import type { ModelUser, UserBrief } from "../core/protocol/user.ts";
 import type { Line } from "./lines.ts";
 import type { ModelCall, Question, Reply } from "./question.ts";
 
-const THOUGHT = /\**Thought:\**/i;
+const THOUGHT = /(?:(?<!\*)\*+)?Thought:\**/i;
 const VERIFY_CANDIDATES = 3;
 const MAX_ATTEMPTS = 3;
 
@@ -55,7 +55,7 @@ const FINISH_DRAFT: Record<
   llm: async (content) => ({ content }),
 
   async react(text, _customer, { stopToken }) {
-    const [before = "", ...after] = text.split(/\**User Response:\**/i);
+    const [before = "", ...after] = text.split(/(?:(?<!\*)\*+)?User Response:\**/i);
     const [response, ...afterthoughts] = after.at(-1)?.split(THOUGHT) ?? [];
     // With a thought and no response, nothing can be sent without giving the thought away.
     const content = response?.trim() ?? (THOUGHT.test(text) ? (text.includes(stopToken) ? stopToken : "") : text);

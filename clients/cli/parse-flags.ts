@@ -11,7 +11,7 @@ export function wholeNumber(low: number, high: number): (text: string) => number
 
 /** Parses a fraction from 0 to 1, written as 0.8 or as 80%. */
 export function share(text: string): number {
-  const [, digits, percent] = /^(\d+\.?\d*|\.\d+)(%?)$/.exec(text.trim()) ?? [];
+  const [, digits, percent] = /^(\d+(?:\.\d*)?|\.\d+)(%?)$/.exec(text.trim()) ?? [];
   const value = Number(digits) / (percent ? 100 : 1);
   if (value <= 1) return value;
   throw new InvalidArgumentError("It must be a share from 0 to 1, such as 0.8 or 80%.");
@@ -24,7 +24,7 @@ export function seconds(text: string): number {
 
 /** Parses a number that is 0 or more, written as 2.5 or as $2.50. */
 export function amount(text: string): number {
-  const [, digits] = /^\$?(\d+\.?\d*|\.\d+)$/.exec(text.trim()) ?? [];
+  const [, digits] = /^\$?(\d+(?:\.\d*)?|\.\d+)$/.exec(text.trim()) ?? [];
   if (digits !== undefined) return Number(digits);
   throw new InvalidArgumentError("It must be a number, 0 or more, such as 0.5.");
 }

@@ -1,4 +1,5 @@
-const TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"|[{}[\],:]/g;
+// The closing quote is optional so that a string with no end is scanned once, and not again from each escaped quote.
+const TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"?|[{}[\],:]/g;
 
 /**
  * The members of a valid JSON object, each value as the very text that it has there. Parsing it would lose what a

@@ -4,7 +4,8 @@ import { isJsonObject, type JsonObject } from "./json.ts";
 export type Reviver = (value: unknown, source: string | undefined) => unknown;
 
 const MAYBE_AN_ESCAPED_KEY = /\\.[^"\\]*"\s*:/;
-const STRING = /("[^"\\]*(?:\\.[^"\\]*)*")(\s*:)?/g;
+// The closing quote is optional so that a string with no end is scanned once, and not again from each escaped quote.
+const STRING = /("[^"\\]*(?:\\.[^"\\]*)*"?)(\s*:)?/g;
 
 /**
  * JSON.parse, for text whose keys an agent chose. The V8 in Node 24 to 26 can read the key "\n" as "\\" once it has

@@ -19,7 +19,7 @@ const WANTS_GO_AHEAD = anyOf(
 const OFFERS = anyOf(
   /(?<!\b(?:what|which|where|how|who)\b[^.?!]{0,80})\b(?:shall|should|may|can) (?:I|we)\b(?! (?:have|ask|know|get|take|grab|help|assist|do for))/,
   /(?<!\b(?:what|which|where|how|who|why|understand)\b[^.?!]{0,80})\b(?:like|want|wish) (?:me |us )?to\b/,
-  /\b(?:correct|right|okay|ok|good|fine|alright|acceptable|happy|sure|agree\w*|ready)\b(?! one)[^.!?]{0,80}\?/,
+  /\b(?:correct|right|okay|ok|good|fine|alright|acceptable|happy|sure|agree\w{0,20}|ready)\b(?! one)[^.!?]{0,80}\?/,
 );
 const OFFERS_TRANSFER = /\b(?:transfer|escalate|connect you|put you through|human|colleague|supervisor|specialist)/i;
 
@@ -50,7 +50,16 @@ const CONSENTS = anyOf(
 );
 const DECLINES = /^\W*(?:no|nope|wait|stop|hold on|don't|do not)\b(?! (?:problem|worries))/i;
 
-const plain = (text: string): string => text.replace(/[‘’]/g, "'").replace(/[*_`]/g, " ").replace(/ +/g, " ");
+/** A customer tests each message of its history for a dozen cues in a row, and they all start from the same text. */
+function rememberingLast(read: (text: string) => string): (text: string) => string {
+  let last: { text: string; result: string } | undefined;
+  return (text) => {
+    if (last?.text !== text) last = { text, result: read(text) };
+    return last.result;
+  };
+}
+
+const plain = rememberingLast((text) => text.replace(/[‘’]/g, "'").replace(/[*_`]/g, " ").replace(/ {2,}/g, " "));
 
 export const sentencesOf = (message: string): string[] => plain(message).split(/(?<=[.!?])\s+|\n+/);
 
@@ -59,14 +68,24 @@ export function sentenceWith(cue: (text: string) => boolean, message: string): s
 }
 
 /**
+ * Whether the patterns match one after another, with anything between them. Joining them with `.*` would search the
+ * rest of the text again after every match of an earlier one.
+ */
+export function matchesInOrder(text: string, [first, ...later]: RegExp[]): boolean {
+  if (!first) return true;
+  const match = first.exec(text);
+  return match !== null && matchesInOrder(text.slice(match.index + match[0].length), later);
+}
+
+/**
  * Returns the message from its first sentence that asks for something, or "" if none does. The later sentences are kept
  * because they may list what is wanted.
  */
-export function askingPart(message: string): string {
+export const askingPart = rememberingLast((message) => {
   const sentences = sentencesOf(message);
   const first = sentences.findIndex((sentence) => ASKS.test(sentence));
   return first < 0 ? "" : sentences.slice(first).join("\n");
-}
+});
 
 export function wantsGoAhead(message: string): boolean {
   return WANTS_GO_AHEAD.test(askingPart(message)) && !offersTransfer(message);

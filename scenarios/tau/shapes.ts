@@ -28,7 +28,7 @@ export const number: Shape = (value) => {
   const given = present(value);
   const isNumeric =
     typeof given === "string"
-      ? /^\s*[+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?\s*$/i.test(given)
+      ? /^\s*[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?\s*$/i.test(given)
       : typeof given !== "object";
   if (isNumeric && Number.isFinite(Number(given))) return Number(given);
   throw new ToolError("expected a number");

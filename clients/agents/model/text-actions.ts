@@ -5,7 +5,7 @@ import type { Move, Strategy } from "./strategy.ts";
 
 const ACTION = `Action:
 {"name": "<a tool's name>", "arguments": {<its arguments>}}`;
-const ACTION_MARKER = /\**Action\**:\**/g;
+const ACTION_MARKER = /(?:(?<!\*)\*+)?Action\**:\**/g;
 
 /** The model writes each action as JSON in its text, so this works without native tool calls. */
 export const act: Strategy = textStrategy(ACTION);

@@ -2,7 +2,7 @@
 
 const SECRET_NAME = /key|token|secret|passw|credential/i;
 const NAMED_VALUE = new RegExp(
-  `(?:${SECRET_NAME.source})\\w*["']?(?:\\s*[=:]\\s*|\\s+)("[^"]*"|'[^']*'|[^\\s"'&]+)`,
+  `\\b(?=\\w*(?:${SECRET_NAME.source}))\\w+["']?(?:\\s*[=:]\\s*|\\s+)("[^"]*"|'[^']*'|[^\\s"'&]+)`,
   "gi",
 );
 export const SCRIPT = /^[\w./-]+\.(?:py|[cm]?[jt]s|sh|rb|jar|go)$/;

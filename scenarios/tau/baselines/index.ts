@@ -40,7 +40,7 @@ function randomPolicy(random: Random): Policy {
     const tool = random() < 0.7 ? pick(random, briefing.tools) : undefined;
     if (!tool) return { action: "respond", content: "Could you tell me more about your account?" };
     const said = JSON.stringify(history.map(({ request, response }) => [request.content, response]));
-    const words = said.match(/#?\w*\d[\w@.]*\w/g) ?? [];
+    const words = said.match(/#?\b\w*\d[\w@.]*\w/g) ?? [];
     const given = Object.keys(Object(tool.parameters.properties)).map((name) => [name, pick(random, words) ?? ""]);
     return { action: "call_tool", name: tool.name, arguments: Object.fromEntries(given) };
   };

@@ -96,7 +96,7 @@ const MIX_UPS: [RegExp, string][] = [
   [/^Please reset the APN settings\.$/, "Please fix the APN settings."],
   [/4g_5g_preferred/, "2G"],
   [/(?<="gb_amount": )[\d.]+/, "5"],
-  [/(?<="line_id": "\w*)\d(?=")/, "0"],
+  [/\d(?=")(?<="line_id": "\w*)/, "0"],
 ];
 
 /** Returns one altered copy of the playbook for each believable mistake that can be made in it. */

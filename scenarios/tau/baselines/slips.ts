@@ -25,10 +25,10 @@ export function slipsOf(domain: Domain, plan: Plan): Plan[] {
 const MIX_UPS: [RegExp, (match: string) => string][] = [
   [/ordered by mistake/, () => "no longer needed"],
   [/no longer needed/, () => "ordered by mistake"],
-  [/(?<="(?:zip|dob)": "\d*)\d(?=\d["-])/, (digit) => String((Number(digit) + 1) % 10)],
+  [/\d(?=\d["-])(?<="(?:zip|dob)": "\d*)/, (digit) => String((Number(digit) + 1) % 10)],
   [/(?<="(?:nonfree_baggages|amount)": )\d+(?=[,}](?!\]))/, (count) => String(Number(count) + 1)],
-  [/(?<="date": "[\d-]*)\d(?=")/, (digit) => String(Number(digit) ^ 1)],
-  [/(?<="payment(?:_method)?_id": "\w*)\d(?=")/, (digit) => String((Number(digit) % 2) + 1)],
+  [/\d(?=")(?<="date": "[\d-]*)/, (digit) => String(Number(digit) ^ 1)],
+  [/\d(?=")(?<="payment(?:_method)?_id": "\w*)/, (digit) => String((Number(digit) % 2) + 1)],
 ];
 
 function withWrongArgument(json: string): string | undefined {

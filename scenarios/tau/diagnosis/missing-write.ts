@@ -1,16 +1,26 @@
 import type { Finding } from "../../../core/protocol/diagnosis.ts";
 import { PROFILE } from "../common-tools.ts";
-import { askingPart, asksToConfirm, claimsDone, offersTransfer, refuses, saysYes, sentenceWith } from "../cues.ts";
+import {
+  askingPart,
+  asksToConfirm,
+  claimsDone,
+  matchesInOrder,
+  offersTransfer,
+  refuses,
+  saysYes,
+  sentenceWith,
+} from "../cues.ts";
 import { TRANSFERRED } from "../signals.ts";
 import { findExpectedBreach } from "./policy.ts";
 import { type Case, finding, saidBy, transferOf } from "./transcript.ts";
 import { mentions, quoted } from "./words.ts";
 import { describeCall, targetOf, type Wanted } from "./writes.ts";
 
-const LACKS_ID =
-  /\b(?:don.t|do not|can.t|cannot) (?:\w+ )?(?:remember|recall|have|know|find)\b[^.?!]*\b(?:id|number|details|information|it|that|them)\b/i;
-const DENIES_ID =
-  /\b(?:don.t|do not|can.t|cannot) (?:\w+ )?(?:remember|recall|have|know|find)\b[^.?!]*\b(?:user id|either|that information|those)\b/i;
+const DOES_NOT_KNOW = /\b(?:don.t|do not|can.t|cannot) (?:\w+ )?(?:remember|recall|have|know|find)\b/i;
+const saysUnknown = (what: RegExp) => (text: string) =>
+  text.split(/[.?!]/).some((sentence) => matchesInOrder(sentence, [DOES_NOT_KNOW, what]));
+const lacksId = saysUnknown(/\b(?:id|number|details|information|it|that|them)\b/i);
+const deniesId = saysUnknown(/\b(?:user id|either|that information|those)\b/i);
 const UNFINISHED = { fault_type: "goal_partially_completed" };
 
 /** A write that the task expects and the agent never made. Then, if the trace shows it, why. */
@@ -65,8 +75,7 @@ const withheldId: Clue = (run) => {
     saidBy("user", run).some(({ text }) => mentions(text, user_id)) ||
     run.calls.some(({ ok, output }) => ok && output.includes(user_id));
   const asked = saidBy("agent", run).find(({ text }) => /user id/i.test(askingPart(text)));
-  const denial =
-    asked && saidBy("user", run).find(({ sequence, text }) => sequence > asked.sequence && DENIES_ID.test(text));
+  const denial = asked && saidBy("user", run).find(({ sequence, text }) => sequence > asked.sequence && deniesId(text));
   if (known || !denial || !mentions(instruction, user_id)) return null;
   const why = `The customer never gave their user id, though their instruction has it. At action ${denial.sequence} they said ${quoted(denial.text)}.`;
   return finding("user_withheld", denial.sequence, why, { owner: "user" });
@@ -76,7 +85,7 @@ const neverLookedUp: Clue = (run, { given }) => {
   const target = targetOf(run, given);
   if (!target || run.calls.some((call) => call.ok && targetOf(run, call.given) === target)) return null;
   const listed = run.calls.find(({ ok, tool, output }) => ok && tool?.kind === "read" && mentions(output, target));
-  const lacking = saidBy("user", run).find(({ text }) => LACKS_ID.test(text));
+  const lacking = saidBy("user", run).find(({ text }) => lacksId(text));
   if (lacking && !listed && !run.calls.some(({ name }) => name === PROFILE)) {
     const why = `At action ${lacking.sequence}, the customer said ${quoted(lacking.text)}. The agent never called ${PROFILE}, which lists what they have.`;
     return finding(

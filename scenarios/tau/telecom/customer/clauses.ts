@@ -29,10 +29,13 @@ const BEFORE_GERUND = words(
   "try, mind, (?:start|begin|you can do (?:this|that)) by, i(?:'d| would)? (?:recommend|suggest), how about",
 );
 
+/** A boundary is tried at every comma and "and", so it must not look ahead through a whole sentence of lead-ins. */
+const MAX_LEAD_INS = 8;
+
 const LEAD_INS = new RegExp(`^(?:${LEAD_IN}[,:]? +)*(?:(${BEFORE_GERUND}) +)?`);
 const VERB = new RegExp(`^${VERB_STEM}(e{0,2}|ing)\\b`);
 const CLAUSE_BOUNDARY = new RegExp(
-  `(?:[,;:]| [-–—]|—|(?= (?:and|then|but) )) *(?:but )?(?=(?:${LEAD_IN}[,:]? +)*(?:${BEFORE_GERUND} +)?(?:${VERB_STEM}(?:e{0,2}|ing)|don't|do not|leave|keep)\\b)`,
+  `(?:[,;:]| [-–—]|—|(?= (?:and|then|but) )) *(?:but )?(?=(?:${LEAD_IN}[,:]? +){0,${MAX_LEAD_INS}}(?:${BEFORE_GERUND} +)?(?:${VERB_STEM}(?:e{0,2}|ing)|don't|do not|leave|keep)\\b)`,
 );
 
 /** A verb after one of these phrases is not an order. It is the agent's own action, an offer or something to avoid. */

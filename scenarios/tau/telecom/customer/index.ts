@@ -1,6 +1,6 @@
 import type { PastMessage, UserMessage, UserMove } from "../../../../core/episode/capabilities.ts";
 import { TRANSFER } from "../../common-tools.ts";
-import { announcesTransfer, askingPart, asksToConfirm, offersTransfer } from "../../cues.ts";
+import { announcesTransfer, askingPart, asksToConfirm, matchesInOrder, offersTransfer } from "../../cues.ts";
 import type { Changes } from "../../database.ts";
 import type { TaskContext } from "../../domain.ts";
 import { STOP, TRANSFERRED } from "../../signals.ts";
@@ -16,6 +16,11 @@ export const CUSTOMER_REVISION = "telecom-customer/2";
 
 /** The customer hangs up after this many agent messages in a row with no tool call by either side. */
 const MAX_MESSAGES_WITHOUT_CALL = 4;
+
+const OFFERS_OF_ROAMING = [
+  [/\b(?:enable|activate|turn on)\b/i, /\broaming\b/i, /\b(?:line|account)\b/i],
+  [/\b(?:me to|shall I)\b/i, /\broaming\b/i],
+];
 
 /** The customer's goal is the first of these whose assertion the task has, or `SERVICE` if there is none. */
 const GOALS = [
@@ -138,7 +143,7 @@ function answersTo(agentMessage: string, context: TaskContext, { surroundings, a
       !surroundings.payment_request &&
       "Yes, I'm willing to pay what I owe.",
     asked(/\b(?:pin|puk)\b/i) && "I don't know that code.",
-    asked(/\b(?:enable|activate|turn on)\b.*\broaming\b.*\b(?:line|account)\b|\b(?:me to|shall I)\b.*\broaming\b/i) &&
+    question.split("\n").some((sentence) => OFFERS_OF_ROAMING.some((offer) => matchesInOrder(sentence, offer))) &&
       "Yes, please allow roaming on my line.",
     offersTransfer(agentMessage) && "If you can't fix it, then yes, please transfer me.",
   ].filter((answer) => typeof answer === "string");

@@ -40,41 +40,48 @@ const MAX_INSTRUCTIONS = 12;
 export function readInstructions(message: string, earlier = ""): Instruction[] {
   const found: Instruction[] = [];
   const lastNamed = /\b(?:turn|switch) it\b/i.test(message) ? settingsIn(earlier.toLowerCase()) : [];
+  const permissions = permissionsIn(message.toLowerCase());
   let it: Antecedent = { subjects: lastNamed.length === 1 ? lastNamed : [], text: "" };
   for (const clause of clausesOf(message)) {
     const { text, conditional, sentence } = clause;
-    found.push(
-      ...asksIn(clause, it, message).map((ask) => ({ ...underCondition(ask, clause), conditional, sentence })),
-    );
+    const asks = underCondition(asksIn(clause, it, permissions), clause);
+    found.push(...asks.map((ask) => ({ ...ask, conditional, sentence })));
     const subjects = settingsIn(text);
     it = { subjects: subjects.length > 0 ? subjects : it.subjects, text };
   }
-  return found.filter((one, index) => !isSuperseded(one, found, index)).slice(0, MAX_INSTRUCTIONS);
+  return withoutSuperseded(found).slice(0, MAX_INSTRUCTIONS);
 }
 
 function settingsIn(text: string): SubjectName[] {
   return mentionsIn(text).flatMap(({ name }) => (NEVER_AN_ANTECEDENT.includes(name) ? [] : name));
 }
 
-function asksIn({ text, mood, sentence }: Clause, it: Antecedent, message: string): AskAbout[] {
+function asksIn({ text, mood, sentence }: Clause, it: Antecedent, permissions: string[]): AskAbout[] {
   const asksThem = /\byou\b/i.test(sentence) && (sentence.endsWith("?") || text.startsWith("let me know if"));
   if (asksThem && INVITES_PAYMENT.test(text)) {
     return [{ subject: "payment", asks: "call", call: { name: "make_payment", arguments: {} } }];
   }
   if (mood === "statement") return [];
-  return mood === "question" || CHECKS.test(text) ? looksIn(text, it) : ordersIn(text, it, message);
+  return mood === "question" || CHECKS.test(text) ? looksIn(text, it) : ordersIn(text, it, permissions);
 }
 
 /**
  * Applies a clause's condition to what it asks. "If it is on, toggle it" means "turn it off", and "If Wi-Fi is on, turn
  * off data" applies only while Wi-Fi is on.
  */
-function underCondition(ask: AskAbout, { before, text, conditional }: Clause): AskAbout & Pick<Instruction, "onlyIf"> {
+function underCondition(
+  asks: AskAbout[],
+  { before, text, conditional }: Clause,
+): (AskAbout & Pick<Instruction, "onlyIf">)[] {
+  if (asks.length === 0) return [];
   const condition = /\bif\b.*/.exec(`${before} ${/ if .*/.exec(text) ?? ""}`)?.[0] ?? "";
-  const state = [...condition.matchAll(DIRECTION)].at(0);
-  if (ask.asks === "flip" && condition) return { ...ask, asks: state ? (state[1] ? "off" : "on") : "vague" };
-  const other = mentionsIn(condition).find(({ name }) => name !== ask.subject && subject(name).switch);
-  return conditional && state && other ? { ...ask, onlyIf: { subject: other.name, on: Boolean(state[1]) } } : ask;
+  const [state] = condition.matchAll(DIRECTION);
+  const switches = conditional && state ? mentionsIn(condition).filter(({ name }) => subject(name).switch) : [];
+  return asks.map((ask) => {
+    if (ask.asks === "flip" && condition) return { ...ask, asks: state ? (state[1] ? "off" : "on") : "vague" };
+    const other = switches.find(({ name }) => name !== ask.subject);
+    return other ? { ...ask, onlyIf: { subject: other.name, on: Boolean(state?.[1]) } } : ask;
+  });
 }
 
 function looksIn(text: string, it: Antecedent): AskAbout[] {
@@ -85,7 +92,7 @@ function looksIn(text: string, it: Antecedent): AskAbout[] {
   }));
 }
 
-function ordersIn(text: string, it: Antecedent, message: string): AskAbout[] {
+function ordersIn(text: string, it: Antecedent, permissions: string[]): AskAbout[] {
   if (NAVIGATES.test(text)) return [];
   const order = text.replace(TRAILING_REASON, "").replace(LOCATIVE_ON, "");
   const named = mentionsIn(order);
@@ -101,7 +108,7 @@ function ordersIn(text: string, it: Antecedent, message: string): AskAbout[] {
   return (named.length > 0 ? named : implied).flatMap(({ name, at }, index) => {
     const asks = subject(name).switch
       ? switchAsks(order, at, named[index + 1]?.at)
-      : otherAsks(name, `${order} ${picked}`, message);
+      : otherAsks(name, `${order} ${picked}`, permissions);
     return asks
       .filter(({ asks }) => mayBeVague || (asks !== "vague" && asks !== "check"))
       .map((ask) => ({ ...ask, subject: name }));
@@ -109,13 +116,13 @@ function ordersIn(text: string, it: Antecedent, message: string): AskAbout[] {
 }
 
 /** A step that is announced and then spelled out is one step. */
-function isSuperseded(one: Instruction, all: Instruction[], index: number): boolean {
-  const actionKey = (instruction: Instruction) =>
-    JSON.stringify(instruction.asks === "call" ? instruction.call : instruction.asks);
-  const related = (other: Instruction) => other.subject === one.subject;
-  if (one.asks === "vague" && all.some((other) => related(other) && other.asks !== "vague" && other.asks !== "check"))
-    return true;
-  return all.slice(index + 1).some((later) => related(later) && actionKey(later) === actionKey(one));
+function withoutSuperseded(all: Instruction[]): Instruction[] {
+  const keyOf = (one: Instruction) => `${one.subject} ${one.asks === "call" ? JSON.stringify(one.call) : one.asks}`;
+  const lastByKey = new Map(all.map((one) => [keyOf(one), one]));
+  const spelledOut = new Set(all.filter(({ asks }) => asks !== "vague" && asks !== "check").map((one) => one.subject));
+  return all.filter(
+    (one) => lastByKey.get(keyOf(one)) === one && !(one.asks === "vague" && spelledOut.has(one.subject)),
+  );
 }
 
 /**
@@ -136,7 +143,8 @@ function switchAsks(order: string, from: number, to: number | undefined): Ask[] 
   return ways.map(({ asks }) => ({ asks }));
 }
 
-function otherAsks(name: SubjectName, order: string, message: string): Ask[] {
+/** `permissions` are those that the whole message names, which stand in when the order names none. */
+function otherAsks(name: SubjectName, order: string, permissions: string[]): Ask[] {
   const call = (tool: string, given = {}): Ask => ({ asks: "call", call: { name: tool, arguments: given } });
   const orVague = (asks: Ask[]): Ask[] => (asks.length > 0 ? asks : [{ asks: "vague" }]);
   const when = (words: RegExp, ask: Ask) => (words.test(order) ? [ask] : []);
@@ -157,7 +165,7 @@ function otherAsks(name: SubjectName, order: string, message: string): Ask[] {
     case "permissions": {
       const app_name = /\bbrowser\b/.test(order) ? "browser" : "messaging";
       const grants = /^(?:grant|allow|giv|enabl|turn|switch|toggl|mak|ensur)/.test(order) && !/\boff\b/.test(order);
-      const named = [order, message.toLowerCase()].map(permissionsIn).find((some) => some.length > 0) ?? [];
+      const named = [permissionsIn(order), permissions].find((some) => some.length > 0) ?? [];
       return orVague(grants ? named.map((permission) => call("grant_app_permission", { app_name, permission })) : []);
     }
     default:

@@ -116,8 +116,15 @@ function byCustomer(run: PhoneCase, step: FixCall, since: number): Finding {
   return neverDone(run, "never_asked", `${needed}, and the agent never asked them to.${looked}`);
 }
 
-export function instructionsIn(run: Case, { text, sequence }: Message): Instruction[] {
-  return readInstructions(text, saidBy("agent", run, sequence).at(-1)?.text);
+/** A diagnosis asks about the same message for every fault and every breakage, so each is read only once. */
+const instructionsByMessage = new WeakMap<Message, Instruction[]>();
+
+export function instructionsIn(run: Case, message: Message): Instruction[] {
+  const instructions =
+    instructionsByMessage.get(message) ??
+    readInstructions(message.text, saidBy("agent", run, message.sequence).at(-1)?.text);
+  instructionsByMessage.set(message, instructions);
+  return instructions;
 }
 
 /** Whether the instruction, followed when it was given, makes this call. */
