@@ -24,6 +24,7 @@ const TrialSetPage = lazyPage(async () => (await import("./pages/trial-set.tsx")
 const TrialSetsPage = lazyPage(async () => (await import("./pages/trial-sets.tsx")).TrialSetsPage);
 
 const ACTION_SUFFIX = "(?:/actions/(?<action>\\d+))?/?$";
+const ACTION_PATH = new RegExp(ACTION_SUFFIX);
 const RUN_PATH = new RegExp(`^/runs/(?<id>[\\w-]+)${ACTION_SUFFIX}`);
 const FILE_PATH = new RegExp(`^/open${ACTION_SUFFIX}`);
 const parseSequence = (action: string | undefined) => (action === undefined ? null : Number(action));
@@ -32,7 +33,7 @@ const parseSequence = (action: string | undefined) => (action === undefined ? nu
 export function App(): ReactNode {
   const visitor = useQuery(VISITOR);
   const [path] = useLocation();
-  const page = path.replace(new RegExp(ACTION_SUFFIX), "");
+  const page = path.replace(ACTION_PATH, "");
   // biome-ignore lint/correctness/useExhaustiveDependencies: a change of page must reset the scroll position
   useEffect(() => void scrollTo(0, 0), [page]);
 
