@@ -1,8 +1,18 @@
-import { lstat, mkdir, readFile, rename, rm, stat, writeFile } from "node:fs/promises";
+import { lstat, mkdir, open, readFile, rename, rm, stat, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
-import { decodeJson, decodeText, MAX_FILE_MIB, UnreadableText } from "../../core/protocol/decode-text.ts";
+import { createGunzip } from "node:zlib";
+import {
+  decodeJson,
+  decoderFor,
+  decodeText,
+  MAX_FILE_MIB,
+  NOT_TEXT,
+  UnreadableText,
+} from "../../core/protocol/decode-text.ts";
 import { randomHex } from "../../core/protocol/digest.ts";
 import { errorCode, FileError, withFile } from "./file-error.ts";
+
+const GZIP_MAGIC = Buffer.from([0x1f, 0x8b]);
 
 export async function makeFolder(path: string): Promise<void> {
   await withFile(`make the folder ${path}`, () => mkdir(path, { recursive: true }));
@@ -50,6 +60,28 @@ export function readTextFile(path: string): Promise<string> {
 
 export function readJsonFile(path: string): Promise<unknown> {
   return readAs(path, (bytes) => decodeJson(decodeText(bytes)));
+}
+
+/** Reads a text file a chunk at a time, through gunzip if it is gzipped. */
+export async function* streamTextFile(path: string): AsyncGenerator<string> {
+  const handle = await withFile(`read ${path}`, () => open(path));
+  try {
+    const { buffer: start } = await withFile(`read ${path}`, () => handle.read(Buffer.alloc(2), 0, 2, 0));
+    const stored = handle.createReadStream({ start: 0, autoClose: false });
+    let decoder: ReturnType<typeof decoderFor> | undefined;
+    for await (const bytes of start.equals(GZIP_MAGIC) ? stored.compose(createGunzip()) : stored) {
+      decoder ??= decoderFor(bytes);
+      yield decoder.decode(bytes, { stream: true });
+    }
+    yield decoder?.decode() ?? "";
+  } catch (error) {
+    const code = errorCode(error) ?? "";
+    if (code.startsWith("Z_")) throw new FileError(`Cannot read ${path}: its gzip data is damaged or cut short.`);
+    if (code === "ERR_ENCODING_INVALID_ENCODED_DATA") throw new FileError(`Cannot read ${path}: ${NOT_TEXT}.`);
+    throw error;
+  } finally {
+    await handle.close();
+  }
 }
 
 async function readAs<T>(path: string, decode: (bytes: Uint8Array) => T): Promise<T> {

@@ -7,12 +7,18 @@ export const MAX_FILE_MIB = 256;
 /** Its message finishes the sentence "Cannot read the file: ". */
 export class UnreadableText extends Error {}
 
+export const NOT_TEXT = "it is not UTF-8 or UTF-16 text";
+
 /** Reads UTF-8, with or without a byte order mark, and the UTF-16 that PowerShell's `>` writes. */
+export function decoderFor(start: Uint8Array): InstanceType<typeof TextDecoder> {
+  return new TextDecoder(getBOMEncoding(start) ?? undefined, { fatal: true, ignoreBOM: false });
+}
+
 export function decodeText(bytes: Uint8Array): string {
   try {
-    return new TextDecoder(getBOMEncoding(bytes) ?? undefined, { fatal: true, ignoreBOM: false }).decode(bytes);
+    return decoderFor(bytes).decode(bytes);
   } catch {
-    throw new UnreadableText("it is not UTF-8 or UTF-16 text");
+    throw new UnreadableText(NOT_TEXT);
   }
 }
 

@@ -1,85 +1,95 @@
-import { basename } from "node:path";
 import type { Command } from "commander";
-import { LIMITS } from "../../../core/protocol/limits.ts";
-import type { TrialSet } from "../../../core/protocol/trial-set.ts";
-import { clipped, counted } from "../../../core/protocol/wording.ts";
-import type { Client } from "../../../sdk/client.ts";
+import type { Scenario } from "../../../core/episode/scenario.ts";
+import type { Run } from "../../../core/protocol/run.ts";
+import { counted } from "../../../core/protocol/wording.ts";
+import { REGISTRY } from "../../../scenarios/registry.ts";
 import { TavernBenchError } from "../../../sdk/errors.ts";
-import { readResults } from "../../formats/results/read.ts";
+import { groupResults } from "../../formats/results/group.ts";
+import { readPaths } from "../../formats/results/read.ts";
+import { refuseFile } from "../../formats/results/refuse-file.ts";
 import type { Results } from "../../formats/results/results.ts";
-import { type Disagreement, findDisagreements, type Regraded, readRegraded, regrade } from "../../runner/regrade.ts";
-import { endAbandonedRuns, forEachConcurrently } from "../../runner/run-set.ts";
-import { connect } from "../connect.ts";
-import { type ImportTarget, prepareImportTarget } from "../import-plan.ts";
+import { numberTrials, type RecordedRun } from "../../formats/results/trials.ts";
+import { findCopy } from "../../runner/dataset-copies.ts";
+import { connect, type Lab } from "../connect.ts";
+import { sendRuns } from "../import/send.ts";
+import { againstTheFile, findPatterns } from "../import/summary.ts";
+import { type ImportTarget, prepareImportTarget, type TargetFlags } from "../import/target.ts";
+import { findOrCreateSet } from "../import/trial-set.ts";
 import { announceJudge } from "../judge-notice.ts";
 import { notice, print } from "../output.ts";
 import { label } from "../parse-flags.ts";
-import { showProgress } from "../progress.ts";
 import { reportText } from "../report/deliver.ts";
-import type { Block } from "../report/document.ts";
 import { stopSignal } from "../signals.ts";
 
-const CONCURRENCY = 8;
 const RESUME_HINT = "Run the same command again to go on.";
 
-interface Flags {
-  dataset?: string;
-  split?: string;
+interface Flags extends TargetFlags {
   label?: string;
 }
 
 export function addImport(program: Command): void {
   program
     .command("import")
-    .summary("regrade and explain a τ-bench or τ²-bench results file")
+    .summary("regrade and explain results files or exported runs")
     .description(
-      "Replay a results file as a trial set, with no model but a judge, where a task needs one. If it is cut off, the same command goes on.",
+      "Replay results as a trial set, with no model but a judge, where a task needs one. Files of one agent make one set. If it is cut off, the same command goes on.",
     )
-    .argument("<file>", "from any of τ-bench's agent strategies, or τ²-bench's file or folder")
+    .argument(
+      "<files...>",
+      "τ-bench's or τ²-bench's results, or exported runs: JSON or JSON Lines, gzipped or not, or folders",
+    )
     .option("--dataset <id>", "an id, an edition's name or built-in (default: the latest that has the file's tasks)")
     .option("--split <name>", "(default: the one that has the file's tasks)")
+    .option("--remap-tasks", "if the task ids are shuffled, grade each run against the task that it fits")
     .option("--label <label>", "names the set (default: the file's name)", label)
     .action(importResults);
 }
 
-async function importResults(file: string, flags: Flags, command: Command): Promise<void> {
-  const results = await readResults(file);
+async function importResults(paths: string[], flags: Flags, command: Command): Promise<void> {
+  const groups = groupResults(await readPaths(paths, { open: openExported, warn: notice }));
   const lab = await connect();
-  const { client } = lab;
-  const target = await prepareImportTarget(client, file, results, flags);
-  const set = await findOrCreateSet(
-    client,
-    flags.label ?? clipped(basename(file), LIMITS.labelChars - 1),
-    results,
-    target,
+  if (groups.length > 1)
+    notice(`These differ in their agent, tasks or conditions, so they make ${groups.length} sets.`);
+  // Every group is checked before the first is sent, so that a refusal leaves no set behind.
+  const plans = [];
+  for (const group of groups) {
+    const target = await prepareImportTarget(lab.client, group, flags);
+    plans.push({ target, results: numberTrials({ ...group, runs: target.runs }, notice) });
+  }
+  const signal = stopSignal();
+  const imports: Imported[] = [];
+  for (const { target, results } of plans) imports.push(await importSet(lab, results, target, flags.label, signal));
+  const documents = imports.map(({ document }) => document);
+  await print(command, documents.length === 1 ? documents[0] : { imports: documents }, async () =>
+    (await Promise.all(imports.map(({ text }) => text()))).join("\n\n"),
   );
-  notice(
-    `Importing ${counted(results.runs.length, "run")} of ${target.scenario_id}, split ${target.split}, into ${set.id}.`,
-  );
+}
 
-  await endAbandonedRuns(client, set.id);
-  const { tasks, judged_task_ids } = (await client.getTrialSet(set.id)).report;
-  await announceJudge(lab, judged_task_ids);
-  // In telecom, the set knows a task by its position, and not by the file's id.
-  const slotsOf = new Map(taskIdsOf(results.runs).map((id, index) => [id, tasks[index]?.trials]));
-  const regraded = new Map<Results["runs"][number], Regraded>();
-  const [signal, progress] = [stopSignal(), showProgress()];
-  await forEachConcurrently(results.runs, { concurrency: CONCURRENCY, signal }, progress, async (run) => {
-    const slot = slotsOf.get(run.task_id)?.[run.trial];
-    const done =
-      slot?.run_id && slot.verdict !== "unscored"
-        ? await readRegraded(client, slot.run_id)
-        : await regrade(client, set.id, run);
-    regraded.set(run, done);
-    progress.ended(`task ${run.task_id}, trial ${run.recorded_trial}`, done.outcome);
-  }).catch((error: unknown) => {
+interface Imported {
+  document: object;
+  text(): Promise<string>;
+}
+
+async function importSet(
+  lab: Lab,
+  results: Results<RecordedRun>,
+  { conditions, tasks }: ImportTarget,
+  name: string | undefined,
+  signal: AbortSignal,
+): Promise<Imported> {
+  const { client } = lab;
+  const { set, isNew } = await findOrCreateSet(client, results, conditions, name);
+  const what = `${counted(results.runs.length, "run")} of ${set.scenario_id}${set.split ? `, split ${set.split},` : ""}`;
+  notice(`Importing ${what} into ${set.id}${isNew ? "" : ", which an earlier import of them made"}.`);
+  await announceJudge(lab, (await client.getTrialSet(set.id)).report.judged_task_ids);
+
+  const regraded = await sendRuns(client, set.id, results, tasks, signal).catch((error: unknown) => {
     if (error instanceof TavernBenchError) error.message += ` What was imported is kept. ${RESUME_HINT}`;
     throw error;
   });
-  if (signal.aborted) throw new TavernBenchError(`Stopped after ${counted(regraded.size, "run")}. ${RESUME_HINT}`);
+  if (signal.aborted) throw new TavernBenchError(`Stopped after ${counted(regraded.length, "run")}. ${RESUME_HINT}`);
 
-  const pairs = results.runs.map((run) => [run, regraded.get(run) as Regraded] as const);
-  const runs = pairs.map(([{ task_id, trial, recorded_trial, recorded_reward }, { run_id, outcome }]) => ({
+  const runs = regraded.map(({ recorded: { task_id, trial, recorded_trial, recorded_reward }, run_id, outcome }) => ({
     task_id,
     trial,
     run_id,
@@ -87,84 +97,22 @@ async function importResults(file: string, flags: Flags, command: Command): Prom
     recorded_reward,
     recorded_trial,
   }));
-  const disagreements = pairs.flatMap(([run, done]) => findDisagreements(results.edition, run, done));
-  const compared = runs.filter(({ passed, recorded_reward }) => passed !== null && recorded_reward !== null).length;
-  const unjudged = pairs.filter(([, { outcome }]) => outcome.reason === "judge_missing").length;
   const reported = await client.getTrialSet(set.id);
-  await print(command, { ...reported, runs, disagreements }, () =>
-    reportText(lab, reported, disagreementBlocks(compared, unjudged, disagreements)),
+  const disagreements = regraded.flatMap((run) => run.disagreements);
+  return {
+    document: { ...reported, runs, disagreements, patterns: findPatterns(regraded) },
+    text: () => reportText(lab, reported, againstTheFile(regraded)),
+  };
+}
+
+async function openExported(run: Run, file: string): Promise<Scenario> {
+  const { dataset } = run.deterministic_inputs;
+  const scenario = REGISTRY.find(run, await findCopy(dataset ?? ""));
+  if (scenario) return scenario;
+  if (!REGISTRY.buildOf(run.scenario))
+    refuseFile(file, "it was played on a build that this release lacks. Upgrade tavernbench");
+  return refuseFile(
+    file,
+    `it was played on the data set ${dataset}, which this machine lacks. Add the checkout that it was played on with: tavernbench datasets add DIR`,
   );
-}
-
-/** Returns the unfinished set of an earlier import of the same file on the same data, or else creates a new set. */
-async function findOrCreateSet(
-  client: Client,
-  name: string,
-  { runs, sha256, max_actions, model }: Results,
-  target: ImportTarget,
-): Promise<TrialSet> {
-  for (const set of (await client.listTrialSets({ limit: LIMITS.pageSize })).trial_sets) {
-    const same =
-      set.origin === "import" &&
-      set.settings.source_sha256 === sha256 &&
-      set.scenario.build === target.scenario_build &&
-      set.split === target.split &&
-      set.dataset?.startsWith(target.dataset);
-    if (!same) continue;
-    if ((await client.getTrialSet(set.id)).report.scored < runs.length) return set;
-    notice(`${set.id} has all of this file already. This makes another set.`);
-    break;
-  }
-  return client.createTrialSet({
-    ...target,
-    label: name,
-    origin: "import",
-    user: { kind: "recorded" },
-    trials: Math.max(...runs.map(({ trial }) => trial)) + 1,
-    task_ids: taskIdsOf(runs),
-    max_actions: Math.min(max_actions, LIMITS.actions),
-    agent_metadata: { agent_name: "imported", ...(model && { model: clipped(model, LIMITS.labelChars - 1) }) },
-    settings: { source_sha256: sha256 },
-  });
-}
-
-/** Returns the distinct task ids in order of first appearance, which is also their order in the trial set. */
-function taskIdsOf(runs: Results["runs"]): string[] {
-  return [...new Set(runs.map(({ task_id }) => task_id))];
-}
-
-function disagreementBlocks(count: number, unjudged: number, disagreements: Disagreement[]): Block[] {
-  const select = (isToolOutput: boolean) =>
-    disagreements.filter(({ kind }) => (kind === "tool_output") === isToolOutput);
-  const [outputs, others] = [select(true), select(false)];
-  const rewards = others.filter(({ kind }) => kind === "reward").length;
-  const where = ({ task_id, recorded_trial, source_index }: Disagreement) =>
-    `task ${task_id}, trial ${recorded_trial}${source_index === undefined ? "" : `, message ${source_index}`}`;
-  const items = [
-    ...others.map((one) => ({
-      title: `The ${one.kind} of ${where(one)}`,
-      text: `Recorded: ${one.recorded}. Replayed: ${one.replayed}, in ${one.run_id}.`,
-    })),
-    ...[...Map.groupBy(outputs, ({ tool }) => tool)].flatMap(([tool, [first, ...rest]]) =>
-      first
-        ? {
-            title: `${rest.length + 1} × the output of ${tool}, first in ${where(first)}`,
-            text: `Recorded: …${first.recorded}… Replayed: …${first.replayed}…`,
-          }
-        : [],
-    ),
-  ];
-  const summary = `${count - rewards} of ${count} rewards are as recorded, and ${counted(outputs.length, "tool output")} ${outputs.length === 1 ? "differs" : "differ"}.`;
-  return [
-    { heading: "Against the file" },
-    { paragraph: outputs.length > 0 ? `${summary} --json lists each.` : summary },
-    ...(unjudged > 0
-      ? [
-          {
-            paragraph: `That leaves out ${counted(unjudged, "run")} that a judge has yet to score. A verdict in the file is shown, and never scored. The same command tries again.`,
-          },
-        ]
-      : []),
-    ...(items.length > 0 ? [{ items }] : []),
-  ];
 }

@@ -1,24 +1,40 @@
 import { z } from "zod";
-import { rawMembers } from "../../../core/protocol/json-members.ts";
+import { readsAsRefusal } from "../../../core/episode/recorded-output.ts";
+import { sha256Hex } from "../../../core/protocol/digest.ts";
+import { isJsonObject } from "../../../core/protocol/json.ts";
 import { parseJsonObject } from "../../../core/protocol/parse-json.ts";
-import { sendable } from "../../../core/protocol/sendable.ts";
+import type { AbortRequest } from "../../../core/protocol/run.ts";
+import { clipped } from "../../../core/protocol/wording.ts";
+import { dumps } from "../../../scenarios/tau/python/json.ts";
 import type { Action } from "../../../sdk/wire.ts";
+import { PythonError, readPythonTasks } from "../datasets/python-tasks.ts";
+import { FileError } from "../file-error.ts";
+import { type ParsedRun, packConversation, type Repair } from "./results.ts";
 
-const API_OUTPUT = "API output: ";
+// What the two editions' records have in common.
 
-const Content = z
+const ROLES = {
+  user: ["user", "human", "customer"],
+  assistant: ["assistant", "ai", "agent", "model", "gpt", "bot"],
+  tool: ["tool", "function", "observation", "ipython"],
+  system: ["system", "developer"],
+} as const;
+export type Role = keyof typeof ROLES;
+const ROLE_BY_NAME = new Map<string, Role>(
+  Object.entries(ROLES).flatMap(([role, names]) => names.map((name) => [name, role as Role])),
+);
+
+const USER_ID = /\b[a-z]{1,30}_[a-z]{1,30}_\d{3,5}\b/g;
+
+/** A message's text, which providers write as a string or as a list of parts. */
+export const Content = z
   .union([z.string(), z.array(z.object({ text: z.string().default("") }))])
   .nullish()
   .transform((content) => (Array.isArray(content) ? content.map(({ text }) => text).join("") : (content ?? "")));
 
-export const Message = z.object({
-  role: z.string(),
-  content: Content,
-  tool_calls: z
-    .array(z.object({ function: z.object({ name: z.string(), arguments: z.string().nullish() }) }))
-    .nullish(),
-});
-type Message = z.infer<typeof Message>;
+/** A figure that is unknown if it is missing, NaN or negative. */
+export const Amount = z.number().min(0).nullish().catch(null);
+export const Reward = z.union([z.number(), z.boolean().transform(Number), z.nan().transform(() => null)]).nullish();
 
 /** An action to replay, with the tool's output as the file has it. */
 export interface RecordedMove {
@@ -26,64 +42,123 @@ export interface RecordedMove {
   recorded?: string;
 }
 
-/** Extracts the actions from a conversation that any of τ-bench's agent strategies recorded. */
-export function movesOf(traj: Message[]): RecordedMove[] {
-  const usesTextActions = !traj.some(({ tool_calls }) => tool_calls?.length) && traj.some(isTextAction);
-  return traj.flatMap((message, index): RecordedMove[] => {
-    const source_index = index;
-    const { role, content, tool_calls } = message;
-    const next = traj[index + 1];
-    if (role === "user") {
-      const isOutput = usesTextActions && content.startsWith(API_OUTPUT);
-      return isOutput
-        ? []
-        : [{ action: { action: "respond", actor: "user", content: sendable(content), source_index } }];
-    }
-    if (role !== "assistant") return [];
-    if (usesTextActions) return [textMove(content, next?.content, source_index)];
-    if (!tool_calls?.length) return [{ action: { action: "respond", content: sendable(content), source_index } }];
+export interface RunRecord extends Pick<ParsedRun, "task_id" | "trial" | "checks"> {
+  reward: number | null | undefined;
+  seconds?: number | null;
+  moves: RecordedMove[];
+  ending: AbortRequest;
+  repairs?: Repair[];
+}
 
-    // τ-bench runs only a message's first call. A harness that ran more has a result for each.
-    const after = traj.slice(index + 1, index + 1 + tool_calls.length);
-    const results = after.filter((_, position) => after.slice(0, position + 1).every((later) => later.role === "tool"));
-    return tool_calls.slice(0, Math.max(1, results.length)).map(({ function: call }, position) => ({
-      action: {
-        ...callOrRespond(call.name, call.arguments ?? "{}"),
-        ...(position > 0 ? { same_message: true } : content && { content: sendable(content) }),
-        source_index,
-      },
-      recorded: results[position]?.content,
-    }));
+/** Gives each message one of the four roles. `place` says where the messages are, for the refusal of any other. */
+export function withRoles<Message extends { role: string }>(
+  messages: Message[],
+  place: string,
+): (Message & { role: Role })[] {
+  return messages.map((message, index) => {
+    const role = ROLE_BY_NAME.get(message.role.toLowerCase());
+    if (role) return { ...message, role };
+    throw new FileError(
+      `Cannot read ${place}: message ${index} has the role ${JSON.stringify(clipped(message.role, 40))}, and the lab cannot tell whose that is. Rename it to user, assistant, tool or system.`,
+    );
   });
 }
 
-function isTextAction({ role, content }: Message): boolean {
-  return role === "user"
-    ? content.startsWith(API_OUTPUT)
-    : role === "assistant" && /Action:\s*\{|^\s*\{\s*"name"/.test(content);
+export function toMicroUsd(dollars: number | null | undefined): number | undefined {
+  return dollars ? Math.round(dollars * 1e6) : undefined;
+}
+
+/** Puts a player's whole cost on its last action, for a file that gives no usage for each message. */
+export function addTotalCost(
+  moves: RecordedMove[],
+  actor: "user" | undefined,
+  dollars: number | null | undefined,
+): void {
+  const own = moves.filter(({ action }) => action.actor === actor).map(({ action }) => action);
+  const [last, cost_microusd] = [own.at(-1), toMicroUsd(dollars)];
+  if (last && cost_microusd && !own.some(({ usage }) => usage)) last.usage = { cost_microusd };
+}
+
+/** A text that is equal for two lists of expected actions exactly when they are the same. */
+export function checksOf(actions: { name: string; arguments: string }[]): string {
+  return sha256Hex(
+    JSON.stringify(actions.map(({ name, arguments: json }) => [name, sortedJson(parseJsonObject(json))])),
+  );
+}
+
+function sortedJson(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(sortedJson);
+  if (!isJsonObject(value)) return value;
+  return Object.keys(value)
+    .sort()
+    .map((key) => [key, sortedJson(value[key])]);
+}
+
+export function parsedRun({
+  task_id,
+  trial,
+  checks,
+  reward,
+  seconds,
+  moves,
+  ending,
+  repairs = [],
+}: RunRecord): ParsedRun {
+  const isRepaired = repairPythonArguments(moves);
+  const settings = {
+    ...(typeof reward === "number" && { recorded_reward: String(reward) }),
+    ...(typeof seconds === "number" && { recorded_seconds: seconds.toFixed(3) }),
+  };
+  const actions = moves.map(({ action, recorded }) => ({
+    request_json: JSON.stringify(action),
+    recorded_output: recorded,
+  }));
+  return {
+    task_id,
+    trial,
+    checks,
+    recorded_reward: reward ?? null,
+    ...packConversation({ actions, ending, settings }),
+    tools: [...new Set(moves.flatMap(({ action }) => action.name ?? []))],
+    customers: customersIn(moves),
+    repairs: isRepaired ? [...repairs, "python_arguments"] : repairs,
+  };
 }
 
 /**
- * Parses an `act` or `react` reply as τ-bench does: JSON after the last "Action:" is an action, and anything else is a
- * message to the user.
+ * Some harnesses run a call and then save its arguments with Python's `repr`. These are turned back into JSON, but only
+ * if an output shows that such a call ran. Otherwise the model wrote them so, and that is evidence.
  */
-function textMove(content: string, answer: string | undefined, source_index: number): RecordedMove {
-  const marker = content.lastIndexOf("Action:");
-  const text = content.slice(marker < 0 ? 0 : marker + "Action:".length).trim();
-  const name = parseJsonObject(text)?.name;
-  const action =
-    typeof name === "string"
-      ? callOrRespond(name, rawMembers(text).get("arguments") ?? "{}")
-      : { action: "respond", content: sendable(text) };
-  const reasoning = sendable(content.slice(0, Math.max(marker, 0)).trim()) || undefined;
-  const recorded =
-    action.action === "call_tool" && answer?.startsWith(API_OUTPUT) ? answer.slice(API_OUTPUT.length) : undefined;
-  return { action: { ...action, reasoning, source_index }, recorded };
+function repairPythonArguments(moves: RecordedMove[]): boolean {
+  const literals = moves.flatMap((move) => {
+    const text = move.action.arguments;
+    const json = typeof text === "string" && !parseJsonObject(text) ? pythonDictAsJson(text) : undefined;
+    return json ? [{ ...move, json }] : [];
+  });
+  if (!literals.some(({ recorded }) => recorded !== undefined && !readsAsRefusal(recorded))) return false;
+  for (const { action, json } of literals)
+    Object.assign(action, { arguments: json, recorded_arguments: action.arguments });
+  return true;
 }
 
-function callOrRespond(name: string, json: string): Action {
-  const content = name === "respond" ? parseJsonObject(json)?.content : undefined;
-  return typeof content === "string"
-    ? { action: "respond", content: sendable(content) }
-    : { action: "call_tool", name, arguments: sendable(json) };
+function pythonDictAsJson(text: string): string | undefined {
+  try {
+    const [value, ...rest] = readPythonTasks(`arguments = [${text}]`);
+    return value instanceof Map && rest.length === 0 ? dumps(value) : undefined;
+  } catch (error) {
+    if (error instanceof PythonError || error instanceof RangeError) return undefined;
+    throw error;
+  }
+}
+
+/** The user ids that the customer gave, or that a tool gave back or took without complaint. */
+function customersIn(moves: RecordedMove[]): string[] {
+  const texts = moves.flatMap(({ action, recorded = "" }) => {
+    if (action.actor === "user") return action.content ?? [];
+    return /user/.test(action.name ?? "") && !readsAsRefusal(recorded)
+      ? `${action.arguments} ${recorded.slice(0, 80)}`
+      : [];
+  });
+  // A match keeps its whole text alive, unless it is copied.
+  return [...new Set(texts.join(" ").match(USER_ID))].map((id) => Buffer.from(id).toString());
 }

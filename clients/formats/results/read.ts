@@ -1,59 +1,127 @@
 import { stat } from "node:fs/promises";
-import { join } from "node:path";
+import { dirname } from "node:path";
+import { z } from "zod";
 import { LIMITS } from "../../../core/protocol/limits.ts";
-import { readPythonJson } from "../datasets/tasks.ts";
-import { readFirstEdition } from "./first-edition.ts";
+import { parseJson } from "../../../core/protocol/parse-json.ts";
+import { clipped } from "../../../core/protocol/wording.ts";
+import { JsonError, loads } from "../../../scenarios/tau/python/json.ts";
+import type { Dict, Value } from "../../../scenarios/tau/python/values.ts";
+import { Folder } from "../datasets/folder.ts";
+import { parsed, readPythonJson, withExactArguments } from "../datasets/tasks.ts";
+import { FileError } from "../file-error.ts";
+import { streamTextFile } from "../files.ts";
+import { FirstEditionReader } from "./first-edition.ts";
+import { jsonPieces } from "./json-pieces.ts";
+import { type OpenScenario, readOwnExport } from "./own-export.ts";
+import type { Reader } from "./reader.ts";
 import { refuseFile } from "./refuse-file.ts";
-import type { ParsedRun, Results } from "./results.ts";
-import { readSecondEdition } from "./second-edition.ts";
+import type { Results } from "./results.ts";
+import { SecondEditionReader } from "./second-edition.ts";
 
-/** Reads and checks a τ-bench or τ²-bench results file, or a τ²-bench results folder. */
-export async function readResults(path: string): Promise<Results> {
-  const isFolder = (await stat(path).catch(() => null))?.isDirectory();
-  const file = isFolder ? join(path, "results.json") : path;
-  const content = await readPythonJson(file);
-  const has = (key: string) => content instanceof Map && content.has(key);
-  if (content instanceof Map && (has("simulations") || has("simulation_index") || (has("info") && has("tasks")))) {
-    return withTrials(file, await readSecondEdition(file, content));
-  }
-  if (has("trace") && has("integrity")) refuseFile(file, "it is an exported run. Check that with tavernbench verify");
-  if (!Array.isArray(content)) {
-    refuseFile(
-      file,
-      "it is not a results file. τ-bench's is one JSON array of {task_id, reward, info, traj, trial}, and τ²-bench's is {info, tasks, simulations}",
-    );
-  }
-  const [first] = content;
-  if (first instanceof Map && (first.has("instruction") || first.has("user_scenario"))) {
-    refuseFile(file, "it holds tasks, and not results. Add its folder with tavernbench datasets add");
-  }
-  return withTrials(file, readFirstEdition(file, content));
+const RESULTS_NAME = /\.(?:json|jsonl|ndjson)(?:\.gz)?$/;
+const MAX_FOLDER_DEPTH = 3;
+/** This leaves room for the repeats that a merged file may have. */
+const MAX_ENTRIES = 2 * LIMITS.slots;
+
+/** The file is readable, but holds something else than runs. */
+class NotResults extends FileError {}
+
+export interface ReadOptions {
+  open: OpenScenario;
+  warn(message: string): void;
 }
 
-/**
- * Renumbers the trials from 0 and sorts the runs. A run with no trial number takes its position among its task's runs.
- */
-function withTrials(file: string, results: Results<ParsedRun>): Results {
-  if (results.runs.length === 0) refuseFile(file, "it has no results");
-  const seen = new Map<string, (number | string)[]>();
-  const numbered = results.runs.map((run, index) => {
-    const earlier = seen.get(run.task_id) ?? [];
-    const recorded_trial = run.trial ?? earlier.length;
-    if (earlier.includes(recorded_trial))
-      refuseFile(file, `result ${index} repeats task ${run.task_id}, trial ${recorded_trial}`);
-    seen.set(run.task_id, [...earlier, recorded_trial]);
-    return { ...run, recorded_trial };
-  });
-  const trials = [...new Set(numbered.map(({ recorded_trial }) => recorded_trial))].sort(compareNaturally);
-  if (trials.length > LIMITS.trials || trials.length * seen.size > LIMITS.slots) {
-    refuseFile(file, `a set holds ${LIMITS.trials} trials of a task, and ${LIMITS.slots} in all. Split the file`);
+/** Reads results files and exported runs, and folders of them. A file that is named must hold runs. */
+export async function readPaths(paths: string[], options: ReadOptions): Promise<Results[]> {
+  const found: Results[] = [];
+  for (const path of paths) {
+    const isFolder = (await stat(path).catch(() => null))?.isDirectory();
+    const read = isFolder ? await readFolder(await Folder.open(path), options, 1) : await readFile(path, options);
+    if (read.length === 0) refuseFile(path, "it has no results. Results are in .json or .jsonl files, gzipped or not");
+    found.push(...read);
   }
-  const runs = numbered.map((run) => ({ ...run, trial: trials.indexOf(run.recorded_trial) }));
-  return { ...results, runs: runs.sort((a, b) => compareNaturally(a.task_id, b.task_id) || a.trial - b.trial) };
+  return found;
 }
 
-function compareNaturally(a: number | string, b: number | string): number {
-  return typeof a === "number" && typeof b === "number"
-    ? a - b
-    : String(a).localeCompare(String(b), "en", { numeric: true });
+async function readFolder(folder: Folder, options: ReadOptions, depth: number): Promise<Results[]> {
+  const found: Results[] = [];
+  for (const name of folder.names.filter((entry) => !entry.startsWith("."))) {
+    const isPartOfResults = name === "simulations" && folder.has("results.json");
+    if (folder.folderNames.includes(name)) {
+      const inner = depth < MAX_FOLDER_DEPTH && !isPartOfResults && (await folder.inner(name));
+      if (inner) found.push(...(await readFolder(inner, options, depth + 1)));
+    } else if (RESULTS_NAME.test(name)) {
+      const read = await readFile(String(folder.find(name)), options).catch((error: unknown) => {
+        if (!(error instanceof NotResults)) throw error;
+        options.warn(error.message.replace("Cannot import", "Passed over"));
+      });
+      found.push(...(read ?? []));
+    }
+  }
+  return found;
+}
+
+async function readFile(file: string, { open }: ReadOptions): Promise<Results[]> {
+  const exports: Results[] = [];
+  let [reader, header, count] = [undefined as Reader | undefined, undefined as Dict | undefined, 0];
+  const add = (entry: Value) => {
+    if (++count > MAX_ENTRIES) refuseFile(file, `a set holds ${LIMITS.slots} runs. Split the file`);
+    reader ??= readerFor(file, entry);
+    reader.add(withExactArguments(entry));
+  };
+  for await (const { text, isElement } of jsonPieces(file, streamTextFile(file), "simulations")) {
+    const value = parsePiece(text, isElement || count > 0 ? `${file}, entry ${count}` : file);
+    const has = (key: string) => value instanceof Map && value.has(key);
+    if (has("trace") && has("integrity")) exports.push(await readOwnExport(file, parseJson(text), open));
+    else if (isElement || !(has("simulations") || has("simulation_index") || (has("info") && has("tasks")))) add(value);
+    else if (header)
+      refuseFile(file, "it holds two results files, one after the other. Save them apart, and name both");
+    else header = value as Dict;
+  }
+  if (header && count === 0) for await (const simulation of simulationsBeside(file, header)) add(simulation);
+  if (!reader && exports.length === 0) throw new NotResults(`Cannot import ${file}: it has no results.`);
+  return [...(reader ? [reader.finish(header)] : []), ...exports];
+}
+
+function parsePiece(text: string, place: string): Value {
+  try {
+    return loads(text);
+  } catch (error) {
+    if (error instanceof JsonError)
+      throw new FileError(`Cannot read ${place}: it is not valid JSON: ${error.message}.`);
+    throw error;
+  }
+}
+
+/** A file's first entry shows which format it is in. */
+function readerFor(file: string, entry: Value): Reader {
+  const has = (...keys: string[]) => entry instanceof Map && keys.some((key) => entry.has(key));
+  if (has("traj")) return new FirstEditionReader(file);
+  if (has("termination_reason") || (has("task_id") && has("messages", "reward_info")))
+    return new SecondEditionReader(file);
+  const why = has("instruction", "user_scenario")
+    ? "it holds tasks, and not results. Add its folder with tavernbench datasets add"
+    : has("trial_set", "report")
+      ? "it is a report, which holds no conversations. Save the runs with tavernbench export"
+      : "it is not a results file. τ-bench's is a list of {task_id, reward, info, traj, trial}, and τ²-bench's is {info, tasks, simulations}";
+  throw new NotResults(`Cannot import ${file}: ${why}.`);
+}
+
+/** τ²-bench may keep each simulation in a file of its own, in a simulations/ folder beside the header. */
+async function* simulationsBeside(file: string, header: Dict): AsyncGenerator<Value> {
+  const index = parsed(
+    z.array(z.object({ id: z.string() })).nullish(),
+    withExactArguments(header.get("simulation_index") ?? null),
+    `${file}, simulation_index`,
+  );
+  const folder = await (await Folder.open(dirname(file))).inner("simulations");
+  const names = folder?.names.filter((name) => name.endsWith(".json") && !name.startsWith(".")) ?? [];
+  const wanted = index?.map(({ id }) => `${id.toLowerCase()}.json`) ?? names;
+  const [unlisted] = new Set(names).difference(new Set(wanted));
+  if (unlisted) refuseFile(file, `simulations/${clipped(unlisted, 80)} is not in its simulation_index`);
+  for (const name of wanted) {
+    const path = folder?.find(name);
+    if (!path) refuseFile(file, `its simulation_index lists simulations/${clipped(name, 80)}, which is not there`);
+    yield await readPythonJson(path);
+  }
 }

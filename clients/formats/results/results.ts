@@ -1,35 +1,62 @@
-import type { AbortRequest } from "../../../core/protocol/run.ts";
+import { deflateRawSync, inflateRawSync } from "node:zlib";
+import { sha256Hex } from "../../../core/protocol/digest.ts";
+import type { FinishedRun } from "../../../core/protocol/finished-run.ts";
+import type { AgentMetadata } from "../../../core/protocol/run.ts";
+import type { TrialSetRequest } from "../../../core/protocol/trial-set.ts";
 import type { EditionName, Task } from "../../../scenarios/tau/wire.ts";
-import type { RecordedMove } from "./moves.ts";
 
-/** A run as it was read from a results file, before its trial is renumbered. */
+/** What the lab is sent of a run, apart from its task and its trial. */
+export type Conversation = Omit<FinishedRun, "task_id" | "trial">;
+
+/** A run as it was read from a file. Its conversation is kept compressed, so that a large file takes little memory. */
 export interface ParsedRun {
   task_id: string;
-  /** The trial's number in the file, if the file gives one. */
+  /** The trial's number or name in the file, if the file gives one. */
   trial: number | string | null | undefined;
   /** The reward that the file records, or null if it has none. */
   recorded_reward: number | null;
-  moves: RecordedMove[];
-  /** The run is aborted with this reason if it is still active after its last move. */
-  cutOff: { reason: AbortRequest["reason"]; detail: string };
+  packed: Uint8Array;
+  /** The hash and the length of the conversation's JSON. */
+  sha256: string;
+  chars: number;
+  /** The names of the tools that were called. */
+  tools: string[];
+  /** The actions that the file's harness checked the run against, if it says so, in the form of `checksOf`. */
+  checks?: string;
+  /** The ids of the customers whom the run is about. */
+  customers: string[];
+  /** Each way in which the record had to be read other than literally. */
+  repairs: Repair[];
+  /** Why the run may not be of its task. */
+  doubt?: string;
 }
 
-export interface RecordedRun extends ParsedRun {
-  /** The trial's number in the set, which counts from 0 however the file counts. */
-  trial: number;
-  /** The trial's number in the file, or if it has none, the run's position among its task's runs. */
-  recorded_trial: number | string;
-}
+export type Repair = "python_arguments" | "agent_stop";
 
-export interface Results<Run = RecordedRun> {
-  edition: EditionName;
-  /** Only τ²-bench's files name their domain, so this is absent for τ-bench's. */
-  scenario_id?: string;
-  model?: string;
+/** The runs that make one trial set, with what their files say of how they were played. */
+export interface Results<Run = ParsedRun> {
+  files: string[];
+  /** Absent for the lab's own exports, which have `conditions` instead. */
+  edition?: EditionName;
+  conditions?: Pick<TrialSetRequest, "scenario_id" | "scenario_build" | "dataset" | "split" | "user">;
+  /** The domain's name in the file. Only τ²-bench's files have one. */
+  domain?: string;
+  agent: AgentMetadata;
+  settings: Record<string, string>;
   max_actions: number;
   runs: Run[];
-  /** The tasks that the file embeds a copy of, which may not be all that its runs played. */
-  tasks: Task[];
-  /** A hash of the parsed content, so that a reformatted file is still recognised as the same import. */
-  sha256: string;
+  /** The copies that the file has of these tasks, or of all. It may have none of a task that its runs played. */
+  tasks(ids?: Set<string>): Task[];
+  /** The provider keys that the file holds, which are masked wherever they appear. */
+  secrets: string[];
+}
+
+export function packConversation(conversation: Conversation): Pick<ParsedRun, "packed" | "sha256" | "chars"> {
+  const json = JSON.stringify(conversation);
+  // The copy lets go of zlib's larger buffer.
+  return { packed: Uint8Array.from(deflateRawSync(json, { level: 1 })), sha256: sha256Hex(json), chars: json.length };
+}
+
+export function conversationOf({ packed }: ParsedRun): Conversation {
+  return JSON.parse(inflateRawSync(packed).toString());
 }

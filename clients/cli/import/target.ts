@@ -1,0 +1,183 @@
+import { derive } from "../../../core/episode/dataset.ts";
+import { BUILT_IN, isBuiltIn } from "../../../core/protocol/dataset.ts";
+import type { TrialSetRequest } from "../../../core/protocol/trial-set.ts";
+import { clipped, counted } from "../../../core/protocol/wording.ts";
+import { domainFor, explainAbsence, findDomain } from "../../../scenarios/tau/builds.ts";
+import { findSplitsFault } from "../../../scenarios/tau/dataset-check.ts";
+import type { Domain } from "../../../scenarios/tau/domain.ts";
+import { identityOf } from "../../../scenarios/tau/scenario.ts";
+import type { DatasetContent, EditionName, Task } from "../../../scenarios/tau/wire.ts";
+import type { Client } from "../../../sdk/client.ts";
+import type { Dataset } from "../../../sdk/wire.ts";
+import { distinctiveCalls, guessDomain } from "../../formats/results/guess-domain.ts";
+import { matchTasks } from "../../formats/results/match-tasks.ts";
+import { refuseResults } from "../../formats/results/refuse-file.ts";
+import type { ParsedRun, Results } from "../../formats/results/results.ts";
+import { differingField } from "../../formats/results/task-copies.ts";
+import { readCopy, saveCopy } from "../../runner/dataset-copies.ts";
+import { named, resolveDataset } from "../choose-dataset.ts";
+import { notice } from "../output.ts";
+
+export interface TargetFlags {
+  dataset?: string;
+  split?: string;
+  remapTasks?: boolean;
+}
+
+/** What results are regraded on. */
+export interface ImportTarget {
+  conditions: NonNullable<Results["conditions"]>;
+  /** The runs, each under the task that it is to be graded against. */
+  runs: ParsedRun[];
+  /** Those tasks, as far as this machine knows them. */
+  tasks: Task[];
+}
+
+type EditionResults = Results & { edition: EditionName };
+
+/**
+ * Chooses the data set and split to regrade results on, and checks that they fit. If a file's copies of the tasks
+ * differ from the data set's, it uploads a derived data set that has the file's versions.
+ */
+export async function prepareImportTarget(client: Client, results: Results, flags: TargetFlags): Promise<ImportTarget> {
+  const datasets = await client.listDatasets();
+  const { edition, conditions } = results;
+  if (edition) return prepareResults(client, { ...results, edition }, datasets, flags);
+  const id = conditions?.dataset;
+  // An export was replayed when it was read, so this machine has its data set even if the lab does not.
+  const copy = id && !datasets.some((dataset) => dataset.id === id) ? await readCopy(id) : undefined;
+  if (copy) await client.addDataset(copy);
+  return { conditions: conditions as ImportTarget["conditions"], runs: results.runs, tasks: [] };
+}
+
+async function prepareResults(
+  client: Client,
+  results: EditionResults,
+  datasets: Dataset[],
+  flags: TargetFlags,
+): Promise<ImportTarget> {
+  const fail = (why: string) => refuseResults(results, why);
+  const { edition } = results;
+  const domain = chooseDomain(
+    results,
+    datasets.find(({ id }) => id === flags.dataset),
+    flags,
+  );
+  const filed = results.tasks(taskIdsOf(results.runs));
+  const match = flags.dataset === undefined ? await findMatchingDataset(domain, datasets, edition, filed) : undefined;
+  const name = match?.id ?? (await resolveDataset(client, flags.dataset ?? edition, domain.id));
+  const datasetEdition = isBuiltIn(name)
+    ? findDomain(domain.id)?.edition.name
+    : datasets.find(({ id }) => id === name)?.edition;
+  if (datasetEdition !== edition) fail(`it is from ${edition}, and that data set is ${datasetEdition}'s`);
+
+  const base = match?.content ?? (await contentOf(domain, name));
+  const split = flags.split ?? bestSplit(domain, base?.splits ?? {}, filed);
+  const known =
+    base && (Object.hasOwn(base.splits, split) ? base.splits[split] : fail(`the data set has no split ${split}`));
+  const withKnown = (own: Task[]) => [...new Map([...(known ?? []), ...own].map((task) => [task.id, task])).values()];
+  const { runs, shuffle } = matchTasks(results.runs, withKnown(filed), () => withKnown(results.tasks()));
+  if (shuffle && !flags.remapTasks)
+    fail(
+      `its task ids look shuffled, since ${shuffle}. To grade each run against the task that it fits, add --remap-tasks`,
+    );
+  if (shuffle)
+    notice(`The file's task ids are shuffled, and ${shuffle}. Each is graded against the task that it fits.`);
+
+  const played = taskIdsOf(runs);
+  const own = shuffle ? results.tasks(played) : filed;
+  const derivation = { derived_from: name, splits: { [split]: own } };
+  const fault = findSplitsFault(domain, derivation.splits, base);
+  if (fault) fail(`${fault}. It was read against ${name}, and --dataset names another`);
+  const tasks = withKnown(own).filter(({ id }) => played.has(id));
+  const [stray] = known ? played.difference(new Set(tasks.map(({ id }) => id))) : [];
+  if (stray !== undefined)
+    fail(
+      `task ${clipped(stray, 120)} is neither in the file nor in the split ${split}. Name the right one with --split`,
+    );
+  if (own.length < played.size)
+    notice(
+      `The file has no copy of ${counted(played.size - own.length, "task")}, so the data set's, in ${split}, is used.`,
+    );
+
+  const conditions = {
+    scenario_id: domain.id,
+    scenario_build: identityOf(domain).build,
+    split,
+    user: { kind: "recorded" },
+  } satisfies Partial<TrialSetRequest>;
+  if (hasAll(known ?? [], own)) return { conditions: { ...conditions, dataset: name }, runs, tasks };
+  const derived = base && derive(base, derivation);
+  if (derived) await saveCopy(derived);
+  // The built-in data belongs to no account, so the lab cannot derive from it and is sent the whole content.
+  const { id: dataset } = await client.addDataset(isBuiltIn(name) && derived ? derived : derivation);
+  return { conditions: { ...conditions, dataset }, runs, tasks };
+}
+
+/** A team may rename a domain whose policy it has edited, so an unknown name is accepted once a data set is named. */
+function chooseDomain(results: EditionResults, listed: Dataset | undefined, flags: TargetFlags): Domain {
+  const fail = (why: string) => refuseResults(results, why);
+  const byName = findDomain(results.domain?.replace(/-workflow$/, "") ?? "");
+  const found = byName ?? guessDomain(results);
+  if (results.domain && !byName && flags.dataset === undefined) {
+    const advice =
+      found && !explainAbsence(results.domain)
+        ? `which the lab does not have. Its tools are those of ${found.id}. If it is a variant of that, name its data set with --dataset`
+        : "which is out of scope. The lab has retail, airline and telecom";
+    fail(`it is from the ${clipped(results.domain, 60)} domain, ${advice}`);
+  }
+  const domain =
+    domainFor({ edition: results.edition, scenario_id: found?.id ?? listed?.scenario_id ?? "" }) ??
+    fail("no tool in it shows which domain it is from. Name a data set's id with --dataset");
+  if (!listed || listed.scenario_id === domain.id) return domain;
+  const { task_id, tool } = distinctiveCalls(domain, results)[0] ?? {};
+  return fail(
+    `it is from ${domain.id}${tool ? ` (task ${task_id} calls ${tool})` : ""}, and that data set is for ${listed.scenario_id}`,
+  );
+}
+
+/**
+ * Finds the latest data set that has the file's tasks, or failing that, one whose records those tasks are valid
+ * against. The built-in sample is tried last.
+ */
+async function findMatchingDataset(
+  domain: Domain,
+  datasets: Dataset[],
+  edition: EditionName,
+  tasks: Task[],
+): Promise<{ id: string; content: DatasetContent } | undefined> {
+  if (tasks.length === 0) return undefined;
+  const added = named(datasets, edition).filter(({ scenario_id }) => scenario_id === domain.id);
+  let fallback: { id: string; content: DatasetContent } | undefined;
+  for (const id of [...added.map((dataset) => dataset.id), BUILT_IN]) {
+    const content = await contentOf(domain, id);
+    if (!content || findSplitsFault(domain, { tasks }, content)) continue;
+    if (hasAll(Object.values(content.splits).flat(), tasks)) return { id, content };
+    fallback ??= { id, content };
+  }
+  return fallback;
+}
+
+async function contentOf(domain: Domain, id: string): Promise<DatasetContent | undefined> {
+  return isBuiltIn(id) ? domain.sample?.() : readCopy(id);
+}
+
+/** Returns the split that has the most of these tasks. On a tie, the edition's default split is preferred. */
+function bestSplit(domain: Domain, splits: Record<string, Task[]>, tasks: Task[]): string {
+  const { defaultSplit } = domain.edition;
+  const matches = (known: Task[]) =>
+    tasks.filter((task) => known.some((other) => other.id === task.id && other.user_id === task.user_id)).length;
+  const [best] = Object.entries(splits).sort(
+    ([nameA, a], [nameB, b]) =>
+      matches(b) - matches(a) || Number(nameB === defaultSplit) - Number(nameA === defaultSplit),
+  );
+  return best && matches(best[1]) > 0 ? best[0] : defaultSplit;
+}
+
+function hasAll(known: Task[], tasks: Task[]): boolean {
+  return tasks.every((task) => known.some((other) => other.id === task.id && !differingField(task, other)));
+}
+
+function taskIdsOf(runs: ParsedRun[]): Set<string> {
+  return new Set(runs.map(({ task_id }) => task_id));
+}

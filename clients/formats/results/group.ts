@@ -1,0 +1,57 @@
+import { canonicalJson } from "../../../core/protocol/canonical-json.ts";
+import type { Task } from "../../../scenarios/tau/wire.ts";
+import { guessDomain } from "./guess-domain.ts";
+import type { ParsedRun, Results } from "./results.ts";
+import { differingField } from "./task-copies.ts";
+
+interface Group {
+  kind: string;
+  parts: Results[];
+  tasks: Map<string, Task>;
+  /** The hash of the run in each task's trial. */
+  slots: Map<string, string>;
+}
+
+/**
+ * Joins the results that belong in one set: those of one agent, on the same tasks under the same conditions. Files that
+ * do not name their model are taken to be of different agents if they both have the same trial of a task.
+ */
+export function groupResults(all: Results[]): Results[] {
+  const groups: Group[] = [];
+  for (const results of all) {
+    const [kind, tasks] = [kindOf(results), results.tasks(new Set(results.runs.map(({ task_id }) => task_id)))];
+    const isNamed = results.conditions !== undefined || results.agent.model !== undefined;
+    const fits = (group: Group) =>
+      group.kind === kind &&
+      tasks.every((task) => !differingField(group.tasks.get(task.id) ?? task, task)) &&
+      (isNamed || results.runs.every((run) => (group.slots.get(slotOf(run)) ?? run.sha256) === run.sha256));
+    const group: Group = groups.find(fits) ?? { kind, parts: [], tasks: new Map(), slots: new Map() };
+    if (group.parts.push(results) === 1) groups.push(group);
+    for (const task of tasks) group.tasks.set(task.id, task);
+    for (const run of results.runs) group.slots.set(slotOf(run), run.sha256);
+  }
+  return groups.map(({ parts }) => joined(parts));
+}
+
+function kindOf(results: Results): string {
+  const { edition, conditions, agent, settings, max_actions } = results;
+  const domain = results.domain ?? guessDomain(results)?.id;
+  // τ-bench's files do not record their limit on actions, so theirs is a guess and may differ.
+  const limit = edition === "tau-bench" ? null : max_actions;
+  return canonicalJson(JSON.parse(JSON.stringify({ edition, conditions, agent, settings, domain, limit })));
+}
+
+function slotOf({ task_id, trial }: ParsedRun): string {
+  return JSON.stringify([task_id, trial ?? 0]);
+}
+
+function joined(parts: Results[]): Results {
+  return {
+    ...(parts[0] as Results),
+    files: [...new Set(parts.flatMap(({ files }) => files))],
+    max_actions: Math.max(...parts.map(({ max_actions }) => max_actions)),
+    runs: parts.flatMap(({ runs }) => runs),
+    tasks: (ids) => [...new Map(parts.flatMap(({ tasks }) => tasks(ids)).map((task) => [task.id, task])).values()],
+    secrets: parts.flatMap(({ secrets }) => secrets),
+  };
+}
