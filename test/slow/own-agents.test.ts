@@ -44,7 +44,7 @@ it("loads a TypeScript module afresh for each run, keeps its prints out of the r
   writeFileSync(at("plan.ts"), `export enum Pace { Step = 1 }\nexport const plan = ${WIN};`);
   const agent = module(
     "agent.ts",
-    `\ufeffimport { Pace, plan } from "../lab/plan";\r
+    `\ufeffimport { Pace, plan } from "./plan";\r
     let taken: number | undefined;
     export default { async act({ history }: { history: unknown[] }) {
       console.log("thinking", process.env.TAVERNBENCH_API_KEY);
