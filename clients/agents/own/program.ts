@@ -1,11 +1,11 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
-import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import { stripVTControlCharacters } from "node:util";
 import { maskCredentials } from "../../../core/protocol/credentials.ts";
 import { Outage } from "../../runner/endings.ts";
 import { killOnParentExit } from "../../runner/tether.ts";
+import { readMaskedLines } from "./output-lines.ts";
 import { secretsIn } from "./secrets.ts";
 
 /** A program exits with this code (EX_TEMPFAIL in sysexits.h) to report an outage, which leaves its run unscored. */
@@ -44,7 +44,7 @@ export class Program {
       this.#stderr = all.length > STDERR_KEPT_CHARS ? all.slice(-STDERR_KEPT_CHARS).replace(/^.{0,2000}/, "") : all;
     });
     for (const input of [this.child.stdout, this.child.stderr]) {
-      if (input && echo) createInterface({ input }).on("line", (line) => echo(maskCredentials(line, this.#secrets)));
+      if (input && echo) readMaskedLines(input, this.#secrets, echo);
     }
     this.ended = this.#whenEnded();
   }

@@ -14,9 +14,9 @@ import type { Configuration } from "../../runner/configuration.ts";
 import type { RunnerOptions } from "../../runner/run-set.ts";
 import { withUserBrake } from "../../runner/user-brake.ts";
 import { AgentError, UsageError } from "../errors.ts";
-import { printable } from "../output.ts";
 import type { UserFlags } from "../user-flags.ts";
 import { type AgentFlags, DEFAULT_CONCURRENCY, DEFAULT_TIMEOUT_SECONDS, modelOptions } from "./flags.ts";
+import { showOutputOf } from "./show-output.ts";
 
 const MODULE_PATH = /\/|\.[cm]?[jt]sx?$/i;
 const NAMES = [...Object.keys(BUILT_IN_AGENTS), ...Object.keys(STRATEGIES)];
@@ -129,5 +129,5 @@ async function ownModule(path: string, flags: AgentFlags, signal: AbortSignal): 
 }
 
 function echoOf({ showOutput }: AgentFlags): Echo | undefined {
-  return showOutput ? (runId) => (line) => console.error(`${runId} | ${printable(line)}`) : undefined;
+  return showOutput ? showOutputOf : undefined;
 }
