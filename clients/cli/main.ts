@@ -20,6 +20,7 @@ import { addServe } from "./commands/serve.ts";
 import { addStop } from "./commands/stop.ts";
 import { addVerify } from "./commands/verify.ts";
 import { reportError, UsageError } from "./errors.ts";
+import { exitWhenOutputFails, guardConsole } from "./standard-streams.ts";
 
 const HELP = `
 Environment:
@@ -56,16 +57,20 @@ for (const [heading, commands] of Object.entries(GROUPS)) {
 }
 program.helpCommand(true);
 
-exitWithLauncher();
-// A reader such as `head` closes the pipe once it has enough, which is no reason to print an error.
-process.stdout.on("error", () => process.exit());
-
 const args = process.argv.slice(2);
+const asJson = args.includes("--json") || args[0] === "concierge";
+
+exitWithLauncher();
+guardConsole();
+// Losing a progress line or a line of the background lab's log is no reason to stop the work that it tells of.
+process.stderr.on("error", () => {});
+if (args.includes("--background")) process.stdout.on("error", () => {});
+else exitWhenOutputFails((error) => reportError(error, asJson));
+
 try {
   await program.parseAsync(args.length > 0 ? args : ["--help"], { from: "user" });
 } catch (error) {
   if (!(error instanceof CommanderError && error.exitCode === 0)) {
-    const asJson = args.includes("--json") || args[0] === "concierge";
     process.exitCode = reportError(error instanceof CommanderError ? usageError(error) : error, asJson);
   }
 }

@@ -2,6 +2,8 @@ import { styleText } from "node:util";
 import type { Command } from "commander";
 
 const MAX_WIDTH = 100;
+/** Matches the characters that drive a terminal, break a line or change the order in which text is shown. */
+const CONTROLS = /[\p{Cc}\p{Bidi_Control}\u2028\u2029]/gu;
 
 export function wantsJson(command: Command): boolean {
   return command.optsWithGlobals().json === true;
@@ -14,7 +16,7 @@ export async function print(command: Command, document: unknown, text: () => str
 
 /** Prints a message on standard error, which keeps standard output for the command's result. */
 export function notice(message: string): void {
-  console.error(`tavernbench: ${message}`);
+  console.error(`tavernbench: ${printable(message)}`);
 }
 
 export const bold = (text: string): string => styleText("bold", text);
@@ -24,7 +26,14 @@ export const green = (text: string): string => styleText("green", text);
 
 /** Replaces line breaks and control characters with spaces, so that untrusted text cannot drive the terminal. */
 export function printable(text: string): string {
-  return text.replace(/[\p{Cc}\u2028\u2029]/gu, " ");
+  return text.replace(CONTROLS, " ");
+}
+
+/** Writes each control character but the line feed and the tab as JSON would escape it, so JSON keeps its value. */
+export function escapeControls(text: string): string {
+  return text.replace(CONTROLS, (control) =>
+    "\n\t".includes(control) ? control : `\\u${control.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
 }
 
 /** Wraps text to the terminal, indenting every line but the first. */

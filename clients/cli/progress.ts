@@ -23,11 +23,11 @@ export function showProgress({ lines = true } = {}): Progress {
     ended(name, outcome) {
       done++;
       if (outcome) counts[verdictOf(outcome)]++;
-      const detail = outcome?.detail ? ` ${printable(gist(outcome.detail))}` : "";
+      const detail = outcome?.detail ? ` ${gist(outcome.detail)}` : "";
       const result = outcome ? `${verdictOf(outcome)} (${outcome.reason})${detail}` : "taken by another runner";
       if (outcome?.passed === null) firstOutage ??= `${name}: ${result}`;
       if (bar) bar.update(done, counts);
-      else if (lines) console.error(`[${done}/${total}] ${name}: ${result}`);
+      else if (lines) console.error(printable(`[${done}/${total}] ${name}: ${result}`));
     },
     finish() {
       if (!bar) return;

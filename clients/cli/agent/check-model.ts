@@ -11,7 +11,7 @@ import type { Reply } from "../../../models/question.ts";
 import { modelAgent } from "../../agents/model/agent.ts";
 import type { ModelSetup } from "../../agents/model/player.ts";
 import { AgentError } from "../errors.ts";
-import { notice, printable } from "../output.ts";
+import { notice } from "../output.ts";
 
 const CHECK_BRIEFING: Briefing = {
   instructions: "This only checks the connection.",
@@ -30,7 +30,7 @@ export async function checkModel(
   notice(`Checking ${model.name} (${model.provider}), which plays the agent.${price}`);
   const onWait = (error: ModelError, waitMs: number) => {
     if (error.fault === "unreachable") throw error;
-    notice(`${printable(error.message)} Trying again in ${counted(Math.round(waitMs / 1000), "second")}.`);
+    notice(`${error.message} Trying again in ${counted(Math.round(waitMs / 1000), "second")}.`);
   };
   const replies: Reply[] = [];
   const agent = modelAgent({ ...habits, examples: [] }, CHECK_BRIEFING, async (question) => {

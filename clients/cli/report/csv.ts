@@ -1,5 +1,6 @@
 import { stringify } from "csv-stringify/sync";
 import type { Comparison, ReportedSet } from "../../../core/protocol/report.ts";
+import { escapeControls } from "../output.ts";
 import { conditionsText } from "./conditions.ts";
 
 /** Writes one row for each trial. */
@@ -86,5 +87,6 @@ export function comparisonCsv({
 /** Text that a spreadsheet would run as a formula gets a leading quote. A negative number is left a number. */
 function csv(rows: object[]): string {
   const number = (value: number) => ({ value: String(value), escape_formulas: false });
-  return stringify(rows, { header: true, escape_formulas: true, quoted_match: /[\r\t;]/, cast: { number } }).trimEnd();
+  const text = stringify(rows, { header: true, escape_formulas: true, quoted_match: /[\r\t;]/, cast: { number } });
+  return escapeControls(text).trimEnd();
 }

@@ -16,7 +16,7 @@ export function asText(blocks: Block[]): string {
     return block.items
       .flatMap(({ title, text, link }) => [
         `  ${wrap(title, 4)}`,
-        ...[text && wrap(text, 6), link].filter(Boolean).map((line) => `      ${line}`),
+        ...[text && wrap(text, 6), link && printable(link)].filter(Boolean).map((line) => `      ${line}`),
       ])
       .join("\n");
   };

@@ -54,7 +54,10 @@ it("keeps a label as text in a terminal and in Markdown", () => {
 it("writes CSV with a row for each trial, in which no text is a formula and a negative number is a number", () => {
   const rows = parse(trialsCsv(SET), { columns: true });
   expect(rows.map(({ label, verdict }) => [label, verdict])).toEqual(
-    ["passed", "failed", "unscored", "missing"].map((verdict) => [`'${LABEL}`, verdict]),
+    ["passed", "failed", "unscored", "missing"].map((verdict) => [
+      `'${LABEL.replace("\x1b[2J\0", "\\u001b[2J\\u0000")}`,
+      verdict,
+    ]),
   );
   expect(parse(tableCsv([SET, GOOD]), { columns: true }).map((row) => [row["pass^1"], row["pass^4"]])).toEqual([
     ["0.5", ""],
