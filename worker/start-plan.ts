@@ -3,7 +3,7 @@ import { ApiError, invalidField } from "../core/protocol/api-error.ts";
 import { sameJson } from "../core/protocol/canonical-json.ts";
 import { timestamp } from "../core/protocol/fields.ts";
 import { LIMITS } from "../core/protocol/limits.ts";
-import { type ForkPoint, inputsOf, type StartRequest } from "../core/protocol/run.ts";
+import { type ForkPoint, inputsOf, type StartRequest, storedMetadata } from "../core/protocol/run.ts";
 import { actionsOf } from "../core/protocol/trace.ts";
 import { isLabTurn } from "../core/protocol/user.ts";
 import { tokenLimits } from "../models/offer.ts";
@@ -30,7 +30,7 @@ export async function planStart(env: Env, caller: Caller, request: StartRequest)
   const defaults = {
     participant_code: request.participant_code ?? null,
     episode_kind: request.episode_kind ?? "initial",
-    agent_metadata: request.agent_metadata ?? {},
+    agent_metadata: storedMetadata(request.agent_metadata),
     settings: request.settings ?? {},
     origin: "live",
     trial_set_id: null,
@@ -104,7 +104,7 @@ async function fromTrialSet(env: Env, caller: Caller, id: string, request: Start
   return {
     scenario: set.scenario,
     deterministic_inputs: inputsOf(task_id, set),
-    agent_metadata: { ...request.agent_metadata, ...set.agent_metadata },
+    agent_metadata: { ...storedMetadata(request.agent_metadata), ...set.agent_metadata },
     settings: { ...request.settings, ...set.settings },
     origin: set.origin,
     trial_set_id: set.id,

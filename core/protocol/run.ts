@@ -57,9 +57,36 @@ export const AgentMetadata = z
     config_label: ShortText,
     tools: z.array(ShortText).max(LIMITS.tools),
   })
-  .partial()
-  .meta({ id: "AgentMetadata" });
+  .partial();
 export type AgentMetadata = z.infer<typeof AgentMetadata>;
+
+const SentText = z.union([ShortText, z.number(), z.null()], "Expected text, a number or null");
+
+/** The first Python client sends whatever values it is given, so a request may hold more than a run stores. */
+export const SentMetadata = z
+  .strictObject({
+    agent_name: SentText,
+    provider: SentText,
+    model: SentText,
+    model_version: SentText,
+    client_name: SentText,
+    client_version: SentText,
+    config_label: SentText,
+    tools: z.array(SentText).max(LIMITS.tools).nullable(),
+  } satisfies Record<keyof AgentMetadata, z.ZodType>)
+  .partial()
+  .meta({ id: "AgentMetadata", description: "A number is stored as text, and a null is left out." });
+
+export function storedMetadata(sent: z.infer<typeof SentMetadata> | null | undefined): AgentMetadata {
+  return Object.fromEntries(
+    Object.entries(sent ?? {})
+      .filter(([, value]) => value !== null)
+      .map(([name, value]) => [
+        name,
+        Array.isArray(value) ? value.filter((item) => item !== null).map(String) : String(value),
+      ]),
+  );
+}
 
 // Settings are checked as entries, because z.record skips a key named __proto__.
 const SettingEntries = z.array(z.tuple([Label, ShortText])).max(LIMITS.settings);
@@ -175,7 +202,7 @@ export const StartRequest = z
     scenario_id: Label.nullish().describe("Required, unless the trial set or the forked run gives it."),
     participant_code: Label.nullish(),
     episode_kind: EpisodeKind.nullish(),
-    agent_metadata: AgentMetadata.nullish(),
+    agent_metadata: SentMetadata.nullish(),
     settings: Settings.nullish(),
     task_id: TaskId.nullish(),
     max_actions: MaxActions.nullish(),

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { Label, Ordinal, TaskId, Timestamp } from "./fields.ts";
 import { LIMITS } from "./limits.ts";
-import { AgentMetadata, CONDITION_FIELDS, MaxActions, Provenance, ScenarioIdentity, Settings } from "./run.ts";
+import { CONDITION_FIELDS, MaxActions, Provenance, ScenarioIdentity, SentMetadata, Settings } from "./run.ts";
 import { User } from "./user.ts";
 
 export const TrialSetRequest = z
@@ -9,7 +9,7 @@ export const TrialSetRequest = z
     label: Label,
     scenario_id: Label,
     trials: Ordinal.max(LIMITS.trials),
-    agent_metadata: AgentMetadata.nullish(),
+    agent_metadata: SentMetadata.nullish(),
     settings: Settings.nullish(),
     task_ids: z.array(TaskId).min(1).max(LIMITS.slots).nullish().describe("All of the scenario's tasks by default."),
     max_actions: MaxActions.nullish(),

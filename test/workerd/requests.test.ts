@@ -73,6 +73,7 @@ describe("a start", () => {
       [{ participant_code: 7 }, "participant_code"],
       [{ agent_metadata: { prompt: "x" } }, "agent_metadata.prompt"],
       [{ agent_metadata: { model: "x".repeat(201) } }, "agent_metadata.model"],
+      [{ agent_metadata: { model: {} } }, "agent_metadata.model"],
       [{ agent_metadata: { tools: times(33, "t") } }, "agent_metadata.tools"],
       [{ settings: { temperature: 0.5 } }, "settings"],
       [{ settings: ["a"] }, "settings"],
@@ -91,6 +92,21 @@ describe("a start", () => {
     });
     expect(leaked.code).toBe("credential_rejected");
     expect(await count("runs")).toBe(0);
+  });
+
+  it("stores a number in the metadata as text, and leaves out a null", async () => {
+    const agent = await newAgent();
+    const agent_metadata = { model: null, model_version: 4.1, config_label: 0, tools: ["t", 2, null] };
+    const set = await agent.newSet({ agent_metadata });
+    const runs = [
+      await agent.play([], { agent_metadata }),
+      await agent.play([], { ...set.slot(0), agent_metadata: { provider: null, tools: null } }),
+    ];
+    for (const run of runs) {
+      const evidence = await run.evidence();
+      expect(evidence.run.agent_metadata).toEqual({ model_version: "4.1", config_label: "0", tools: ["t", "2"] });
+      expect(evidence.integrity.status).toBe("verified");
+    }
   });
 
   it("takes nulls, 200 emoji, NUL, a lone surrogate and __proto__, and still seals", async () => {

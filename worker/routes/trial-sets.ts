@@ -5,7 +5,7 @@ import { utf8Length } from "../../core/protocol/json.ts";
 import { LIMITS } from "../../core/protocol/limits.ts";
 import type { ReportedSet } from "../../core/protocol/report.ts";
 import { ROUTES } from "../../core/protocol/routes.ts";
-import { inputsOf } from "../../core/protocol/run.ts";
+import { inputsOf, storedMetadata } from "../../core/protocol/run.ts";
 import type { TrialSetRequest } from "../../core/protocol/trial-set.ts";
 import type { Caller } from "../../store/caller.ts";
 import type { Database } from "../../store/database.ts";
@@ -71,7 +71,7 @@ async function planSet(env: Env, caller: Caller, request: TrialSetRequest): Prom
     label: request.label,
     ...conditions,
     trials: request.trials,
-    agent_metadata: request.agent_metadata ?? {},
+    agent_metadata: storedMetadata(request.agent_metadata),
     settings: request.settings ?? {},
     origin: request.origin ?? "live",
   };
