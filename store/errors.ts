@@ -11,6 +11,11 @@ export function isOutage(error: unknown): boolean {
   );
 }
 
+/** Whether a Durable Object turned the call away for its load. Calling it again would only add to that. */
+export function isOverloaded(error: unknown): boolean {
+  return error instanceof Error && "overloaded" in error && Boolean(error.overloaded);
+}
+
 /** Strips the bound values from drizzle's error, because the runtime logs whatever a Durable Object throws. */
 export function rethrowWithoutValues(error: unknown): never {
   const fromQuery = error instanceof Error && error.message.startsWith("Failed query");

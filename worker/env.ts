@@ -8,6 +8,8 @@ export interface Env extends OfferSettings, QuotaSettings {
   EPISODES: DurableObjectNamespace<Episode>;
   REQUEST_RATE?: RateLimit;
   SIGN_IN_RATE?: RateLimit;
+  /** Only a local lab has this. It answers with what is wrong with the disk, or with no text. */
+  DISK?: Fetcher;
   /** Lets the operator create the first account. */
   SETUP_SECRET?: string;
 }

@@ -6,7 +6,7 @@ import type { Run } from "../core/protocol/run.ts";
 import type { Episode, SentSnapshot } from "../durable/episode.ts";
 import type { Caller } from "../store/caller.ts";
 import { connect, type Database } from "../store/database.ts";
-import { isOutage } from "../store/errors.ts";
+import { isOutage, isOverloaded } from "../store/errors.ts";
 import { isRunId } from "../store/ids.ts";
 import { readRetries } from "../store/retries.ts";
 import { type RunRow, runFromRow } from "../store/run-row.ts";
@@ -57,7 +57,7 @@ export async function authorizeAndFindRun(
   try {
     return await findRun(c.env, await authorize(c, access), id);
   } catch (error) {
-    const hash = isOutage(error) && isRunId(id) ? presentedHash(c) : null;
+    const hash = isOutage(error) && !isOverloaded(error) && isRunId(id) ? presentedHash(c) : null;
     const snapshot = hash && (await episodeOf(c.env, id).snapshotFor({ hash, access }));
     if (!snapshot) throw error;
     return fromSnapshot(snapshot);

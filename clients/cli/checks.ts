@@ -8,6 +8,7 @@ import { TavernBenchError, TypedError } from "../../sdk/errors.ts";
 import { Transport } from "../../sdk/transport.ts";
 import { homeFolder } from "../runner/home.ts";
 import { connect } from "./connect.ts";
+import { findDiskProblem } from "./local/disk.ts";
 import { pathsIn } from "./local/folder.ts";
 
 export interface Check {
@@ -40,6 +41,10 @@ export async function* runChecks(): AsyncGenerator<Check> {
       yield check;
       if (!check.ok) return;
       stage = "key";
+    } else {
+      // A running lab reports its own disk, but on a full one the local lab may not start.
+      const problem = await findDiskProblem(homeFolder());
+      if (problem) return yield failed("disk", problem);
     }
     const { client, isLocal } = await connect();
     if (isLocal) yield* checkLocalLab(client);

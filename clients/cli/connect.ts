@@ -3,6 +3,7 @@ import { homeFolder } from "../runner/home.ts";
 import { UsageError } from "./errors.ts";
 import { ensureRunning } from "./local/background.ts";
 import { ensureKey, signInLink } from "./local/control.ts";
+import { namingFullDisk } from "./local/disk.ts";
 import { findRunningLab } from "./local/folder.ts";
 import { checkUserBaseUrl } from "./local/settings.ts";
 import { notice } from "./output.ts";
@@ -31,9 +32,10 @@ export async function connect({ userBaseUrl }: { userBaseUrl?: string } = {}): P
   }
 
   const folder = homeFolder();
-  const lab = await ensureRunning(folder, userBaseUrl);
+  const lab = await namingFullDisk(folder, () => ensureRunning(folder, userBaseUrl));
+  const apiKey = await namingFullDisk(folder, () => ensureKey(lab, folder));
   return {
-    client: new Client({ host: lab.host, apiKey: await ensureKey(lab, folder), onWait }),
+    client: new Client({ host: lab.host, apiKey, onWait }),
     isLocal: true,
     link: (path) => signInLink(lab, path),
   };

@@ -61,6 +61,7 @@ export const SERVICE_FAILURES = {
   internal_error: { status: 500, category: "infrastructure", retryable: false },
   user_pending: { status: 503, category: "lifecycle", retryable: true },
   service_unavailable: { status: 503, category: "infrastructure", retryable: true },
+  service_overloaded: { status: 503, category: "infrastructure", retryable: false },
 } as const satisfies Record<string, { status: number; category: FailureCategory; retryable: boolean }>;
 export type ServiceCode = keyof typeof SERVICE_FAILURES;
 

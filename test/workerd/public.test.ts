@@ -1,5 +1,5 @@
 import { env } from "cloudflare:workers";
-import { expect, it } from "vitest";
+import { expect, it, vi } from "vitest";
 import { ROUTES } from "../../core/protocol/routes.ts";
 import { breakTables, caller, captureLog, newAgent, ok, RUNS } from "./lab.ts";
 
@@ -40,6 +40,7 @@ it.each([
   ["GET", "/api/v2/nothing"],
   ["PUT", RUNS],
   ["POST", "/health"],
+  ["GET", "/.well-known/oauth-authorization-server"],
   ["GET", "/local/sign-in/anything"],
 ])("answers %s %s with a typed 404", async (method, path) => {
   expect(await anyone.send(method, path)).toMatchObject({ status: 404, code: "route_not_found" });
@@ -58,6 +59,17 @@ it("answers an outage with a retryable 503, and logs neither the key nor the que
   expect(log()).toContain(body.error.details.request_id);
   expect(log()).toContain("no such table");
   expect(log()).not.toMatch(/private-code|tb_/);
+});
+
+it.each(["actions", "evidence"])("calls an overloaded object once for %s, and has no client retry", async (route) => {
+  const agent = await newAgent();
+  const run = await agent.start();
+  captureLog();
+  const call = vi.fn().mockRejectedValue(Object.assign(new Error("busy"), { overloaded: true, retryable: true }));
+  vi.spyOn(env.EPISODES, "getByName").mockReturnValue({ submit: call, snapshot: call, snapshotFor: call });
+  const { status, body } = await (route === "actions" ? run.act() : agent.get(`${run.path}/evidence`));
+  expect({ status, ...body.error }).toMatchObject({ status: 503, code: "service_overloaded", retryable: false });
+  expect(call).toHaveBeenCalledTimes(1);
 });
 
 it("answers a crash with a typed 500 and no stack", async () => {

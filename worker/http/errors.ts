@@ -1,7 +1,9 @@
 import { ApiError } from "../../core/protocol/api-error.ts";
 import { SERVICE_FAILURES, serviceFailure } from "../../core/protocol/failure.ts";
 import { logError } from "../../log/log.ts";
-import { isOutage } from "../../store/errors.ts";
+import { isOutage, isOverloaded } from "../../store/errors.ts";
+import { findDiskProblem } from "../disk.ts";
+import type { Env } from "../env.ts";
 import { API_HEADERS } from "./headers.ts";
 
 export function errorResponse({ code, message, details }: ApiError): Response {
@@ -12,11 +14,25 @@ export function errorResponse({ code, message, details }: ApiError): Response {
   return new Response(body, { status: SERVICE_FAILURES[code].status, headers });
 }
 
+/** Turns what a handler threw into a refusal. If the lab itself has failed on a full disk, the refusal says so. */
+export async function explainError(env: Env, error: unknown, request_id?: string): Promise<ApiError> {
+  const refusal = asApiError(error, request_id);
+  const problem = refusal !== error && (await findDiskProblem(env));
+  return problem ? new ApiError(refusal.code, problem, refusal.details) : refusal;
+}
+
 /** Only the lab's own failures carry the request id in their body, so that two refusals can be indistinguishable. */
-export function asApiError(error: unknown, request_id?: string): ApiError {
+function asApiError(error: unknown, request_id?: string): ApiError {
   if (error instanceof ApiError) return error;
   const details = { request_id };
   logError("request_failed", error, details);
+  if (isOverloaded(error)) {
+    return new ApiError(
+      "service_overloaded",
+      "A run is getting more requests than the lab can serve. Send it fewer at a time.",
+      details,
+    );
+  }
   return isOutage(error)
     ? new ApiError(
         "service_unavailable",

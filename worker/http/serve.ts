@@ -2,7 +2,7 @@ import { ROUTES, type Route } from "../../core/protocol/routes.ts";
 import { log } from "../../log/log.ts";
 import { isRunId } from "../../store/ids.ts";
 import type { Context } from "../env.ts";
-import { asApiError, errorResponse } from "./errors.ts";
+import { errorResponse, explainError } from "./errors.ts";
 import { limitRate } from "./rate-limit.ts";
 
 export interface ServeOptions {
@@ -23,7 +23,7 @@ export function serve(route: Route | null, handle: (c: Context) => Promise<Respo
       await limitRate(c, route);
       response = await handle(c);
     } catch (error) {
-      const refusal = asApiError(error, request_id);
+      const refusal = await explainError(c.env, error, request_id);
       [response, code] = [errorResponse(refusal), refusal.code];
     }
     response.headers.set("X-Request-Id", request_id);

@@ -11,7 +11,7 @@ import { createKey, findActiveKey } from "../../store/keys.ts";
 import type { Env } from "../env.ts";
 import { authorize } from "../http/access.ts";
 import { parseBody, readText } from "../http/body.ts";
-import { asApiError, errorResponse } from "../http/errors.ts";
+import { errorResponse, explainError } from "../http/errors.ts";
 import { API_HEADERS } from "../http/headers.ts";
 import { signIn } from "../http/session-cookie.ts";
 import { sameSecret } from "../secrets.ts";
@@ -35,7 +35,7 @@ export function noteActivity(): void {
 }
 
 export const localRoutes = new Hono<{ Bindings: Env }>()
-  .onError((error) => errorResponse(asApiError(error)))
+  .onError(async (error, c) => errorResponse(await explainError(c.env, error)))
   .use("/local/control/*", async (c, next) => {
     if (!sameSecret(c.req.header("X-Control-Secret") ?? "", (c.env as LocalEnv).CONTROL_SECRET)) {
       throw new ApiError("authentication_failed", "Only the tavernbench command can do this.");

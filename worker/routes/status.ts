@@ -9,6 +9,7 @@ import type { Database } from "../../store/database.ts";
 import { now } from "../../store/ids.ts";
 import { countActiveRuns } from "../../store/runs.ts";
 import { listSweeps } from "../../store/sweeps.ts";
+import { findDiskProblem } from "../disk.ts";
 import type { Env } from "../env.ts";
 import ENVIRONMENT from "../environment.generated.json" with { type: "json" };
 import { type Endpoint, endpoint } from "../http/endpoint.ts";
@@ -31,6 +32,7 @@ export const statusEndpoint: Endpoint = endpoint(ROUTES.status, async ({ c: { en
   const { active_runs, stored_bytes } = quotas;
   const refusal = storageQuotaError(quotas) ?? (isReached(active_runs) ? tooManyActive(quotas) : null);
   const problems = [
+    await findDiskProblem(env),
     refusal?.message,
     ...(lab && account ? [...upkeepProblems(lab, account.created_at), ...settingProblems(env)] : []),
   ];

@@ -20,6 +20,8 @@ export interface RuntimeOptions {
   port: number;
   /** These become text bindings in the Worker's `env`. */
   variables: Record<string, string>;
+  /** Lets the Worker, which cannot see the disk, ask whether it is full. */
+  findDiskProblem?(): Promise<string | null>;
 }
 
 export interface Runtime {
@@ -54,9 +56,10 @@ export async function startRuntime(options: RuntimeOptions): Promise<Runtime> {
 }
 
 async function miniflareOptions(
-  { dist, storage, port, variables }: RuntimeOptions,
+  { dist, storage, port, variables, findDiskProblem }: RuntimeOptions,
   manifest: LabManifest,
 ): Promise<MiniflareOptions> {
+  const { Response } = await import("miniflare");
   const contents = await readFile(join(dist, "lab/worker.js"), "utf8");
   return {
     host: "127.0.0.1",
@@ -86,6 +89,7 @@ async function miniflareOptions(
           env: {
             DB: { type: "d1", id: NAME },
             EPISODES: { type: "durable-object", worker: NAME, exportName: "Episode" },
+            DISK: { type: "fetcher", handler: async () => new Response(await findDiskProblem?.()) },
             ...Object.fromEntries(Object.entries(variables).map(([name, value]) => [name, { type: "text", value }])),
           },
           triggers: [...manifest.workerPaths, "/local/"].map((path) => ({
