@@ -9,9 +9,10 @@ const RunningLab = z.object({ pid: z.int().positive(), host: z.string(), control
 export type RunningLab = z.infer<typeof RunningLab>;
 
 /** Returns the paths in a data folder, apart from its lock file. */
-export function pathsIn(folder: string): Record<"storage" | "key" | "running" | "log", string> {
+export function pathsIn(folder: string): Record<"storage" | "objects" | "key" | "running" | "log", string> {
   return {
     storage: join(folder, "storage"),
+    objects: join(folder, "storage/do/tavernbench-Episode"),
     key: join(folder, "api-key"),
     running: join(folder, "running.json"),
     log: join(folder, "lab.log"),

@@ -5,8 +5,10 @@ import { withFile } from "../../formats/file-error.ts";
 import { writeJsonFile } from "../../formats/files.ts";
 import { LocalLabError } from "../errors.ts";
 import { ensureKey } from "./control.ts";
+import { findDiskProblem, namingFullDisk } from "./disk.ts";
 import { findRunningLab, pathsIn, type RunningLab } from "./folder.ts";
 import { tryLock } from "./lock.ts";
+import { removeEmptyObjects } from "./object-files.ts";
 import { type Runtime, startRuntime } from "./runtime.ts";
 import { localSettings } from "./settings.ts";
 import { runUpkeep } from "./upkeep.ts";
@@ -20,7 +22,11 @@ export interface LocalLab extends RunningLab {
 }
 
 /** Starts a lab on a data folder, which only one may use at a time. The same folder gives the same key and runs. */
-export async function startLab(folder: string, port: number, userBaseUrl?: string): Promise<LocalLab> {
+export function startLab(folder: string, port: number, userBaseUrl?: string): Promise<LocalLab> {
+  return namingFullDisk(folder, () => lockAndStart(folder, port, userBaseUrl));
+}
+
+async function lockAndStart(folder: string, port: number, userBaseUrl?: string): Promise<LocalLab> {
   const paths = pathsIn(folder);
   const release = await withFile(`use ${folder} as a data folder`, async () => {
     await mkdir(paths.storage, { recursive: true, mode: 0o700 });
@@ -41,10 +47,12 @@ export async function startLab(folder: string, port: number, userBaseUrl?: strin
     stopping.abort();
     removeRunningFile();
     await runtime?.stop();
+    removeEmptyObjects(paths.objects);
     release();
   };
   try {
     removeRunningFile();
+    removeEmptyObjects(paths.objects);
     const controlSecret = randomHex(32);
     // This code runs from the bundle in dist/, so its own directory holds the built Worker and site.
     runtime = await startRuntime({
@@ -52,6 +60,7 @@ export async function startLab(folder: string, port: number, userBaseUrl?: strin
       storage: paths.storage,
       port,
       variables: { ...localSettings(userBaseUrl), CONTROL_SECRET: controlSecret },
+      findDiskProblem: () => findDiskProblem(folder),
     });
     const running: RunningLab = { pid: process.pid, host: runtime.host, controlSecret };
     const apiKey = await ensureKey(running, folder);

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import type { DatabaseSync } from "node:sqlite";
+import { openDatabase } from "./sqlite.ts";
 
 const SQLITE_BUSY = 5;
 
@@ -24,15 +24,4 @@ export function isLocked(folder: string): boolean {
   const release = tryLock(folder, 30);
   release?.();
   return release === null;
-}
-
-function openDatabase(path: string): DatabaseSync {
-  // Node 22 warns that node:sqlite is experimental, which would corrupt the JSON errors on standard error.
-  const { emitWarning } = process;
-  process.emitWarning = () => {};
-  try {
-    return new (process.getBuiltinModule("node:sqlite").DatabaseSync)(path);
-  } finally {
-    process.emitWarning = emitWarning;
-  }
 }
