@@ -8,6 +8,7 @@ import { evidenceEndpoints } from "./routes/evidence.ts";
 import { keyEndpoints } from "./routes/keys.ts";
 import { memberEndpoints } from "./routes/members.ts";
 import { modelsEndpoint } from "./routes/models.ts";
+import { refuseRegistration } from "./routes/no-oauth.ts";
 import { playEndpoints } from "./routes/play.ts";
 import { publicEndpoints } from "./routes/public.ts";
 import { runEndpoints } from "./routes/runs.ts";
@@ -44,6 +45,7 @@ export function createApp(options: ServeOptions): Hono<{ Bindings: Env }> {
     return serveMcp(c, (request) => app.fetch(request, c.env));
   }
   app.all("/mcp", serve(null, mcp, options));
+  app.post("/register", serve(null, refuseRegistration, options));
 
   const unknown = () =>
     Promise.reject(new ApiError("route_not_found", "No route has this method and path. See /api/v1/openapi.json."));

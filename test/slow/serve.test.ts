@@ -119,7 +119,7 @@ it("serves the site under a strict policy, and never in place of an API error", 
   const page = await get(`${host}/runs/run_1/actions/2`, navigate);
   expect(page.status).toBe(200);
   expect(page.headers.get("Content-Security-Policy")).toContain("script-src 'self';");
-  for (const path of ["/api", "/api/nothing", "/health/nothing"]) {
+  for (const path of ["/api", "/api/nothing", "/health/nothing", "/.well-known/openid-configuration"]) {
     expect((await (await get(host + path, navigate)).json()).error.code).toBe("route_not_found");
   }
 });
