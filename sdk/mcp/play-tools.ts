@@ -6,7 +6,8 @@ import { TrialSetRequest } from "../../core/protocol/trial-set.ts";
 import { MODEL_USER_KINDS, type ModelUser } from "../../core/protocol/user.ts";
 import { VERSION } from "../client.ts";
 import { type Action, DEFAULT_SCENARIO } from "../wire.ts";
-import { RunId, type Tool, tool } from "./tool.ts";
+import type { Place, ToolCall } from "./paging.ts";
+import { RunId, type Tool, tool, toolCall } from "./tool.ts";
 
 const RECEIPT_DESCRIPTION =
   "It uses up actions_left, and returns a receipt with the response, the new observation and the outcome. If the task refuses the action, response.ok is false and response.failure says why.";
@@ -19,6 +20,11 @@ export const Player = z.object({
 
 export function metadataOf(player: z.infer<typeof Player>): AgentMetadata {
   return { ...player, client_name: "tavernbench-mcp", client_version: VERSION };
+}
+
+/** The reply that starts a run has its fields at the same paths as the run's view. */
+export function readOnInRun(place: Place, { run }: { run: { id: string } }): ToolCall {
+  return toolCall("get_run", { run_id: run.id, ...place });
 }
 
 const scenario_id = Label.optional().describe(`${DEFAULT_SCENARIO} by default.`);
@@ -43,6 +49,12 @@ function actionTool(name: string, description: string, fields: z.ZodRawShape, ac
     run(client, { run_id, ...args }) {
       const known = Object.entries(args).filter(([field]) => Object.hasOwn(shown.shape, field));
       return client.act(run_id, { action, ...Object.fromEntries(known) } as Action);
+    },
+    readOn({ path, from }, { action_sequence }, { run_id }) {
+      const inView = path
+        .replace(/^\/response/, `/history/${action_sequence - 1}/response`)
+        .replace(/^\/outcome/, "/run/outcome");
+      return toolCall("get_run", { run_id, path: inView, from });
     },
   });
 }
@@ -73,6 +85,7 @@ export const PLAY_TOOLS: Tool[] = [
         ...withUser(fields),
         agent_metadata: metadataOf({ agent_name, model, config_label }),
       }),
+    readOn: readOnInRun,
   }),
 
   tool("get_run", {
@@ -134,6 +147,7 @@ export const PLAY_TOOLS: Tool[] = [
         agent_metadata: metadataOf({ agent_name, model, config_label }),
       }),
     }),
+    readOn: (place, { trial_set }) => toolCall("get_trial_set", { trial_set_id: trial_set.id, ...place }),
   }),
 ];
 

@@ -3,7 +3,7 @@ import { failure } from "../../core/protocol/failure.ts";
 import type { Run } from "../../core/protocol/run.ts";
 import type { Client } from "../client.ts";
 import { TypedError } from "../errors.ts";
-import { metadataOf, Player } from "./play-tools.ts";
+import { metadataOf, Player, readOnInRun } from "./play-tools.ts";
 import { RunId, type Tool, tool } from "./tool.ts";
 
 const SetId = z.object({ trial_set_id: z.string() });
@@ -54,6 +54,7 @@ export const REVIEW_TOOLS: Tool[] = [
       await requireSetsComplete(client, run_id);
       return client.fork(run_id, action_sequence, { agent_metadata: metadataOf(player) });
     },
+    readOn: readOnInRun,
   }),
 
   tool("get_trial_set", {

@@ -1,4 +1,9 @@
-import { type CallToolResult, Server } from "@modelcontextprotocol/server";
+import {
+  type CallToolResult,
+  ProtocolError as McpError,
+  ProtocolErrorCode,
+  Server,
+} from "@modelcontextprotocol/server";
 import { z } from "zod";
 import { maskCredentials } from "../../core/protocol/credentials.ts";
 import { type Failure, failure, serviceFailure } from "../../core/protocol/failure.ts";
@@ -14,6 +19,7 @@ const INSTRUCTIONS = `TavernBench gives you a task to play, and afterwards expla
 Call tavernbench_start_run, and read the briefing in its reply: it holds the rules and the task's own tools.
 Play with tavernbench_call_tool, and write to a customer with tavernbench_respond, one action at a time, until outcome.status is no longer "active".
 Then tavernbench_diagnosis tells you where the run went wrong, if it did.
+A long reply is cut short, and its field "more" lists the calls that read the rest.
 If you were given a run's id, do not start another. Read its briefing with tavernbench_get_run, and play that one.`;
 
 /**
@@ -35,9 +41,12 @@ export function createMcpServer(connect: () => Client | Promise<Client>, runId?:
 
   server.setRequestHandler("tools/call", async ({ params }): Promise<CallToolResult> => {
     const text = (value: unknown) => [{ type: "text" as const, text: JSON.stringify(value) }];
+    const tool = TOOLS.find(({ name }) => name === params.name);
+    if (!tool) {
+      const names = TOOLS.map(({ name }) => name).join(", ");
+      throw new McpError(ProtocolErrorCode.InvalidParams, `There is no such tool. The tools are ${names}.`);
+    }
     try {
-      const tool = TOOLS.find(({ name }) => name === params.name);
-      if (!tool) throw new ConfigurationError(`The tools are ${TOOLS.map(({ name }) => name).join(", ")}.`);
       return { content: text(await tool.call(await connect(), params.arguments ?? {})) };
     } catch (error) {
       return { isError: true, content: text({ error: failureOf(error) }) };

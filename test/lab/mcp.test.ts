@@ -4,8 +4,10 @@ import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/cli
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { Failure } from "../../core/protocol/failure.ts";
+import { findDomain } from "../../scenarios/tau/builds.ts";
 import { playAlone } from "../support/agents.ts";
 import { ROOT, sandbox } from "../support/command.ts";
+import { readWhole } from "../support/pages.ts";
 import { listen } from "../support/provider.ts";
 
 const box = sandbox();
@@ -32,10 +34,12 @@ async function connect(transport = "http", env = lab.env, revision = "2026-07-28
   onTestFinished(() => client.close());
   async function use(name, given = {}) {
     const { isError, content } = await client.callTool({ name: `tavernbench_${name}`, arguments: given });
+    expect(Buffer.byteLength(content[0].text)).toBeLessThanOrEqual(50_000);
     const reply = JSON.parse(content[0].text);
     return isError ? { failed: Failure.parse(reply.error).code, text: content[0].text } : reply;
   }
-  return { client, use };
+  const whole = (reply) => readWhole(reply, (call) => use(call.tool.replace("tavernbench_", ""), call.arguments));
+  return { client, use, whole };
 }
 
 describe.each(Object.keys(TRANSPORTS))("over %s", (transport) => {
@@ -72,6 +76,14 @@ describe.each(Object.keys(TRANSPORTS))("over %s", (transport) => {
     },
   );
 
+  it.each(Object.keys(REVISIONS))("answers an unknown tool with a protocol error in %s", async (revision) => {
+    const { use } = await connect(transport, lab.env, revision);
+    await expect(use("fly")).rejects.toMatchObject({
+      code: -32602,
+      message: expect.stringContaining("tavernbench_act"),
+    });
+  });
+
   it("plays one run with its token, and no more", async () => {
     const { run } = await lab.client.startRun({ scenario_id: "missing_apprentice" });
     const env = { ...lab.env, TAVERNBENCH_API_KEY: await lab.client.createToken(run.id), TAVERNBENCH_RUN_ID: run.id };
@@ -102,6 +114,67 @@ it("serves a customer", async () => {
   );
   await use("call_tool", { run_id, name: "cancel_reservation", arguments: { reservation_id: "QK4T7A" } });
   expect((await use("respond", { run_id, content: "Done." })).outcome.passed).toBe(true);
+});
+
+it("gives a long run in pages, and says where the rest of a start's or a fork's reply is", async () => {
+  const { use, whole } = await connect();
+  const content = findDomain("retail").sample();
+  const dataset = (await lab.client.addDataset({ ...content, policy: "Be kind. ".repeat(8000) })).id;
+  const started = await use("start_run", { scenario_id: "retail", dataset });
+  const run_id = started.run.id;
+  expect(started.more[0].tool).toBe("tavernbench_get_run");
+  expect((await whole(started)).briefing).toEqual((await lab.client.getRun(run_id)).briefing);
+
+  for (const thought of ["a", "b", "c"])
+    await use("call_tool", { run_id, name: "think", arguments: { thought: thought.repeat(30_000) } });
+  await use("abort", { run_id });
+  expect(await whole(await use("get_run", { run_id }))).toEqual(await lab.client.getRun(run_id));
+  expect(await whole(await use("evidence", { run_id }))).toEqual(await lab.client.evidence(run_id));
+  const forked = await whole(await use("fork", { run_id, action_sequence: 2 }));
+  expect(forked.briefing, forked.text).toEqual((await lab.client.getRun(run_id)).briefing);
+});
+
+it("says where the rest of a long receipt is", async () => {
+  const { use } = await connect();
+  const content = structuredClone(findDomain("retail").sample());
+  const [user] = content.tables.users;
+  user[1] = user[1].replace("{", `{"notes": "${"n".repeat(60_000)}", `);
+  const dataset = (await lab.client.addDataset(content)).id;
+  const run_id = (await use("start_run", { scenario_id: "retail", dataset })).run.id;
+  const { response, more } = await use("call_tool", {
+    run_id,
+    name: "get_user_details",
+    arguments: { user_id: user[0] },
+  });
+  const rest = await use("get_run", more[0].arguments);
+  expect(response.result.output + rest.value).toBe(
+    (await lab.client.getRun(run_id)).history.at(-1).response.result.output,
+  );
+});
+
+it("gives a large trial set in pages", async () => {
+  const { use, whole } = await connect();
+  const trial_set_id = (await use("create_trial_set", { label: "large", scenario_id: "retail", trials: 500 })).trial_set
+    .id;
+  const { report } = await whole(await use("get_trial_set", { trial_set_id }));
+  expect(report.missing).toHaveLength(report.planned);
+  expect(JSON.stringify(report).length).toBeGreaterThan(50_000);
+});
+
+it("tells a client that looks for OAuth that its key is wrong", async () => {
+  const authProvider = {
+    redirectUrl: "http://127.0.0.1/callback",
+    clientMetadata: { redirect_uris: ["http://127.0.0.1/callback"] },
+    clientInformation() {},
+    saveClientInformation() {},
+    tokens() {},
+  };
+  const requestInit = { headers: { Authorization: `Bearer ${WRONG_KEY}` } };
+  const transport = new StreamableHTTPClientTransport(new URL("/mcp", lab.host), { authProvider, requestInit });
+  await expect(new Client({ name: "test", version: "1" }).connect(transport)).rejects.toThrow(
+    "API key is missing, wrong",
+  );
+  expect((await fetch(`${lab.host}/.well-known/oauth-protected-resource/mcp`)).status).toBe(404);
 });
 
 it("gives no answers away until a run's trial set is complete", async () => {
@@ -140,7 +213,6 @@ it.each([
   ["observe", { run_id: WRONG_KEY }, "invalid_request", "looks like a key"],
   ["observe", { run_id: "run_1" }, "run_not_found", "no such run"],
   ["start_run", { episode_kind: "third" }, "invalid_request", "episode_kind"],
-  ["fly", {}, "invalid_request", "tavernbench_act"],
 ])("answers %s with %j by a typed failure", async (name, given, failed, cause) => {
   expect(await (await connect()).use(name, given)).toEqual({ failed, text: expect.stringContaining(cause) });
 });
