@@ -16,6 +16,10 @@ export interface Platform {
   putSecret(name: string, value: string): Promise<void>;
 }
 
+const OLD_OBJECTS_NOTE = "Runs that are active now may stay on the old code for up to five minutes.";
+const INTEGRITY_CHECK_NOTE =
+  "Cloudflare's Browser Integrity Check can turn away the first Python client, with a 403 and error 1010. If anyone uses that client, see docs/operations.md.";
+
 export class DeployError extends Error {}
 
 export interface DeployOptions {
@@ -42,7 +46,9 @@ export async function deploy(
     throw new DeployError("The Worker is deployed, but wrangler named no address. Run this again with --host URL.");
   const lab = new Transport(origin, { "User-Agent": USER_AGENT }, { retries: 0 });
   await awaitHealth(lab, Date.now() + healthWaitMs);
-  if (!(await lab.send(ROUTES.getSetup)).needs_first_account) return `${origin} is up to date and healthy.`;
+  const notes = isUpgrade ? [OLD_OBJECTS_NOTE, INTEGRITY_CHECK_NOTE] : [INTEGRITY_CHECK_NOTE];
+  if (!(await lab.send(ROUTES.getSetup)).needs_first_account)
+    return [`${origin} is up to date and healthy.`, ...notes].join("\n\n");
 
   // Cloudflare never reveals a stored secret, so each deploy makes a new one until the first account exists.
   const secret = randomHex(24);
@@ -52,6 +58,7 @@ export async function deploy(
     `  ${origin}/setup#${secret}`,
     "Then create a key under Account, paste its two lines into a terminal, and try the lab:",
     "  npx tavernbench concierge --config-label first-deploy --export evidence.json",
+    ...notes,
   ].join("\n\n");
 }
 

@@ -3,14 +3,18 @@ import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parse as parseToml } from "smol-toml";
+import { loginAdvice } from "./login.ts";
 import { DeployError, type Platform } from "./steps.ts";
 
 export const cloudflare: Platform = {
   async hasDatabase() {
-    const { d1_databases } = parseToml(readFileSync("wrangler.toml", "utf8")) as {
+    const { d1_databases, account_id } = parseToml(readFileSync("wrangler.toml", "utf8")) as {
       d1_databases: { database_name: string }[];
+      account_id?: string;
     };
-    const listed: { name: string }[] = JSON.parse(wrangler(["d1", "list", "--json"], { capture: true }));
+    // This is a deploy's first call, so it is where a wrong login shows.
+    const advice = () => loginAdvice(process.env.CLOUDFLARE_ACCOUNT_ID || account_id);
+    const listed: { name: string }[] = JSON.parse(wrangler(["d1", "list", "--json"], { capture: true, advice }));
     return listed.some(({ name }) => name === d1_databases[0]?.database_name);
   },
 
@@ -49,11 +53,16 @@ function parseOrigin(output: string): string | undefined {
   return domain ? `https://${domain}` : targets.find((target) => /^https?:\/\//.test(target));
 }
 
+interface RunOptions {
+  input?: string;
+  capture?: boolean;
+  env?: object;
+  /** Says what to do if the command fails. */
+  advice?(): string;
+}
+
 /** Runs wrangler, and throws a `DeployError` if it fails. Its standard output is returned only with `capture`. */
-export function wrangler(
-  args: string[],
-  { input, capture, env }: { input?: string; capture?: boolean; env?: object } = {},
-): string {
+export function wrangler(args: string[], { input, capture, env, advice }: RunOptions = {}): string {
   const { status, stdout } = spawnSync("wrangler", args, {
     input,
     encoding: "utf8",
@@ -61,9 +70,7 @@ export function wrangler(
     stdio: [input === undefined ? "inherit" : "pipe", capture ? "pipe" : "inherit", "inherit"],
   });
   if (status === 0) return stdout ?? "";
-  const hint =
-    args[1] === "list"
-      ? "Sign in with npm run wrangler -- login, or set CLOUDFLARE_API_TOKEN."
-      : "When that is mended, run this again.";
-  throw new DeployError(`wrangler ${args.join(" ")} failed. ${hint}`);
+  // With --json, wrangler may have printed its error to the output that was captured.
+  if (stdout) console.error(stdout.trimEnd());
+  throw new DeployError(`wrangler ${args.join(" ")} failed. ${advice?.() ?? "When that is mended, run this again."}`);
 }

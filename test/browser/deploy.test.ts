@@ -73,6 +73,10 @@ it("installs a lab on wrangler dev, and leads its operator from the link to a ve
   const said = await deploy(platform);
   expect((await doctor()).stdout).toContain("has no account yet");
 
+  expect(said).toContain("Browser Integrity Check");
+  expect((await fetch(`${host}/.well-known/oauth-authorization-server`)).status).toBe(404);
+  expect((await (await fetch(`${host}/register`, { method: "POST" })).json()).error_description).toContain("API key");
+
   const browser = await launchChromium();
   try {
     const page = await browser.newPage();
@@ -110,7 +114,7 @@ it("installs a lab on wrangler dev, and leads its operator from the link to a ve
     migrate: async () => steps.push("migrate"),
     upload: async () => steps.push("upload") && host,
   };
-  expect(await deploy(upgrade)).toContain("up to date");
+  expect(await deploy(upgrade)).toMatch(/up to date.*five minutes/s);
   expect(steps).toEqual(["migrate", "upload"]);
   await dev.stop();
   await expect(deploy(upgrade, { healthWaitMs: 0 })).rejects.toThrow(DeployError);
