@@ -27,7 +27,7 @@ const SYNONYMS = new Map(
   }),
 );
 const TARGET_TYPES = new Map(
-  Object.entries({ speak: "person", enter: "exit", pickup: "item", attack: "enemy", runChecks: null }),
+  Object.entries({ speak: "person", enter: "exit", pickup: "item", attack: "enemy", examine: null }),
 );
 const FILLER_WORDS = ["to", "the", "at", "up", "with", "around"];
 
