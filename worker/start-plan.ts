@@ -10,6 +10,7 @@ import {
   inputsOf,
   type Run,
   type StartRequest,
+  storedMetadata,
 } from "../core/protocol/run.ts";
 import { actionsOf } from "../core/protocol/trace.ts";
 import { isLabTurn } from "../core/protocol/user.ts";
@@ -37,7 +38,7 @@ export async function planStart(env: Env, caller: Caller, request: StartRequest)
   const defaults = {
     participant_code: request.participant_code ?? null,
     episode_kind: request.episode_kind ?? "initial",
-    agent_metadata: request.agent_metadata ?? {},
+    agent_metadata: storedMetadata(request.agent_metadata),
     settings: request.settings ?? {},
     origin: "live",
     trial_set_id: null,
@@ -109,7 +110,7 @@ async function fromTrialSet(env: Env, caller: Caller, id: string, request: Start
   return {
     scenario: set.scenario,
     deterministic_inputs: inputsOf(task_id, set),
-    agent_metadata: { ...request.agent_metadata, ...set.agent_metadata },
+    agent_metadata: { ...storedMetadata(request.agent_metadata), ...set.agent_metadata },
     settings: { ...request.settings, ...set.settings },
     origin: set.origin,
     trial_set_id: set.id,
