@@ -1,8 +1,13 @@
+import { basename } from "node:path";
 import { canonicalJson } from "../../../core/protocol/canonical-json.ts";
 import type { Task } from "../../../scenarios/tau/wire.ts";
 import { guessDomain } from "./guess-domain.ts";
 import type { ParsedRun, Results } from "./results.ts";
 import { differingField } from "./task-copies.ts";
+
+const FROM_A_MODEL_FAMILY =
+  /(?:gpt|claude|sonnet|opus|haiku|gemini|gemma|grok|qwen|llama|mistral|deepseek|kimi|glm|\bo\d).{0,200}/;
+const NAMES_A_PART = /[-_. ](?:part|shard|chunk|batch|trial|run|seed|range|task)/;
 
 interface Group {
   kind: string;
@@ -14,7 +19,8 @@ interface Group {
 
 /**
  * Joins the results that belong in one set: those of one agent, on the same tasks under the same conditions. Files that
- * do not name their model are taken to be of different agents if they both have the same trial of a task.
+ * do not say which model played are taken to be of different agents if their names suggest so, or if they both have the
+ * same trial of a task.
  */
 export function groupResults(all: Results[]): Results[] {
   const groups: Group[] = [];
@@ -38,7 +44,15 @@ function kindOf(results: Results): string {
   const domain = results.domain ?? guessDomain(results)?.id;
   // τ-bench's files do not record their limit on actions, so theirs is a guess and may differ.
   const limit = edition === "tau-bench" ? null : max_actions;
-  return canonicalJson(JSON.parse(JSON.stringify({ edition, conditions, agent, settings, domain, limit })));
+  const hint = conditions || agent.model ? null : modelHintIn(String(results.files[0]));
+  return canonicalJson(JSON.parse(JSON.stringify({ edition, conditions, agent, settings, domain, limit, hint })));
+}
+
+function modelHintIn(file: string): string | null {
+  const name = basename(file)
+    .toLowerCase()
+    .replace(/\.(?:json|ndjson).{0,4}$/, "");
+  return FROM_A_MODEL_FAMILY.exec(name)?.[0].split(NAMES_A_PART)[0] ?? null;
 }
 
 function slotOf({ task_id, trial }: ParsedRun): string {

@@ -34,7 +34,7 @@ export interface ReadOptions {
 /** Reads results files and exported runs, and folders of them. A file that is named must hold runs. */
 export async function readPaths(paths: string[], options: ReadOptions): Promise<Results[]> {
   const found: Results[] = [];
-  for (const path of paths) {
+  for (const path of new Set(paths)) {
     const isFolder = (await stat(path).catch(() => null))?.isDirectory();
     const read = isFolder ? await readFolder(await Folder.open(path), options, 1) : await readFile(path, options);
     if (read.length === 0) refuseFile(path, "it has no results. Results are in .json or .jsonl files, gzipped or not");

@@ -10,12 +10,14 @@ export interface RecordedRun extends ParsedRun {
   recorded_trial: number | string;
 }
 
-/** Sorts the runs by task and numbers each task's trials. A run that repeats another exactly is dropped. */
+/** Sorts the runs by task and numbers each task's trials. An exact repeat of a numbered trial is dropped. */
 export function numberTrials(results: Results, warn: (message: string) => void): Results<RecordedRun> {
   const byTask = [...Map.groupBy(results.runs, ({ task_id }) => task_id)].sort(([a], [b]) => compareNaturally(a, b));
   let further = 0;
   const runs = byTask.flatMap(([, ofTask]) => {
-    const distinct = [...new Map(ofTask.map((run) => [`${run.trial} ${run.sha256}`, run])).values()];
+    const distinct = [
+      ...new Map(ofTask.map((run, index) => [`${run.trial ?? `#${index}`} ${run.sha256}`, run])).values(),
+    ];
     const named = distinct.map((run, position) => ({ ...run, recorded_trial: run.trial ?? position }));
     further += named.length - new Set(named.map(({ recorded_trial }) => recorded_trial)).size;
     return named

@@ -11,6 +11,14 @@ export function explainEnding(run: Case): Finding | null {
     finding(code, last, message, { stopped: true, ...more });
   switch (outcome.reason) {
     case "user_stop":
+      return run.stoppedInThought
+        ? finding(
+            "stopped_in_thought",
+            last,
+            "The harness ended the run on a stop token in the customer's private thought.",
+            { owner: "user" },
+          )
+        : null;
     case "transfer":
       return null;
     case "action_limit": {

@@ -10,6 +10,7 @@ import type { TaskContext } from "../domain.ts";
 import { textBeside } from "../editions/hearing.ts";
 import { playReference, type Reference } from "../grade.ts";
 import type { Dict } from "../python/values.ts";
+import { endsConversation } from "../signals.ts";
 import { exactArguments, type State } from "../state.ts";
 import { type Tool, toolsOf } from "../tool.ts";
 
@@ -49,6 +50,8 @@ export interface Case extends TaskContext {
   asides: Message[];
   /** The agent's private reasoning. */
   thoughts: Message[];
+  /** The customer only thought of ending the conversation, and the harness took that for the end. */
+  stoppedInThought: boolean;
   final: State;
   outcome: Outcome;
   /** The sequence of the last action. */
@@ -65,6 +68,7 @@ export function layOut(context: TaskContext, { actions, finalState, outcome }: R
     allCalls: [],
     asides: [],
     thoughts: [],
+    stoppedInThought: false,
     final: finalState,
     outcome,
     last: actions.at(-1)?.sequence ?? null,
@@ -79,6 +83,8 @@ export function layOut(context: TaskContext, { actions, finalState, outcome }: R
     if (actor === "judge" && response.ok) found.judged = { sequence, verdicts: Verdicts.parse(request.verdicts) };
     if (actor === "user" && request.recorded_verdicts)
       found.recordedVerdicts = Verdicts.safeParse(request.recorded_verdicts).data;
+    if (actor === "user")
+      found.stoppedInThought = endsConversation(content) && !endsConversation(splitThought(content).speech);
     if (request.action === "respond" && response.ok) {
       found.messages.push({
         sequence,
