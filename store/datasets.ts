@@ -1,52 +1,15 @@
-import { and, desc, eq, gt, isNull, lte, type SQL, sql } from "drizzle-orm";
+import { and, desc, eq, gt, isNull, type SQL, sql } from "drizzle-orm";
 import type { BatchItem } from "drizzle-orm/batch";
 import { type DatasetContent, identify } from "../core/episode/dataset.ts";
-import { ApiError, invalidField } from "../core/protocol/api-error.ts";
+import { ApiError } from "../core/protocol/api-error.ts";
 import { type Dataset, isBuiltIn } from "../core/protocol/dataset.ts";
-import { sha256Hex } from "../core/protocol/digest.ts";
 import type { PageQuery } from "../core/protocol/fields.ts";
-import { LIMITS } from "../core/protocol/limits.ts";
 import { counted } from "../core/protocol/wording.ts";
-import { among, type Database, insertIf } from "./database.ts";
+import type { Database } from "./database.ts";
 import { now } from "./ids.ts";
 import { pack } from "./packed-text.ts";
 import { type Page, page } from "./paging.ts";
-import { accounts, datasetChunks, datasetParts, datasets, runs, trialSets } from "./schema.ts";
-
-const PART_LIFETIME_MS = 60 * 60_000;
-/** This leaves an account room for two uploads of the largest size. */
-const MAX_PARTS = 2 * LIMITS.datasetParts;
-
-export async function savePart(db: Database, accountId: string, text: string): Promise<string> {
-  const ofAccount = eq(datasetParts.accountId, accountId);
-  const part = { accountId, sha256: sha256Hex(text), expiresAt: now(PART_LIFETIME_MS), text };
-  const [, kept] = await db.batch([
-    db.delete(datasetParts).where(and(ofAccount, lte(datasetParts.expiresAt, now()))),
-    insertIf(db, datasetParts, part, sql`${db.$count(datasetParts, ofAccount)} < ${MAX_PARTS}`)
-      .onConflictDoUpdate({ target: [datasetParts.accountId, datasetParts.sha256], set: { expiresAt: part.expiresAt } })
-      .returning({ sha256: datasetParts.sha256 }),
-  ]);
-  if (kept.length > 0) return part.sha256;
-  throw new ApiError(
-    "rate_limited",
-    `The account has ${MAX_PARTS} parts that no data set has used. Each lasts an hour.`,
-    {
-      retry_after_seconds: PART_LIFETIME_MS / 1000,
-    },
-  );
-}
-
-/** Joins uploaded parts in the given order. They are kept until they expire, so that the request can be repeated. */
-export async function joinParts(db: Database, accountId: string, hashes: string[]): Promise<string> {
-  const rows = await db
-    .select({ sha256: datasetParts.sha256, text: datasetParts.text })
-    .from(datasetParts)
-    .where(and(eq(datasetParts.accountId, accountId), among(datasetParts.sha256, hashes)));
-  const texts = new Map(rows.map(({ sha256, text }) => [sha256, text]));
-  const missing = hashes.findIndex((hash) => !texts.has(hash));
-  if (missing >= 0) throw invalidField(`parts.${missing}`, `Part ${missing} has not been uploaded, or has expired.`);
-  return hashes.map((hash) => texts.get(hash)).join("");
-}
+import { accounts, datasetChunks, datasets, runs, trialSets } from "./schema.ts";
 
 /** Stores a data set in one transaction. Storing the same content again changes nothing. */
 export async function saveDataset(

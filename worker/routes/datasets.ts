@@ -4,7 +4,8 @@ import { ApiError, invalidField } from "../../core/protocol/api-error.ts";
 import { ROUTES } from "../../core/protocol/routes.ts";
 import { REGISTRY } from "../../scenarios/registry.ts";
 import { DatasetContent, Derivation } from "../../scenarios/tau/wire.ts";
-import { deleteDataset, joinParts, listDatasets, requireDataset, saveDataset, savePart } from "../../store/datasets.ts";
+import { joinParts, releaseParts, savePart } from "../../store/dataset-parts.ts";
+import { deleteDataset, listDatasets, requireDataset, saveDataset } from "../../store/datasets.ts";
 import { readDatasetText } from "../../store/load-scenario.ts";
 import { parseBody, rejectCredentials } from "../http/body.ts";
 import { type Endpoint, endpoint } from "../http/endpoint.ts";
@@ -18,7 +19,8 @@ export const datasetEndpoints: Endpoint[] = [
   }),
 
   endpoint(ROUTES.addDataset, async ({ c, db, caller, read }) => {
-    const text = await joinParts(db, caller.accountId, (await read()).body.parts);
+    const { parts } = (await read()).body;
+    const text = await joinParts(db, caller.accountId, parts);
     await requireRoom(db, c.env, caller.accountId);
     // Each part was scanned on upload, but a credential may span two parts.
     rejectCredentials(text);
@@ -31,7 +33,9 @@ export const datasetEndpoints: Endpoint[] = [
 
     const fault = supportFor(content).findFault(content);
     if (fault) throw new ApiError("invalid_request", `The data set is not valid: ${fault}.`);
-    return { dataset: await saveDataset(db, caller.accountId, content, base?.id ?? null) };
+    const dataset = await saveDataset(db, caller.accountId, content, base?.id ?? null);
+    await releaseParts(db, caller.accountId, parts);
+    return { dataset };
   }),
 
   endpoint(ROUTES.listDatasets, async ({ db, caller, query }) => {
