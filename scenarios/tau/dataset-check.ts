@@ -1,3 +1,4 @@
+import { findSchemaFault } from "../../core/protocol/schema-fault.ts";
 import { clipped } from "../../core/protocol/wording.ts";
 import type { Tables } from "./database.ts";
 import { loadDataset } from "./dataset.ts";
@@ -16,21 +17,27 @@ export function findDatasetFault(domain: Domain, content: DatasetContent): strin
   if (Object.keys(content.splits).length === 0) return "it has no tasks";
 
   const userIds = userIdsOf(content);
-  for (const [table, schema] of Object.entries(domain.records)) {
-    const shape = domain.shapes?.[table] ?? kept;
-    for (const [id, text] of content.tables[table] ?? []) {
-      const place = `${table}, record ${shown(id)}`;
-      const value = tryLoads(text);
-      const unprintable = `${place} is not an object in the form that a tool prints`;
-      if (!(value instanceof Map) || dumps(value) !== text || /(?:NaN|Infinity)[,\]}]/.test(text)) return unprintable;
-      const issue = schema.safeParse(JSON.parse(text)).error?.issues[0];
-      if (issue) return `${place}: ${issue.path.map(String).map(shown).join(".")} is not valid. ${issue.message}`;
-      if (shape !== kept && tryShape(shape, value) !== text) return unprintable;
-      const owner = value.get("user_id");
-      if (typeof owner === "string" && !userIds.has(owner)) return `${place}: there is no user ${shown(owner)}`;
-    }
+  for (const table of Object.keys(domain.records)) {
+    const fault = findRecordsFault(domain, table, content.tables[table] ?? [], userIds);
+    if (fault) return fault;
   }
   return findSplitsFault(domain, content.splits, content);
+}
+
+function findRecordsFault(domain: Domain, table: string, records: [string, string][], userIds: Pick<Set<string>, "has">): string | null {
+  const [schema, shape = kept] = [domain.records[table], domain.shapes?.[table]];
+  for (const [id, text] of records) {
+    const place = `${table}, record ${shown(id)}`;
+    const value = tryLoads(text);
+    const unprintable = `${place} is not an object in the form that a tool prints`;
+    if (!(value instanceof Map) || dumps(value) !== text || /(?:NaN|Infinity)[,\]}]/.test(text)) return unprintable;
+    const fault = schema && findSchemaFault(schema, JSON.parse(text));
+    if (fault) return `${place}: ${fault}`;
+    if (shape !== kept && tryShape(shape, value) !== text) return unprintable;
+    const owner = value.get("user_id");
+    if (typeof owner === "string" && !userIds.has(owner)) return `${place}: there is no user ${shown(owner)}`;
+  }
+  return null;
 }
 
 export function userIdsOf({ tables }: DatasetContent): Set<string> {

@@ -12,7 +12,7 @@ export const SAMPLE_NOTICE = "built-in sample, not τ-bench's tasks";
 
 const Sentence = z.string().min(1).max(LIMITS.noteChars);
 const Wordings = z.union([Sentence, z.array(Sentence).min(1)]).describe("With several, the trial picks one.");
-const Facts = z.record(z.string().regex(/^[a-z][a-z_ ]*$/), Wordings).describe("What to say when asked, by topic.");
+const Facts = z.record(z.string().regex(/^[a-z][a-z_ ]*$/, "expected words in lower case"), Wordings).describe("What to say when asked, by topic.");
 
 /** A request with none of `changes`, `answer` and `withdrawn` is one that the agent should refuse. */
 export const ScriptedRequest = z.strictObject({
@@ -57,7 +57,7 @@ export const Task = z.strictObject({
 });
 export type Task = z.infer<typeof Task>;
 
-export const SplitName = z.string().regex(/^[a-z][a-z0-9_-]{0,39}$/);
+export const SplitName = z.string().regex(/^[a-z][a-z0-9_-]{0,39}$/, "expected up to 40 lower-case letters, digits, _ and -, starting with a letter");
 const Splits = z.record(SplitName, z.array(Task).min(1).max(LIMITS.slots));
 
 /** A whole data set, as assembled from an upload's parts. Each record is JSON text, exactly as a tool shows it. */

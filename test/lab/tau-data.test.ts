@@ -92,7 +92,7 @@ describe("a checkout", () => {
       [upstreamTask(airline.sample().splits.test[0])],
       /split dev, task 0: retail has no tool "get_reservation_details"/,
     ],
-    ["tasks_dev.json", [{ user_id: "mia_li_3818" }], /tasks_dev.json, task 0, instruction/],
+    ["tasks_dev.json", [{ user_id: "mia_li_3818" }], /tasks_dev.json: task 0 has no "instruction"/],
     ["wiki.md", null, /wiki.md is a symbolic link/],
   ])("is refused for its %s, case %#, before anything is stored", async (file, text, message) => {
     rmSync(at("spoiled"), { recursive: true, force: true });
@@ -189,7 +189,7 @@ describe("a checkout", () => {
     [JSON.stringify(RESULTS, null, 1).slice(0, 900), /cut short \(line \d+/],
     [{ results: [] }, /not a results file/],
     [[task], /holds tasks/],
-    [[RESULTS[0], { ...RESULTS[1], traj: 5 }], /result 1, traj/],
+    [[RESULTS[0], { ...RESULTS[1], traj: 5 }], /in result 1, "traj" should be a list, and is a number/],
     [[RESULTS[0], RESULTS[0]], /result 1 repeats task 0, trial 7/],
     [
       [{ ...RESULTS[0], info: { task: { ...task, user_id: "pat_roe_1" } } }],

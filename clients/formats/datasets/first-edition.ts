@@ -7,22 +7,26 @@ import { FileError } from "../file-error.ts";
 import type { Folder } from "./folder.ts";
 import type { CheckoutOptions } from "./options.ts";
 import { PythonError, readPythonTasks } from "./python-tasks.ts";
+import { splitFilesIn, taskListIn } from "./task-files.ts";
 import { parsed, readPythonJson, taskFrom, UpstreamTask, withExactArguments } from "./tasks.ts";
 
 const TASK_FIELDS = [...Object.keys(UpstreamTask.shape), "annotator"];
-export const TASK_FILE: RegExp = /^tasks_([a-z][\w-]*)\.(py|json)$/;
 
-/** Reads one domain's folder in a τ-bench checkout. */
-export async function readFirstEdition(folder: Folder, { warn }: CheckoutOptions): Promise<DatasetContent> {
+/** Reads one domain's folder in a τ-bench checkout. Returns undefined for a domain that the lab does not have. */
+export async function readFirstEdition(folder: Folder, { warn }: CheckoutOptions): Promise<DatasetContent | undefined> {
   const domains = domainsIn("tau-bench");
   const data = await folder.inner("data");
   const tablesFolder = data ?? folder;
   const hasTable = (table: string) => table !== "users" && tablesFolder.has(`${table}.json`);
   const domainByTables = domains.find(({ records }) => Object.keys(records).some(hasTable));
-  const domain =
-    domainByTables ??
-    domains.find(({ id }) => id === folder.name) ??
-    folder.fail(`it has no tables of ${domains.map(({ id }) => id).join(" or ")}, and is not named after one`);
+  const domain = domainByTables ?? domains.find(({ id }) => id === folder.name);
+  if (!domain) {
+    const known = domains.map(({ id }) => id).join(" or ");
+    warn(folder.passedOver(`it has no tables of ${known}, and is not named after one. Other domains are out of scope`));
+    return undefined;
+  }
+  if (!domainByTables && folder.has("db.json"))
+    warn(`In ${folder.shown()}, db.json is not read. τ-bench's tasks take their tables from data/TABLE.json.`);
 
   // A folder with no database supplies only tasks, which are played on the built-in sample's database.
   const builtIn = domainByTables || data ? undefined : domain.sample?.();
@@ -53,16 +57,13 @@ async function readTables({ records }: Domain, folder: Folder, data: Folder): Pr
 
 async function readSplits(folder: Folder, warn: CheckoutOptions["warn"]): Promise<Record<string, Task[]>> {
   const splits = new Map<string, Task[]>();
-  for (const name of folder.names) {
-    const [, split, extension] = TASK_FILE.exec(name) ?? [];
-    const file = split && folder.find(name);
-    if (!split || !file) continue;
+  for (const { name, split, isPython } of splitFilesIn(folder)) {
+    const file = folder.find(name);
+    if (!file) continue;
     if (splits.has(split)) folder.fail(`it has both tasks_${split}.py and tasks_${split}.json. Keep one`);
     const shown = folder.shown(file);
-    const tasks =
-      extension === "py" ? readPython((await folder.text(name)) ?? "", shown) : await readPythonJson(file, shown);
-    if (!Array.isArray(tasks) || tasks.length === 0)
-      throw new FileError(`Cannot read ${shown}: it is not a list of tasks.`);
+    const content = isPython ? readPython((await folder.text(name)) ?? "", shown) : await readPythonJson(file, shown);
+    const tasks = taskListIn(content, shown, "tau-bench");
     const unread = tasks
       .flatMap((task) => (task instanceof Map ? [...task.keys()] : []))
       .filter((key) => !TASK_FIELDS.includes(key));

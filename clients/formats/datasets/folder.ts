@@ -44,6 +44,10 @@ export class Folder {
     return this.names.filter((name) => this.#entries.get(name)?.isDirectory());
   }
 
+  get linkNames(): string[] {
+    return this.names.filter((name) => this.#entries.get(name)?.isSymbolicLink());
+  }
+
   has(name: string): boolean {
     return this.#entries.has(name);
   }
@@ -69,6 +73,11 @@ export class Folder {
   /** Returns a path relative to the root of the checkout, for use in messages. */
   shown(path = this.path): string {
     return this.parent ? this.parent.shown(path) : relative(this.path, path) || path;
+  }
+
+  /** Words the warning that this folder is not read. */
+  passedOver(why: string): string {
+    return `Passed over ${this.shown()}: ${why}.`;
   }
 
   fail(why: string): never {

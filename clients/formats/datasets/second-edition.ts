@@ -11,6 +11,7 @@ import type { DatasetContent, Task } from "../../../scenarios/tau/wire.ts";
 import { FileError } from "../file-error.ts";
 import type { Folder } from "./folder.ts";
 import type { CheckoutOptions, TelecomPolicy } from "./options.ts";
+import { splitFilesIn, taskListIn } from "./task-files.ts";
 import { parsed, readPythonJson } from "./tasks.ts";
 import { readTau2Tasks } from "./tau2-tasks.ts";
 
@@ -31,14 +32,19 @@ export async function readSecondEdition(
       ({ records }) => db instanceof Map && Object.keys(records).every((table) => table === "phone" || db.has(table)),
     );
   if (!domain) {
-    warn(`Passed over ${folder.shown()}. Only retail, airline and telecom are in scope.`);
+    warn(folder.passedOver("it is not retail, airline or telecom. Other domains are out of scope"));
     return undefined;
   }
 
   // A folder with no database supplies only tasks, which are played on the built-in sample's database.
   const builtIn = db === undefined && !folder.has("split_tasks.json") ? domain.sample?.() : undefined;
   const tables =
-    builtIn?.tables ?? (await readTables(domain, folder, db ?? folder.fail("it has no db.json or db.toml")));
+    builtIn?.tables ??
+    (await readTables(
+      domain,
+      folder,
+      db ?? folder.fail("it has τ²-bench's tasks, and no db.json or db.toml to play them on"),
+    ));
   const policy =
     ((await folder.text("policy.md")) ?? (await readTelecomPolicy(folder, telecomPolicy)) ?? builtIn?.policy) ||
     folder.fail(`it has no policy, in ${domain.userTools ? "main_policy.md or " : ""}policy.md`);
@@ -49,7 +55,7 @@ export async function readSecondEdition(
     edition: "tau2-bench",
     policy,
     tables,
-    splits: await readSplits(domain, folder),
+    splits: await readSplits(domain, folder, warn),
     ...(user_guidelines && { user_guidelines }),
   });
 }
@@ -101,17 +107,45 @@ async function readTelecomPolicy(folder: Folder, variant: TelecomPolicy): Promis
   return `<main_policy>\n${main}\n</main_policy>\n<tech_support_policy>\n${support}\n</tech_support_policy>`;
 }
 
-async function readSplits({ hidesTaskIds }: Domain, folder: Folder): Promise<Record<string, Task[]>> {
-  const tasksIn = async (name: string) => {
-    const file = folder.find(name);
-    return file === undefined
-      ? undefined
-      : readTau2Tasks(await readPythonJson(file, folder.shown(file)), folder.shown(file));
-  };
-  const all = (await tasksIn("tasks.json")) ?? folder.fail("it has no tasks.json");
-  const file = folder.find("split_tasks.json");
-  if (!file) return { base: all };
+async function readTaskFile(folder: Folder, name: string): Promise<Task[] | undefined> {
+  const file = folder.find(name);
+  if (file === undefined) return undefined;
+  const shown = folder.shown(file);
+  return readTau2Tasks(taskListIn(await readPythonJson(file, shown), shown, "tau2-bench"), shown);
+}
 
+async function readSplits(
+  domain: Domain,
+  folder: Folder,
+  warn: CheckoutOptions["warn"],
+): Promise<Record<string, Task[]>> {
+  const all = await readTaskFile(folder, "tasks.json");
+  const listing = folder.find("split_tasks.json");
+  const files = splitFilesIn(folder).filter(({ isPython }) => !isPython);
+  if (!all) {
+    if (listing) folder.fail("it has split_tasks.json and no tasks.json. Name the file with all its tasks tasks.json");
+    const splits = new Map<string, Task[]>();
+    for (const { name, split } of files) splits.set(split, (await readTaskFile(folder, name)) ?? []);
+    return Object.fromEntries(splits);
+  }
+
+  const splits = listing ? await readListedSplits(domain, folder, listing, all) : { base: all };
+  // Upstream's tasks_voice.json holds settings for its voice mode, and no tasks.
+  const expected = ["voice", ...(listing ? Object.keys(splits) : [])];
+  for (const { name, split } of files.filter(({ split }) => !expected.includes(split))) {
+    warn(
+      `In ${folder.shown()}, ${name} is not read. To add it, list its tasks' ids as "${split}" in split_tasks.json.`,
+    );
+  }
+  return splits;
+}
+
+async function readListedSplits(
+  { hidesTaskIds }: Domain,
+  folder: Folder,
+  file: string,
+  all: Task[],
+): Promise<Record<string, Task[]>> {
   const splits = new Map<string, Task[]>();
   for (const [split, ids] of Object.entries(
     parsed(SplitIds, toPlain(await readPythonJson(file, folder.shown(file))), folder.shown(file)),
@@ -119,7 +153,8 @@ async function readSplits({ hidesTaskIds }: Domain, folder: Folder): Promise<Rec
     const wanted = new Set(ids);
     let tasks = all.filter(({ id }) => wanted.has(id));
     if (tasks.length < wanted.size)
-      tasks = (await tasksIn(`tasks_${split.toLowerCase()}.json`))?.filter(({ id }) => wanted.has(id)) ?? tasks;
+      tasks =
+        (await readTaskFile(folder, `tasks_${split.toLowerCase()}.json`))?.filter(({ id }) => wanted.has(id)) ?? tasks;
     const byId = new Map(tasks.map((task) => [task.id, task]));
     const missingId = ids.find((id) => !byId.has(id));
     if (missingId !== undefined)

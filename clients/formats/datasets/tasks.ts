@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { findSchemaFault } from "../../../core/protocol/schema-fault.ts";
 import { dumps, JsonError, loads } from "../../../scenarios/tau/python/json.ts";
 import { toPlain, type Value } from "../../../scenarios/tau/python/values.ts";
 import { Script, type Task } from "../../../scenarios/tau/wire.ts";
@@ -47,11 +48,13 @@ export async function readPythonJson(path: string, shownAs = path): Promise<Valu
   }
 }
 
+/**
+ * Returns the value as the schema reads it, or throws a FileError that says in plain words what is wrong where. `place`
+ * names the file, and may end with an item in it, as in "tasks.json, task 3".
+ */
 export function parsed<Schema extends z.ZodType>(schema: Schema, value: unknown, place: string): z.infer<Schema> {
   const result = schema.safeParse(value);
   if (result.success) return result.data;
-  const [issue] = result.error.issues;
-  throw new FileError(
-    `Cannot read ${place}${issue?.path.length ? `, ${issue.path.join(".")}` : ""}: ${issue?.message}.`,
-  );
+  const item = /, ([a-z]+ \d+)$/.exec(place);
+  throw new FileError(`Cannot read ${place.slice(0, item?.index)}: ${findSchemaFault(schema, value, item?.[1])}.`);
 }

@@ -21,7 +21,7 @@ export function loads(text: string): Value {
 
   function fail(problem: string): never {
     const lines = text.slice(0, index).split("\n");
-    const what = index >= text.length ? "it ends too soon, so it may be cut short" : problem;
+    const what = index >= text.length ? "it ends too soon, so it may be cut short" : (slipAt(text, index) ?? problem);
     throw new JsonError(`${what} (line ${lines.length}, column ${(lines.at(-1)?.length ?? 0) + 1})`);
   }
 
@@ -79,6 +79,16 @@ export function loads(text: string): Value {
 
   const whole = value(0);
   return peek() === undefined ? whole : fail("there is more after the end");
+}
+
+/** Names the slip at which parsing stopped, if it is one that is common in JSON that was typed or pasted. */
+function slipAt(text: string, index: number): string | undefined {
+  const rest = text.slice(index, index + 3);
+  if (rest === "```") return "it has a Markdown code fence. Remove that line";
+  if (/^(?:\/[/*]|#)/.test(rest)) return "it has a comment. Remove it";
+  if (/^[\]}]/.test(rest) && text.slice(0, index).trimEnd().endsWith(","))
+    return "a comma follows the last item. Remove it";
+  return undefined;
 }
 
 /**

@@ -70,7 +70,7 @@ describe("the built-in data", () => {
 
   it("is refused with a date in another form, which would compare wrongly", () => {
     const content = JSON.parse(JSON.stringify(telecom.sample()).replace("2026-09-30", "30/09/2026"));
-    expect(findDatasetFault(telecom, content)).toMatch(/L211: contract_end_date is not valid.*2025-02-25/);
+    expect(findDatasetFault(telecom, content)).toMatch(/L211: "contract_end_date" should be a date such as 2025-02-25/);
   });
 
   it("refuses an amount of data that no number can hold", () => {
