@@ -1,7 +1,7 @@
 import type { ModelMessage } from "ai";
 import { parseJsonObject } from "../core/protocol/parse-json.ts";
 import type { ModelUser, UserBrief } from "../core/protocol/user.ts";
-import type { Line } from "./lines.ts";
+import { type Line, openingLines } from "./lines.ts";
 import type { ModelCall, Question, Reply } from "./question.ts";
 
 const THOUGHT = /\**Thought:\**/i;
@@ -94,8 +94,9 @@ class Customer {
     const manner = persona ? `\n\n<your_manner>\n${persona}\n</your_manner>` : "";
     this.#brief = brief;
     this.#situation = `<${tag}>\n${brief.instruction}\n</${tag}>${manner}`;
-    const seen = lines.filter(({ actor, call }) => actor === "user" || !call);
-    this.#lines = [{ actor: "agent", text: brief.greeting }, ...seen];
+    const seen = [...openingLines(brief), ...lines].filter(({ actor, call }) => actor === "user" || !call);
+    // Some providers refuse a chat that opens with the model's own message.
+    this.#lines = seen[0]?.actor === "agent" ? seen : [{ actor: "agent", text: brief.greeting }, ...seen];
     this.#ask = ask;
   }
 

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { parseJsonObject } from "../core/protocol/parse-json.ts";
 import type { JudgeBrief, Verdicts } from "../core/protocol/user.ts";
-import type { Line } from "./lines.ts";
+import { type Line, openingLines } from "./lines.ts";
 import type { Question, Reply } from "./question.ts";
 
 const MAX_ATTEMPTS = 2;
@@ -28,19 +28,16 @@ const Answer = z.object({
  * verdict on every one, whereas τ²-bench passes a run on an empty answer.
  */
 export async function judge(
-  { assertions, greeting }: JudgeBrief,
+  { assertions, ...opening }: JudgeBrief,
   lines: Line[],
   ask: (question: Question) => Promise<Pick<Reply, "text">>,
 ): Promise<Verdicts | null> {
   // Each text is quoted as JSON, so that an agent cannot forge a line from another speaker.
   const chatLine = (role: string, text: string) => `${role}: ${JSON.stringify(text)}`;
-  const chat = [
-    chatLine("assistant", greeting),
-    ...lines.flatMap(({ actor, text, call, aside }) => [
-      ...(aside ? [chatLine("assistant", aside)] : []),
-      chatLine(call ? "tool" : actor === "agent" ? "assistant" : "user", text),
-    ]),
-  ];
+  const chat = [...openingLines(opening), ...lines].flatMap(({ actor, text, call, aside }) => [
+    ...(aside ? [chatLine("assistant", aside)] : []),
+    chatLine(call ? "tool" : actor === "agent" ? "assistant" : "user", text),
+  ]);
   const content = `<chat>\n${chat.join("\n")}\n</chat>\n\nExpected outcomes:\n${JSON.stringify(assertions, null, 1)}`;
   for (let tried = 0; tried < MAX_ATTEMPTS; tried++) {
     const { text } = await ask({

@@ -26,6 +26,15 @@ export function linesOf(
   });
 }
 
+/** Earlier calls are numbered from here, so that none has the id of one of the run's own. */
+const FIRST_EARLIER_SEQUENCE = 10_000_000;
+
+/** What was said and done before the run's first action. */
+export function openingLines({ greeting, earlier }: Pick<JudgeBrief, "greeting" | "earlier">): Line[] {
+  if (!earlier) return [{ actor: "agent", text: greeting }];
+  return linesOf(earlier.map((past, index) => ({ ...past, action_sequence: FIRST_EARLIER_SEQUENCE + index })));
+}
+
 /** Rebuilds a recorded tool call with an id and a name that every provider accepts in a history. */
 export function pastCall(sequence: number, name: unknown, given: unknown = {}): ModelCall {
   return {

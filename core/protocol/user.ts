@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { PastAction } from "./action.ts";
 import { Count, Label } from "./fields.ts";
 import { LIMITS } from "./limits.ts";
 
@@ -26,6 +27,8 @@ export interface UserBrief {
   rules: string[];
   /** What the agent has said before the first action. */
   greeting: string;
+  /** The conversation before the first action, for a task that starts in the middle of one. */
+  earlier?: readonly Pick<PastAction, "actor" | "request" | "response">[];
   /** What the user writes to end the conversation. */
   stopToken: string;
   /** What the user's tools are called together, in a transcript. */
@@ -40,6 +43,8 @@ export interface JudgeBrief {
   assertions: string[];
   /** What the agent has said before the first action. */
   greeting: string;
+  /** The conversation before the first action, for a task that starts in the middle of one. */
+  earlier?: readonly Pick<PastAction, "actor" | "request" | "response">[];
   /** The field of a tool call in which this build takes the agent's visible text to be. */
   besideCall: "content" | "reasoning";
 }

@@ -2,6 +2,7 @@ import type { PastMessage, UserScript } from "../../core/episode/capabilities.ts
 import { withoutThoughts } from "../../core/protocol/thoughts.ts";
 import type { UserBrief } from "../../core/protocol/user.ts";
 import type { TaskContext } from "./domain.ts";
+import { earlierActions, withEarlierActions } from "./history.ts";
 import { SCRIPT_REVISION, scriptedTurn } from "./script/customer.ts";
 import { STOP } from "./signals.ts";
 import type { State } from "./state.ts";
@@ -19,6 +20,7 @@ export function customerBrief({ domain, task }: TaskContext, guidelines: string 
     guidelines,
     rules: [...(tools.length > 0 ? [PHONE_RULE] : []), ...domain.edition.customerRules],
     greeting: domain.edition.greeting,
+    earlier: earlierActions(task),
     stopToken: STOP,
     toolsLabel: "phone",
     isRepeatable: domain.edition.customerIsRepeatable,
@@ -31,18 +33,19 @@ export function customerBrief({ domain, task }: TaskContext, guidelines: string 
 export function scriptFor(context: TaskContext): UserScript<State> | undefined {
   const { customer, tools } = context.domain;
   const { script } = context.task;
+  const heard = (history: readonly PastMessage[]) => asHeard(withEarlierActions(context.task, history));
   if (customer) {
     return {
       revision: customer.revision,
       isTaskSpecific: script !== undefined,
-      next: (history, trial, { changes }) => customer.next(context, changes, asHeard(history), trial),
+      next: (history, trial, { changes }) => customer.next(context, changes, heard(history), trial),
     };
   }
   return (
     script && {
       revision: SCRIPT_REVISION,
       isTaskSpecific: true,
-      next: (history, trial) => scriptedTurn(script, tools, asHeard(history), trial),
+      next: (history, trial) => scriptedTurn(script, tools, heard(history), trial),
     }
   );
 }

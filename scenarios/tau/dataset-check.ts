@@ -1,9 +1,13 @@
+import { utf8Length } from "../../core/protocol/json.ts";
+import { LIMITS } from "../../core/protocol/limits.ts";
 import { findSchemaFault } from "../../core/protocol/schema-fault.ts";
 import { clipped } from "../../core/protocol/wording.ts";
 import type { Tables } from "./database.ts";
 import { loadDataset } from "./dataset.ts";
 import type { Domain } from "./domain.ts";
 import { findFunction, setUp } from "./environment.ts";
+import { earlierCalls, findHistoryFault } from "./history.ts";
+import { contextOfTask } from "./initial-data.ts";
 import { dumps, JsonError, loads } from "./python/json.ts";
 import { ToolError, type Value } from "./python/values.ts";
 import { kept, type Shape } from "./shapes.ts";
@@ -24,7 +28,12 @@ export function findDatasetFault(domain: Domain, content: DatasetContent): strin
   return findSplitsFault(domain, content.splits, content);
 }
 
-function findRecordsFault(domain: Domain, table: string, records: [string, string][], userIds: Pick<Set<string>, "has">): string | null {
+function findRecordsFault(
+  domain: Domain,
+  table: string,
+  records: [string, string][],
+  userIds: Pick<Set<string>, "has">,
+): string | null {
   const [schema, shape = kept] = [domain.records[table], domain.shapes?.[table]];
   for (const [id, text] of records) {
     const place = `${table}, record ${shown(id)}`;
@@ -64,7 +73,7 @@ export function findSplitsFault(domain: Domain, splits: Derivation["splits"], co
 
 function findTaskFault(domain: Domain, task: Task, database?: { userIds: Set<string>; tables: Tables }): string | null {
   const { user_id, actions, setup = [], assertions = [] } = task;
-  const editionFault = domain.edition.findTaskFault(task);
+  const editionFault = domain.edition.findTaskFault(task) ?? findStartFault(task);
   if (editionFault) return editionFault;
   const unknownAction = actions.find(
     ({ name, actor }) => name !== "respond" && !toolsOf(domain, actor).some((tool) => tool.name === name),
@@ -74,15 +83,48 @@ function findTaskFault(domain: Domain, task: Task, database?: { userIds: Set<str
   const unknown = [...setup, ...assertions].find((call) => !findFunction(domain, call));
   if (unknown)
     return `${domain.id} has no function ${JSON.stringify(shown(unknown.name))} on the ${unknown.actor}'s side`;
-  const broken = [...actions, ...setup, ...assertions].find((call) => !(tryLoads(call.arguments) instanceof Map));
+  const broken = [...actions, ...setup, ...assertions, ...earlierCalls(task)].find(
+    (call) => !(tryLoads(call.arguments) instanceof Map),
+  );
   if (broken) return `the arguments of ${broken.name} are not an object`;
 
   if (!database) return null;
   if (domain.edition.tasksNameTheirUser && !database.userIds.has(user_id)) {
     return `the database has no user ${shown(user_id)}. The task may be another domain's`;
   }
-  const { failure } = setUp({ domain, tables: database.tables, task });
+  const dataFault = task.initial_data && findOwnDataFault(domain, database.tables, task);
+  if (dataFault) return `in its own data, ${dataFault}`;
+  const { failure } = setUp(contextOfTask(domain, database.tables, task));
   return failure ? `in its setup, ${failure}` : null;
+}
+
+/** Checks what can be said of a task's own data and history without the database. */
+function findStartFault(task: Task): string | null {
+  const { initial_data, history, reward_basis } = task;
+  if (!initial_data && !history) return null;
+  if (!reward_basis) return "only a second-edition task can have initial_data or a history";
+  // A run's trace holds the whole task in one entry.
+  if (utf8Length(JSON.stringify([initial_data, history])) > LIMITS.rowBytes)
+    return `its own data and history are over ${LIMITS.rowBytes / 1024} KiB. Move records that tasks share to the database`;
+  if (Object.values(initial_data ?? {}).some((text) => !(tryLoads(text) instanceof Map)))
+    return "its own data is not an object";
+  return findHistoryFault(task);
+}
+
+function findOwnDataFault(domain: Domain, shared: Tables, task: Task): string | null {
+  try {
+    const { tables } = contextOfTask(domain, shared, task);
+    for (const [table, records] of tables) {
+      const original = shared.get(table);
+      const changed = records === original ? [] : [...records].filter(([id, text]) => original?.get(id) !== text);
+      const fault = findRecordsFault(domain, table, changed, tables.get("users") ?? new Set());
+      if (fault) return fault;
+    }
+    return null;
+  } catch (error) {
+    if (error instanceof ToolError) return error.message;
+    throw error;
+  }
 }
 
 function tryShape(shape: Shape, value: Value): string | null {

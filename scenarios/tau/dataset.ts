@@ -3,6 +3,7 @@ import { SharedData } from "../../core/episode/shared-data.ts";
 import type { DeterministicInputs } from "../../core/protocol/run.ts";
 import type { Tables } from "./database.ts";
 import type { Domain, TaskContext } from "./domain.ts";
+import { contextOfTask } from "./initial-data.ts";
 import type { DatasetContent, Task } from "./wire.ts";
 
 /** A data set that is indexed for play. One copy serves every run in an isolate. */
@@ -58,7 +59,7 @@ export function taskContext(domain: Domain, dataset: LoadedDataset, address: Tas
   const { split = domain.edition.defaultSplit, task_id } = address;
   const task = tasksOf(domain, dataset, split).get(task_id);
   if (!task) throw new Error(`${dataset.id} has no task ${task_id} in ${split}.`);
-  return { domain, tables: dataset.tables, task };
+  return contextOfTask(domain, dataset.tables, task);
 }
 
 const byPosition = new WeakMap<object, ReadonlyMap<string, Task>>();

@@ -39,6 +39,10 @@ export interface Domain {
   shapes?: Record<string, Shape>;
   /** The tools that the customer can call, in a domain where the customer acts too. */
   userTools?: Tool[];
+  /** The record that is the customer's whole database, in a domain where they have one. */
+  userRecord?: { table: string; id: string };
+  /** Names the field that identifies a table's records. Set this if upstream keeps the agent's tables as lists. */
+  idField?(table: string): string;
   /** The functions that a task's setup and assertions can call, on the agent's side and the customer's. */
   functions?: Record<"agent" | "user", Tool[]>;
   /** Brings the agent's records and the customer's into agreement. It runs after each call that succeeds. */
@@ -58,7 +62,7 @@ export interface Domain {
 
 export type SampledDomain = Domain & { sample(): DatasetContent };
 
-/** A task, with the domain and the records that it is played on. */
+/** A task, with the domain and the records that it is played on. `contextOfTask` makes one. */
 export interface TaskContext {
   domain: Domain;
   tables: Tables;

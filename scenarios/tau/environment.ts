@@ -1,8 +1,9 @@
-import type { Changes } from "./database.ts";
+import { type Changes, Database } from "./database.ts";
 import type { TaskContext } from "./domain.ts";
+import { earlierCalls } from "./history.ts";
 import { loads } from "./python/json.ts";
-import { asDict } from "./python/values.ts";
-import { runTool, type Tool, type ToolResult, toolsOf } from "./tool.ts";
+import { asDict, ToolError } from "./python/values.ts";
+import { callTool, isWrite, runTool, type Tool, type ToolResult, toolsOf } from "./tool.ts";
 import type { EnvironmentCall, Task } from "./wire.ts";
 
 // A second-edition task may set up its database, and check it at the end, through functions that no player can call.
@@ -19,7 +20,7 @@ export function initialChanges(context: TaskContext): Changes {
   return changes;
 }
 
-/** Runs a task's setup calls in order, and stops at the first that fails. */
+/** Runs a task's setup calls and then the writes in its history, and stops at the first that goes wrong. */
 export function setUp(context: TaskContext): { changes: Changes; failure?: string } {
   let changes: Changes = {};
   for (const call of context.task.setup ?? []) {
@@ -27,7 +28,31 @@ export function setUp(context: TaskContext): { changes: Changes; failure?: strin
     if (called.status !== "ok") return { changes, failure: `${call.name} fails with "${called.output}"` };
     ({ changes } = called);
   }
-  return { changes };
+  return context.task.history || context.task.initial_data ? replayHistory(context, changes) : { changes };
+}
+
+/** Outputs are not compared, since their wording and a new bill's id may be upstream's. Success and failure must agree. */
+function replayHistory(context: TaskContext, initial: Changes): { changes: Changes; failure?: string } {
+  const { domain, tables, task } = context;
+  let changes = initial;
+  for (const { actor, name, arguments: given, output, error } of earlierCalls(task)) {
+    if (!isWrite(toolsOf(domain, actor), name)) continue;
+    const called = callTool(context, changes, name, asDict(loads(given)), actor);
+    const hadFailed = error === true || output.startsWith("Error:");
+    if (hadFailed !== (called.status !== "ok")) {
+      const how = hadFailed ? "succeeds, but is recorded as failing" : `fails with "${called.output}"`;
+      return { changes, failure: `the earlier call of ${name} ${how}` };
+    }
+    ({ changes } = called);
+  }
+  const db = new Database(domain, tables, changes);
+  try {
+    domain.sync?.(db);
+    return { changes: db.changes() };
+  } catch (error) {
+    if (!(error instanceof ToolError)) throw error;
+    return { changes, failure: `the two sides' records do not fit together: ${error.message}` };
+  }
 }
 
 /** An assertion that throws does not hold. */

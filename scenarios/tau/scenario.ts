@@ -10,6 +10,7 @@ import { findDatasetFault } from "./dataset-check.ts";
 import { explain } from "./diagnosis/index.ts";
 import type { Domain } from "./domain.ts";
 import { judgedAssertions } from "./grade.ts";
+import { earlierActions, withHistoryShown } from "./history.ts";
 import type { State } from "./state.ts";
 import { advertised, toolsOf } from "./tool.ts";
 import type { DatasetContent, Task } from "./wire.ts";
@@ -41,7 +42,10 @@ export function customerService(domain: Domain, dataset: LoadedDataset): Scenari
   return {
     identity: identityOf(domain),
     defaultInputs: { task_id: firstTaskId, max_actions: edition.maxActions, dataset: dataset.id, split: defaultSplit },
-    briefing: () => ({ instructions: edition.instructions(dataset.policy), tools: advertised(domain.tools) }),
+    briefing: (inputs) => ({
+      instructions: withHistoryShown(edition.instructions(dataset.policy), taskOf(inputs)),
+      tools: advertised(domain.tools),
+    }),
 
     start({ split = defaultSplit, task_id, max_actions }) {
       const context = contextOf({ split, task_id });
@@ -77,6 +81,7 @@ export function customerService(domain: Domain, dataset: LoadedDataset): Scenari
       brief: (inputs) => ({
         assertions: judgedAssertions(taskOf(inputs)),
         greeting: edition.greeting,
+        earlier: earlierActions(taskOf(inputs)),
         besideCall: edition.hearing.besideCall,
       }),
     },

@@ -12,7 +12,9 @@ export const SAMPLE_NOTICE = "built-in sample, not τ-bench's tasks";
 
 const Sentence = z.string().min(1).max(LIMITS.noteChars);
 const Wordings = z.union([Sentence, z.array(Sentence).min(1)]).describe("With several, the trial picks one.");
-const Facts = z.record(z.string().regex(/^[a-z][a-z_ ]*$/, "expected words in lower case"), Wordings).describe("What to say when asked, by topic.");
+const Facts = z
+  .record(z.string().regex(/^[a-z][a-z_ ]*$/, "expected words in lower case"), Wordings)
+  .describe("What to say when asked, by topic.");
 
 /** A request with none of `changes`, `answer` and `withdrawn` is one that the agent should refuse. */
 export const ScriptedRequest = z.strictObject({
@@ -36,6 +38,17 @@ const Call = z.strictObject({ name: z.string(), arguments: z.string().describe("
 const EnvironmentCall = Call.extend({ actor: z.enum(["agent", "user"]).describe("Whose side of the world it is on.") });
 export type EnvironmentCall = z.infer<typeof EnvironmentCall>;
 
+const EarlierCall = Call.extend({ output: z.string(), error: z.literal(true).optional() });
+export type EarlierCall = z.infer<typeof EarlierCall>;
+
+/** A message from before a run's first action. If it has calls, its text did not reach the other side. */
+const EarlierMessage = z.strictObject({
+  actor: z.enum(["agent", "user"]),
+  content: z.string().optional(),
+  calls: z.array(EarlierCall).min(1).optional(),
+});
+export type EarlierMessage = z.infer<typeof EarlierMessage>;
+
 export const Task = z.strictObject({
   id: TaskId,
   user_id: z.string().describe("Empty where a second-edition task does not show whose it is."),
@@ -46,7 +59,12 @@ export const Task = z.strictObject({
 
   // The remaining fields are used only by the second edition.
   reward_basis: z.array(z.enum(REWARD_COMPONENTS)).optional(),
+  initial_data: z
+    .strictObject({ agent: z.string().optional(), user: z.string().optional() })
+    .optional()
+    .describe("JSON text that is merged into each side's database, before the setup."),
   setup: z.array(EnvironmentCall).optional(),
+  history: z.array(EarlierMessage).min(1).optional().describe("The conversation so far, in place of the greeting."),
   assertions: z.array(EnvironmentCall.extend({ expected: z.boolean() })).optional(),
   nl_assertions: z.array(z.string()).optional(),
   user_tools: z
@@ -57,7 +75,9 @@ export const Task = z.strictObject({
 });
 export type Task = z.infer<typeof Task>;
 
-export const SplitName = z.string().regex(/^[a-z][a-z0-9_-]{0,39}$/, "expected up to 40 lower-case letters, digits, _ and -, starting with a letter");
+export const SplitName = z
+  .string()
+  .regex(/^[a-z][a-z0-9_-]{0,39}$/, "expected up to 40 lower-case letters, digits, _ and -, starting with a letter");
 const Splits = z.record(SplitName, z.array(Task).min(1).max(LIMITS.slots));
 
 /** A whole data set, as assembled from an upload's parts. Each record is JSON text, exactly as a tool shows it. */

@@ -135,7 +135,7 @@ describe("a task that needs a judge", () => {
     [{ "split_tasks.json": { base: ["polite", "rude"] } }, /lists rude in base, and tasks.json has no such task/],
     [
       { "tasks.json": [{ ...TASK, initial_state: { message_history: [{}] } }] },
-      /task 0.*mid-conversation is not supported/,
+      /task 0 has no "role" in "initial_state.message_history\[0\]"/,
     ],
     [{ "tasks.json": [TASK, TASK] }, /two tasks have the id polite/],
     [{ "db.json": "{}" }, /in its database, invalid products/],

@@ -5,6 +5,7 @@ import { DOMAINS } from "../../../scenarios/tau/builds.ts";
 import { tasksOf } from "../../../scenarios/tau/dataset.ts";
 import type { SampledDomain, TaskContext } from "../../../scenarios/tau/domain.ts";
 import { gives, judgedAssertions, playReference } from "../../../scenarios/tau/grade.ts";
+import { contextOfTask } from "../../../scenarios/tau/initial-data.ts";
 import { isWrite } from "../../../scenarios/tau/tool.ts";
 import type { Dataset } from "../../../sdk/wire.ts";
 import type { TelecomPolicy } from "../../formats/datasets/options.ts";
@@ -150,9 +151,7 @@ async function findWeakTasks(
   const splits = [...dataset.splits.keys()].map((split): WeakTasks => {
     const contexts = [...tasksOf(domain, dataset, split)].map(([task_id, task]) => ({
       task_id,
-      domain,
-      tables: dataset.tables,
-      task,
+      ...contextOfTask(domain, dataset.tables, task),
     }));
     const idsOf = (test: (context: TaskContext) => boolean) => contexts.filter(test).map(({ task_id }) => task_id);
     return {

@@ -68,6 +68,9 @@ export function personAsCustomer(
   const phone = userTools ? " /tools lists what your phone can do, such as /check_status_bar." : "";
   const help = dim(`Write first. /done ends the conversation, and has it graded.${phone}`);
   console.log(`\n${bold("You are the customer.")} ${wrap(task.instruction)}\n\n${help}\n`);
+  for (const { actor, content = "" } of task.history?.filter(({ calls }) => !calls) ?? []) {
+    console.log(`${bold(actor === "agent" ? "Agent:" : "You:")} ${wrap(content, 7)}\n`);
+  }
   let shownActions = 0;
   return async ({ run, history }) => {
     const last = history.length > shownActions ? history.at(-1) : undefined;

@@ -27,10 +27,15 @@ export function taskFrom(id: string, { actions, script, ...task }: z.infer<typeo
   };
 }
 
-/** Converts to plain JSON, but keeps each call's arguments as JSON text, so that 10.0 stays distinct from 10. */
+const EXACT_OBJECTS = ["arguments", "agent_data", "user_data"];
+
+/**
+ * Converts to plain JSON, but keeps each call's arguments and a task's own data as JSON text, so that 10.0 stays
+ * distinct from 10.
+ */
 export function withExactArguments(value: Value): unknown {
   return toPlain(value, (member, key) => {
-    if (key === "kwargs" || (key === "arguments" && member instanceof Map)) return dumps(member);
+    if (key === "kwargs" || (member instanceof Map && EXACT_OBJECTS.includes(key))) return dumps(member);
     return typeof member === "string" ? member.toWellFormed() : undefined;
   });
 }

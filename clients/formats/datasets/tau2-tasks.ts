@@ -4,11 +4,11 @@ import type { Value } from "../../../scenarios/tau/python/values.ts";
 import { type EnvironmentCall, REWARD_COMPONENTS, Script, type Task } from "../../../scenarios/tau/wire.ts";
 import { FileError } from "../file-error.ts";
 import { ExactArguments, parsed, withExactArguments } from "./tasks.ts";
+import { HistoryMessage, readHistory } from "./tau2-history.ts";
 
 const Side = z.enum(["assistant", "user"]);
 const Text = z.string().nullish();
 const Call = z.object({ env_type: Side, func_name: z.string(), arguments: ExactArguments.default("{}") });
-const NoData = z.null("a task with its own data is not supported").optional();
 
 /** A task as τ²-bench writes it, after `withExactArguments`. A script is our addition. */
 const Tau2Task = z.object({
@@ -23,10 +23,10 @@ const Tau2Task = z.object({
   initial_state: z
     .object({
       initialization_actions: z.array(Call).nullish(),
-      initialization_data: z.object({ agent_data: NoData, user_data: NoData }).nullish(),
-      message_history: z
-        .union([z.tuple([]), z.null()], "a task that starts in mid-conversation is not supported")
-        .optional(),
+      initialization_data: z
+        .object({ agent_data: ExactArguments.nullish(), user_data: ExactArguments.nullish() })
+        .nullish(),
+      message_history: z.array(HistoryMessage).nullish(),
     })
     .nullish(),
   evaluation_criteria: z
@@ -58,23 +58,25 @@ const USER_ID = /\b[a-z]+_[a-z]+_\d{3,}\b/;
 export function readTau2Tasks(list: Value | undefined, place: string): Task[] {
   if (!Array.isArray(list) || list.length === 0)
     throw new FileError(`Cannot read ${place}: it is not a list of tasks.`);
-  const tasks = list.map((task, index) =>
-    taskFrom(parsed(Tau2Task, withExactArguments(task), `${place}, task ${index}`)),
-  );
+  const tasks = list.map((task, index) => {
+    const where = `${place}, task ${index}`;
+    return taskFrom(parsed(Tau2Task, withExactArguments(task), where), where);
+  });
   const seen = new Set<string>();
   const duplicate = tasks.find(({ id }) => seen.size === seen.add(id).size);
   if (duplicate) throw new FileError(`Cannot read ${place}: two tasks have the id ${clipped(duplicate.id, 120)}.`);
   return tasks;
 }
 
-function taskFrom({
-  id,
-  user_scenario,
-  initial_state,
-  evaluation_criteria: criteria,
-  user_tools,
-  script,
-}: Tau2Task): Task {
+/** How many messages at the start of a simulation are its task's history. With none, it starts with the greeting. */
+export function historyLength({ history = [] }: Task): number {
+  return history.reduce((count, { calls = [] }) => count + 1 + calls.length, 0);
+}
+
+function taskFrom(
+  { id, user_scenario, initial_state, evaluation_criteria: criteria, user_tools, script }: Tau2Task,
+  place: string,
+): Task {
   const instruction = scenarioText(user_scenario);
   const actions = (criteria?.actions ?? []).map(({ requestor, compare_args, ...call }) => ({
     ...call,
@@ -82,6 +84,9 @@ function taskFrom({
     ...(compare_args && { compare_args }),
   }));
   const setup = initial_state?.initialization_actions?.map(callFrom);
+  const { agent_data: agent, user_data: user } = initial_state?.initialization_data ?? {};
+  const data = Object.entries({ agent, user }).filter(([, text]) => text && text !== "{}");
+  const history = readHistory(initial_state?.message_history ?? [], place);
   const assertions = criteria?.env_assertions?.map((call) => ({
     ...callFrom(call),
     expected: call.assert_value ?? true,
@@ -99,7 +104,9 @@ function taskFrom({
         [...actions.map((action) => /"user_id": "[^"]*"/.exec(action.arguments)), instruction].join("\n"),
       )?.[0] ?? "",
     reward_basis: basis.filter((component) => component !== "DB" || checksDatabase),
+    ...(data.length > 0 && { initial_data: Object.fromEntries(data) }),
     ...(setup?.length && { setup }),
+    ...(history.length > 0 && { history }),
     ...(assertions?.length && { assertions }),
     ...(criteria?.nl_assertions?.length && { nl_assertions: criteria.nl_assertions }),
     ...(user_tools && { user_tools }),

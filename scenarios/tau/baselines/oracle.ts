@@ -1,7 +1,9 @@
+import type { PastMessage } from "../../../core/episode/capabilities.ts";
 import type { Action, RunView } from "../../../core/protocol/action.ts";
 import { TRANSFER } from "../common-tools.ts";
 import { saysYes } from "../cues.ts";
 import type { Domain } from "../domain.ts";
+import { withEarlierActions } from "../history.ts";
 import { replayScript } from "../script/customer.ts";
 import { isWrite } from "../tool.ts";
 import type { Script, Task } from "../wire.ts";
@@ -34,7 +36,7 @@ export function nextAction(domain: Domain, task: Task, plan: Plan, view: RunView
   const left = stepsLeft(plan.steps, view);
   const kind = view.run.deterministic_inputs.user?.kind;
   return task.script && (kind === "scripted" || kind === "recorded")
-    ? talkToScriptedCustomer(domain, task.script, plan, left, view)
+    ? talkToScriptedCustomer(domain, task.script, plan, left, withEarlierActions(task, view.history), view)
     : actBeforeSpeaking(plan, left, view);
 }
 
@@ -51,7 +53,8 @@ function talkToScriptedCustomer(
   script: Script,
   plan: Plan,
   left: PlannedCall[],
-  { history, observation }: RunView,
+  history: readonly PastMessage[],
+  { observation }: RunView,
 ): Action {
   const { place } = replayScript(script, domain.tools, history);
   const request = script.requests[place.index];

@@ -5,7 +5,8 @@ import { ACTIVE, completed, failed, OUT_OF_ACTIONS } from "../../../core/protoco
 import { Verdicts } from "../../../core/protocol/user.ts";
 import type { TaskContext } from "../domain.ts";
 import { assertionsHold, initialChanges } from "../environment.ts";
-import { isExpectedDatabase, judgedAssertions, markOutputsSaid, matchesAction } from "../grade.ts";
+import { argumentsOf, gives, isExpectedDatabase, judgedAssertions, markOutputsSaid, matchesAction } from "../grade.ts";
+import { earlierCalls, turnAfterHistory } from "../history.ts";
 import { patchBetween } from "../patch.ts";
 import type { ToolError } from "../python/values.ts";
 import { endsConversation, GREETING, TRANSFERRED } from "../signals.ts";
@@ -48,12 +49,15 @@ ${policy}
   findTaskFault: ({ reward_basis }) => (reward_basis ? null : REWARD_BASIS_MISMATCH),
   tasksNameTheirUser: false,
 
-  start: (context, state, maxActions) => ({
-    ...state,
-    changes: initialChanges(context),
-    given: markOutputsSaid(context.task, state.given, GREETING),
-    tally: { steps_left: maxActions, errors: 0, matched: context.task.actions.map(() => false), calling: null },
-  }),
+  start(context, state, maxActions) {
+    const { matched, ...progress } = progressAtStart(context);
+    return {
+      ...state,
+      ...progress,
+      ...turnAfterHistory(context.task),
+      tally: { steps_left: maxActions, errors: 0, matched, calling: null },
+    };
+  },
 
   step(context, state, play) {
     if (play.actor === "judge") return judge(context, state, play);
@@ -88,13 +92,24 @@ ${policy}
 
   actionsLeft: (state) => tallyOf(state).steps_left,
 
-  passesIdle(context) {
-    const { task } = context;
-    const matched = task.actions.map(() => false);
-    const idle = { changes: initialChanges(context), given: markOutputsSaid(task, [], GREETING), matched };
-    return judgedAssertions(task).length === 0 && passesUnjudged(context, idle);
-  },
+  passesIdle: (context) =>
+    judgedAssertions(context.task).length === 0 && passesUnjudged(context, progressAtStart(context)),
 };
+
+/** The parts of a run's state that are graded. */
+type Graded = Pick<State & Tally, "changes" | "given" | "matched">;
+
+/** Upstream grades the whole conversation, so what the task's history says and calls already counts. */
+function progressAtStart(context: TaskContext): Graded {
+  const { domain, task } = context;
+  const said = task.history?.flatMap(({ actor, content = "" }) => (actor === "agent" ? [content] : [])) ?? [GREETING];
+  const calls = earlierCalls(task);
+  return {
+    changes: initialChanges(context),
+    given: task.outputs.map((output) => said.some((text) => gives(domain.edition.hearing.speechIn(text), output))),
+    matched: task.actions.map((action) => calls.some((call) => matchesAction(action, call.name, argumentsOf(call)))),
+  };
+}
 
 function playAction(context: TaskContext, state: State, play: Play): StepResult<State> {
   const { actor, request } = play;
@@ -140,10 +155,7 @@ function graded(context: TaskContext, state: State): State {
     : ended(state, "user_stop", passes);
 }
 
-function passesUnjudged(
-  context: TaskContext,
-  { changes, given, matched }: Pick<State & Tally, "changes" | "given" | "matched">,
-): boolean {
+function passesUnjudged(context: TaskContext, { changes, given, matched }: Graded): boolean {
   const components = {
     DB: () => isExpectedDatabase(context, changes),
     ENV_ASSERTION: () => assertionsHold(context, changes),

@@ -6,8 +6,8 @@ import { explainDualControl } from "./diagnosis/index.ts";
 import { FUNCTIONS } from "./functions.ts";
 import { PHONE_CHANGES } from "./phone-changes.ts";
 import { PHONE_CHECKS } from "./phone-checks.ts";
-import { PHONE_SHAPE, PHONE_TABLE, Phone } from "./phone-record.ts";
-import { CARRIER_RECORDS, CARRIER_SHAPES } from "./records.ts";
+import { PHONE_ID, PHONE_SHAPE, PHONE_TABLE, Phone } from "./phone-record.ts";
+import { CARRIER_RECORDS, CARRIER_SHAPES, idField } from "./records.ts";
 import { telecomSample } from "./sample/index.ts";
 import { sync } from "./sync.ts";
 
@@ -17,6 +17,8 @@ export const telecom: SampledDomain = {
   revision: "telecom/2026-12-25",
   tools: AGENT_TOOLS,
   userTools: [...PHONE_CHECKS, ...PHONE_CHANGES],
+  userRecord: { table: PHONE_TABLE, id: PHONE_ID },
+  idField,
   functions: FUNCTIONS,
   sync,
   records: { ...CARRIER_RECORDS, [PHONE_TABLE]: Phone },
