@@ -39,7 +39,10 @@ describe("the built-in telecom tasks", () => {
     expect(flaky.report.passed).toBe(0);
     const { stdout } = await box.run(["diagnose", flaky.report.tasks[0].trials[0].run_id], { env: lab.env });
     expect(stdout).toMatch(/Still amiss +The customer is abroad/);
-    expect(await json(`export ${flaky.trial_set.id} --format tau-bench --out x.json`)).toMatchObject({ code: 2 });
+    expect(await json(`export ${flaky.trial_set.id} --format tau-bench --out x.json`)).toMatchObject({
+      code: 2,
+      message: expect.stringContaining("Use --format tau2-bench"),
+    });
   });
 
   it("have no banking beside them, as a start says", async () => {

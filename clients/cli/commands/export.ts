@@ -4,14 +4,19 @@ import pMap from "p-map";
 import { isScored } from "../../../core/analysis/tally.ts";
 import { counted } from "../../../core/protocol/wording.ts";
 import { domainOf } from "../../../scenarios/tau/builds.ts";
+import { EDITIONS, type EditionName } from "../../../scenarios/tau/wire.ts";
 import type { Client } from "../../../sdk/client.ts";
-import { writeJsonFile } from "../../formats/files.ts";
-import { upstreamResult } from "../../formats/results/write.ts";
+import type { EvidenceExport } from "../../../sdk/wire.ts";
+import { writeJsonFile, writePrivateFile } from "../../formats/files.ts";
+import { firstEditionResult } from "../../formats/results/write-first-edition.ts";
+import { secondEditionResults, simulationEntry } from "../../formats/results/write-second-edition.ts";
 import { connect } from "../connect.ts";
 import { UsageError } from "../errors.ts";
 import { EXPORTS_AT_ONCE, exportRuns } from "../export-runs.ts";
 import { notice, print } from "../output.ts";
 import { isTrialSetId } from "../parse-flags.ts";
+
+const TITLES: Record<EditionName, string> = { "tau-bench": "τ-bench", "tau2-bench": "τ²-bench" };
 
 export function addExport(program: Command): void {
   program
@@ -21,14 +26,19 @@ export function addExport(program: Command): void {
       "Check each ended run's seal, and write its evidence, diagnosis and notes to a file that only you can read.",
     )
     .argument("<run|set>", "the id of a run or of a trial set")
-    .requiredOption("--out <path>", "a folder to put <run>.json in, or for one run, a file")
+    .requiredOption("--out <path>", "a folder to put <run>.json in, or a file for one run or a results file")
     .addOption(
-      new Option("--format <format>", "tau-bench writes a set as one results file").choices(["evidence", "tau-bench"]),
+      new Option(
+        "--format <format>",
+        "tau-bench and tau2-bench write a set as one results file of that edition",
+      ).choices(["evidence", ...EDITIONS]),
     )
     .action(async (id: string, { out, format }: { out: string; format?: string }, command: Command) => {
-      if (format === "tau-bench" && !isTrialSetId(id)) throw new UsageError("--format tau-bench needs a trial set.");
-      const write = format === "tau-bench" ? exportResults : isTrialSetId(id) ? exportSet : exportRun;
-      const files = await write((await connect()).client, id, out);
+      const edition = EDITIONS.find((name) => name === format);
+      if (edition && !isTrialSetId(id)) throw new UsageError(`--format ${edition} needs a trial set.`);
+      const { client } = await connect();
+      const writeEvidence = isTrialSetId(id) ? exportSet : exportRun;
+      const files = await (edition ? exportResults(client, id, out, edition) : writeEvidence(client, id, out));
       await print(
         command,
         { files },
@@ -38,21 +48,25 @@ export function addExport(program: Command): void {
     });
 }
 
-async function exportResults(client: Client, id: string, out: string): Promise<string[]> {
+async function exportResults(client: Client, id: string, out: string, edition: EditionName): Promise<string[]> {
   const { trial_set, report } = await client.getTrialSet(id);
-  if (!trial_set.dataset) throw new UsageError(`τ-bench's format has no place for ${trial_set.scenario_id}.`);
-  if (domainOf(trial_set.scenario)?.edition.name !== "tau-bench") {
-    throw new UsageError(
-      "τ-bench's format has no place for a τ²-bench set. Leave out --format to export its evidence.",
-    );
+  const own = domainOf(trial_set.scenario)?.edition.name;
+  if (own !== edition) {
+    const [what, advice] = own
+      ? [`a ${TITLES[own]} set`, `Use --format ${own}`]
+      : [trial_set.scenario_id, "Leave out --format to export its evidence"];
+    throw new UsageError(`${TITLES[edition]}'s format has no place for ${what}. ${advice}.`);
   }
-  if (!report.complete)
-    notice(`Left out ${counted(report.missing.length, "trial")} with no score, which τ-bench would count as failures.`);
+  if (!report.complete) {
+    const why = edition === "tau-bench" ? ", which τ-bench would count as failures" : "";
+    notice(`Left out ${counted(report.missing.length, "trial")} with no score${why}.`);
+  }
   const scored = report.tasks.flatMap(({ trials }) => trials.filter(isScored).flatMap(({ run_id }) => run_id ?? []));
-  await writeJsonFile(
-    out,
-    await pMap(scored, async (runId) => upstreamResult(await client.export(runId)), { concurrency: EXPORTS_AT_ONCE }),
-  );
+  const convertEach = <Entry>(convert: (evidence: EvidenceExport) => Entry) =>
+    pMap(scored, async (runId) => convert(await client.export(runId)), { concurrency: EXPORTS_AT_ONCE });
+  if (edition === "tau-bench") await writeJsonFile(out, await convertEach(firstEditionResult));
+  else if (scored.length === 0) throw new UsageError("The set has no scored run to write.");
+  else await writePrivateFile(out, secondEditionResults(trial_set, await convertEach(simulationEntry)));
   return [out];
 }
 

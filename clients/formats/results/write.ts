@@ -1,87 +1,36 @@
-import { rawMembers } from "../../../core/protocol/json-members.ts";
-import { actionsOf, entriesOf, type RecordedAction } from "../../../core/protocol/trace.ts";
+import { entriesOf, type RecordedAction } from "../../../core/protocol/trace.ts";
 import { readUsage, totalUsage } from "../../../core/protocol/usage.ts";
-import { domainOf } from "../../../scenarios/tau/builds.ts";
 import { Task } from "../../../scenarios/tau/wire.ts";
-import type { Diagnosis, EvidenceExport } from "../../../sdk/wire.ts";
+import type { EvidenceExport } from "../../../sdk/wire.ts";
 
-const { rawJSON } = JSON as JSON & { rawJSON(text: string): unknown };
+// What the writers of both editions' results files read from an ended run.
 
-/** Converts a run to an entry of a τ-bench results file. Numbers use rawJSON, so that 10.0 is not written as 10. */
-export function upstreamResult({ run, trace, review }: EvidenceExport): object {
-  const reward = rawJSON(run.outcome.passed ? "1.0" : "0.0");
-  const slot = {
-    task_id: /^\d+$/.test(run.task_id) ? Number(run.task_id) : run.task_id,
-    reward,
-    trial: run.trial ?? 0,
-  };
-  const { status, reason, detail } = run.outcome;
-  if (status === "aborted" || reason === "tool_crashed")
-    return { ...slot, info: { error: detail ?? reason, traceback: "" }, traj: [] };
-
-  const { user_id, instruction, outputs, ...task } = Task.parse(entriesOf(trace, "episode_cleanup")[0]?.payload.hidden);
-  const actions = task.actions.map(({ name, arguments: json }) => ({
-    name,
-    kwargs: JSON.parse(json, (_key, value, context?: { source: string }) =>
-      typeof value === "number" && context ? rawJSON(context.source) : value,
-    ),
-  }));
-  const besideCall = domainOf(run.scenario)?.edition.hearing.besideCall ?? "content";
-  const played = actionsOf(trace);
-  const graded = reason === "user_stop" || reason === "transfer";
-  const { cost_microusd } = totalUsage(
-    played.filter(({ actor }) => actor === "user").map(({ request }) => readUsage(request.usage)),
-  );
-  return {
-    ...slot,
-    info: {
-      task: { user_id, actions, instruction, outputs },
-      source: played.at(-1)?.request.name ?? "user",
-      user_cost: graded && cost_microusd !== null ? cost_microusd / 1e6 : null,
-      reward_info: graded ? { reward, info: checksOf(outputs, review?.diagnosis), actions } : null,
-    },
-    traj: [
-      { role: "system", content: entriesOf(trace, "episode_started")[0]?.payload.briefing.instructions },
-      ...played.flatMap((action) => messagesOf(action, besideCall)),
-    ],
-  };
+export function taskOf({ trace }: EvidenceExport): Task {
+  return Task.parse(entriesOf(trace, "episode_cleanup")[0]?.payload.hidden);
 }
 
-function checksOf(outputs: string[], diagnosis: Diagnosis | null | undefined): object {
-  const passed = (name: string) =>
-    (diagnosis?.checks ?? []).filter((check) => check.name === name).map(({ status }) => status === "passed");
-  if (outputs.length === 0) return { r_actions: Number(passed("database")[0] ?? false) };
-  const given = passed("output");
-  return {
-    r_outputs: Number(given.every(Boolean)),
-    outputs: Object.fromEntries(outputs.map((output, index) => [output, given[index]])),
-  };
+export function instructionsOf({ trace }: EvidenceExport): string {
+  return entriesOf(trace, "episode_started")[0]?.payload.briefing.instructions ?? "";
 }
 
-function messagesOf(
-  { action_sequence, actor, request, request_json, response }: RecordedAction,
-  besideCall: string,
-): object[] {
-  if (request.action === "respond" && response.ok)
-    return [{ role: actor === "user" ? "user" : "assistant", content: request.content }];
-  if (actor === "user") return [];
-  const [id, name] = [
-    `call_${action_sequence}`,
-    String(request.action === "call_tool" ? request.name : request.action),
-  ];
-  const given =
-    typeof request.arguments === "string" ? request.arguments : (rawMembers(request_json).get("arguments") ?? "{}");
-  return [
-    {
-      role: "assistant",
-      content: request[besideCall] ?? null,
-      tool_calls: [{ id, type: "function", function: { name, arguments: given } }],
-    },
-    {
-      role: "tool",
-      tool_call_id: id,
-      name,
-      content: response.ok ? response.result.output : (response.failure.details.output ?? ""),
-    },
-  ];
+/**
+ * The output of a call as its caller saw it. In an imported run that is the recorded one. In any other run the request
+ * is the agent's own, and cannot speak for the tool.
+ */
+export function outputOf({ run }: EvidenceExport, { request, response }: RecordedAction): string {
+  if (run.origin === "import" && typeof request.recorded_output === "string") return request.recorded_output;
+  return String((response.ok ? response.result.output : response.failure.details.output) ?? "");
+}
+
+/** What these actions cost in dollars, or null if that is not known. */
+export function dollarsFor(actions: RecordedAction[]): number | null {
+  const { cost_microusd } = totalUsage(actions.map(({ request }) => readUsage(request.usage)));
+  return cost_microusd === null ? null : cost_microusd / 1e6;
+}
+
+/** Whether each of the diagnosis's checks of this name passed, in the task's order. One that was not made is left out. */
+export function checksNamed({ review }: EvidenceExport, wanted: string): { met: boolean; message: string }[] {
+  return (review?.diagnosis?.checks ?? [])
+    .filter(({ name, status }) => name === wanted && status !== "not_checked")
+    .map(({ status, message }) => ({ met: status === "passed", message }));
 }
