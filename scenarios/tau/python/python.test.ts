@@ -85,7 +85,8 @@ it.each([
 
 it.each([
   ['{"a": [1,\n 2', "cut short (line 2, column 3)"],
-  ['{"a": 1,}', "a quoted name is missing (line 1, column 9)"],
+  ['{"a": 1,}', "a comma follows the last item. Remove it (line 1, column 9)"],
+  ["{a: 1}", "a quoted name is missing (line 1, column 2)"],
   ["[".repeat(10_000), "nested too deeply"],
 ])("says where JSON is broken, in case %#", (text, message) => {
   expect(() => loads(text)).toThrow(message);
