@@ -10,6 +10,7 @@ import { findDatasetFault } from "./dataset-check.ts";
 import { explain } from "./diagnosis/index.ts";
 import type { Domain } from "./domain.ts";
 import { judgedAssertions } from "./grade.ts";
+import { earlierActions, withHistoryShown } from "./history.ts";
 import type { State } from "./state.ts";
 import { contentDigest } from "./task-content.ts";
 import { advertised, toolsOf } from "./tool.ts";
@@ -42,7 +43,10 @@ export function customerService(domain: Domain, dataset: LoadedDataset): Scenari
   return {
     identity: identityOf(domain),
     defaultInputs: { task_id: firstTaskId, max_actions: edition.maxActions, dataset: dataset.id, split: defaultSplit },
-    briefing: () => ({ instructions: edition.instructions(dataset.policy), tools: advertised(domain.tools) }),
+    briefing: (inputs) => ({
+      instructions: withHistoryShown(edition.instructions(dataset.policy), taskOf(inputs)),
+      tools: advertised(domain.tools),
+    }),
 
     start({ split = defaultSplit, task_id, max_actions }) {
       const context = contextOf({ split, task_id });
@@ -79,6 +83,7 @@ export function customerService(domain: Domain, dataset: LoadedDataset): Scenari
       brief: (inputs) => ({
         assertions: judgedAssertions(taskOf(inputs)),
         greeting: edition.greeting,
+        earlier: earlierActions(taskOf(inputs)),
         besideCall: edition.hearing.besideCall,
       }),
     },

@@ -39,7 +39,10 @@ describe("the built-in telecom tasks", () => {
     expect(flaky.report.passed).toBe(0);
     const { stdout } = await box.run(["diagnose", flaky.report.tasks[0].trials[0].run_id], { env: lab.env });
     expect(stdout).toMatch(/Still amiss +The customer is abroad/);
-    expect(await json(`export ${flaky.trial_set.id} --format tau-bench --out x.json`)).toMatchObject({ code: 2 });
+    expect(await json(`export ${flaky.trial_set.id} --format tau-bench --out x.json`)).toMatchObject({
+      code: 2,
+      message: expect.stringContaining("Use --format tau2-bench"),
+    });
   });
 
   it("have no banking beside them, as a start says", async () => {
@@ -135,7 +138,7 @@ describe("a task that needs a judge", () => {
     [{ "split_tasks.json": { base: ["polite", "rude"] } }, /lists rude in base, and tasks.json has no such task/],
     [
       { "tasks.json": [{ ...TASK, initial_state: { message_history: [{}] } }] },
-      /task 0.*mid-conversation is not supported/,
+      /task 0 has no "role" in "initial_state.message_history\[0\]"/,
     ],
     [{ "tasks.json": [TASK, TASK] }, /two tasks have the id polite/],
     [{ "db.json": "{}" }, /in its database, invalid products/],

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { findSchemaFault } from "../../../core/protocol/schema-fault.ts";
 import { dumps, JsonError, loads } from "../../../scenarios/tau/python/json.ts";
 import { toPlain, type Value } from "../../../scenarios/tau/python/values.ts";
 import { Script, type Task } from "../../../scenarios/tau/wire.ts";
@@ -26,10 +27,15 @@ export function taskFrom(id: string, { actions, script, ...task }: z.infer<typeo
   };
 }
 
-/** Converts to plain JSON, but keeps each call's arguments as JSON text, so that 10.0 stays distinct from 10. */
+const EXACT_OBJECTS = ["arguments", "agent_data", "user_data"];
+
+/**
+ * Converts to plain JSON, but keeps each call's arguments and a task's own data as JSON text, so that 10.0 stays
+ * distinct from 10.
+ */
 export function withExactArguments(value: Value): unknown {
   return toPlain(value, (member, key) => {
-    if (key === "kwargs" || (key === "arguments" && member instanceof Map)) return dumps(member);
+    if (key === "kwargs" || (member instanceof Map && EXACT_OBJECTS.includes(key))) return dumps(member);
     return typeof member === "string" ? member.toWellFormed() : undefined;
   });
 }
@@ -47,11 +53,13 @@ export async function readPythonJson(path: string, shownAs = path): Promise<Valu
   }
 }
 
+/**
+ * Returns the value as the schema reads it, or throws a FileError that says in plain words what is wrong where. `place`
+ * names the file, and may end with an item in it, as in "tasks.json, task 3".
+ */
 export function parsed<Schema extends z.ZodType>(schema: Schema, value: unknown, place: string): z.infer<Schema> {
   const result = schema.safeParse(value);
   if (result.success) return result.data;
-  const [issue] = result.error.issues;
-  throw new FileError(
-    `Cannot read ${place}${issue?.path.length ? `, ${issue.path.join(".")}` : ""}: ${issue?.message}.`,
-  );
+  const item = /, ([a-z]+ \d+)$/.exec(place);
+  throw new FileError(`Cannot read ${place.slice(0, item?.index)}: ${findSchemaFault(schema, value, item?.[1])}.`);
 }
