@@ -1,5 +1,6 @@
 import type { ReplayedAction } from "../episode/capabilities.ts";
-import { compareOutputs, recordedOutputOf } from "../episode/recorded-output.ts";
+import { compareOutputs } from "../episode/recorded-output.ts";
+import { recordedOutputOf } from "../protocol/action.ts";
 import type { Finding } from "../protocol/diagnosis.ts";
 import type { Run } from "../protocol/run.ts";
 import { splitThought } from "../protocol/thoughts.ts";

@@ -1,7 +1,8 @@
+import { outputOf } from "../protocol/action.ts";
 import type { FinishedAction, FinishedRun, OutputDifference } from "../protocol/finished-run.ts";
 import { withMember } from "../protocol/json-members.ts";
 import { actionsOf } from "../protocol/trace.ts";
-import { compareOutputs, excerptsOf, outputOf } from "./recorded-output.ts";
+import { compareOutputs, excerptsOf } from "./recorded-output.ts";
 import { type Head, type Recording, type RunContext, recordAction, recordAnnotation, recordStart } from "./recorder.ts";
 
 export interface Played {

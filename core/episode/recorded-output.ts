@@ -1,21 +1,9 @@
-import type { ActionResponse } from "../protocol/action.ts";
+import { type ActionResponse, outputOf } from "../protocol/action.ts";
 import type { OutputDifference } from "../protocol/finished-run.ts";
-import type { JsonObject } from "../protocol/json.ts";
-import type { Run } from "../protocol/run.ts";
 
 const CONTEXT_CHARS = 40;
 
 export type DifferenceKind = "refusal_wording" | "layout" | "values" | "status";
-
-/** The text that a player gets back from a tool call, whether or not the call worked. */
-export function outputOf(response: ActionResponse): string {
-  return String((response.ok ? response.result.output : response.failure.details.output) ?? "");
-}
-
-/** The output that an imported run's player saw, where that is not the replay's. A live agent cannot claim one. */
-export function recordedOutputOf({ origin }: Pick<Run, "origin">, request: JsonObject): string | undefined {
-  return origin === "import" && typeof request.recorded_output === "string" ? request.recorded_output : undefined;
-}
 
 /** A record holds only the text of an output, so a refusal is known by how it begins. */
 export function readsAsRefusal(output: string): boolean {

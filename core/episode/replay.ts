@@ -1,3 +1,4 @@
+import { outputOf, recordedOutputOf } from "../protocol/action.ts";
 import { parseSealable, sameJson } from "../protocol/canonical-json.ts";
 import type { ReplayResult } from "../protocol/diagnosis.ts";
 import { digestOf } from "../protocol/digest.ts";
@@ -9,7 +10,6 @@ import { actionsOf, entriesOf, type TraceEntry } from "../protocol/trace.ts";
 import type { ReplayedAction, ReplayedEpisode } from "./capabilities.ts";
 import { proveReset, sharedDataDigest } from "./isolation.ts";
 import { advance, begin, observe } from "./progress.ts";
-import { outputOf, recordedOutputOf } from "./recorded-output.ts";
 import type { Scenario } from "./scenario.ts";
 import { readToolCall } from "./tool-call.ts";
 

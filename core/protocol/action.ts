@@ -85,3 +85,13 @@ export function describeAction(request: JsonObject, parameters: readonly string[
     .join(" ");
   return words === "" ? "(no action)" : clipped(words, BRIEF_CHARS);
 }
+
+/** The text that a player gets back from a tool call, whether or not the call worked. */
+export function outputOf(response: ActionResponse): string {
+  return String((response.ok ? response.result.output : response.failure.details.output) ?? "");
+}
+
+/** The output that an imported run's player saw, where that is not the replay's. A live agent cannot claim one. */
+export function recordedOutputOf({ origin }: Pick<Run, "origin">, request: JsonObject): string | undefined {
+  return origin === "import" && typeof request.recorded_output === "string" ? request.recorded_output : undefined;
+}

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { findCredential } from "./credentials.ts";
+import { findCredential, maskCredentials } from "./credentials.ts";
 
 // Put together at run time, so that no scanner takes this file for a leak.
 const body = (length) => "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7".repeat(5).slice(0, length);
@@ -61,4 +61,18 @@ it.each([
   "http://localhost:3000,admin@example.com",
 ])("accepts %s", (text) => {
   expect(findCredential(text)).toBeNull();
+});
+
+it.each(CREDENTIALS)("masks %s and keeps the text around it", (credential) => {
+  const masked = maskCredentials(`The total is $54.04, and ${credential} is mine.\nThanks.`);
+  expect(findCredential(masked)).toBeNull();
+  expect(masked).toMatch(/^The total is \$54\.04, and .*\[credential removed\].* is mine\.\nThanks\.$/);
+});
+
+it("masks a private key to its end, and no other block", () => {
+  const block = (name, body) => `-----BEGIN ${name}-----\n${body}\n-----END ${name}-----`;
+  const receipt = block("RECEIPT", "Your refund is $54.04.");
+  expect(maskCredentials(`${block("RSA PRIVATE KEY", "MIIB".repeat(16))}\n${receipt}`)).toBe(
+    `[credential removed]\n${receipt}`,
+  );
 });

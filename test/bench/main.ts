@@ -3,6 +3,7 @@ import { sandbox } from "../support/command.ts";
 import { benchActions, benchWaking } from "./actions.ts";
 import { benchDiagnosis } from "./diagnosis.ts";
 import { benchEpisodes } from "./episodes.ts";
+import { benchImport } from "./import.ts";
 import { benchLists } from "./lists.ts";
 import { benchService } from "./service.ts";
 import { benchSite } from "./site.ts";
@@ -14,6 +15,7 @@ const BENCHMARKS = {
   lists: benchLists,
   episodes: benchEpisodes,
   diagnosis: benchDiagnosis,
+  import: benchImport,
   site: benchSite,
 };
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS);

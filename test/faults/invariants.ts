@@ -10,8 +10,8 @@ import { note } from "./faults.ts";
 export async function checkInvariants(owner, ledger) {
   expect(ledger.complaints, "nothing is wrong on the way").toEqual([]);
   const listed = ok(await owner.get(`${RUNS}?limit=100`)).runs;
-  const names = listed.map(({ participant_code }) => participant_code);
-  expect(names, "a start makes one run").toEqual([...new Set(names)]);
+  const names = listed.map(({ participant_code, trial }) => participant_code ?? `import ${trial}`);
+  expect(names, "a start or an import makes one run").toEqual([...new Set(names)]);
 
   const evidence = new Map();
   for (const { id } of listed) {
@@ -30,8 +30,9 @@ export async function checkInvariants(owner, ledger) {
     else if (!ledger.isDoomed(run)) expect(evidence.has(run.id), "no run is lost").toBe(true);
     if (evidence.has(run.id)) checkRun(run, evidence.get(run.id));
   }
-  for (const { id, outcome } of listed) {
-    if (!ledger.runs.some((run) => run.id === id))
+  for (const id of ledger.imported) expect(evidence.has(id), "no imported run is lost").toBe(true);
+  for (const { id, outcome, origin } of listed) {
+    if (origin !== "import" && !ledger.runs.some((run) => run.id === id))
       expect(outcome.passed, "no outage is scored against an agent").toBeNull();
   }
 

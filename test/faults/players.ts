@@ -74,6 +74,30 @@ export async function play(send, { name, script, fields = {}, key }, ledger) {
   return run;
 }
 
+export const IMPORT_SET = { ...retail({ kind: "recorded" }), origin: "import", task_ids: ["0"], trials: 3 };
+
+/** Imports a pass, a failure and an unscored run, in two requests that overlap. */
+export async function importAll(send, set, ledger) {
+  const finished = (trial, moves, ending?) => ({
+    task_id: "0",
+    trial,
+    actions: moves.map((move) => ({ request_json: JSON.stringify(move) })),
+    ending,
+  });
+  const runs = [
+    finished(0, [hears("Cancel it."), CANCEL, BYE]),
+    finished(1, [hears("Cancel it."), BYE]),
+    finished(2, [hears("Hello?")], { reason: "infrastructure" }),
+  ];
+  const sendSome = async (some) => {
+    const reply = await send("POST", `${set.path}/runs`, { runs: some });
+    if (reply.status !== 200) return;
+    note("acknowledged import");
+    ledger.imported.push(...reply.body.runs.map(({ run_id }) => run_id));
+  };
+  await Promise.all([sendSome(runs), sendSome(runs.slice(1))]);
+}
+
 /** Deletes a run or a set. A 404 is its acknowledgement too, since the first reply may have been lost. */
 export async function remove(send, id, ledger) {
   const path = `${id.startsWith("set_") ? SETS : RUNS}/${id}`;
@@ -86,7 +110,7 @@ export async function remove(send, id, ledger) {
 
 /** What the clients were told. `doomed` has whatever a deletion was tried on, and `deleted` where it was acknowledged. */
 export function newLedger() {
-  const ledger = { runs: [], complaints: [], revoked: new Set(), doomed: new Set(), deleted: new Set() };
+  const ledger = { runs: [], imported: [], complaints: [], revoked: new Set(), doomed: new Set(), deleted: new Set() };
   const among = (ids) => (run) => [run.id, ...run.parents].some((id) => ids.has(id));
   return { ...ledger, isDeleted: among(ledger.deleted), isDoomed: among(ledger.doomed) };
 }

@@ -4,7 +4,7 @@ import { afterAll, it } from "vitest";
 import { captureLog, newAgent, newOwner, sweepNow } from "../workerd/lab.ts";
 import { dice, injectFaults, note, tally, upsets } from "./faults.ts";
 import { checkInvariants } from "./invariants.ts";
-import { newLedger, overBadNetwork, play, remove, SCRIPTS } from "./players.ts";
+import { IMPORT_SET, importAll, newLedger, overBadNetwork, play, remove, SCRIPTS } from "./players.ts";
 
 // Or else an object would load it, and one that is reset meanwhile would leave the test runner's import hanging.
 await import("../../models/model-turns.ts");
@@ -23,6 +23,7 @@ it.each(SEEDS)("loses nothing under fault schedule %i", async (seed) => {
   const owner = await newOwner();
   const keys = [await newAgent(owner), await newAgent(owner), await newAgent(owner)];
   const set = await keys[0].newSet({ max_actions: 3, trials: 2 });
+  const imports = await keys[1].newSet(IMPORT_SET);
   const [ledger, faults] = [newLedger(), injectFaults(seed)];
 
   async function player(number) {
@@ -72,7 +73,12 @@ it.each(SEEDS)("loses nothing under fault schedule %i", async (seed) => {
       return send(...request);
     };
 
-  await Promise.all(Array.from({ length: PLAYERS }, (_, number) => player(number)));
+  const importer = importAll(
+    meddled(overBadNetwork(keys[1], dice(seed, "importer"), ledger, "importer")),
+    imports,
+    ledger,
+  );
+  await Promise.all([importer, ...Array.from({ length: PLAYERS }, (_, number) => player(number))]);
   await Promise.all(underWay);
 
   faults.heal();

@@ -186,11 +186,11 @@ describe("a checkout", () => {
   });
 
   it.each([
-    [JSON.stringify(RESULTS, null, 1).slice(0, 900), /cut short \(line \d+/],
+    [JSON.stringify(RESULTS, null, 1).slice(0, 900), /may be cut short/],
     [{ results: [] }, /not a results file/],
     [[task], /holds tasks/],
     [[RESULTS[0], { ...RESULTS[1], traj: 5 }], /in result 1, "traj" should be a list, and is a number/],
-    [[RESULTS[0], RESULTS[0]], /result 1 repeats task 0, trial 7/],
+    [[{ ...RESULTS[0], traj: [{ role: "narrator", content: "" }] }], /message 0 has the role "narrator"/],
     [
       [{ ...RESULTS[0], info: { task: { ...task, user_id: "pat_roe_1" } } }],
       /task 0: the database has no user pat_roe_1/,

@@ -157,7 +157,7 @@ describe("a task that needs a judge", () => {
     ],
     [{ info: { ...INFO, agent_info: { implementation: "llm_agent_solo" } } }, /solo mode.*out of scope/],
     [{ simulations: [simulation(0, { mode: "full_duplex", messages: null })] }, /voice runs, which are out of scope/],
-    [{ simulations: [simulation(0, { task_id: "other" })] }, /task other, which its tasks do not include/],
+    [{ simulations: [simulation(0, { task_id: "other" })] }, /task other is neither in the file nor in the split/],
     [{ simulations: undefined, simulation_index: [{ id: "s9" }] }, /simulations\/s9.json, which is not there/],
   ])("is refused in results file %#, with the cause", async (change, message) => {
     expect(await json(`import ${write("refused/results.json", { ...RESULTS, ...change })}`)).toMatchObject({

@@ -19,8 +19,8 @@ import {
 
 /** Whom each route is for, written out apart from the code that enforces it. */
 const ACCESS = {
-  anyone: "health canonicalScenario listScenarios openApi getSetup setUp signIn join resetPassword",
-  key: "startRun createToken addOpinion addDatasetPart addDataset createTrialSet changeTrialSet",
+  anyone: "health canonicalScenario listScenarios openApi getSetup setUp signIn join resetPassword register",
+  key: "startRun createToken addOpinion addDatasetPart addDataset createTrialSet changeTrialSet importRuns",
   key_or_token: "act annotate abort mcp",
   key_token_or_session: "getRun",
   key_or_session:
@@ -30,7 +30,7 @@ const ACCESS = {
   operator: "listAccounts invite createResetLink listLinks cancelLink",
 };
 const TABLE = Object.entries(ACCESS).flatMap(([access, names]) =>
-  names.split(" ").map((name) => ({ method: "POST", path: "/mcp", ...ROUTES[name], name, access })),
+  names.split(" ").map((name) => ({ method: "POST", path: `/${name}`, ...ROUTES[name], name, access })),
 );
 const GUARDED = TABLE.filter(({ access }) => access !== "anyone");
 

@@ -11,6 +11,8 @@ import { sceneOf } from "./tavern-scene.ts";
 
 interface Props {
   action: RecordedAction;
+  /** In an imported run, the output that the player really saw, if the replay gives another. */
+  recorded: string | undefined;
   /** The annotations and review notes on this action. */
   remarks: { id: string; label: string; note: string }[];
   findings: Finding[];
@@ -20,7 +22,7 @@ interface Props {
   fork: string | null;
 }
 
-export function ActionDetail({ action, remarks, findings, changes, fork }: Props): ReactNode {
+export function ActionDetail({ action, recorded, remarks, findings, changes, fork }: Props): ReactNode {
   const { action_sequence, actor, request, response, outcome } = action;
   const prose = (text: unknown) => typeof text === "string" && text !== "" && <span className="prose">{text}</span>;
   const isMessage = request.action === "respond" && response.ok;
@@ -37,7 +39,6 @@ export function ActionDetail({ action, remarks, findings, changes, fork }: Props
         rows={[
           ["On offer", request.choice !== undefined && <DialogueChoices action={action} />],
           [`The ${PLAYERS[actor]}`, prose(request.content)],
-          ["Beside the call", request.action === "call_tool" ? prose(request.content) : undefined],
           ["Reasoning", prose(request.reasoning)],
           [
             response.ok ? "Result" : "Refused",
@@ -62,7 +63,11 @@ export function ActionDetail({ action, remarks, findings, changes, fork }: Props
                 </p>
               )),
           ],
-          ["Output", typeof output === "string" && <code className="prose">{output}</code>],
+          ["As recorded", recorded !== undefined && <code className="prose">{recorded}</code>],
+          [
+            recorded === undefined ? "Output" : "As replayed",
+            typeof output === "string" && <code className="prose">{output}</code>,
+          ],
           [
             "Request",
             <code key="request" className="prose">

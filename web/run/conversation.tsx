@@ -1,16 +1,19 @@
 import { memo, type ReactNode } from "react";
+import { recordedOutputOf } from "../../core/protocol/action.ts";
+import type { Run } from "../../core/protocol/run.ts";
 import type { RecordedAction } from "../../core/protocol/trace.ts";
 import { describeAction } from "../../sdk/wire.ts";
 import { PLAYERS } from "./players.ts";
 import { useScrollToSelected } from "./reveal.ts";
 
 interface Props {
+  run: Run;
   actions: RecordedAction[];
   selected: number;
   select(sequence: number): void;
 }
 
-export function Conversation({ actions, selected, select }: Props): ReactNode {
+export function Conversation({ run, actions, selected, select }: Props): ReactNode {
   return (
     <section aria-label="Conversation">
       <ol className="conversation" ref={useScrollToSelected(selected)}>
@@ -18,6 +21,7 @@ export function Conversation({ actions, selected, select }: Props): ReactNode {
           <Turn
             key={action.action_sequence}
             action={action}
+            recorded={recordedOutputOf(run, action.request)}
             current={action.action_sequence === selected}
             select={select}
           />
@@ -27,31 +31,39 @@ export function Conversation({ actions, selected, select }: Props): ReactNode {
   );
 }
 
-const Turn = memo(
-  ({ action, current, select }: { action: RecordedAction; current: boolean } & Pick<Props, "select">) => {
-    const { action_sequence, actor, request, response } = action;
-    const speaker = actor === "user" ? "Customer" : "Agent";
-    const isMessage = request.action === "respond" && response.ok;
-    const output = response.ok ? response.result.output : (response.failure.details.output ?? response.failure.message);
-    return (
-      <li className={`${actor} ${isMessage ? "said" : "called"}`} data-selected={current}>
-        <button type="button" aria-label={`Select action ${action_sequence}`} onClick={() => select(action_sequence)}>
-          {action_sequence}
-        </button>
-        {isMessage ? (
-          <p className="prose">
-            <strong>{speaker}</strong> {String(request.content)}
-          </p>
-        ) : (
-          <details>
-            <summary>
-              {actor !== "agent" && <span className="badge">{PLAYERS[actor]}</span>}
-              {!response.ok && <span className="badge failed">refused</span>} <code>{describeAction(request)}</code>
-            </summary>
-            <pre>{typeof output === "string" ? output : JSON.stringify(output ?? request.verdicts, null, 2)}</pre>
-          </details>
-        )}
-      </li>
-    );
-  },
-);
+interface TurnProps extends Pick<Props, "select"> {
+  action: RecordedAction;
+  recorded: string | undefined;
+  current: boolean;
+}
+
+const Turn = memo(({ action, recorded, current, select }: TurnProps) => {
+  const { action_sequence, actor, request, response } = action;
+  const speaker = actor === "user" ? "Customer" : "Agent";
+  const isMessage = request.action === "respond" && response.ok;
+  const output = response.ok ? response.result.output : (response.failure.details.output ?? response.failure.message);
+  return (
+    <li className={`${actor} ${isMessage ? "said" : "called"}`} data-selected={current}>
+      <button type="button" aria-label={`Select action ${action_sequence}`} onClick={() => select(action_sequence)}>
+        {action_sequence}
+      </button>
+      {isMessage ? (
+        <p className="prose">
+          <strong>{speaker}</strong> {String(request.content)}
+        </p>
+      ) : (
+        <details>
+          <summary>
+            {actor !== "agent" && <span className="badge">{PLAYERS[actor]}</span>}
+            {!response.ok && <span className="badge failed">refused</span>}
+            {recorded !== undefined && <span className="badge">replay differs</span>}{" "}
+            <code>{describeAction(request)}</code>
+          </summary>
+          <pre>
+            {recorded ?? (typeof output === "string" ? output : JSON.stringify(output ?? request.verdicts, null, 2))}
+          </pre>
+        </details>
+      )}
+    </li>
+  );
+});

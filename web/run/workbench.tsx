@@ -1,4 +1,5 @@
 import { type ReactNode, useMemo } from "react";
+import { recordedOutputOf } from "../../core/protocol/action.ts";
 import { entriesOf, type RecordedAction } from "../../core/protocol/trace.ts";
 import type { Diagnosis, EvidenceExport } from "../../sdk/wire.ts";
 import { ActionDetail } from "./action-detail.tsx";
@@ -44,6 +45,7 @@ export function Workbench({
       {action ? (
         <ActionDetail
           action={action}
+          recorded={recordedOutputOf(run, action.request)}
           remarks={remarks.filter(atSelected)}
           findings={diagnosis?.findings.filter(atSelected) ?? []}
           changes={diagnosis?.changes?.filter(atSelected)}

@@ -33,7 +33,7 @@ export async function sendRuns(
   const progress = showProgress();
   const send = async (batch: RecordedRun[]): Promise<Regraded[]> => {
     if (signal.aborted) return [];
-    const sendable = batch.map((run) => sendableRun(run, taskOf.get(run.task_id)?.outputs ?? [], secrets));
+    const sendable = batch.map((run) => sendableRun(run, taskOf.get(run.task_id), secrets));
     const replies = await client.importRuns(
       setId,
       sendable.map(({ body }) => body),

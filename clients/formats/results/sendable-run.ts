@@ -4,6 +4,8 @@ import { utf8Length } from "../../../core/protocol/json.ts";
 import { LIMITS } from "../../../core/protocol/limits.ts";
 import { clipped } from "../../../core/protocol/wording.ts";
 import { gives } from "../../../scenarios/tau/grade.ts";
+import type { Task } from "../../../scenarios/tau/wire.ts";
+import { historyLength } from "../datasets/tau2-tasks.ts";
 import { conversationOf } from "./results.ts";
 import type { RecordedRun } from "./trials.ts";
 
@@ -17,10 +19,14 @@ export interface SendableRun {
 
 /**
  * Makes a run into what the lab is sent. Credentials are masked, and nothing is cut. A run that cannot be sent without
- * risk to its grade ends unscored, and says why. `answers` are the texts that its task's grader looks for.
+ * risk to its grade ends unscored, and says why.
  */
-export function sendableRun(run: RecordedRun, answers: string[], secrets: string[]): SendableRun {
-  const { actions, ending, settings, ...rest } = conversationOf(run);
+export function sendableRun(run: RecordedRun, task: Task | undefined, secrets: string[]): SendableRun {
+  const { actions: all, ending, settings, ...rest } = conversationOf(run);
+  // A simulation begins with its task's history, which the lab plays by itself.
+  const skipped = task ? historyLength(task) : 0;
+  const actions =
+    skipped > 0 ? all.filter(({ request_json }) => !(JSON.parse(request_json).source_index < skipped)) : all;
   const mask = (text: string) => maskCredentials(text, secrets);
   const whole = JSON.stringify(actions);
   const needsMask = secrets.some((secret) => whole.includes(secret)) || findCredential(whole) !== null;
@@ -48,7 +54,7 @@ export function sendableRun(run: RecordedRun, answers: string[], secrets: string
       const { actor, content } = JSON.parse(request_json);
       return actor !== "user" && typeof content === "string" && gives(content, answer);
     });
-  if (isMasked && answers.some((answer) => says(actions, answer) !== says(masked, answer)))
+  if (isMasked && task?.outputs.some((answer) => says(actions, answer) !== says(masked, answer)))
     return unscored("Masking a credential in it would have changed its grade.", body.actions.slice(0, -1));
   return { body, isMasked };
 }

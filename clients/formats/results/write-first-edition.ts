@@ -2,7 +2,7 @@ import { rawMembers } from "../../../core/protocol/json-members.ts";
 import { actionsOf, type RecordedAction } from "../../../core/protocol/trace.ts";
 import { domainOf } from "../../../scenarios/tau/builds.ts";
 import type { EvidenceExport } from "../../../sdk/wire.ts";
-import { checksNamed, dollarsFor, instructionsOf, outputOf, taskOf } from "./write.ts";
+import { checksNamed, dollarsFor, instructionsOf, outputSeen, taskOf } from "./write.ts";
 
 const { rawJSON } = JSON as JSON & { rawJSON(text: string): unknown };
 
@@ -75,7 +75,7 @@ function messagesOf(evidence: EvidenceExport, action: RecordedAction, besideCall
       role: "tool",
       tool_call_id: id,
       name,
-      content: outputOf(evidence, action),
+      content: outputSeen(evidence, action),
     },
   ];
 }

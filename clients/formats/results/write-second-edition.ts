@@ -11,7 +11,7 @@ import { GREETING } from "../../../scenarios/tau/signals.ts";
 import { exactArguments } from "../../../scenarios/tau/state.ts";
 import type { EarlierCall, EarlierMessage, Task } from "../../../scenarios/tau/wire.ts";
 import type { EvidenceExport } from "../../../sdk/wire.ts";
-import { dollarsFor, instructionsOf, outputOf, taskOf } from "./write.ts";
+import { dollarsFor, instructionsOf, outputSeen, taskOf } from "./write.ts";
 import { tau2RewardInfo } from "./write-tau2-reward.ts";
 import { tau2History, tau2Messages, tau2Task } from "./write-tau2-task.ts";
 
@@ -133,7 +133,7 @@ function callOf(evidence: EvidenceExport, action: RecordedAction): EarlierCall {
   const call = reachedTools(action)
     ? { name: String(request.name), arguments: dumps(exactArguments({ request, json })) }
     : { name: "malformed_action", arguments: JSON.stringify({ request: json }) };
-  return { ...call, output: outputOf(evidence, action), ...(!response.ok && { error: true }) };
+  return { ...call, output: outputSeen(evidence, action), ...(!response.ok && { error: true }) };
 }
 
 /** Upstream adds up both counts, so a usage with only one is left out. */

@@ -1,3 +1,4 @@
+import { outputOf, recordedOutputOf } from "../../../core/protocol/action.ts";
 import { entriesOf, type RecordedAction } from "../../../core/protocol/trace.ts";
 import { readUsage, totalUsage } from "../../../core/protocol/usage.ts";
 import { Task } from "../../../scenarios/tau/wire.ts";
@@ -13,13 +14,9 @@ export function instructionsOf({ trace }: EvidenceExport): string {
   return entriesOf(trace, "episode_started")[0]?.payload.briefing.instructions ?? "";
 }
 
-/**
- * The output of a call as its caller saw it. In an imported run that is the recorded one. In any other run the request
- * is the agent's own, and cannot speak for the tool.
- */
-export function outputOf({ run }: EvidenceExport, { request, response }: RecordedAction): string {
-  if (run.origin === "import" && typeof request.recorded_output === "string") return request.recorded_output;
-  return String((response.ok ? response.result.output : response.failure.details.output) ?? "");
+/** The output of a call as its caller saw it. */
+export function outputSeen({ run }: EvidenceExport, { request, response }: RecordedAction): string {
+  return recordedOutputOf(run, request) ?? outputOf(response);
 }
 
 /** What these actions cost in dollars, or null if that is not known. */
