@@ -3,6 +3,18 @@ import { Count, Label, NoteText, OpenObject, Ordinal } from "./fields.ts";
 import { Verdict } from "./run.ts";
 import { VERSIONS } from "./versions.ts";
 
+export const Quote = z
+  .object({
+    source: z.enum(["action", "instruction", "policy", "reference"]),
+    action_sequence: Ordinal.nullable().describe("Null unless the source is an action."),
+    quote: z.string().describe("An exact part of that text."),
+  })
+  .meta({ id: "Quote" });
+export type Quote = z.infer<typeof Quote>;
+
+/** A cause with less confidence than this is a guess. It is worded as one, and a report counts its owner as unclear. */
+export const GUESS_BELOW = 0.5;
+
 export const Finding = z
   .object({
     code: z.string(),
@@ -11,9 +23,17 @@ export const Finding = z
     message: z.string(),
     basis: z.enum(["proved", "rule", "model"]).describe("By search or replay, by a heuristic, or a model's opinion."),
     source_index: Count.optional().describe("In an imported run, the position of that action's message in the file."),
+    confidence: z
+      .number()
+      .min(0)
+      .max(1)
+      .optional()
+      .describe("On a candidate: the chance that this is the decisive action and its owner."),
+    evidence: z.array(Quote).optional().describe("On a candidate."),
     details: z.looseObject({
       fault_type: z.string().optional().describe("The benchmark's own name for this kind of fault."),
       policy: z.literal(true).optional().describe("It is a breach of the policy, which never changes the reward."),
+      expected_by_task: z.literal(true).optional().describe("The task's own reference commits this breach too."),
       ability: z.string().optional(),
       would_have_worked: z
         .object({ action: OpenObject, description: z.string(), actions_to_win: Count })
@@ -78,6 +98,10 @@ export const Diagnosis = z.object({
   verdict: Verdict,
   summary: z.string(),
   cause: z.union([Finding, z.null()]).describe("The finding that best explains a failure."),
+  candidates: z
+    .array(Finding)
+    .optional()
+    .describe("Up to three possible causes, the likeliest first. For a failed run, the first is the cause."),
   first_damage: z
     .union([Finding, z.null()])
     .describe(
