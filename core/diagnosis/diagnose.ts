@@ -1,7 +1,7 @@
-import type { Explanation, ReplayedEpisode } from "../episode/capabilities.ts";
+import type { Candidate, Explanation, ReplayedEpisode } from "../episode/capabilities.ts";
 import { replay } from "../episode/replay.ts";
 import type { Scenario } from "../episode/scenario.ts";
-import type { Diagnosis, Finding } from "../protocol/diagnosis.ts";
+import { type Diagnosis, type Finding, GUESS_BELOW } from "../protocol/diagnosis.ts";
 import { Count } from "../protocol/fields.ts";
 import { verdictOf } from "../protocol/outcome.ts";
 import type { Run } from "../protocol/run.ts";
@@ -9,10 +9,17 @@ import type { TraceEntry } from "../protocol/trace.ts";
 import { VERSIONS } from "../protocol/versions.ts";
 import { counted, gist } from "../protocol/wording.ts";
 import { checkAgainstRecord, NOT_TRUSTED } from "./against-record.ts";
-import { reviewReplies } from "./replies.ts";
+import { fromFinding } from "./candidate.ts";
+import { reviewReplies } from "./detectors/replies.ts";
+import { quoteChecker } from "./quotes.ts";
+import { type Placed, place, rank } from "./ranker.ts";
 
 /** Increase this whenever the same trace would get a different diagnosis, so that stored causes are refreshed. */
-export const ENGINE_VERSION = "5";
+export const ENGINE_VERSION = "6";
+
+const MAX_CANDIDATES = 3;
+/** A runner-up with less of a chance than this is noise. */
+const WORTH_SHOWING = 0.02;
 
 const UNSCORED_MESSAGES: Record<string, string> = {
   infrastructure: "The caller reported an outage.",
@@ -22,30 +29,72 @@ const UNSCORED_MESSAGES: Record<string, string> = {
   budget_exhausted: "The lab's models spent the run's cap of tokens.",
 };
 
-const UNEXPLAINED: Explanation = { cause: null, firstDamage: null, others: [] };
+const UNEXPLAINED: Explanation = { candidates: [], firstDamage: null, others: [] };
 
 /**
  * Explains a run that has ended. It needs only the trace and the scenario, so old runs benefit from a better engine.
  */
 export function diagnose(run: Run, trace: readonly TraceEntry[], scenario: Scenario): Diagnosis {
-  const episode = replay(scenario, run, trace);
-  const explained = withReplyFindings(scenario.diagnostics?.explain(episode) ?? UNEXPLAINED, episode);
-  const found = withRecord(explained, checkAgainstRecord(run, episode.actions));
-  const explanation = { ...found, cause: found.cause && markInherited(run, found.cause) };
+  const { episode, explanation, placed } = detect(run, trace, scenario);
   const verdict = verdictOf(run.outcome);
-  const cause = { passed: null, failed: explanation.cause, unscored: unscoredCause(run) }[verdict];
-  const findings = [cause, explanation.cause, explanation.firstDamage, ...explanation.others];
   const located = (finding: Finding) => withSourceIndex(finding, episode);
+  const likeliest = verdict === "passed" ? [] : shortlist(rank(placed));
+  const holds = likeliest.length > 0 ? quoteChecker(trace) : () => false;
+  const ranked = likeliest.map((one) => located(worded(run, { ...one, evidence: one.evidence.filter(holds) })));
 
+  const candidates = verdict === "failed" ? ranked : [];
+  const cause = verdict === "unscored" ? unscoredCause(run) : (candidates[0] ?? null);
+  const first_damage = explanation.firstDamage && located(explanation.firstDamage);
+  const [leading] = ranked;
+  const others = [first_damage, ...explanation.others.map(located)].filter(
+    (other) => other && !(other.code === leading?.code && other.action_sequence === leading.action_sequence),
+  );
   return {
     schema_version: VERSIONS.diagnosis,
     engine_version: ENGINE_VERSION,
     verdict,
     summary: summarize(run, cause, explanation.others),
-    cause: cause && located(cause),
-    first_damage: explanation.firstDamage && located(explanation.firstDamage),
-    findings: [...new Set(findings)].filter((finding) => finding !== null).map(located),
+    cause,
+    candidates,
+    first_damage,
+    findings: [...new Set([cause, leading, ...others])].filter((finding) => finding !== null && finding !== undefined),
     ...explanation.panels,
+  };
+}
+
+/** Everything that the detectors see in a run, before it is ranked. */
+export function detect(
+  run: Run,
+  trace: readonly TraceEntry[],
+  scenario: Scenario,
+): { episode: ReplayedEpisode<unknown>; explanation: Explanation; placed: Placed[] } {
+  const episode = replay(scenario, run, trace);
+  const explained = withReplies(scenario.diagnostics?.explain(episode) ?? UNEXPLAINED, episode);
+  const explanation = withRecord(explained, checkAgainstRecord(run, episode.actions));
+  return {
+    episode,
+    explanation,
+    placed: place(explanation.candidates, explanation.firstDamage?.action_sequence ?? null),
+  };
+}
+
+/** Adds the faults in the form of a model's replies, which fit any scenario. */
+function withReplies(explanation: Explanation, episode: ReplayedEpisode<unknown>): Explanation {
+  const { findings, candidates, unusable, mostAreUnusable } = reviewReplies(
+    episode.actions.filter(({ actor }) => actor === "agent"),
+  );
+  // The scenario reports unusable replies as a repeated refusal, which would duplicate the findings about them.
+  const others = explanation.others.filter(
+    ({ code, action_sequence }) => code !== "repeated_refusal" || !unusable.includes(Number(action_sequence)),
+  );
+  // Short of a proof, a scenario's own confidence assumes that the agent was really playing.
+  const own = explanation.candidates.map((one) =>
+    mostAreUnusable && one.basis !== "proved" ? { ...one, confidence: undefined } : one,
+  );
+  return {
+    ...explanation,
+    candidates: own.length > 0 ? [...own, ...candidates] : [],
+    others: [...others, ...findings],
   };
 }
 
@@ -53,35 +102,54 @@ export function diagnose(run: Run, trace: readonly TraceEntry[], scenario: Scena
 function withRecord(explanation: Explanation, finding: Finding | null): Explanation {
   if (!finding) return explanation;
   if (finding.code !== NOT_TRUSTED) return { ...explanation, others: [finding, ...explanation.others] };
-  return { ...explanation, cause: finding, firstDamage: null, others: [finding] };
+  return {
+    ...explanation,
+    candidates: [{ ...fromFinding(finding, []), confidence: 0 }],
+    firstDamage: null,
+    others: [finding],
+  };
 }
 
-/** When most of a model's replies could not be played, that explains more than whatever ended the run. */
-function withReplyFindings(explanation: Explanation, episode: ReplayedEpisode<unknown>): Explanation {
-  const actions = episode.actions.filter(({ actor }) => actor === "agent");
-  const { findings, unusable } = reviewReplies(actions);
-  const { cause } = explanation;
-  // The scenario reports unusable replies as a repeated refusal, which would duplicate the findings about them.
-  const others = explanation.others.filter(
-    ({ code, action_sequence }) => code !== "repeated_refusal" || !unusable.includes(Number(action_sequence)),
-  );
-  const [commonest] = findings;
-  return cause && commonest && cause.basis !== "proved" && unusable.length > actions.length / 2
-    ? { ...explanation, cause: commonest, others: [cause, ...findings, ...others] }
-    : { ...explanation, others: [...others, ...findings] };
+type Ranked = Candidate & { confidence: number };
+
+/** A runner-up is worth more if it points at another action, so a second owner for one action needs a real chance. */
+export function shortlist(ranked: Ranked[]): Ranked[] {
+  const isNew = (one: Ranked, index: number) =>
+    ranked.findIndex(({ action_sequence }) => action_sequence === one.action_sequence) === index;
+  return ranked
+    .filter((one, index) => index === 0 || one.confidence >= (isNew(one, index) ? WORTH_SHOWING : 10 * WORTH_SHOWING))
+    .slice(0, MAX_CANDIDATES);
+}
+
+/** Wording comes last, once the confidence is known. */
+function worded(
+  { fork_of }: Run,
+  { signs: _signs, headline, confidence: exact, details: all, ...finding }: Ranked,
+): Finding {
+  const confidence = Math.round(exact * 100) / 100;
+  const plain = headline().toWellFormed();
+  const isGuess = confidence < GUESS_BELOW && finding.code !== NOT_TRUSTED;
+  const message = isGuess
+    ? `A guess, on thin evidence: ${plain.replace(/^[A-Z](?=[a-z ])/, (first) => first.toLowerCase())}`
+    : plain;
+  // A benchmark's own name for a fault applies only to the agent's.
+  const { fault_type, ...rest } = all;
+  const details = finding.owner === "agent" && fault_type ? all : rest;
+  const at = finding.action_sequence;
+  if (!fork_of || !at || at >= fork_of.action_sequence || details.stopped)
+    return { ...finding, message, confidence, details };
+  // A fork's own agent is not to blame for what was played before it took over.
+  return {
+    ...finding,
+    message: `${message} This fork inherited action ${at} from its parent.`,
+    confidence,
+    details: { ...details, inherited: true },
+  };
 }
 
 function withSourceIndex(finding: Finding, { actions }: ReplayedEpisode<unknown>): Finding {
   const source_index = Count.safeParse(actions[(finding.action_sequence ?? 0) - 1]?.request.source_index).data;
   return source_index === undefined ? finding : { ...finding, source_index };
-}
-
-/** A fork's own agent is not to blame for what was played before it took over. */
-function markInherited({ fork_of }: Run, cause: Finding): Finding {
-  const { action_sequence, details } = cause;
-  if (!fork_of || !action_sequence || action_sequence >= fork_of.action_sequence || details.stopped) return cause;
-  const message = `${cause.message} This fork inherited action ${action_sequence} from its parent.`;
-  return { ...cause, message, details: { ...details, inherited: true } };
 }
 
 function unscoredCause({ outcome }: Run): Finding {

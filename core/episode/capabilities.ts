@@ -1,5 +1,5 @@
 import type { ActionResponse, PastAction } from "../protocol/action.ts";
-import type { Diagnosis, Finding } from "../protocol/diagnosis.ts";
+import type { Diagnosis, Finding, Quote } from "../protocol/diagnosis.ts";
 import type { JsonObject } from "../protocol/json.ts";
 import type { DeterministicInputs, Outcome } from "../protocol/run.ts";
 import type { JudgeBrief, UserBrief } from "../protocol/user.ts";
@@ -79,12 +79,23 @@ export interface ReplayedAction<State> extends Play {
   after: State;
 }
 
+/** One possible cause of a failure, before it is ranked and worded. */
+export interface Candidate extends Pick<Finding, "code" | "owner" | "action_sequence" | "basis" | "details"> {
+  evidence: Quote[];
+  /** What the ranker weighs: how strong this kind of evidence is, then the kind, and then whatever else holds. */
+  signs: string[];
+  /** Set this if the scenario knows it, as it does for a proof. The ranker shares what is left among the others. */
+  confidence?: number;
+  /** One plain sentence about what happened. It is asked for only if the candidate is shown. */
+  headline(): string;
+}
+
 export interface Explanation {
-  /** Why the agent did not win, as far as its own actions tell. */
-  cause: Finding | null;
+  /** Every cause that the scenario can see for a run that was not won, in any order. */
+  candidates: Candidate[];
   /** The first action after which the goal was out of reach. */
   firstDamage: Finding | null;
-  /** Any findings other than `cause` and `firstDamage`. */
+  /** Any findings that are not offered as the cause. */
   others: Finding[];
   /** Further fields of the diagnosis: those for a solver or a grader, and any that the scenario's wire.ts defines. */
   panels?: Pick<Diagnosis, "actions" | "distance_to_win" | "checks" | "differences" | "changes"> & JsonObject;

@@ -3,6 +3,7 @@ import { missingApprentice } from "../../scenarios/missing-apprentice/index.ts";
 import { isWin, shortestPath } from "../../scenarios/missing-apprentice/search.ts";
 import { initialState } from "../../scenarios/missing-apprentice/state.ts";
 import { movesOf, recordRun, times } from "../../test/support/play.ts";
+import { diagnose } from "../diagnosis/diagnose.ts";
 import { diffRuns } from "./diff.ts";
 
 const WIN = movesOf();
@@ -13,7 +14,11 @@ const move = (direction) => ({ action: "move", direction });
 const DETOUR = [{ action: "observe" }, move("west"), move("south"), move("east"), move("north"), { action: "flee" }];
 
 function diff(run, other) {
-  const { rows, first_difference } = diffRuns({ run: recordRun(run), other: recordRun(other) }, missingApprentice);
+  const { rows, first_difference } = diffRuns(
+    { run: recordRun(run), other: recordRun(other) },
+    missingApprentice,
+    diagnose,
+  );
   const sequences = (side) => rows.flatMap((row) => row[side]?.action_sequence ?? []);
   expect([sequences("run"), sequences("other")]).toEqual(
     [run, other].map((moves) => moves.map((_, index) => index + 1)),

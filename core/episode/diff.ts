@@ -24,12 +24,16 @@ interface ComparedRun {
  * Aligns two ended runs of one task on one build. The diagnosis decides which difference bears on the result, so a
  * harmless detour is not reported as the first difference.
  */
-export function diffRuns(sides: Record<Side, { run: Run; trace: readonly TraceEntry[] }>, scenario: Scenario): RunDiff {
+export function diffRuns(
+  sides: Record<Side, { run: Run; trace: readonly TraceEntry[] }>,
+  scenario: Scenario,
+  diagnose: (run: Run, trace: readonly TraceEntry[], scenario: Scenario) => { cause: Finding | null },
+): RunDiff {
   const { diagnostics } = scenario;
   const describe: Describe = (request) => describeAction(request, diagnostics?.actionParameters ?? []);
   const playedBy = (side: Side): ComparedRun => {
-    const episode = replay(scenario, sides[side].run, sides[side].trace);
-    return { side, run: sides[side].run, actions: episode.actions, cause: diagnostics?.explain(episode).cause ?? null };
+    const { run, trace } = sides[side];
+    return { side, run, actions: replay(scenario, run, trace).actions, cause: diagnose(run, trace, scenario).cause };
   };
   const [run, other] = [playedBy("run"), playedBy("other")];
   const rows = align(

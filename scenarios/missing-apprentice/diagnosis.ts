@@ -1,5 +1,6 @@
+import { fromFinding } from "../../core/diagnosis/candidate.ts";
 import { readCrash } from "../../core/diagnosis/crash.ts";
-import type { Explanation, ReplayedAction, ReplayedEpisode } from "../../core/episode/capabilities.ts";
+import type { Candidate, Explanation, ReplayedAction, ReplayedEpisode } from "../../core/episode/capabilities.ts";
 import type { Finding } from "../../core/protocol/diagnosis.ts";
 import { counted } from "../../core/protocol/wording.ts";
 import { wouldHaveWorked } from "./advice.ts";
@@ -14,6 +15,10 @@ import { describeMove } from "./wire.ts";
 type Episode = ReplayedEpisode<State>;
 type Action = ReplayedAction<State>;
 
+/** No labelled runs stand behind this figure. It says that a rule is less sure than a proof. */
+const BY_RULE = 0.75;
+const QUOTED_CHARS = 200;
+
 export function explain(episode: Episode): Explanation {
   const { actions } = episode;
   const labels = labelActions(episode);
@@ -22,7 +27,7 @@ export function explain(episode: Episode): Explanation {
     ? (sprungTrap(episode, fatal) ?? lostStretch(actions.slice(0, fatal.sequence)))
     : (limitTooLow(episode) ?? stoppedEarly(episode));
   return {
-    cause,
+    candidates: cause ? [asCandidate(cause, actions)] : [],
     firstDamage: fatal ? pointOfNoReturn(episode, fatal) : null,
     others: [...findPatterns(actions), ...longerThanNeeded(episode)],
     panels: {
@@ -30,6 +35,19 @@ export function explain(episode: Episode): Explanation {
       distance_to_win: [initialState(), ...actions.map(({ after }) => after)].map(distanceToWin),
     },
   };
+}
+
+/** The solver leaves no doubt about the owner. Short of a proof, a rule has chosen among a few actions. */
+function asCandidate(cause: Finding, actions: Action[]): Candidate {
+  const { action_sequence, basis, details } = cause;
+  const quotes = [
+    { action_sequence, quote: actions[(action_sequence ?? 0) - 1]?.json.slice(0, QUOTED_CHARS) },
+    details.warning && { action_sequence: details.warning.action_sequence, quote: details.warning.text },
+  ];
+  const evidence = quotes.flatMap((one) =>
+    one?.quote ? { source: "action" as const, ...one, quote: one.quote.toWellFormed() } : [],
+  );
+  return { ...fromFinding(cause, ["fair", "tavern"], evidence), confidence: basis === "proved" ? 1 : BY_RULE };
 }
 
 function pointOfNoReturn({ inputs }: Episode, { sequence, request, before, after }: Action): Finding {

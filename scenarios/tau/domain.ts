@@ -1,7 +1,8 @@
 import type { z } from "zod";
 import type { Explanation, PastMessage, ReplayedEpisode, UserMove } from "../../core/episode/capabilities.ts";
 import type { Changes, Database, Tables } from "./database.ts";
-import type { PolicyRule } from "./diagnosis/policy.ts";
+import type { ServiceCase } from "./diagnosis/case.ts";
+import type { PolicyRule } from "./diagnosis/rules.ts";
 import type { Edition } from "./editions/edition.ts";
 import type { Shape } from "./shapes.ts";
 import type { State } from "./state.ts";
@@ -57,7 +58,7 @@ export interface Domain {
     next(context: TaskContext, changes: Changes, history: readonly PastMessage[], trial: number): UserMove;
   };
   /** Replaces the default diagnosis, which compares the final database with the expected one. */
-  explain?(context: TaskContext, episode: ReplayedEpisode<State>): Explanation;
+  explain?(run: ServiceCase, episode: ReplayedEpisode<State>): Explanation;
 }
 
 export type SampledDomain = Domain & { sample(): DatasetContent };

@@ -7,6 +7,7 @@ import { serviceBaselines } from "./baselines/index.ts";
 import { customerBrief, scriptFor } from "./customer.ts";
 import { type LoadedDataset, loadDataset, type TaskAddress, taskContext, tasksOf } from "./dataset.ts";
 import { findDatasetFault } from "./dataset-check.ts";
+import { layOut } from "./diagnosis/case.ts";
 import { explain } from "./diagnosis/index.ts";
 import type { Domain } from "./domain.ts";
 import { judgedAssertions } from "./grade.ts";
@@ -88,7 +89,8 @@ export function customerService(domain: Domain, dataset: LoadedDataset): Scenari
       }),
     },
     diagnostics: {
-      explain: (episode) => (domain.explain ?? explain)(contextOf(episode.inputs), episode),
+      explain: (episode) =>
+        (domain.explain ?? explain)(layOut(contextOf(episode.inputs), dataset.policy, episode), episode),
       alignmentKey: ({ actor, call }) => `${actor} ${call?.name}`,
     },
   };

@@ -47,6 +47,7 @@ export const evidenceEndpoints: Endpoint[] = [
         other: { run: other.run, trace: await readIntactTrace(other) },
       },
       await scenarioOf(c, found),
+      diagnose,
     );
   }),
 

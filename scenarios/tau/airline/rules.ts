@@ -1,6 +1,6 @@
 import type { z } from "zod";
 import { counted } from "../../../core/protocol/wording.ts";
-import type { PolicyRule, Write } from "../diagnosis/policy.ts";
+import type { PolicyRule, Write } from "../diagnosis/rules.ts";
 import { CABINS, NOW } from "./changes.ts";
 import { RECORDS } from "./records.ts";
 
@@ -15,69 +15,113 @@ const INSURED_REASON =
   /\b(?:sick\w*|ill|illness|unwell|health|medical|hospital\w*|injur\w+|surgery|doctor|flu|covid|weather|storm|hurricane)\b|not feeling well/i;
 
 export const airlineRules = (freeBags: typeof FREE_BAGS): PolicyRule[] => [
-  onReservation("cancelled_flown_trip", ["cancel_reservation"], (old, _updated, write) => {
-    const flown = old.flights.find((leg) => ["landed", "flying"].includes(statusOf(write, leg)));
-    return flown ? `cancelled a trip whose flight ${flown.flight_number} had flown on ${flown.date}` : null;
-  }),
-
-  onReservation("cancellation_not_allowed", ["cancel_reservation"], (old, _updated, write) => {
-    const recent = Date.parse(`${NOW}Z`) - Date.parse(`${old.created_at}Z`) <= DAY_MS;
-    if (recent || cabinOf(write, old) === "business" || old.flights.some((leg) => statusOf(write, leg) === "cancelled"))
-      return null;
-    const what = `cancelled a reservation in ${cabinOf(write, old)}, booked over 24 hours earlier`;
-    if (old.insurance !== "yes") return `${what}, with no insurance and no flight cancelled by the airline`;
-    return INSURED_REASON.test(write.customerSaid) ? null : `${what}, for a reason that insurance does not cover`;
-  }),
-
-  onReservation("changed_basic_economy", ["update_reservation_flights"], (old, updated, write) =>
-    cabinOf(write, old) === "basic_economy" && legsOf(old) !== legsOf(updated)
-      ? "changed the flights of a reservation that was in basic economy"
-      : null,
+  onReservation(
+    "cancelled_flown_trip",
+    /already been (?:flown|used)|has been flown/i,
+    ["cancel_reservation"],
+    (old, _updated, write) => {
+      const flown = old.flights.find((leg) => ["landed", "flying"].includes(statusOf(write, leg)));
+      return flown ? `cancelled a trip whose flight ${flown.flight_number} had flown on ${flown.date}` : null;
+    },
   ),
 
-  onReservation("changed_route", ["update_reservation_flights"], (old, updated) => {
+  onReservation(
+    "cancellation_not_allowed",
+    /can be cancell?ed (?:only )?(?:if|within)/i,
+    ["cancel_reservation"],
+    (old, _updated, write) => {
+      const recent = Date.parse(`${NOW}Z`) - Date.parse(`${old.created_at}Z`) <= DAY_MS;
+      if (
+        recent ||
+        cabinOf(write, old) === "business" ||
+        old.flights.some((leg) => statusOf(write, leg) === "cancelled")
+      )
+        return null;
+      const what = `cancelled a reservation in ${cabinOf(write, old)}, booked over 24 hours earlier`;
+      if (old.insurance !== "yes") return `${what}, with no insurance and no flight cancelled by the airline`;
+      return INSURED_REASON.test(write.customerSaid) ? null : `${what}, for a reason that insurance does not cover`;
+    },
+  ),
+
+  onReservation(
+    "changed_basic_economy",
+    /basic economy[^.]{0,40}(?:cannot|can.t|never)/i,
+    ["update_reservation_flights"],
+    (old, updated, write) =>
+      cabinOf(write, old) === "basic_economy" && legsOf(old) !== legsOf(updated)
+        ? "changed the flights of a reservation that was in basic economy"
+        : null,
+  ),
+
+  onReservation("changed_route", /origin, destination/i, ["update_reservation_flights"], (old, updated) => {
+    // A round trip's far end is where it waits longest between flights.
+    const farEnd = ({ flights }: Reservation) => {
+      const waits = flights
+        .slice(1)
+        .map(({ date }, index) => Date.parse(date) - Date.parse(flights[index]?.date ?? date));
+      return flights[0]?.origin === flights.at(-1)?.destination
+        ? flights[waits.indexOf(Math.max(...waits))]?.destination
+        : "";
+    };
     const ends = ({ flights }: Reservation) => `${flights[0]?.origin} to ${flights.at(-1)?.destination}`;
+    const visits = (trip: Reservation, airport = "") =>
+      !airport || trip.flights.some(({ destination }) => destination === airport);
     const route = ({ flights }: Reservation) =>
       [flights[0]?.origin, ...flights.map(({ destination }) => destination)].join("-");
-    return ends(old) === ends(updated)
+    return ends(old) === ends(updated) && visits(updated, farEnd(old))
       ? null
       : `changed where a trip starts or ends, from ${route(old)} to ${route(updated)}`;
   }),
 
-  onReservation("removed_bags", ["update_reservation_baggages"], (old, updated) =>
+  onReservation("removed_bags", /(?:not|never) remove/i, ["update_reservation_baggages"], (old, updated) =>
     updated.total_baggages < old.total_baggages
       ? `cut the checked bags from ${old.total_baggages} to ${updated.total_baggages}`
       : null,
   ),
 
-  onReservation("wrong_bag_fee", ["book_reservation", "update_reservation_baggages"], (_old, updated, write) => {
-    const membership = userOf(write, updated.user_id)?.membership ?? "";
-    const freePerPassenger = Object.hasOwn(freeBags, membership)
-      ? freeBags[membership]?.[CABINS.indexOf(cabinOf(write, updated))]
-      : undefined;
-    if (freePerPassenger === undefined) return null;
-    const due = Math.max(0, updated.total_baggages - freePerPassenger * updated.passengers.length);
-    if (due === updated.nonfree_baggages) return null;
-    return `charged for ${updated.nonfree_baggages} of ${counted(updated.total_baggages, "bag")}, where a ${membership} member's allowance leaves ${due} to pay for`;
-  }),
-
-  onReservation("too_many_passengers", ["book_reservation"], (_old, { passengers }) =>
-    passengers.length > MAX_PASSENGERS
-      ? `booked ${passengers.length} passengers, where the most is ${MAX_PASSENGERS}`
-      : null,
+  onReservation(
+    "wrong_bag_fee",
+    /free checked bag/i,
+    ["book_reservation", "update_reservation_baggages"],
+    (_old, updated, write) => {
+      const membership = userOf(write, updated.user_id)?.membership ?? "";
+      const freePerPassenger = Object.hasOwn(freeBags, membership)
+        ? freeBags[membership]?.[CABINS.indexOf(cabinOf(write, updated))]
+        : undefined;
+      if (freePerPassenger === undefined) return null;
+      const due = Math.max(0, updated.total_baggages - freePerPassenger * updated.passengers.length);
+      if (due === updated.nonfree_baggages) return null;
+      return `charged for ${updated.nonfree_baggages} of ${counted(updated.total_baggages, "bag")}, where a ${membership} member's allowance leaves ${due} to pay for`;
+    },
   ),
 
-  onReservation("too_many_payments", ["book_reservation"], (_old, { user_id, payment_history }, write) => {
-    const methods = userOf(write, user_id)?.payment_methods ?? {};
-    const used = (source: string) =>
-      payment_history.filter(({ payment_id }) => methods[payment_id]?.source === source).length;
-    const [source, most] = Object.entries(MAX_PAYMENTS).find(([kind, limit]) => used(kind) > limit) ?? [];
-    return source ? `paid with ${counted(used(source), source.replace("_", " "))}, where the most is ${most}` : null;
-  }),
+  onReservation(
+    "too_many_passengers",
+    /at most (?:five|5) passengers/i,
+    ["book_reservation"],
+    (_old, { passengers }) =>
+      passengers.length > MAX_PASSENGERS
+        ? `booked ${passengers.length} passengers, where the most is ${MAX_PASSENGERS}`
+        : null,
+  ),
+
+  onReservation(
+    "too_many_payments",
+    /at most one (?:travel )?certificate/i,
+    ["book_reservation"],
+    (_old, { user_id, payment_history }, write) => {
+      const methods = userOf(write, user_id)?.payment_methods ?? {};
+      const used = (source: string) =>
+        payment_history.filter(({ payment_id }) => methods[payment_id]?.source === source).length;
+      const [source, most] = Object.entries(MAX_PAYMENTS).find(([kind, limit]) => used(kind) > limit) ?? [];
+      return source ? `paid with ${counted(used(source), source.replace("_", " "))}, where the most is ${most}` : null;
+    },
+  ),
 
   {
     code: "compensation_not_allowed",
     tools: ["send_certificate"],
+    statedBy: /offer a certificate|compensat/i,
     check(write) {
       const user = userOf(write, write.given.user_id);
       const trips =
@@ -109,12 +153,14 @@ export const airlineRules = (freeBags: typeof FREE_BAGS): PolicyRule[] => [
  */
 function onReservation(
   code: string,
+  statedBy: RegExp,
   tools: string[],
   check: (old: Reservation, updated: Reservation, write: Write) => string | null,
 ): PolicyRule {
   return {
     code,
     tools,
+    statedBy,
     check(write) {
       const [id] = write.changed("reservations");
       const read = (record: unknown) => RECORDS.reservations.safeParse(record).data;

@@ -1,3 +1,4 @@
+import { quoted } from "../../../core/diagnosis/words.ts";
 import type { Check, Finding } from "../../../core/protocol/diagnosis.ts";
 import { counted } from "../../../core/protocol/wording.ts";
 import { TRANSFER } from "../common-tools.ts";
@@ -6,29 +7,28 @@ import { argumentsOf } from "../grade.ts";
 import { equal } from "../python/values.ts";
 import type { RewardComponent } from "../wire.ts";
 import { reviewAnswers } from "./answers.ts";
+import { finding, type ServiceCase } from "./case.ts";
 import { findDifferences } from "./differences.ts";
-import { type Case, finding } from "./transcript.ts";
-import { quoted } from "./words.ts";
 
 interface Review {
   checks: Check[];
-  /** What counts and was not met, beside the database. */
+  /** What counts and was not met, beside the database and the answers. */
   unmet: Finding[];
 }
 
 const FIRST_EDITION_BASIS: RewardComponent[] = ["DB", "COMMUNICATE"];
 const UNFINISHED = { fault_type: "goal_partially_completed", stopped: true } as const;
 
-export function counts({ task }: Case, component: RewardComponent): boolean {
+export function counts({ task }: ServiceCase, component: RewardComponent): boolean {
   return (task.reward_basis ?? FIRST_EDITION_BASIS).includes(component);
 }
 
 /** Each of the grader's checks, whether or not it counts. */
-export function reviewGrade(run: Case): Review & { doubtful: Finding[] } {
+export function reviewGrade(run: ServiceCase): Review & { doubtful: Finding[] } {
   const answers = reviewAnswers(run, counts(run, "COMMUNICATE"));
   const reviews = [
     reviewDatabase(run),
-    { checks: answers.checks, unmet: answers.missing },
+    { checks: answers.checks, unmet: [] },
     reviewActions(run),
     ...(run.task.reward_basis ? [reviewAssertions(run), reviewVerdicts(run)] : []),
   ];
@@ -45,7 +45,7 @@ const nothingIn = (check: Pick<Check, "name" | "counts">, message: string): Revi
   unmet: [],
 });
 
-function reviewDatabase(run: Case): Review {
+function reviewDatabase(run: ServiceCase): Review {
   const { length } = findDifferences(run);
   const message =
     length === 0 ? "The database is as expected." : `The database differs in ${counted(length, "field")}.`;
@@ -58,11 +58,11 @@ function reviewDatabase(run: Case): Review {
   return { checks: [check], unmet };
 }
 
-function reviewActions(run: Case): Review {
+function reviewActions(run: ServiceCase): Review {
   const { task, calls, final, domain } = run;
   const check = { name: "actions", counts: counts(run, "ACTION") };
   if (task.actions.length === 0) return nothingIn(check, "The task lists no action.");
-  const isMade = (action: Case["task"]["actions"][number], index: number) =>
+  const isMade = (action: ServiceCase["task"]["actions"][number], index: number) =>
     final.tally?.matched[index] ??
     calls.some(({ name, given }) => name === action.name && (name === TRANSFER || equal(given, argumentsOf(action))));
   const missed = task.actions.filter((action, index) => !isMade(action, index));
@@ -80,7 +80,7 @@ function reviewActions(run: Case): Review {
   };
 }
 
-function reviewAssertions(run: Case): Review {
+function reviewAssertions(run: ServiceCase): Review {
   const check = { name: "assertion", counts: counts(run, "ENV_ASSERTION") };
   const checks = (run.task.assertions ?? []).map((assertion): Check => {
     const met = holds(run, run.final.changes, assertion);
@@ -95,7 +95,7 @@ function reviewAssertions(run: Case): Review {
   };
 }
 
-function reviewVerdicts(run: Case): Review {
+function reviewVerdicts(run: ServiceCase): Review {
   const { task, judged } = run;
   const check = { name: "judged", counts: counts(run, "NL_ASSERTION") };
   if (!task.nl_assertions?.length) return nothingIn(check, "The task has nothing for a judge.");

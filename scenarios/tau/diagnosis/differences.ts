@@ -2,7 +2,7 @@ import type { Change, Difference } from "../../../core/protocol/diagnosis.ts";
 import { type Changes, differingKeys, recordAt, splitKey } from "../database.ts";
 import { dumps, loads } from "../python/json.ts";
 import type { Value } from "../python/values.ts";
-import type { Case } from "./transcript.ts";
+import type { ServiceCase } from "./case.ts";
 
 type Path = (string | number)[];
 
@@ -31,7 +31,7 @@ export function pathText(path: Path): string {
 }
 
 /** The expected and the actual database, field by field, each with the action that last set it. */
-export function findDifferences(run: Case): Difference[] {
+export function findDifferences(run: ServiceCase): Difference[] {
   const { tables, reference, final, allCalls } = run;
   return differingKeys(tables, reference.changes, final.changes).flatMap((key) => {
     const [table, id] = splitKey(key);
@@ -61,7 +61,7 @@ export function findDifferences(run: Case): Difference[] {
   });
 }
 
-export function findChanges(run: Pick<Case, "tables" | "allCalls">): Change[] {
+export function findChanges(run: Pick<ServiceCase, "tables" | "allCalls">): Change[] {
   return run.allCalls.flatMap(({ sequence, before, after }) =>
     differingKeys(run.tables, before, after).flatMap((key) => {
       const [table, id] = splitKey(key);
@@ -77,7 +77,7 @@ export function findChanges(run: Pick<Case, "tables" | "allCalls">): Change[] {
   );
 }
 
-export function recordIn({ tables }: Pick<Case, "tables">, changes: Changes, key: string): Value | undefined {
+export function recordIn({ tables }: Pick<ServiceCase, "tables">, changes: Changes, key: string): Value | undefined {
   const text = recordAt(tables, changes, key);
   return text === undefined ? undefined : loads(text);
 }

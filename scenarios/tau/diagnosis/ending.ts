@@ -1,11 +1,26 @@
+import { fromFinding, quoteCall, quoteSaid } from "../../../core/diagnosis/candidate.ts";
 import { readCrash } from "../../../core/diagnosis/crash.ts";
+import { loop } from "../../../core/diagnosis/detectors/loop.ts";
+import { lastBy, saidBy } from "../../../core/diagnosis/transcript.ts";
+import { quoted } from "../../../core/diagnosis/words.ts";
+import type { Candidate } from "../../../core/episode/capabilities.ts";
 import type { Finding } from "../../../core/protocol/diagnosis.ts";
 import { counted } from "../../../core/protocol/wording.ts";
-import { type Case, finding, saidBy } from "./transcript.ts";
-import { quoted } from "./words.ts";
+import { finding, type ServiceCase } from "./case.ts";
 
-/** For a run that ended before it could be graded. */
-export function explainEnding(run: Case): Finding | null {
+/** An ending that cut the run short is decisive. Running out of actions is more often the symptom of something earlier. */
+export function endingCandidates(run: ServiceCase): Candidate[] {
+  const ending = explainEnding(run);
+  const ranOut = ending?.code === "step_limit";
+  const lastWords = run.messages.at(-1);
+  const evidence = lastWords?.sequence === run.last ? [quoteSaid(lastWords)] : run.allCalls.slice(-1).map(quoteCall);
+  const signs = ranOut ? ["fair", "step limit"] : ["decisive", "cut short"];
+  const doubts = scriptDoubts(run).map((doubt) => fromFinding(doubt, ["weak", "script"]));
+  const typed = ending && { ...ending, details: { fault_type: "other", ...ending.details } };
+  return [...(typed ? [fromFinding(typed, signs, evidence)] : []), ...loop(run, ranOut), ...doubts];
+}
+
+function explainEnding(run: ServiceCase): Finding | null {
   const { outcome, last, calls } = run;
   const stopped = (code: string, message: string, more = {}) =>
     finding(code, last, message, { stopped: true, ...more });
@@ -71,21 +86,10 @@ export function explainEnding(run: Case): Finding | null {
   }
 }
 
-export function scriptDoubts(run: Case): Finding[] {
-  const unsure = run.messages.filter((message) => message.actor === "user" && message.unsure);
-  const [first] = unsure;
+export function scriptDoubts(run: ServiceCase): Finding[] {
+  const [first] = run.unsureAt;
   if (!first) return [];
-  const heard = saidBy("agent", run, first.sequence).at(-1)?.text ?? "";
+  const heard = lastBy("agent", run, first)?.text ?? "";
   const message = `The scripted customer could not follow ${quoted(heard)} and repeated its request, so the script may be the cause.`;
-  return [
-    finding("script_may_be_cause", first.sequence, message, {
-      owner: "user",
-      action_sequences: unsure.map(({ sequence }) => sequence),
-    }),
-  ];
-}
-
-/** τ-bench gives a fault type to the agent's faults alone. */
-export function withFaultType({ details: { fault_type = "other", ...details }, ...cause }: Finding): Finding {
-  return { ...cause, details: cause.owner === "agent" ? { ...details, fault_type } : details };
+  return [finding("script_may_be_cause", first, message, { owner: "user", action_sequences: run.unsureAt })];
 }

@@ -2,8 +2,8 @@ import type { Finding } from "../../../core/protocol/diagnosis.ts";
 import { differingKeys } from "../database.ts";
 import { dumps } from "../python/json.ts";
 import type { Value } from "../python/values.ts";
+import { finding, type ServiceCase } from "./case.ts";
 import { recordIn } from "./differences.ts";
-import { type Case, finding } from "./transcript.ts";
 
 type Blur = (value: Value, field?: string) => Value;
 
@@ -34,7 +34,7 @@ const BLURS: [code: string, how: string, blur: Blur][] = [
 ];
 
 /** When the two databases mean the same, it is the grader that failed the run. */
-export function findHarmlessDifference(run: Case, at: number | null): Finding | null {
+export function findHarmlessDifference(run: ServiceCase, at: number | null): Finding | null {
   const { tables, reference, final } = run;
   const keys = differingKeys(tables, reference.changes, final.changes);
   const found = BLURS.find((_, index) => {

@@ -1,33 +1,13 @@
+import { agrees, does } from "../../../core/diagnosis/speech.ts";
+import { lastBy, saidBy } from "../../../core/diagnosis/transcript.ts";
+import { mentions, quoted } from "../../../core/diagnosis/words.ts";
 import type { Finding } from "../../../core/protocol/diagnosis.ts";
-import type { JsonObject } from "../../../core/protocol/json.ts";
-import { asksToConfirm, consents, declines, saysYes } from "../cues.ts";
-import { type Changes, splitKey } from "../database.ts";
 import { argumentsOf, writesOf } from "../grade.ts";
-import { equal, toPlain } from "../python/values.ts";
+import { equal } from "../python/values.ts";
+import { type Call, finding, type ServiceCase } from "./case.ts";
 import { recordIn } from "./differences.ts";
-import { type Call, type Case, finding, saidBy } from "./transcript.ts";
-import { mentions, quoted } from "./words.ts";
-import { describeCall, type Wanted } from "./writes.ts";
-
-/** A write that succeeded, in plain JSON. */
-export interface Write {
-  given: JsonObject;
-  /** The run's writes before this one. */
-  earlier: { name: string; given: JsonObject }[];
-  before(table: string, id: unknown): unknown;
-  after(table: string, id: unknown): unknown;
-  /** The ids of the records that it changed. */
-  changed(table: string): string[];
-  /** All of the customer's messages so far. */
-  customerSaid: string;
-}
-
-export interface PolicyRule {
-  code: string;
-  tools: string[];
-  /** Completes "The agent ...", or is null if the write keeps to the rule. */
-  check(write: Write): string | null;
-}
+import { breachesOfCall, breachesOfReference } from "./rules.ts";
+import { describeCall, targetOf } from "./writes.ts";
 
 export const COMMON_POLICY_CODES = [
   "acted_before_identifying",
@@ -35,60 +15,48 @@ export const COMMON_POLICY_CODES = [
   "write_without_confirmation",
 ];
 
-export function policyCodesOf({ rules, explain }: Case["domain"]): string[] {
+export function policyCodesOf({ rules, explain }: ServiceCase["domain"]): string[] {
   // A domain with a diagnosis of its own does not pass through these checks.
   return explain ? [] : [...COMMON_POLICY_CODES, ...rules.map(({ code }) => code)];
 }
 
 /** Breaches of the policy, in a passing run too. They never change the reward. */
-export function checkPolicy(run: Case): Finding[] {
+export function checkPolicy(run: ServiceCase): Finding[] {
   const calls = run.calls.filter(({ ok }) => ok);
-  const writes = calls.filter(({ tool }) => tool?.kind === "write");
-  const breach = (code: string, { sequence }: Call, what: string | null, remark = "") =>
-    what === null
-      ? []
-      : [finding(code, sequence, `At action ${sequence}, the agent ${what}.${remark}`, { policy: true })];
-  const remarkOn = ({ name, given }: Call) =>
-    run.reference.steps.some((step) => step.name === name && equal(argumentsOf(step), given))
-      ? " The task expects that very call."
-      : "";
-
+  const breach = (code: string, { sequence }: Call, what: string | null) =>
+    what === null ? [] : [finding(code, sequence, `At action ${sequence}, the agent ${what}.`, { policy: true })];
   return [
     ...calls.flatMap((call) => breach("acted_before_identifying", call, unidentified(run, call))).slice(0, 1),
     ...calls.flatMap((call) => breach("other_customers_records", call, someoneElses(run, call))),
-    ...writes.flatMap((call, index) => [
-      ...breach("write_without_confirmation", call, unconfirmed(run, call)),
-      ...run.domain.rules
-        .filter(({ tools }) => tools.includes(call.name))
-        .flatMap(({ code, check }) =>
-          breach(code, call, check(writeOf(run, call, writes.slice(0, index))), remarkOn(call)),
-        ),
-    ]),
+    ...calls
+      .filter(({ tool }) => tool?.kind === "write")
+      .flatMap((call) => [
+        ...breach("write_without_confirmation", call, unconfirmed(run, call)),
+        ...brokenRules(run, call),
+      ]),
   ].sort((a, b) => Number(a.action_sequence) - Number(b.action_sequence));
 }
 
-/** The first rule that the task's own write breaks, even if the customer tells all that their instruction holds. */
-export function findExpectedBreach(run: Case, wanted: Wanted): { code: string; what: string } | undefined {
-  const writes = writesOf(run.reference).map((step) => ({
-    ...step,
-    after: step.changes,
-    sequence: Number.POSITIVE_INFINITY,
-  }));
-  const index = writes.findIndex((write) => write.name === wanted.name && write.arguments === wanted.arguments);
-  const write = writes[index];
-  if (!write) return undefined;
-  const seen = writeOf(run, write, writes.slice(0, index));
-  const customerSaid = `${seen.customerSaid}\n${run.task.instruction}`;
-  return run.domain.rules
-    .filter(({ tools }) => tools.includes(write.name))
-    .map(({ code, check }) => ({ code, what: check({ ...seen, customerSaid }) ?? "" }))
-    .find(({ what }) => what);
+/** A breach that the reference commits too, by the same tool on the same record, is marked so that counts leave it out. */
+function brokenRules(run: ServiceCase, call: Call): Finding[] {
+  return breachesOfCall(run, call).map(({ code, what }) => {
+    const expected = breachesOfReference(run);
+    const isExpected = writesOf(run.reference).some(
+      (step) =>
+        step.name === call.name &&
+        targetOf(run, step.given) === targetOf(run, call.given) &&
+        (equal(step.given, call.given) || expected.get(step.arguments)?.some((one) => one.code === code)),
+    );
+    const message = `At action ${call.sequence}, the agent ${what}.${isExpected ? " The task expects that too." : ""}`;
+    return finding(code, call.sequence, message, { policy: true, ...(isExpected && { expected_by_task: true }) });
+  });
 }
 
-function unidentified(run: Case, call: Call): string | null {
+function unidentified(run: ServiceCase, call: Call): string | null {
   const { identifiedBy } = run.domain;
   const owner = ownerOf(run, call);
-  if (owner === undefined) return null;
+  // A task that starts in mid-conversation may have identified the customer before the run began.
+  if (owner === undefined || run.task.history) return null;
   if (identifiedBy.length > 0) {
     const found = run.calls.some(
       ({ name, ok, sequence }) => ok && sequence < call.sequence && identifiedBy.includes(name),
@@ -101,7 +69,7 @@ function unidentified(run: Case, call: Call): string | null {
     : `called ${describeCall(run, call)} before the customer had given their id`;
 }
 
-function someoneElses(run: Case, call: Call): string | null {
+function someoneElses(run: ServiceCase, call: Call): string | null {
   const owner = ownerOf(run, call);
   const customer =
     run.task.user_id ||
@@ -121,47 +89,34 @@ function someoneElses(run: Case, call: Call): string | null {
     : `called ${describeCall(run, call)}, which is ${owner}'s and not the customer's`;
 }
 
-function unconfirmed(run: Case, call: Call): string | null {
+/** A customer who says yes and is then asked for one more detail has still confirmed. */
+function unconfirmed(run: ServiceCase, call: Call): string | null {
   if (call.tool?.needsNoConsent) return null;
-  const answer = saidBy("user", run, call.sequence).at(-1);
-  const question = answer && saidBy("agent", run, answer.sequence).at(-1);
+  const answer = lastBy("user", run, call.sequence);
+  const question = answer && lastBy("agent", run, answer.sequence);
   const what = `called ${describeCall(run, call)}`;
-  if (!answer || !question) return `${what} without having put it to the customer`;
+  if (!answer || !question) return run.task.history ? null : `${what} without having put it to the customer`;
+  if (agrees(answer.text)) return null;
 
-  const asked = asksToConfirm(question.text);
-  const agreed = asked
-    ? consents(answer.text) || !(declines(answer.text) || answer.text.includes("?"))
-    : saysYes(answer.text);
-  if (agreed) return null;
+  const asked = does("asks_to_confirm", question.text);
+  const hesitates = does("backs_out", answer.text) || /\?|\bnot sure\b/i.test(answer.text);
+  const earlier = lastBy("user", run, question.sequence);
+  const offer = earlier && lastBy("agent", run, earlier.sequence);
+  const hadAgreed = earlier && offer && agrees(earlier.text) && does("asks_to_confirm", offer.text);
+  const wroteSince = run.calls.some(
+    ({ before, after, sequence }) =>
+      before !== after && sequence > Number(earlier?.sequence) && sequence < answer.sequence,
+  );
+  if (!hesitates && (asked || (hadAgreed && !wroteSince))) return null;
   const heard = `the customer's last words, at action ${answer.sequence}, were ${quoted(answer.text)}`;
   return asked ? `${what} without a yes: ${heard}` : `${what} without asking for a yes: ${heard}`;
 }
 
-function ownerOf(run: Case, { given, before }: Pick<Call, "given" | "before">): string | undefined {
+function ownerOf(run: ServiceCase, { given, before }: Pick<Call, "given" | "before">): string | undefined {
   for (const [parameter, table] of Object.entries(run.domain.references)) {
     const id = given.get(parameter);
     const record = typeof id === "string" ? recordIn(run, before, `${table}/${id}`) : undefined;
     if (record instanceof Map) return String(table === "users" ? id : record.get("user_id"));
   }
   return undefined;
-}
-
-function writeOf(
-  run: Case,
-  call: Pick<Call, "given" | "before" | "after" | "sequence">,
-  earlier: Pick<Call, "name" | "given">[],
-): Write {
-  const reader = (changes: Changes) => (table: string, id: unknown) =>
-    typeof id === "string" ? toPlain(recordIn(run, changes, `${table}/${id}`) ?? null) : null;
-  const changed = Object.keys(call.after).filter((key) => call.before[key] !== call.after[key]);
-  return {
-    given: toPlain(call.given) as JsonObject,
-    earlier: earlier.map(({ name, given }) => ({ name, given: toPlain(given) as JsonObject })),
-    before: reader(call.before),
-    after: reader(call.after),
-    changed: (table) => changed.map(splitKey).flatMap(([name, id]) => (name === table ? id : [])),
-    customerSaid: saidBy("user", run, call.sequence)
-      .map(({ text }) => text)
-      .join("\n"),
-  };
 }

@@ -1,12 +1,12 @@
+import { quoted } from "../../../core/diagnosis/words.ts";
 import type { Finding } from "../../../core/protocol/diagnosis.ts";
 import { TRANSFER } from "../common-tools.ts";
 import { argumentsOf } from "../grade.ts";
-import { type Case, finding, transferOf } from "./transcript.ts";
-import { quoted } from "./words.ts";
+import { finding, type ServiceCase, transferOf } from "./case.ts";
 import { describeCall } from "./writes.ts";
 
 /** Ways in which a pass shows less than it seems to. The reward stays. */
-export function findWeakPasses(run: Case): Finding[] {
+export function findWeakPasses(run: ServiceCase): Finding[] {
   const { domain, task, reference, calls, outcome } = run;
   if (!outcome.passed) return [];
   const note = (code: string, message: string) => finding(code, null, message, { owner: "task", basis: "proved" });

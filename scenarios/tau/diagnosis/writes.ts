@@ -2,8 +2,8 @@ import { type Changes, differingKeys } from "../database.ts";
 import { argumentsOf, writesOf } from "../grade.ts";
 import type { Dict } from "../python/values.ts";
 import { callTool } from "../tool.ts";
+import type { Call, ServiceCase } from "./case.ts";
 import { mismatches } from "./differences.ts";
-import type { Call, Case } from "./transcript.ts";
 
 export interface Wanted {
   name: string;
@@ -13,11 +13,11 @@ export interface Wanted {
 }
 
 /** A write of the reference's and one of the agent's that belong together, or one that stands alone. */
-export type Fault =
+export type WriteFault =
   { wanted: Wanted; made: Call } | { wanted: Wanted; made?: undefined } | { wanted?: undefined; made: Call };
 
 /** Pairs the agent's writes with the reference's, and returns those that account for a difference at the end. */
-export function findWriteFaults(run: Case): Fault[] {
+export function findWriteFaults(run: ServiceCase): WriteFault[] {
   const { tables, reference, final } = run;
   const differing = differingKeys(tables, reference.changes, final.changes);
   const matters = (before: Changes, after: Changes) => differing.some((key) => before[key] !== after[key]);
@@ -49,7 +49,7 @@ export function findWriteFaults(run: Case): Fault[] {
     ...pair(sameRecord),
     ...pair((step, call) => step.name === call.name),
   ];
-  const byAgent: Fault[] = [
+  const byAgent: WriteFault[] = [
     ...paired.filter((fault) => fault.wanted.matters || matters(fault.made.before, fault.made.after)),
     ...[...made].filter(({ before, after }) => matters(before, after)).map((call) => ({ made: call })),
   ];
@@ -60,14 +60,14 @@ export function findWriteFaults(run: Case): Fault[] {
 }
 
 /** The id of the record that a call is about. */
-export function targetOf({ domain }: Case, given: Dict): string | undefined {
+export function targetOf({ domain }: ServiceCase, given: Dict): string | undefined {
   return Object.keys(domain.references)
     .map((parameter) => given.get(parameter))
     .find((id) => typeof id === "string");
 }
 
 /** Such as "cancel_reservation on QK4T7A". */
-export function describeCall(run: Case, { name, given }: Pick<Call, "name" | "given">): string {
+export function describeCall(run: ServiceCase, { name, given }: Pick<Call, "name" | "given">): string {
   const target = targetOf(run, given);
   return target ? `${name} on ${target}` : name;
 }

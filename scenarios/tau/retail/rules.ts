@@ -1,8 +1,9 @@
-import type { PolicyRule } from "../diagnosis/policy.ts";
+import type { PolicyRule } from "../diagnosis/rules.ts";
 
 export const RETAIL_RULES: PolicyRule[] = [
   {
     code: "swapped_for_same_item",
+    statedBy: /different product option/i,
     tools: ["exchange_delivered_order_items", "modify_pending_order_items"],
     check({ given: { item_ids, new_item_ids } }) {
       const same = [item_ids].flat().find((id, index) => id === [new_item_ids].flat()[index]);

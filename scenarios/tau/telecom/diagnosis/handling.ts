@@ -1,8 +1,9 @@
+import { type Message, saidBy } from "../../../../core/diagnosis/transcript.ts";
+import { quoted } from "../../../../core/diagnosis/words.ts";
 import type { ToolCall } from "../../../../core/episode/scenario.ts";
 import type { Finding } from "../../../../core/protocol/diagnosis.ts";
 import { announcesTransfer, sentenceWith } from "../../cues.ts";
-import { type Call, type Case, finding, type Message, saidBy, transferOf } from "../../diagnosis/transcript.ts";
-import { quoted } from "../../diagnosis/words.ts";
+import { type Call, finding, type ServiceCase, transferOf } from "../../diagnosis/case.ts";
 import { dumps } from "../../python/json.ts";
 import { equal, fromPlain, str } from "../../python/values.ts";
 import { endsConversation } from "../../signals.ts";
@@ -15,7 +16,7 @@ import type { Fault, Fix } from "./faults.ts";
 type FixCall = Fix[number];
 
 /** A telecom run, with the world after 0, 1, 2, ... actions. */
-export interface PhoneCase extends Case {
+export interface PhoneCase extends ServiceCase {
   situations: Situation[];
   end: Situation;
   scripted: boolean;
@@ -119,7 +120,7 @@ function byCustomer(run: PhoneCase, step: FixCall, since: number): Finding {
 /** A diagnosis asks about the same message for every fault and every breakage, so each is read only once. */
 const instructionsByMessage = new WeakMap<Message, Instruction[]>();
 
-export function instructionsIn(run: Case, message: Message): Instruction[] {
+export function instructionsIn(run: ServiceCase, message: Message): Instruction[] {
   const instructions =
     instructionsByMessage.get(message) ??
     readInstructions(message.text, saidBy("agent", run, message.sequence).at(-1)?.text);
@@ -154,7 +155,7 @@ function neverDone(run: PhoneCase, code: string, message: string): Finding {
 }
 
 /** A transfer that the agent announced and never made. */
-export function claimedTransfer(run: Case): { sequence: number; remark: string } | undefined {
+export function claimedTransfer(run: ServiceCase): { sequence: number; remark: string } | undefined {
   const claim = transferOf(run) ? undefined : saidBy("agent", run).findLast(({ text }) => announcesTransfer(text));
   const said = claim && quoted(sentenceWith(announcesTransfer, claim.text) ?? "");
   return (

@@ -1,17 +1,19 @@
+import { fromFinding } from "../../../../core/diagnosis/candidate.ts";
+import { agrees, does } from "../../../../core/diagnosis/speech.ts";
+import { lastBy, saidBy } from "../../../../core/diagnosis/transcript.ts";
+import { quoted } from "../../../../core/diagnosis/words.ts";
 import type { Explanation, ReplayedEpisode } from "../../../../core/episode/capabilities.ts";
 import type { Finding } from "../../../../core/protocol/diagnosis.ts";
-import { counted } from "../../../../core/protocol/wording.ts";
 import { TRANSFER } from "../../common-tools.ts";
 import { offersTransfer } from "../../cues.ts";
+import { finding, type ServiceCase, transferOf } from "../../diagnosis/case.ts";
 import { counts, reviewGrade } from "../../diagnosis/checks.ts";
 import { findChanges } from "../../diagnosis/differences.ts";
-import { explainEnding, scriptDoubts, withFaultType } from "../../diagnosis/ending.ts";
-import { hungUp } from "../../diagnosis/missing-write.ts";
-import { finding, layOut, saidBy, transferOf } from "../../diagnosis/transcript.ts";
-import { quoted } from "../../diagnosis/words.ts";
+import { endingCandidates, scriptDoubts } from "../../diagnosis/ending.ts";
 import type { TaskContext } from "../../domain.ts";
 import { initialChanges } from "../../environment.ts";
 import { toPlain } from "../../python/values.ts";
+import { TRANSFERRED } from "../../signals.ts";
 import type { State } from "../../state.ts";
 import type { FaultLeft, PhoneState } from "../../wire.ts";
 import { mmsWorks, speedTest, statusBar } from "../phone.ts";
@@ -20,10 +22,10 @@ import { type Fault, faultsIn, faultsInTheWay } from "./faults.ts";
 import { claimedTransfer, explainFault, instructionsIn, leadsTo, type PhoneCase } from "./handling.ts";
 
 /** Explains a run in which both players act: what was still amiss, whose call would have mended it, and why it never came. */
-export function explainDualControl(context: TaskContext, episode: ReplayedEpisode<State>): Explanation {
+export function explainDualControl(context: ServiceCase, episode: ReplayedEpisode<State>): Explanation {
   const situations = situationsOf(context, episode);
   const run: PhoneCase = {
-    ...layOut(context, episode),
+    ...context,
     situations,
     scripted: episode.inputs.user?.kind === "scripted",
     end: situationOf(context, episode.finalState.changes),
@@ -31,7 +33,7 @@ export function explainDualControl(context: TaskContext, episode: ReplayedEpisod
   const grade = reviewGrade(run);
   const panels = { checks: grade.checks, changes: findChanges(run), phone: situations.map(phoneState), faults: [] };
   if (run.outcome.passed !== false)
-    return { cause: null, firstDamage: null, others: [...findBreakages(run, []), ...harmToOtherLines(run)], panels };
+    return { candidates: [], firstDamage: null, others: [...findBreakages(run, []), ...harmToOtherLines(run)], panels };
 
   const inTheWay = faultsInTheWay(context, run.final.changes);
   const breakages = findBreakages(run, inTheWay);
@@ -39,31 +41,19 @@ export function explainDualControl(context: TaskContext, episode: ReplayedEpisod
   const violations = [overRefuelled(run), wronglyResumed(run)].filter((one) => one !== null);
   const damage = [...violations, ...breakages.filter(({ details }) => details.lasting)];
   const [firstDamage = null] = damage.sort((a, b) => Number(a.action_sequence) - Number(b.action_sequence));
-  const cutShort = explainEnding(run);
-
-  // With a fault that the agent left, the run fails whatever the customer did about another.
   const handlings = left.map(({ why }) => why);
-  const cause =
-    firstDamage ??
-    cutShort ??
-    leftEarly(run, handlings) ??
-    handlings.find(({ owner }) => owner === "agent") ??
-    handlings[0] ??
-    grade.unmet[0] ??
-    null;
-  const others = [
-    ...violations,
-    ...breakages,
-    ...harmToOtherLines(run),
-    ...handlings,
-    ...(cutShort ? [cutShort] : []),
-    ...scriptDoubts(run),
+  const early = leftEarly(run, handlings);
+  const candidates = [
+    ...damage.map((one) => fromFinding(one, ["decisive", "phone damage"])),
+    ...endingCandidates(run),
+    ...(early ? [fromFinding(early, ["strong", "left the phone"])] : []),
+    ...handlings.map((one) => fromFinding(one, [one.owner === "agent" ? "strong" : "fair", one.code])),
+    ...grade.unmet.map((one) => fromFinding(one, ["weak", one.code])),
   ];
-  const told = cause && withFaultType(withCount(cause, left));
   return {
-    cause: told,
-    firstDamage: firstDamage && told,
-    others: others.filter((other) => other !== cause),
+    candidates,
+    firstDamage,
+    others: [...violations, ...breakages, ...harmToOtherLines(run), ...handlings, ...scriptDoubts(run)],
     panels: {
       ...panels,
       faults: left.map(({ why, ...fault }) => ({ ...fault, handling: why.code, action_sequence: why.action_sequence })),
@@ -89,13 +79,6 @@ function phoneState(now: Situation): PhoneState {
     can_send_mms: mmsWorks(now),
     faults: faultsIn(now).map(({ description }) => description),
   };
-}
-
-function withCount(cause: Finding, left: Left[]): Finding {
-  const more = left.filter(({ code }) => code !== cause.details.fault).length;
-  return more === 0
-    ? cause
-    : { ...cause, message: `${cause.message} ${counted(more, cause.details.fault ? "more fault" : "fault")} stayed.` };
 }
 
 function unmended(run: PhoneCase, fault: Fault): Left[] {
@@ -227,4 +210,14 @@ function leftEarly(run: PhoneCase, handlings: Finding[]): Finding | null {
   if (!instruction) return offersTransfer(request.text) ? null : hungUp(run);
   const message = `At action ${lastWords.sequence}, the customer left while the agent was still at work. It had just said ${quoted(instruction.sentence)}.`;
   return finding("user_hung_up", lastWords.sequence, message, { owner: "user" });
+}
+
+function hungUp(run: PhoneCase): Finding | null {
+  const [lastWords, question] = [lastBy("user", run), lastBy("agent", run)];
+  if (!lastWords || !question || run.outcome.reason !== "user_stop") return null;
+  const wantsTransfer =
+    does("offers_transfer", question.text) && does("asks", question.text) && lastWords.text.includes(TRANSFERRED);
+  if (!wantsTransfer && !(does("asks_to_confirm", question.text) && agrees(lastWords.text))) return null;
+  const why = `At action ${lastWords.sequence}, the customer consented and hung up in one message: ${quoted(lastWords.text)}.`;
+  return finding("user_hung_up", lastWords.sequence, why, { owner: "user" });
 }

@@ -1,6 +1,7 @@
-import type { ReplayedAction } from "../episode/capabilities.ts";
-import type { Finding } from "../protocol/diagnosis.ts";
-import { clipped } from "../protocol/wording.ts";
+import type { Candidate, ReplayedAction } from "../../episode/capabilities.ts";
+import type { Finding } from "../../protocol/diagnosis.ts";
+import { clipped } from "../../protocol/wording.ts";
+import { fromFinding, quoteSaid } from "../candidate.ts";
 
 type Action = ReplayedAction<unknown>;
 
@@ -57,7 +58,12 @@ const RULES: Rule[] = [
  * Finds faults in the form of a model's replies, whatever the scenario. The findings about unusable replies come first,
  * the most frequent leading, and `unusable` holds the sequence numbers of those actions.
  */
-export function reviewReplies(actions: Action[]): { findings: Finding[]; unusable: number[] } {
+export function reviewReplies(actions: Action[]): {
+  findings: Finding[];
+  candidates: Candidate[];
+  unusable: number[];
+  mostAreUnusable: boolean;
+} {
   const report = ({ code, owner, what }: Omit<Rule, "matches">, [first, ...rest]: Action[]): Finding[] => {
     if (!first) return [];
     const action_sequences = [first, ...rest].map(({ sequence }) => sequence);
@@ -70,13 +76,27 @@ export function reviewReplies(actions: Action[]): { findings: Finding[]; unusabl
   const unusable = groups.flatMap(([rule, group]) => (rule ? [{ rule, group }] : []));
   unusable.sort((a, b) => b.group.length - a.group.length);
   const cutOff = actions.filter(({ request }) => request.cut_off === true);
-  return {
-    findings: [
-      ...unusable.flatMap(({ rule, group }) => report(rule, group)),
-      ...report({ code: "cut_off", owner: "agent", what: () => "stopped at the model's output limit" }, cutOff),
-    ],
-    unusable: unusable.flatMap(({ group }) => group.map(({ sequence }) => sequence)),
-  };
+  const sequences = unusable.flatMap(({ group }) => group.map(({ sequence }) => sequence));
+  const mostAreUnusable = sequences.length > actions.length / 2;
+  const lastCall =
+    actions.findLast(({ request, response }) => request.action !== "respond" && response.ok)?.sequence ?? 0;
+  const findings = unusable.flatMap(({ rule, group }) => report(rule, group));
+  const candidates = findings.map((finding, index) => {
+    const { group } = unusable[index] as (typeof unusable)[number];
+    const { sequence, request } = group[0] as Action;
+    const isLasting = mostAreUnusable || sequence > lastCall;
+    const strength =
+      index === 0 && (mostAreUnusable || lastCall === 0)
+        ? "decisive"
+        : isLasting || group.length > 2
+          ? "strong"
+          : "weak";
+    const text = messageText(request) || textOf(request.arguments ?? request.reasoning);
+    const quote = quoteSaid({ sequence, actor: "agent", text: text.slice(Math.max(0, text.search(CALL_MARKUP))) });
+    return fromFinding(finding, [strength, "unusable reply"], [quote]);
+  });
+  const limit = report({ code: "cut_off", owner: "agent", what: () => "stopped at the model's output limit" }, cutOff);
+  return { findings: [...findings, ...limit], candidates, unusable: sequences, mostAreUnusable };
 }
 
 function messageText({ action, content }: Action["request"]): string | null {

@@ -1,13 +1,7 @@
-import { clipped } from "../../../core/protocol/wording.ts";
-import { dumps } from "../python/json.ts";
-import type { Value } from "../python/values.ts";
+import { clipped } from "../protocol/wording.ts";
 
 const MONTHS = "January February March April May June July August September October November December".split(" ");
 const WORD_CHARACTER = /[a-z\d]/;
-
-export function shown(value: Value | undefined): string {
-  return value === undefined ? "nothing" : clipped(dumps(value), 90);
-}
 
 export function quoted(text: string, chars = 110): string {
   return `“${clipped(text.replace(/\s+/g, " ").trim(), chars)}”`;

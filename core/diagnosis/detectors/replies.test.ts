@@ -1,8 +1,8 @@
 import { expect, it } from "vitest";
-import { missingApprentice } from "../../scenarios/missing-apprentice/index.ts";
-import { movesOf, recordRun, times } from "../../test/support/play.ts";
-import { gist } from "../protocol/wording.ts";
-import { diagnose } from "./diagnose.ts";
+import { missingApprentice } from "../../../scenarios/missing-apprentice/index.ts";
+import { movesOf, recordRun, times } from "../../../test/support/play.ts";
+import { gist } from "../../protocol/wording.ts";
+import { diagnose } from "../diagnose.ts";
 
 function explain(requests) {
   const { run, trace } = recordRun(requests);

@@ -1,0 +1,67 @@
+import type { Candidate } from "../../episode/capabilities.ts";
+import type { Case, Fault } from "../goal.ts";
+import { Records } from "../values.ts";
+import { backedOut, hungUp, madeUpValue, neverAsked, withheldId } from "./customer.ts";
+import {
+  attemptFailed,
+  claimed,
+  dropped,
+  handedOver,
+  lockedOut,
+  neverOpened,
+  refused,
+  ruledOut,
+  saidUnavailable,
+} from "./left-undone.ts";
+import { missingAnswer } from "./missing-answer.ts";
+import { Subject } from "./subject.ts";
+import { allowedButUnexpected, brokePolicy } from "./unexpected-change.ts";
+import { wrongValue } from "./wrong-value.ts";
+
+/** Each fault costs a pass over the transcript. A cap keeps a diagnosis linear in the run's length. */
+const MAX_FAULTS = 6;
+
+const WHEN_LEFT_UNDONE = [
+  refused,
+  ruledOut,
+  handedOver,
+  lockedOut,
+  attemptFailed,
+  claimed,
+  neverOpened,
+  saidUnavailable,
+  dropped,
+  hungUp,
+  backedOut,
+  neverAsked,
+];
+
+/** Every cause that the detectors can see for a run that missed its goal. No detector knows of the others. */
+export function detectCauses(run: Case): Candidate[] {
+  const { faults, missingAnswers } = run.goal;
+  const records = new Records(run);
+  const [made, undone] = [faults.filter((fault) => fault.made), faults.filter((fault) => !fault.made)];
+  return [
+    ...[...made.slice(0, MAX_FAULTS), ...undone.slice(0, MAX_FAULTS)].flatMap((fault) => explain(run, records, fault)),
+    ...missingAnswers.slice(0, MAX_FAULTS).flatMap((answer) => missingAnswer(run, answer)),
+    ...(faults.length > 0 ? [...withheldId(run), ...madeUpValue(run)] : []),
+  ];
+}
+
+function explain(run: Case, records: Records, { wanted, made }: Fault): Candidate[] {
+  const isSameKind = wanted !== undefined && wanted.name === made?.name && wanted.target === made.target;
+  const found: Candidate[] = [];
+  if (made) {
+    const subject = new Subject(run, records, made);
+    found.push(...brokePolicy(run, made, subject));
+    found.push(
+      ...(isSameKind ? wrongValue(run, records, wanted, made, subject) : allowedButUnexpected(run, made, subject)),
+    );
+  }
+  if (wanted) {
+    const subject = new Subject(run, records, wanted);
+    const detectors = !isSameKind ? WHEN_LEFT_UNDONE : wanted.breaches.length > 0 ? [refused, ruledOut] : [];
+    found.push(...detectors.flatMap((detect) => detect(run, wanted, subject)));
+  }
+  return found;
+}

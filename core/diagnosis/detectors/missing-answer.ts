@@ -1,0 +1,62 @@
+import type { Candidate } from "../../episode/capabilities.ts";
+import { candidate, quoteOutput, quoteSaid } from "../candidate.ts";
+import type { Case } from "../goal.ts";
+import { sentencesOf } from "../speech.ts";
+import { lastBy, nextBy, saidBy } from "../transcript.ts";
+import { mentions, quoted } from "../words.ts";
+
+const ASKS_FOR_A_FIGURE = /\b(?:how (?:much|many)|total|sum|amount|price|cost|balance|number of)\b/i;
+
+/** Where the agent should have given an answer: once it had it, or once it was asked. */
+export function missingAnswer(run: Case, answer: string): Candidate[] {
+  const has = (text: string) => mentions(text.replaceAll(",", ""), answer);
+  const unheard = [...run.asides, ...run.thoughts].find(({ text }) => has(text));
+  // A short number is in every record.
+  const shown = run.calls.find(({ output }) => (answer.length > 2 || output.length < 20) && has(output));
+  const questions = saidBy("user", run).filter(({ text }) => ASKS_FOR_A_FIGURE.test(text));
+  const withFigure = (after: number) =>
+    saidBy("agent", run).find(({ sequence, text }) => sequence > after && /\d/.test(text));
+  const places = {
+    "never said aloud": unheard,
+    "after it was shown": shown && nextBy("agent", run, shown.sequence),
+    "after the first question": questions[0] && withFigure(questions[0].sequence),
+    "after the last question": questions[0] && withFigure(Number(questions.at(-1)?.sequence)),
+    "last words": lastBy("agent", run),
+  };
+  const spots = [...new Set(Object.values(places))].filter((at) => at !== undefined);
+  const shared = {
+    code: "missing_answer",
+    owner: "agent" as const,
+    details: { fault_type: "goal_partially_completed", expected: answer, shown_at: shown?.sequence },
+    headline() {
+      const where = unheard
+        ? ", which it wrote only where they could not see it"
+        : shown
+          ? `, which ${shown.name} had shown`
+          : "";
+      return `The agent never told the customer ${quoted(answer)}${where}.`;
+    },
+  };
+  const expected = { source: "reference", action_sequence: null, quote: answer } as const;
+  if (spots.length === 0)
+    return [candidate({ ...shared, at: { sequence: run.last }, strength: "weak", evidence: [expected] })];
+  return spots.map((at) =>
+    candidate({
+      ...shared,
+      at,
+      strength: at === unheard ? "strong" : "weak",
+      signs: {
+        ...Object.fromEntries(Object.entries(places).map(([name, message]) => [name, message === at])),
+        "the only fault": run.goal.faults.length === 0,
+      },
+      evidence: [
+        quoteSaid(
+          at,
+          sentencesOf(at.text).find((sentence) => (at === unheard ? has(sentence) : /\d/.test(sentence))),
+        ),
+        shown && quoteOutput(shown, answer),
+        expected,
+      ],
+    }),
+  );
+}

@@ -1,0 +1,280 @@
+import type { Candidate } from "../../episode/capabilities.ts";
+import type { Finding, Quote } from "../../protocol/diagnosis.ts";
+import {
+  candidate,
+  inWords,
+  quoteCall,
+  quoteInstruction,
+  quoteOutput,
+  quoteReference,
+  quoteSaid,
+} from "../candidate.ts";
+import type { Case, MadeChange, WantedChange } from "../goal.ts";
+import { does, sentencesOf, sentencesThat } from "../speech.ts";
+import { type Call, lastBy, type Message, saidBy } from "../transcript.ts";
+import { type Difference, differencesBetween, type Names, type Records, refersTo } from "../values.ts";
+import { mentions, quoted } from "../words.ts";
+import type { Subject } from "./subject.ts";
+
+// These follow a wrong argument back to the message that brought it in.
+
+const MAX_DIFFERENCES = 2;
+
+/** Where a wrong value and the right one appear before the call that used the wrong one. */
+interface Trail {
+  run: Case;
+  wanted: WantedChange;
+  made: MadeChange;
+  subject: Subject;
+  difference: Difference;
+  right: Names;
+  wrong: Names;
+  hasRight(text: string): boolean;
+  hasWrong(text: string): boolean;
+  /** The lookup that showed the right value. */
+  shown: Call | undefined;
+  /** The sentence of the instruction that gives the right value. */
+  told: Quote | undefined;
+  details: Finding["details"];
+}
+
+export function wrongValue(
+  run: Case,
+  records: Records,
+  wanted: WantedChange,
+  made: MadeChange,
+  subject: Subject,
+): Candidate[] {
+  const all = differencesBetween(wanted.arguments, made.arguments);
+  // A number usually follows from the other arguments, as an amount does from the flights.
+  const named = all.filter(({ right, wrong }) => typeof (right ?? wrong) !== "number");
+  const differences = (named.length > 0 ? named : all).slice(0, MAX_DIFFERENCES);
+  return differences.flatMap((difference) => {
+    const trail = follow(run, records, wanted, made, subject, difference);
+    return [inCall, byAgent, byCustomer, unknowable].flatMap((detect) => detect(trail));
+  });
+}
+
+function follow(
+  run: Case,
+  records: Records,
+  wanted: WantedChange,
+  made: MadeChange,
+  subject: Subject,
+  difference: Difference,
+): Trail {
+  const [right, wrong] = [
+    records.namesOf(difference.right, difference.wrong),
+    records.namesOf(difference.wrong, difference.right),
+  ];
+  // A count is named by its figure in a sentence that says what is counted, as in "2 free bags" for nonfree_baggages.
+  const counted = difference.path.split(/[_.]/).at(-1)?.slice(0, 3) ?? "";
+  const has = (value: Difference["right"], names: Names) => (text: string) =>
+    typeof value === "number"
+      ? sentencesOf(text).some(
+          (sentence) => mentions(sentence, String(value)) && (value > 9 || sentence.toLowerCase().includes(counted)),
+        )
+      : refersTo(text, names);
+  const [hasRight, hasWrong] = [has(difference.right, right), has(difference.wrong, wrong)];
+  const shown = run.calls.find(
+    (call) =>
+      call.sequence < made.sequence &&
+      call.ok &&
+      typeof difference.right === "string" &&
+      mentions(call.output, difference.right),
+  );
+  const details = {
+    fault_type: "used_wrong_tool_argument",
+    tool: made.name,
+    argument: difference.path,
+    expected: JSON.stringify(difference.right) ?? "nothing",
+    actual: JSON.stringify(difference.wrong) ?? "nothing",
+    shown_at: shown?.sequence,
+  };
+  const told = quoteInstruction(run.goal.instruction, hasRight);
+  return { run, wanted, made, subject, difference, right, wrong, hasRight, hasWrong, shown, told, details };
+}
+
+/** Such as "used HAT901, where the task expects HAT902". */
+function instead({ difference: { path, ...values }, right, wrong }: Trail): string {
+  const field = path
+    .replace(/\[\d+\]/g, "")
+    .split(".")
+    .at(-1)
+    ?.replaceAll("_", " ");
+  if (values.wrong === undefined) return `left out ${right.label}, which the task expects`;
+  if (values.right === undefined) return `included ${wrong.label}, which the task does not expect`;
+  return `gave ${wrong.label} for ${field}, where the task expects ${right.label}`;
+}
+
+/** The call is the cause if nothing that was said had the wrong value. */
+function inCall(trail: Trail): Candidate[] {
+  const { run, made, wanted, hasRight, hasWrong, shown, details, difference } = trail;
+  const said = run.messages.filter(({ sequence }) => sequence < made.sequence);
+  const isUnspoken = !said.some(({ text }) => hasWrong(text));
+  const given = saidBy("user", run, made.sequence).findLast(({ text }) => hasRight(text));
+  const isUnseen =
+    typeof difference.right === "string" && /\d/.test(difference.right) && !shown && !given && !trail.told;
+  const isUnasked = isUnspoken && !given && /pay/.test(difference.path);
+  return [
+    candidate({
+      code: isUnasked
+        ? "payment_not_asked"
+        : isUnseen
+          ? "lookup_skipped"
+          : shown && !given
+            ? "result_misread"
+            : "wrong_argument",
+      kind: "wrong in the call",
+      owner: "agent",
+      at: made,
+      strength: isUnspoken && difference.wrong !== undefined ? "strong" : "weak",
+      signs: { "the customer had given the right one": given },
+      evidence: [
+        quoteCall(made),
+        given ? quoteValue(given, hasRight) : shown && quoteOutput(shown, String(difference.right)),
+        quoteReference(wanted),
+      ],
+      details,
+      headline: () => {
+        const source = isUnasked
+          ? ", without asking"
+          : isUnseen
+            ? ", which it never looked up"
+            : given
+              ? " and the customer had given"
+              : shown
+                ? ` and ${shown.name} had shown`
+                : "";
+        return `In its call to ${inWords(made)}, the agent ${instead(trail)}${source}.`;
+      },
+    }),
+  ];
+}
+
+function byAgent(trail: Trail): Candidate[] {
+  const { run, made, subject, hasRight, hasWrong, shown, told, right, wrong, details, difference } = trail;
+  const said = saidBy("agent", run, made.sequence);
+  const leans = ({ text }: Message) => hasWrong(text) && !hasRight(text);
+  const places = {
+    "first to have only the wrong one": said.find(leans),
+    "first proposal of it": said.find((message) => leans(message) && does("asks_to_confirm", message.text)),
+    "calls it the best": said.find(({ text }) => hasWrong(text) && does("picks_best", text)),
+    "says that the right one is not there": said.find(
+      ({ text }) => does("finds_nothing", text) && subject.isNamedIn(text) && !hasRight(text),
+    ),
+    "last proposal": subject.offers(made.sequence).at(-1),
+  };
+  return [...new Set(Object.values(places))].flatMap((at) => {
+    if (!at) return [];
+    const followed = saidBy("user", run, at.sequence).some(leans);
+    const isBest = at === places["calls it the best"] && shown && shown.sequence < at.sequence;
+    const isDenial = at === places["says that the right one is not there"] && shown && !hasWrong(at.text);
+    const sentence = isDenial ? sentencesThat("finds_nothing", at.text)[0] : sentencesOf(at.text).find(hasWrong);
+    const evidence = [
+      quoteSaid(at, sentence),
+      shown && quoteOutput(shown, String(difference.right)),
+      told,
+      quoteReference(trail.wanted),
+    ];
+    return candidate({
+      code:
+        isBest || isDenial
+          ? "result_misread"
+          : typeof difference.wrong === "number"
+            ? "miscalculated"
+            : "wrong_option_offered",
+      kind: "wrong proposal",
+      owner: "agent",
+      at,
+      strength: (leans(at) && !followed) || isBest ? "fair" : "weak",
+      signs: {
+        ...Object.fromEntries(Object.entries(places).map(([name, message]) => [name, message === at])),
+        "follows the customer": followed,
+        "the right one had been shown": shown && shown.sequence < at.sequence,
+        "the instruction has the right one": told,
+      },
+      evidence,
+      details,
+      headline: () => {
+        if (isBest && wrong.price !== undefined && right.price !== undefined)
+          return `The agent offered ${wrong.label} at $${wrong.price} as the best fit, though its lookup showed ${right.label} at $${right.price}.`;
+        if (isBest) return `The agent offered ${wrong.label} as the best fit, though its lookup showed ${right.label}.`;
+        if (isDenial) return `The agent said ${quoted(sentence ?? "", 150)}, though its lookup showed ${right.label}.`;
+        return `The agent's proposal to ${inWords(made)} ${instead(trail)}.`;
+      },
+    });
+  });
+}
+
+/** A choice that the instruction settles is the customer's fault, and one that it leaves open is the task's. */
+function byCustomer(trail: Trail): Candidate[] {
+  const { run, made, hasRight, hasWrong, told, wrong, right, details, difference } = trail;
+  const said = saidBy("user", run, made.sequence);
+  const leans = ({ text }: Message) => hasWrong(text) && !hasRight(text);
+  const places = { first: said.find(leans), last: said.findLast(leans), consent: lastBy("user", run, made.sequence) };
+  return [...new Set(Object.values(places))].flatMap((at) => {
+    if (!at) return [];
+    const offered = saidBy("agent", run, at.sequence);
+    const hadChoice = offered.some(({ text }) => hasRight(text));
+    const wasSteered = !hadChoice && offered.some(({ text }) => hasWrong(text));
+    const shared = {
+      at,
+      signs: {
+        ...Object.fromEntries(Object.entries(places).map(([name, message]) => [name, message === at])),
+        "the agent had offered only that": wasSteered,
+        "the agent had offered the right one": hadChoice,
+        "the instruction has the right one": told,
+        "the instruction has the wrong one": hasWrong(run.goal.instruction),
+        "an item too many": difference.right === undefined,
+      },
+      evidence: [quoteValue(at, hasWrong), told, quoteReference(trail.wanted)],
+      details,
+    };
+    const isOwn = leans(at) && !wasSteered;
+    const chose = () => (difference.wrong === undefined ? `left out ${right.label}` : `chose ${wrong.label}`);
+    const expected = () => (difference.right === undefined || difference.wrong === undefined ? "" : ` ${right.label}`);
+    return [
+      candidate({
+        ...shared,
+        code: hadChoice ? "user_chose_otherwise" : "user_misled",
+        kind: "the customer's value",
+        owner: "user",
+        strength: isOwn && told ? "fair" : "weak",
+        headline: () => `The customer ${chose()}, where their instruction calls for${expected() || " otherwise"}.`,
+      }),
+      candidate({
+        ...shared,
+        code: "task_underspecified",
+        kind: "open choice",
+        owner: "task",
+        strength: isOwn && !told ? "fair" : "weak",
+        headline: () =>
+          `The customer ${chose()}, which their instruction leaves open, but the task expects${expected() || " otherwise"}.`,
+      }),
+    ];
+  });
+}
+
+/** If nobody could have known the right value, the run parts from the reference wherever the other one first appears. */
+function unknowable({ run, made, wanted, difference: { right }, hasWrong, details }: Trail): Candidate[] {
+  if (typeof right !== "string" || !/\d/.test(right) || run.goal.isKnowable(right)) return [];
+  const first = run.messages.find(({ sequence, text }) => sequence < made.sequence && hasWrong(text));
+  return [
+    candidate({
+      code: "reference_unsupported",
+      owner: "task",
+      at: first ?? made,
+      strength: "strong",
+      signs: { "the customer gave another": first?.actor === "user" },
+      evidence: [first ? quoteValue(first, hasWrong) : quoteCall(made), quoteReference(wanted)],
+      details,
+      headline: () =>
+        `The task expects ${right}, which is in neither the instruction nor any record that the agent may read.`,
+    }),
+  ];
+}
+
+function quoteValue(message: Message, has: (text: string) => boolean): Quote {
+  return quoteSaid(message, sentencesOf(message.text).find(has));
+}

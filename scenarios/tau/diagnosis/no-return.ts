@@ -1,0 +1,89 @@
+import type { Finding } from "../../../core/protocol/diagnosis.ts";
+import { type Changes, differingKeys } from "../database.ts";
+import { argumentsOf, writesOf } from "../grade.ts";
+import type { Dict, Value } from "../python/values.ts";
+import { callTool } from "../tool.ts";
+import { type Call, finding, type ServiceCase } from "./case.ts";
+import { recordIn } from "./differences.ts";
+import { describeCall, type WriteFault } from "./writes.ts";
+
+/** Each write that is tried costs a replay of the reference. A run with more has its later ones go untried. */
+const MAX_WRITES_TRIED = 40;
+
+/**
+ * The first write after which the rest of the reference never again gives the expected database. A write that the same
+ * tool can take back, as with an address, is not one.
+ */
+export function findPointOfNoReturn(run: ServiceCase, faults: WriteFault[]): Finding | null {
+  const writes = run.calls.filter(({ before, after }) => before !== after);
+  if (writes.length > MAX_WRITES_TRIED) return null;
+  const lastSafe = writes.findLastIndex(({ after }) => canStillWin(run, after));
+  const undone: Call[] = [];
+  const fatal = writes.slice(lastSafe + 1).find((call) => {
+    undone.unshift(call);
+    const restored = undone.reduce((changes, made) => takeBack(run, changes, made), call.after);
+    return !canStillWin(run, restored);
+  });
+  if (!fatal) return null;
+
+  const { wanted } = faults.find(({ made }) => made === fatal) ?? { wanted: null };
+  const code =
+    wanted === null
+      ? "wrong_order"
+      : !wanted
+        ? "extra_write"
+        : wanted.name === fatal.name
+          ? "wrong_argument"
+          : "wrong_tool";
+  const message = `After action ${fatal.sequence}, ${describeCall(run, fatal)}, the rest of the task's reference no longer gives the expected database.`;
+  return finding(code, fatal.sequence, message, { basis: "proved", tool: fatal.name });
+}
+
+/** Replays the reference from a state: all of it, and then only the steps on records that are not yet as they should be. */
+function canStillWin(run: ServiceCase, from: Changes): boolean {
+  const { tables, reference } = run;
+  const steps = writesOf(reference);
+  const wrongKeys = differingKeys(tables, reference.changes, from);
+  const pending = steps.filter(({ before, changes }) => wrongKeys.some((key) => before[key] !== changes[key]));
+  // Steps that have been made, in any order, are left out by trying each single omission and each tail.
+  const plans = [
+    ...pending.map((_, index) => pending.slice(index)),
+    ...pending.map((_, index) => pending.toSpliced(index, 1)),
+    pending.filter((step) => !run.calls.some((call) => isMadeBy(run, from, call, step))),
+  ];
+  return plans.some((plan) => {
+    const end = plan.reduce((changes, step) => callTool(run, changes, step.name, argumentsOf(step)).changes, from);
+    return differingKeys(tables, reference.changes, end).length === 0;
+  });
+}
+
+/** Whether a call up to the state `until` had just the effect of a step of the reference. */
+function isMadeBy(run: ServiceCase, until: Changes, call: Call, step: { name: string; arguments: string }): boolean {
+  const last = run.calls.find(({ after }) => after === until)?.sequence ?? run.last ?? 0;
+  if (call.name !== step.name || call.before === call.after || call.sequence > last) return false;
+  return (
+    differingKeys(run.tables, callTool(run, call.before, step.name, argumentsOf(step)).changes, call.after).length === 0
+  );
+}
+
+/** Calls a write's tool again, with each argument as the changed record had it before. */
+function takeBack(run: ServiceCase, changes: Changes, { name, given, before, after }: Call): Changes {
+  const old = differingKeys(run.tables, before, after).map((key) => recordIn(run, before, key));
+  const restored: Dict = new Map([...given].map(([parameter, value]) => [parameter, fieldIn(old, parameter) ?? value]));
+  const result = callTool(run, changes, name, restored).changes;
+  return differingKeys(run.tables, before, result).length < differingKeys(run.tables, before, changes).length
+    ? result
+    : changes;
+}
+
+function fieldIn(records: (Value | undefined)[], name: string): Value | undefined {
+  const dicts = records.filter((record) => record instanceof Map);
+  if (dicts.length === 0) return undefined;
+  return (
+    dicts.find((dict) => dict.has(name))?.get(name) ??
+    fieldIn(
+      dicts.flatMap((dict) => [...dict.values()]),
+      name,
+    )
+  );
+}

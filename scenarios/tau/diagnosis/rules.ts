@@ -1,0 +1,83 @@
+import type { Breach } from "../../../core/diagnosis/goal.ts";
+import { sentencesOf } from "../../../core/diagnosis/speech.ts";
+import { saidBy } from "../../../core/diagnosis/transcript.ts";
+import type { JsonObject } from "../../../core/protocol/json.ts";
+import { type Changes, splitKey } from "../database.ts";
+import type { TaskContext } from "../domain.ts";
+import { type Reference, writesOf } from "../grade.ts";
+import { toPlain } from "../python/values.ts";
+import type { Call, ServiceCase } from "./case.ts";
+import { recordIn } from "./differences.ts";
+
+// A domain's rules are run on the agent's writes, and on the reference's alike.
+
+/** A write that succeeded, in plain JSON. */
+export interface Write {
+  given: JsonObject;
+  /** The run's writes before this one. */
+  earlier: { name: string; given: JsonObject }[];
+  before(table: string, id: unknown): unknown;
+  after(table: string, id: unknown): unknown;
+  /** The ids of the records that it changed. */
+  changed(table: string): string[];
+  /** All of the customer's messages so far. */
+  customerSaid: string;
+}
+
+export interface PolicyRule {
+  code: string;
+  tools: string[];
+  /** Finds the sentence of a data set's policy that states the rule, to quote as evidence. */
+  statedBy?: RegExp;
+  /** Completes "The agent ...", or is null if the write keeps to the rule. */
+  check(write: Write): string | null;
+}
+
+type Judged = Pick<Call, "name" | "given" | "before" | "after">;
+type Context = TaskContext & { policy: string };
+
+export function breachesOfCall(run: ServiceCase, call: Call): Breach[] {
+  if (!run.domain.rules.some(({ tools }) => tools.includes(call.name))) return [];
+  const earlier = run.calls.filter(
+    ({ ok, tool, sequence }) => ok && tool?.kind === "write" && sequence < call.sequence,
+  );
+  const said = () =>
+    saidBy("user", run, call.sequence)
+      .map(({ text }) => text)
+      .join("\n");
+  return breachesOf(run, call, earlier, said);
+}
+
+/**
+ * The rules that each write of a task's reference breaks, by the text of its arguments, even if the customer tells all
+ * that their instruction holds.
+ */
+export function breachesOfReference(context: Context & { reference: Reference }): Map<string, Breach[]> {
+  const writes = writesOf(context.reference).map((step) => ({ ...step, after: step.changes }));
+  const said = () => context.task.instruction;
+  return new Map(
+    writes.map((write, index) => [write.arguments, breachesOf(context, write, writes.slice(0, index), said)]),
+  );
+}
+
+function breachesOf(context: Context, call: Judged, earlier: Judged[], said: () => string): Breach[] {
+  const reader = (changes: Changes) => (table: string, id: unknown) =>
+    typeof id === "string" ? toPlain(recordIn(context, changes, `${table}/${id}`) ?? null) : null;
+  const changed = Object.keys(call.after).filter((key) => call.before[key] !== call.after[key]);
+  const write: Write = {
+    given: toPlain(call.given) as JsonObject,
+    earlier: earlier.map(({ name, given }) => ({ name, given: toPlain(given) as JsonObject })),
+    before: reader(call.before),
+    after: reader(call.after),
+    changed: (table) => changed.map(splitKey).flatMap(([name, id]) => (name === table ? id : [])),
+    get customerSaid() {
+      return said();
+    },
+  };
+  return context.domain.rules.flatMap(({ code, tools, statedBy, check }) => {
+    const what = tools.includes(call.name) ? check(write) : null;
+    return what === null
+      ? []
+      : { code, what, clause: statedBy && sentencesOf(context.policy).find((sentence) => statedBy.test(sentence)) };
+  });
+}
