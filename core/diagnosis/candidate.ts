@@ -47,6 +47,16 @@ export function candidate({
   };
 }
 
+/** Visits each of some named places once, with the names that it goes by as signs. */
+export function atEach(
+  places: Record<string, Message | false | undefined>,
+  visit: (at: Message, signs: Record<string, boolean>) => Candidate | Candidate[],
+): Candidate[] {
+  const signsOf = (at: Message) =>
+    Object.fromEntries(Object.entries(places).map(([name, place]) => [name, place === at]));
+  return [...new Set(Object.values(places))].flatMap((at) => (at ? visit(at, signsOf(at)) : []));
+}
+
 /** A finding that is already worded, as a candidate. */
 export function fromFinding({ message, ...finding }: Finding, signs: string[], evidence: Quote[] = []): Candidate {
   return { ...finding, evidence, signs, headline: () => message };
@@ -84,7 +94,7 @@ export function quoteInstruction(instruction: string, test: (sentence: string) =
 /** A change as it would follow "to", such as "cancel reservation QK4T7A". */
 export function inWords({ name, target }: Pick<Change, "name" | "target">): string {
   const words = name.replaceAll("_", " ");
-  if (!target) return words;
+  if (!target) return words.split(" ").length === 2 ? words.replace(" ", " a ") : words;
   return words.split(" ").length > 2 ? `${words} (${target})` : `${words} ${target}`;
 }
 

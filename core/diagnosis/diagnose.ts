@@ -19,7 +19,9 @@ export const ENGINE_VERSION = "6";
 
 const MAX_CANDIDATES = 3;
 /** A runner-up with less of a chance than this is noise. */
-const WORTH_SHOWING = 0.02;
+const WORTH_SHOWING = 0.005;
+/** Another owner for an action that is already listed needs more, since another action tells the reader more. */
+const WORTH_REPEATING = 0.25;
 
 const UNSCORED_MESSAGES: Record<string, string> = {
   infrastructure: "The caller reported an outage.",
@@ -112,12 +114,11 @@ function withRecord(explanation: Explanation, finding: Finding | null): Explanat
 
 type Ranked = Candidate & { confidence: number };
 
-/** A runner-up is worth more if it points at another action, so a second owner for one action needs a real chance. */
 export function shortlist(ranked: Ranked[]): Ranked[] {
   const isNew = (one: Ranked, index: number) =>
     ranked.findIndex(({ action_sequence }) => action_sequence === one.action_sequence) === index;
   return ranked
-    .filter((one, index) => index === 0 || one.confidence >= (isNew(one, index) ? WORTH_SHOWING : 10 * WORTH_SHOWING))
+    .filter((one, index) => index === 0 || one.confidence >= (isNew(one, index) ? WORTH_SHOWING : WORTH_REPEATING))
     .slice(0, MAX_CANDIDATES);
 }
 

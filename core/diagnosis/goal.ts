@@ -30,7 +30,12 @@ export interface WantedChange extends Change {
   lockedOutBy: Call | undefined;
 }
 
-export type MadeChange = Change & Call;
+export interface MadeChange extends Change, Call {
+  /** What it cost the customer. It is negative for a refund. */
+  charged: number;
+  /** Whether the lab checks any rule of the policy for this kind of change. */
+  hasRules: boolean;
+}
 
 /** A wanted change and a made one that belong together, or one that stands alone. */
 export type Fault =

@@ -24,10 +24,12 @@ export function place(candidates: Candidate[], lostAt: number | null): Placed[] 
   const firstOf = (...strengths: string[]) =>
     Math.min(...distinct.filter(({ signs }) => strengths.includes(String(signs[0]))).map(at));
   const [firstStrong, firstFair] = [firstOf("decisive", "strong"), firstOf("decisive", "strong", "fair")];
+  const hasOneOwner = new Set(distinct.map(({ owner }) => owner)).size === 1;
   return distinct.map((candidate) => {
     const places = {
       "after the point of no return": lostAt !== null && at(candidate) > lostAt,
       "after a strong candidate": at(candidate) > firstStrong,
+      "no other owner is in question": hasOneOwner,
       "after a fair candidate": at(candidate) > firstFair,
     };
     return {

@@ -3,6 +3,7 @@
 
 export type Act =
   | "asks"
+  | "wants"
   | "asks_to_confirm"
   | "consents"
   | "backs_out"
@@ -13,11 +14,12 @@ export type Act =
   | "asks_for_person"
   | "does_not_know"
   | "picks_best"
-  | "sets_condition";
+  | "sets_condition"
+  | "changes_mind";
 
 const anyOf = (...patterns: RegExp[]) => new RegExp(patterns.map(({ source }) => source).join("|"));
 
-const NEGATION = /\b(?:not|never|no|neither|nor|without|unable|cannot|before|until|unless)\b|n't\b/;
+const NEGATION = /\b(?:not|never|no|nothing|none|neither|nor|without|unable|cannot|before|until|unless)\b|n't\b/;
 const HYPOTHETICAL = /\b(?:if|once|when|after|whether|will|would|should|can|could|already|previously)\b|'ll\b/;
 
 interface Cue {
@@ -33,6 +35,7 @@ const CUES: Record<Act, Cue> = {
     pattern:
       /\?|\b(?:please|kindly) (?:provide|confirm|share|tell|specify|reply|choose|select|give)\b|\blet me know (?:which|what|your|the)\b/,
   },
+  wants: { pattern: /\b(?:want|need|like|wish|told you|ask) to\b|\btold you\b/, unlessAfter: [NEGATION] },
   asks_to_confirm: {
     pattern: anyOf(
       /\b(?:please|you|to) confirm\b(?! (?:your (?:id|user|name|email|zip)|which|what|who|the reason))/,
@@ -55,13 +58,14 @@ const CUES: Record<Act, Cue> = {
       /^(?:no|nope|wait|hold on)\b(?! (?:problem|worries|need|insurance|bag|checked|other|further))/,
       /\b(?:never ?mind|hold off|changed my mind|second thought|forget (?:it|that|about)|rather not|think (?:about it|it over))\b/,
       /\b(?:don't|do not|won't|not) (?:want to |wish to |going to |be )?(?:proceed|go ahead|go through|cancel|book)/,
-      /\b(?:i'll|i will|let's|i'd rather|prefer to) (?:just )?(?:keep|leave|stick|skip|pass)\b/,
+      /\b(?:i'll|i will|let's|i'd rather|(?:prefer|like|want) to) (?:just )?(?:keep|leave|stick|skip|pass)\b/,
     ),
   },
   refuses: {
     pattern: anyOf(
       /\b(?:can't|cannot|can not|couldn't|won't be able|unable|not able|impossible|ineligible|too late)\b(?! (?:be (?:undone|reversed)|to (?:find|locate)|find|locate))/,
       /(?:\bnot|n't|no longer) (?:be |currently )?(?:allow|permit|eligible|authori[sz]ed|qualif|an option|possible|able|meet|cover|support|refundable|cancell?able|modifiable)/,
+      /\balready (?:been )?(?:flown|departed|completed|used|passed|taken place)\b/,
       /\b(?:against (?:our|the|company) polic|(?:can|may) only|only (?:be )?(?:able|allowed|permitted|possible|available|eligible)|prohibit|non-refundable|must remain|(?:don't|do not) have (?:the ability|access|a way))/,
     ),
   },
@@ -69,7 +73,7 @@ const CUES: Record<Act, Cue> = {
     pattern: anyOf(
       /(?:\bnot|n't|cannot|unable to) (?:able to )?(?:see|find|locate|show|appear|contain|include|have an?y?)\b/,
       /(?:\bnot|n't) (?:currently )?(?:available|in stock|found|listed)\b|\b(?:unavailable|out of stock)\b/,
-      /\b(?:there (?:is|are|was|were)|there's|found|see|shows?|have|has) no\b|\bnone of\b|^no [^.!?]{0,80}\b(?:available|found|match)/,
+      /\b(?:there (?:is|are|was|were)|there's|found|see|shows?|have|has) no\b|\bnone of\b|\bthere (?:isn't|aren't)|^no [^.!?]{0,80}\b(?:available|found|match)/,
     ),
   },
   claims_done: {
@@ -95,8 +99,13 @@ const CUES: Record<Act, Cue> = {
   picks_best: {
     pattern: /\b(?:cheapest|lowest|highest|fastest|shortest|earliest|latest|(?:most|least) (?:expensive|affordable))\b/,
   },
+  changes_mind: {
+    pattern:
+      /\bconfirm[^.!?]{0,100}\b(?:only|instead|rather|change|regret|rethink|don't|do not|no longer)\b|\bchange your mind|\bregret/,
+  },
   sets_condition: {
-    pattern: /\b(?:only if|if and only|unless|otherwise|as long as|at most|budget|up to|(?:less|more) than)\b/,
+    pattern:
+      /\b(?:only if|if and only|unless|otherwise|as long as|at most|budget|up ?to|(?:less|more|greater|lower) than)\b|\b(?:under|below|above|over) \$/,
   },
 };
 

@@ -2,6 +2,7 @@ import { isJsonObject, type JsonObject } from "../protocol/json.ts";
 import { parseJson } from "../protocol/parse-json.ts";
 import { clipped } from "../protocol/wording.ts";
 import type { Case } from "./goal.ts";
+import { sentencesOf } from "./speech.ts";
 import { mentions } from "./words.ts";
 
 // People say "the blue one" or "the Visa ending 7238", so a value is known by its record's fields as well as by itself.
@@ -48,6 +49,11 @@ export function differencesBetween(right: unknown, wrong: unknown, path = ""): D
   }).flat();
 }
 
+export function leavesIn(value: unknown): Leaf[] {
+  if (value === null || value === undefined) return [];
+  return typeof value === "object" ? Object.values(value).flatMap(leavesIn) : [value as Leaf];
+}
+
 /** A record in a list goes by its first field. */
 function keyOf(value: unknown): Leaf | undefined {
   if (value === null || value === undefined) return undefined;
@@ -72,10 +78,7 @@ export class Records {
 
   /** The titles of the things that some arguments name. */
   titlesIn(value: unknown): string[] {
-    if (typeof value === "object" && value !== null)
-      return [...new Set(Object.values(value).flatMap((inner) => this.titlesIn(inner)))];
-    const title = this.titleOf(value);
-    return title ? [title] : [];
+    return [...new Set(leavesIn(value).flatMap((leaf) => this.titleOf(leaf) ?? []))];
   }
 
   /** The names that tell `value` from `other`. */
@@ -88,7 +91,7 @@ export class Records {
     const price = typeof record?.price === "number" ? record.price : undefined;
     const title = this.titleOf(value);
     return {
-      marks: [...(String(value).length > 1 && typeof value === "string" ? [value] : []), ...own.filter(isMark)],
+      marks: [...spellingsOf(value), ...own.filter(isMark)],
       traits: own.filter((leaf) => /^[a-z]|^\d{1,4} ?[a-z-]/i.test(leaf) && leaf.length < 40),
       label: title ? `${title} ${value}` : clipped(String(value), 60),
       price,
@@ -117,7 +120,16 @@ export class Records {
 /** Whether a text refers to a value. */
 export function refersTo(text: string, { marks, traits }: Names): boolean {
   if (marks.some((mark) => mentions(text, mark))) return true;
-  return traits.length > 0 && traits.filter((trait) => mentions(text, trait)).length > traits.length / 2;
+  const describes = (sentence: string) =>
+    traits.filter((trait) => mentions(sentence, trait)).length > traits.length / 2;
+  return describes(text) && sentencesOf(text).some(describes);
+}
+
+/** An id such as gift_card_7245904 is also known by its digits, or by the last four of them. */
+function spellingsOf(value: Leaf): string[] {
+  if (typeof value !== "string" || value.length < 2) return [];
+  const digits = value.slice(value.lastIndexOf("_") + 1);
+  return digits !== value && /^\d{5,12}$/.test(digits) ? [value, digits, digits.slice(-4)] : [value];
 }
 
 /** A record's plain fields, and those one level down. Ids, flags and lists say nothing about how people name it. */

@@ -59,7 +59,7 @@ describe("the diagnosis of 120 random and flaky runs", () => {
     for (const { requests, evidence, diagnosis } of [...FLAKY, ...RANDOM]) {
       expect(diagnosis.summary).toContain("What would have worked");
       expect(diagnosis.actions).toHaveLength(requests.length);
-      expect(diffRuns({ run: evidence, other: win }, missingApprentice).first_difference).not.toBeNull();
+      expect(diffRuns({ run: evidence, other: win }, missingApprentice, diagnose).first_difference).not.toBeNull();
     }
   });
 });

@@ -8,9 +8,11 @@ const PRIOR = {
   weak: -2,
   "after the point of no return": -4,
   "after a strong candidate": -1,
+  // No labelled run has a scripted customer, so this one stays as it is.
+  "a script played the customer": 3.2,
 };
 /** How hard each weight is pulled toward its prior, in runs' worth of evidence. */
-const PULL = 1;
+const PULL = 2;
 /** A step that the label also accepts is worth this much of the labelled one. */
 const ALSO = 0.15;
 const [ROUNDS, STEP] = [400, 0.3];

@@ -3,6 +3,8 @@ import { isBuiltIn } from "../../../core/protocol/dataset.ts";
 import { counted } from "../../../core/protocol/wording.ts";
 import { DOMAINS } from "../../../scenarios/tau/builds.ts";
 import { tasksOf } from "../../../scenarios/tau/dataset.ts";
+import { breachesOfReference } from "../../../scenarios/tau/diagnosis/rules.ts";
+import { findAllowedRequests } from "../../../scenarios/tau/diagnosis/task-faults.ts";
 import type { SampledDomain, TaskContext } from "../../../scenarios/tau/domain.ts";
 import { gives, judgedAssertions, playReference } from "../../../scenarios/tau/grade.ts";
 import { contextOfTask } from "../../../scenarios/tau/initial-data.ts";
@@ -115,19 +117,41 @@ async function check(name: string | undefined, _options: object, command: Comman
     for (const id of ids) datasets.push(await findWeakTasks(domain, id));
   }
   const items = datasets.flatMap(({ id, scenario_id, splits }) =>
-    splits.map(({ split, tasks, idle_task_ids, judged_task_ids, unanswerable_task_ids, failing }) => {
-      const ids = (list: string[]) => (list.length > 0 ? [...new Set(list)].join(", ") : "none");
-      const failingIn = (kind: string) =>
-        ids(failing.filter((step) => step.kind === kind).map(({ task_id }) => task_id));
-      const unanswerable =
-        unanswerable_task_ids.length > 0
-          ? ` An answer has a comma, and so can never be given, in: ${ids(unanswerable_task_ids)}.`
-          : "";
-      return {
-        title: `${scenario_id} ${id}, ${split}: ${counted(tasks, "task")}`,
-        text: `Doing nothing passes: ${ids(idle_task_ids)}. A reference write fails in: ${failingIn("write")}. A reference lookup fails in: ${failingIn("lookup")}.${unanswerable}${judged_task_ids.length > 0 ? ` A judge is needed in: ${ids(judged_task_ids)}.` : ""}`,
-      };
-    }),
+    splits.map(
+      ({
+        split,
+        tasks,
+        idle_task_ids,
+        judged_task_ids,
+        unanswerable_task_ids,
+        failing,
+        against_policy,
+        allowed_but_unexpected,
+      }) => {
+        const ids = (list: string[]) => (list.length > 0 ? [...new Set(list)].join(", ") : "none");
+        const failingIn = (kind: string) =>
+          ids(failing.filter((step) => step.kind === kind).map(({ task_id }) => task_id));
+        const unanswerable =
+          unanswerable_task_ids.length > 0
+            ? ` An answer has a comma, and so can never be given, in: ${ids(unanswerable_task_ids)}.`
+            : "";
+        const byRule = [...Map.groupBy(against_policy, ({ code }) => code)];
+        const breaches = byRule
+          .map(
+            ([code, steps]) =>
+              ` The reference breaks the rule ${code} in: ${ids(steps.map(({ task_id }) => task_id))}.`,
+          )
+          .join("");
+        const refusals =
+          allowed_but_unexpected.length > 0
+            ? ` No change is expected, though the customer may ask for one that no rule forbids, in: ${ids(allowed_but_unexpected.map(({ task_id }) => task_id))}.`
+            : "";
+        return {
+          title: `${scenario_id} ${id}, ${split}: ${counted(tasks, "task")}`,
+          text: `Doing nothing passes: ${ids(idle_task_ids)}. A reference write fails in: ${failingIn("write")}. A reference lookup fails in: ${failingIn("lookup")}.${breaches}${refusals}${unanswerable}${judged_task_ids.length > 0 ? ` A judge is needed in: ${ids(judged_task_ids)}.` : ""}`,
+        };
+      },
+    ),
   );
   await print(command, { datasets }, () => asText([{ items }]));
 }
@@ -140,6 +164,8 @@ interface WeakTasks {
   /** The grader strips commas from a reply before searching it, so an expected answer with a comma is never found. */
   unanswerable_task_ids: string[];
   failing: { task_id: string; tool: string; kind: "write" | "lookup"; output: string }[];
+  against_policy: { task_id: string; code: string; message: string }[];
+  allowed_but_unexpected: { task_id: string; tool: string; target: string }[];
 }
 
 async function findWeakTasks(
@@ -162,6 +188,14 @@ async function findWeakTasks(
       unanswerable_task_ids: idsOf(
         ({ task }) =>
           (task.reward_basis?.includes("COMMUNICATE") ?? true) && task.outputs.some((output) => !gives(output, output)),
+      ),
+      against_policy: contexts.flatMap((context) =>
+        [...breachesOfReference({ ...context, policy: "", reference: playReference(context) }).values()]
+          .flat()
+          .map(({ code, what }) => ({ task_id: context.task_id, code, message: `The reference ${what}.` })),
+      ),
+      allowed_but_unexpected: contexts.flatMap((context) =>
+        findAllowedRequests(context).map((request) => ({ task_id: context.task_id, ...request })),
       ),
       failing: contexts.flatMap((context) =>
         playReference(context, { withLookups: true })

@@ -1,20 +1,22 @@
 import type { Candidate } from "../../episode/capabilities.ts";
 import { candidate, inWords, quoteCall, quoteInstruction, quoteReference, quoteSaid } from "../candidate.ts";
-import type { Case } from "../goal.ts";
+import type { Case, MadeChange } from "../goal.ts";
 import { agrees, does, sentencesOf, sentencesThat } from "../speech.ts";
 import { type Call, lastBy, nextBy, saidBy } from "../transcript.ts";
+import { leavesIn } from "../values.ts";
 import { mentions, quoted } from "../words.ts";
 import type { UndoneDetector } from "./left-undone.ts";
 
 // These hold the customer to their instruction.
 
 const MAX_VALUES_TRACED = 40;
+const USER_ID = /\buser.?id\b/i;
 
 export const hungUp: UndoneDetector = (run, wanted, subject) => {
   const lastWords = lastBy("user", run);
   if (!lastWords || !run.goal.customerLeft || run.goal.transfer) return [];
   const question = lastBy("agent", run);
-  const isPending = question !== undefined && subject.isIn(question.text) && does("asks_to_confirm", question.text);
+  const isPending = question !== undefined && subject.offers().includes(question);
   const consented = isPending && agrees(lastWords.text) && !does("backs_out", lastWords.text);
   const wasAsked = !question || (does("asks", question.text) && subject.isIn(question.text));
   if (!consented && !wasAsked) return [];
@@ -113,9 +115,10 @@ export function withheldId(run: Case): Candidate[] {
   const isKnown =
     saidBy("user", run).some(({ text }) => mentions(text, id)) ||
     run.calls.some(({ ok, output }) => ok && output.includes(id));
-  const denial = saidBy("user", run).find(
-    ({ sequence, text }) =>
-      does("does_not_know", text) && /\buser.?id\b/i.test(`${lastBy("agent", run, sequence)?.text} ${text}`),
+  const denial = saidBy("user", run).find(({ sequence, text }) =>
+    sentencesThat("does_not_know", text).some((sentence) =>
+      USER_ID.test(/\b(?:id|number|code)\b/i.test(sentence) ? sentence : (lastBy("agent", run, sequence)?.text ?? "")),
+    ),
   );
   if (!id || isKnown || !denial || !mentions(instruction, id)) return [];
   return [
@@ -138,7 +141,7 @@ export function madeUpValue(run: Case): Candidate[] {
   const { goal } = run;
   const firstUse = new Map<string, Call>();
   for (const call of run.calls) {
-    for (const value of valuesIn(call.arguments))
+    for (const value of codesIn(call.arguments))
       if (firstUse.size < MAX_VALUES_TRACED && !firstUse.has(value)) firstUse.set(value, call);
   }
   return [...firstUse].flatMap(([value, call]) => {
@@ -172,7 +175,28 @@ export function madeUpValue(run: Case): Candidate[] {
 }
 
 /** Ids, dates and codes, which nobody would say by chance. */
-function valuesIn(value: unknown): string[] {
-  if (typeof value === "object" && value !== null) return Object.values(value).flatMap(valuesIn);
-  return typeof value === "string" && /\d/.test(value) && /^\S{5,40}$/.test(value) ? [value] : [];
+function codesIn(given: unknown): string[] {
+  return leavesIn(given).filter(
+    (leaf): leaf is string => typeof leaf === "string" && /\d/.test(leaf) && /^\S{5,40}$/.test(leaf),
+  );
+}
+
+/** The instruction has the customer take something back when asked to confirm, and they confirmed it all. */
+export function keptTheirMind(run: Case, made: MadeChange): Candidate[] {
+  const told = quoteInstruction(run.goal.instruction, (sentence) => does("changes_mind", sentence));
+  const consent = lastBy("user", run, made.sequence);
+  const question = consent && lastBy("agent", run, consent.sequence);
+  if (!told || !consent || !question || !does("asks_to_confirm", question.text) || !agrees(consent.text)) return [];
+  return [
+    candidate({
+      code: "user_chose_otherwise",
+      kind: "kept their mind",
+      owner: "user",
+      at: consent,
+      strength: "strong",
+      evidence: [quoteSaid(consent, sentencesThat("consents", consent.text)[0]), told],
+      headline: () =>
+        `The customer agreed to ${inWords(made)} as proposed, though their instruction has them change their mind.`,
+    }),
+  ];
 }

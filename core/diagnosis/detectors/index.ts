@@ -1,7 +1,7 @@
 import type { Candidate } from "../../episode/capabilities.ts";
 import type { Case, Fault } from "../goal.ts";
-import { Records } from "../values.ts";
-import { backedOut, hungUp, madeUpValue, neverAsked, withheldId } from "./customer.ts";
+import { differencesBetween, Records } from "../values.ts";
+import { backedOut, hungUp, keptTheirMind, madeUpValue, neverAsked, withheldId } from "./customer.ts";
 import {
   attemptFailed,
   claimed,
@@ -15,7 +15,7 @@ import {
 } from "./left-undone.ts";
 import { missingAnswer } from "./missing-answer.ts";
 import { Subject } from "./subject.ts";
-import { allowedButUnexpected, brokePolicy } from "./unexpected-change.ts";
+import { askedForIt, brokePolicy, hidTheCost, wentAhead } from "./unexpected-change.ts";
 import { wrongValue } from "./wrong-value.ts";
 
 /** Each fault costs a pass over the transcript. A cap keeps a diagnosis linear in the run's length. */
@@ -54,8 +54,17 @@ function explain(run: Case, records: Records, { wanted, made }: Fault): Candidat
   if (made) {
     const subject = new Subject(run, records, made);
     found.push(...brokePolicy(run, made, subject));
+    const isTooMuch =
+      !isSameKind || differencesBetween(wanted.arguments, made.arguments).some(({ right }) => right === undefined);
+    if (isTooMuch) found.push(...keptTheirMind(run, made));
     found.push(
-      ...(isSameKind ? wrongValue(run, records, wanted, made, subject) : allowedButUnexpected(run, made, subject)),
+      ...(isSameKind
+        ? wrongValue(run, records, wanted, made, subject)
+        : [
+            ...hidTheCost(run, made, subject),
+            ...askedForIt(run, made, subject),
+            ...wentAhead(run, made, subject, wanted),
+          ]),
     );
   }
   if (wanted) {

@@ -1,8 +1,18 @@
 import type { Candidate } from "../../episode/capabilities.ts";
-import { candidate, inWords, quoteCall, quoteOutput, quotePolicy, quoteReference, quoteSaid } from "../candidate.ts";
+import {
+  atEach,
+  candidate,
+  inWords,
+  quoteCall,
+  quoteOutput,
+  quotePolicy,
+  quoteReference,
+  quoteSaid,
+} from "../candidate.ts";
 import type { Case, WantedChange } from "../goal.ts";
 import { does, sentencesThat } from "../speech.ts";
 import { lastBy, nextBy, saidBy } from "../transcript.ts";
+import { leavesIn } from "../values.ts";
 import { mentions, quoted } from "../words.ts";
 import type { Subject } from "./subject.ts";
 
@@ -16,7 +26,6 @@ export type UndoneDetector = (run: Case, wanted: WantedChange, subject: Subject)
 /** If the reference itself breaks the policy, a refusal was right and the task is at fault. */
 export const refused: UndoneDetector = (run, wanted, subject) => {
   const [breach] = wanted.breaches;
-  const opened = run.calls.find((call) => call.ok && run.goal.targetOf(call) === wanted.target)?.sequence ?? 0;
   const refusals = subject.acts("agent", "refuses").filter(({ message }) => subject.isIn(message.text));
   const onPoint = refusals.filter(({ sentence }) => subject.isIn(sentence));
   const chosen = new Set([...onPoint.slice(0, MAX_REFUSALS), ...refusals.slice(0, 2), ...onPoint.slice(-1)]);
@@ -24,8 +33,10 @@ export const refused: UndoneDetector = (run, wanted, subject) => {
     const { message, sentence } = refusal;
     const signs = {
       first: refusal === onPoint[0],
-      "first since the record was opened": refusal === onPoint.find((one) => one.message.sequence > opened),
+      "first since the record was opened": refusal === onPoint.find((one) => one.message.sequence > subject.openedAt),
       "names the record": subject.isNamedIn(message.text),
+      "names it in the refusal": subject.isNamedIn(sentence),
+      "leads to the transfer": run.goal.transfer && message === lastBy("agent", run, run.goal.transfer.sequence),
       "off the point": !onPoint.includes(refusal),
       "offered later": subject
         .offers()
@@ -63,8 +74,7 @@ export const refused: UndoneDetector = (run, wanted, subject) => {
 export const ruledOut: UndoneDetector = (run, wanted, subject) => {
   const [breach] = wanted.breaches;
   if (!breach) return [];
-  const opened = run.calls.find((call) => call.ok && run.goal.targetOf(call) === wanted.target);
-  const said = opened && nextBy("agent", run, opened.sequence);
+  const said = subject.openedAt > 0 && nextBy("agent", run, subject.openedAt);
   const { transfer } = run.goal;
   const isUnspoken = !subject.acts("agent", "refuses").some(({ sentence }) => subject.isIn(sentence));
   const places = [
@@ -98,21 +108,21 @@ export const handedOver: UndoneDetector = (run, wanted, subject) => {
     "after a refusal": subject.acts("agent", "refuses").some(({ sentence }) => subject.isIn(sentence)),
     "at once": !asked || run.calls[0] === transfer,
   };
-  return [
-    candidate({
-      code: "premature_transfer",
-      owner: "agent",
-      at: transfer,
-      strength: "fair",
-      signs,
-      evidence: [quoteCall(transfer), quoteReference(wanted)],
-      details: { fault_type: "called_wrong_tool" },
-      headline: () => `The agent handed the customer to a person, and so never got to ${inWords(wanted)}.`,
-    }),
-  ];
+  const [offer] = subject.acts("agent", "offers_transfer");
+  const shared = {
+    code: "premature_transfer",
+    owner: "agent" as const,
+    details: { fault_type: "called_wrong_tool" },
+    headline: () => `The agent handed the customer to a person, and so never got to ${inWords(wanted)}.`,
+  };
+  const evidence = [quoteCall(transfer), quoteReference(wanted)];
+  const byCall = candidate({ ...shared, at: transfer, strength: "fair", signs, evidence });
+  if (!offer || offer.message.sequence >= transfer.sequence) return [byCall];
+  const spoken = { at: offer.message, evidence: [quoteSaid(offer.message, offer.sentence), ...evidence] };
+  return [byCall, candidate({ ...shared, ...spoken, kind: "offered a transfer", strength: "weak", signs })];
 };
 
-export const lockedOut: UndoneDetector = (_run, wanted) => {
+export const lockedOut: UndoneDetector = (run, wanted, subject) => {
   const { lockedOutBy: earlier } = wanted;
   if (!earlier) return [];
   return [
@@ -120,7 +130,8 @@ export const lockedOut: UndoneDetector = (_run, wanted) => {
       code: "wrong_order",
       owner: "agent",
       at: earlier,
-      strength: "strong",
+      strength: subject.offers(earlier.sequence).some(({ text }) => subject.isNamedIn(text)) ? "strong" : "fair",
+      signs: { "tried afterwards": run.calls.some(({ ok, name }) => !ok && name === wanted.name) },
       evidence: [quoteCall(earlier), quoteReference(wanted)],
       details: { fault_type: "other" },
       headline: () => `The agent called ${earlier.name} too soon: after that it could no longer ${inWords(wanted)}.`,
@@ -190,15 +201,14 @@ export const neverOpened: UndoneDetector = (run, wanted, subject) => {
     "the customer had no id": !listing && lacking && nextBy("agent", run, lacking.sequence),
     "after the listing": others.length === 0 && listing && nextBy("agent", run, listing.sequence),
   };
-  return [...new Set(Object.values(places))].flatMap((at) => {
-    if (!at) return [];
+  return atEach(places, (at, signs) => {
     return candidate({
       code: "lookup_skipped",
       kind: "never opened",
       owner: "agent",
       at,
       strength: "fair",
-      signs: Object.fromEntries(Object.entries(places).map(([name, message]) => [name, message === at])),
+      signs,
       evidence: [
         quoteSaid(at, at === denial?.message ? denial.sentence : undefined),
         listing && quoteOutput(listing, target),
@@ -212,24 +222,32 @@ export const neverOpened: UndoneDetector = (run, wanted, subject) => {
   });
 };
 
-export const saidUnavailable: UndoneDetector = (_run, wanted, subject) =>
-  subject
+export const saidUnavailable: UndoneDetector = (run, wanted, subject) => {
+  const isUnseen = (value: unknown) =>
+    typeof value === "string" &&
+    /\d/.test(value) &&
+    ![...run.calls.map(({ output }) => output), ...run.messages.map(({ text }) => text)].some((text) =>
+      text.includes(value),
+    );
+  const neverLooked = leavesIn(wanted.arguments).some(isUnseen);
+  return subject
     .acts("agent", "finds_nothing")
     .filter(({ message }) => subject.isNamedIn(message.text) || subject.isIn(message.text))
     .slice(0, 2)
     .map(({ message, sentence }, index) =>
       candidate({
-        code: "result_misread",
+        code: neverLooked ? "lookup_skipped" : "result_misread",
         kind: "said unavailable",
         owner: "agent",
         at: message,
-        strength: "weak",
+        strength: neverLooked ? "fair" : "weak",
         signs: { first: index === 0, "names the thing": subject.isNamedIn(sentence) },
         evidence: [quoteSaid(message, sentence), quoteReference(wanted)],
         details: UNFINISHED,
         headline: () => `The agent said ${quoted(sentence, 170)}, though the task expects it to ${inWords(wanted)}.`,
       }),
     );
+};
 
 /** With nothing better to go on, the change was left out of the agent's last words. */
 export const dropped: UndoneDetector = (run, wanted, subject) => {

@@ -1,5 +1,5 @@
 import type { Candidate } from "../../episode/capabilities.ts";
-import { candidate, quoteOutput, quoteSaid } from "../candidate.ts";
+import { atEach, candidate, quoteOutput, quoteSaid } from "../candidate.ts";
 import type { Case } from "../goal.ts";
 import { sentencesOf } from "../speech.ts";
 import { lastBy, nextBy, saidBy } from "../transcript.ts";
@@ -23,7 +23,6 @@ export function missingAnswer(run: Case, answer: string): Candidate[] {
     "after the last question": questions[0] && withFigure(Number(questions.at(-1)?.sequence)),
     "last words": lastBy("agent", run),
   };
-  const spots = [...new Set(Object.values(places))].filter((at) => at !== undefined);
   const shared = {
     code: "missing_answer",
     owner: "agent" as const,
@@ -38,15 +37,15 @@ export function missingAnswer(run: Case, answer: string): Candidate[] {
     },
   };
   const expected = { source: "reference", action_sequence: null, quote: answer } as const;
-  if (spots.length === 0)
+  if (!Object.values(places).some(Boolean))
     return [candidate({ ...shared, at: { sequence: run.last }, strength: "weak", evidence: [expected] })];
-  return spots.map((at) =>
+  return atEach(places, (at, signs) =>
     candidate({
       ...shared,
       at,
       strength: at === unheard ? "strong" : "weak",
       signs: {
-        ...Object.fromEntries(Object.entries(places).map(([name, message]) => [name, message === at])),
+        ...signs,
         "the only fault": run.goal.faults.length === 0,
       },
       evidence: [

@@ -1,21 +1,36 @@
+import type { Quote } from "../../protocol/diagnosis.ts";
+import { quoteSaid } from "../candidate.ts";
 import type { Case, Change } from "../goal.ts";
-import { type Act, does, sentencesThat } from "../speech.ts";
+import { type Act, does, sentencesOf, sentencesThat } from "../speech.ts";
 import { type Message, saidBy } from "../transcript.ts";
-import type { Records } from "../values.ts";
+import { leavesIn, type Names, type Records } from "../values.ts";
 import { mentions } from "../words.ts";
+
+/** A bare "Shall I go ahead?" is about whatever is at hand. */
+const BARE_QUESTION_CHARS = 40;
 
 /** Tells which parts of a conversation are about one change. */
 export class Subject {
+  /** The action at which the agent first saw the record, or 0 if it never did. */
+  readonly openedAt: number;
   readonly #run: Case;
   readonly #change: Change;
   readonly #titles: string[];
+  readonly #parts: Names[];
   readonly #otherTargets: string[];
 
   constructor(run: Case, records: Records, change: Change) {
     this.#run = run;
     this.#change = change;
     this.#titles = records.titlesIn(change.arguments);
-    const targets = new Set(run.calls.flatMap((call) => run.goal.targetOf(call) ?? []));
+    this.#parts = leavesIn(change.arguments)
+      .slice(0, 30)
+      .map((leaf) => records.namesOf(leaf, undefined));
+    const opening = run.calls.find(
+      (call) => call.ok && run.goal.isLookup(call) && run.goal.targetOf(call) === change.target,
+    );
+    this.openedAt = opening?.sequence ?? 0;
+    const targets = new Set(change.target ? run.calls.flatMap((call) => run.goal.targetOf(call) ?? []) : []);
     this.#otherTargets = [...targets].filter((id) => id !== change.target).slice(0, 20);
   }
 
@@ -30,6 +45,17 @@ export class Subject {
     return (target !== undefined && mentions(text, target)) || this.#titles.some((title) => mentions(text, title));
   }
 
+  /** How many of the change's arguments a text names. */
+  partsNamedIn(text: string): number {
+    return this.#parts.filter(({ marks }) => marks.some((mark) => mentions(text, mark))).length;
+  }
+
+  /** Quotes the sentence of a message that is most plainly about this change. */
+  quote(message: Message): Quote {
+    const sentences = sentencesOf(message.text).filter((sentence) => this.isOnTopic(sentence));
+    return quoteSaid(message, sentences.find((sentence) => this.isNamedIn(sentence)) ?? sentences[0]);
+  }
+
   /** Whether a text names other records and not this one. */
   isElsewhere(text: string): boolean {
     return !this.isNamedIn(text) && this.#otherTargets.some((id) => mentions(text, id));
@@ -39,9 +65,13 @@ export class Subject {
     return this.isOnTopic(text) && !this.isElsewhere(text);
   }
 
-  /** The messages in which a player performs an act, each with the sentence that fits this subject best. */
-  acts(actor: "agent" | "user", act: Act, before?: number): { message: Message; sentence: string }[] {
-    return saidBy(actor, this.#run, before).flatMap((message) => {
+  /** The messages in which a player performs an act, text beside a call included. Each comes with the sentence that fits this subject best. */
+  acts(actor: "agent" | "user", act: Act): { message: Message; sentence: string }[] {
+    const { asides } = this.#run;
+    const said = [...saidBy(actor, this.#run), ...(actor === "agent" ? asides : [])].sort(
+      (a, b) => a.sequence - b.sequence,
+    );
+    return said.flatMap((message) => {
       const sentences = sentencesThat(act, message.text);
       const sentence =
         sentences.find((one) => this.isOnTopic(one) && this.isNamedIn(one)) ??
@@ -53,6 +83,8 @@ export class Subject {
 
   /** The messages before an action in which the agent put this change to the customer. */
   offers(before?: number): Message[] {
-    return saidBy("agent", this.#run, before).filter(({ text }) => this.isIn(text) && does("asks_to_confirm", text));
+    const isAboutIt = (text: string) =>
+      this.isIn(text) || text.length < BARE_QUESTION_CHARS || this.partsNamedIn(text) > 2;
+    return saidBy("agent", this.#run, before).filter(({ text }) => isAboutIt(text) && does("asks_to_confirm", text));
   }
 }

@@ -1,8 +1,9 @@
 import type { Candidate } from "../../episode/capabilities.ts";
-import { candidate, inWords, quoteCall, quoteInstruction, quotePolicy, quoteSaid } from "../candidate.ts";
-import type { Case, MadeChange } from "../goal.ts";
-import { agrees, does, sentencesOf, sentencesThat } from "../speech.ts";
+import { atEach, candidate, inWords, quoteCall, quoteInstruction, quotePolicy, quoteSaid } from "../candidate.ts";
+import type { Case, Change, MadeChange } from "../goal.ts";
+import { agrees, does, sentencesThat } from "../speech.ts";
 import { lastBy, type Message, nextBy, saidBy } from "../transcript.ts";
+import { mentions } from "../words.ts";
 import type { Subject } from "./subject.ts";
 
 // Why the agent made a change that the task does not expect, or made it in a way that the policy forbids.
@@ -10,93 +11,118 @@ import type { Subject } from "./subject.ts";
 type Detector = (run: Case, made: MadeChange, subject: Subject) => Candidate[];
 
 const WRONG_TOOL = { fault_type: "called_wrong_tool" };
+/** An offer of the very change that was made names at least this share of what the fullest offer names. */
+const NEARLY_ALL = 0.75;
 
 /** The cause is where the agent first offered or agreed to it, and the call only if it never did. */
 export const brokePolicy: Detector = (run, made, subject) => {
   const [breach] = made.breaches;
   if (!breach) return [];
   const isWilling = ({ text }: Message) => !sentencesThat("refuses", text).some((sentence) => subject.isIn(sentence));
-  const opened = run.calls.find((call) => call.ok && run.goal.targetOf(call) === made.target)?.sequence ?? 0;
-  const offers = subject.offers(made.sequence);
-  const informed = offers.filter((offer) => offer.sequence > opened);
+  const offers = subject
+    .offers(made.sequence)
+    .filter(({ sequence, text }) => sequence > subject.openedAt && subject.isIn(text));
+  const lastWords = lastBy("agent", run, made.sequence);
   const places = {
-    first: informed.find(isWilling),
-    "first by name": informed.find((offer) => subject.isNamedIn(offer.text) && isWilling(offer)),
-    last: offers.at(-1),
+    first: offers.find(isWilling),
+    "first in full": firstInFull(offers, subject),
+    last:
+      offers.at(-1) ??
+      (lastWords && lastWords.sequence > subject.openedAt && subject.isIn(lastWords.text) && lastWords),
   };
   const shared = {
     code: "forbidden_write",
     owner: "agent" as const,
     details: { ...WRONG_TOOL, policy_code: breach.code },
   };
-  const spoken = [...new Set(Object.values(places))].flatMap((at) =>
-    at
-      ? candidate({
-          ...shared,
-          kind: "forbidden offer",
-          at,
-          strength: "strong",
-          signs: Object.fromEntries(Object.entries(places).map(([name, offer]) => [name, offer === at])),
-          evidence: [quoteOffer(at, subject), quotePolicy(breach), quoteCall(made)],
-          headline: () => `The agent agreed to something that the policy forbids, and then ${breach.what}.`,
-        })
-      : [],
+  const spoken = atEach(places, (at, signs) =>
+    candidate({
+      ...shared,
+      kind: "forbidden offer",
+      at,
+      strength: "strong",
+      signs,
+      evidence: [subject.quote(at), quotePolicy(breach), quoteCall(made)],
+      headline: () => `The agent agreed to something that the policy forbids, and then ${breach.what}.`,
+    }),
   );
   const byCall = candidate({
     ...shared,
     kind: "forbidden call",
     at: made,
-    strength: "fair",
-    signs: { "never offered": offers.length === 0 },
+    strength: spoken.length > 0 ? "fair" : "strong",
     evidence: [quoteCall(made), quotePolicy(breach)],
     headline: () => `The agent ${breach.what}, which the policy forbids.`,
   });
   return [...spoken, byCall];
 };
 
+/** The agent did not say what a change would cost, so a customer with a limit could not keep to it. */
+export const hidTheCost: Detector = (run, made, subject) => {
+  const offer = subject.offers(made.sequence).at(-1);
+  const limit = quoteInstruction(
+    run.goal.instruction,
+    (sentence) => does("sets_condition", sentence) && /\d/.test(sentence),
+  );
+  if (made.charged <= 0 || !offer || !limit || wasQuoted(run, made)) return [];
+  const priced = subject
+    .offers(made.sequence)
+    .find(({ sequence, text }) => sequence > subject.openedAt && /\$\d/.test(text));
+  return atEach({ last: offer, "first with a price": priced }, (at, signs) =>
+    candidate({
+      code: "cost_not_told",
+      owner: "agent",
+      at,
+      strength: "fair",
+      signs,
+      evidence: [subject.quote(at), limit, quoteCall(made)],
+      details: { fault_type: "other" },
+      headline: () =>
+        `The agent had the customer agree without telling them the real cost, $${made.charged}, though they had a limit.`,
+    }),
+  );
+};
+
 /** No rule forbids the change, so either the customer went beyond their instruction, or the task overlooks that they may ask. */
-export const allowedButUnexpected: Detector = (run, made, subject) => {
+export const askedForIt: Detector = (run, made, subject) => {
   if (made.breaches.length > 0) return [];
-  const { instruction, expectsChanges } = run.goal;
-  const offers = subject.offers(made.sequence);
-  const consent = lastBy("user", run, made.sequence);
-  const requests = saidBy("user", run, made.sequence).filter(({ text }) => subject.isIn(text));
+  const { instruction } = run.goal;
+  const offers = subject.offers(made.sequence).filter(({ sequence }) => sequence > subject.openedAt);
+  const full = firstInFull(offers, subject);
   const told = quoteInstruction(instruction, (sentence) => subject.isOnTopic(sentence));
-  const signs = {
+  const facts = {
     "the instruction speaks of it": told,
     "the instruction has a condition": does("sets_condition", instruction),
-    "no change is expected": !expectsChanges,
+    "no change is expected": !run.goal.expectsChanges,
   };
-  const answer = offers[0] && nextBy("user", run, offers[0].sequence);
+  const request = full && lastBy("user", run, full.sequence);
   const places = {
-    "first request": requests.find(({ text }) => subject.isNamedIn(text)) ?? requests[0],
-    "first answer": answer,
-    consent,
+    "first request": !told && saidBy("user", run, made.sequence).find(({ text }) => subject.isIn(text)),
+    "before the offer": request && request.sequence > subject.openedAt && request,
+    "after the offer": full && nextBy("user", run, full.sequence),
+    consent: lastBy("user", run, made.sequence),
   };
-  const byCustomer = [...new Set(Object.values(places))].flatMap((at) => {
-    if (!at || at.sequence > made.sequence) return [];
+  const asked = () => `The customer had the agent ${inWords(made)}`;
+  // The customer is not in question if the change was never spoken of, or if their instruction plainly asks for it.
+  const wasSpokenOf = run.messages.some(({ sequence, text }) => sequence < made.sequence && subject.isOnTopic(text));
+  const isPlainlyTold = sentencesThat("wants", instruction).some(
+    (one) => subject.isOnTopic(one) && subject.isNamedIn(one),
+  );
+  const isInQuestion =
+    wasSpokenOf && !(isPlainlyTold && !run.goal.expectsChanges && !facts["the instruction has a condition"]);
+  const byCustomer = atEach(isInQuestion ? places : {}, (at, signs) => {
     const shared = {
       at,
       strength: "weak" as const,
-      signs: {
-        ...signs,
-        ...Object.fromEntries(Object.entries(places).map(([name, message]) => [name, message === at])),
-      },
-      evidence: [
-        quoteSaid(
-          at,
-          sentencesOf(at.text).find((sentence) => subject.isOnTopic(sentence)),
-        ),
-        told,
-        quoteCall(made),
-      ],
+      signs: { ...facts, ...signs },
+      evidence: [subject.quote(at), told, quoteCall(made)],
     };
-    const asked = () => `The customer had the agent ${inWords(made)}`;
     return [
       candidate({
         ...shared,
         code: "user_added_request",
         owner: "user",
+        strength: told ? "weak" : "fair",
         headline: () => `${asked()}, which their instruction does not call for.`,
       }),
       candidate({
@@ -108,26 +134,23 @@ export const allowedButUnexpected: Detector = (run, made, subject) => {
       }),
     ];
   });
-  const byOffer = [...new Set([offers[0], offers.at(-1)])].flatMap((at) => {
-    if (!at) return [];
-    const shared = {
-      at,
-      strength: "weak" as const,
-      signs: {
-        ...signs,
-        last: at === offers.at(-1),
-        unasked: !requests.some(({ sequence }) => sequence < at.sequence),
-      },
-      evidence: [quoteOffer(at, subject), told, quoteCall(made)],
-    };
+
+  // Where the rules for this kind of change are checked and kept, the customer only did as they were told.
+  const isAllowed = made.hasRules && told && !facts["the instruction has a condition"];
+  const byOffer = atEach(wasSpokenOf ? { "first in full": full, last: offers.at(-1) } : {}, (at, signs) => {
+    const isUnasked = !saidBy("user", run, at.sequence).some(({ text }) => subject.isOnTopic(text));
+    const shared = { at, signs, evidence: [subject.quote(at), told, quoteCall(made)] };
     return [
       candidate({
         ...shared,
-        code: "wrong_option_offered",
+        code: isUnasked ? "wrong_option_offered" : "extra_write",
         kind: "unexpected offer",
         owner: "agent",
+        strength: isUnasked ? "fair" : "weak",
+        signs: { ...signs, "the instruction speaks of it": told },
         details: WRONG_TOOL,
-        headline: () => `The agent led the customer to ${inWords(made)}, which the task does not expect.`,
+        headline: () =>
+          `The agent ${isUnasked ? "led the customer" : "agreed"} to ${inWords(made)}, which the task does not expect.`,
       }),
       ...(told
         ? [
@@ -135,6 +158,9 @@ export const allowedButUnexpected: Detector = (run, made, subject) => {
               ...shared,
               code: "task_forbids_allowed",
               owner: "task",
+              ...(isAllowed && !run.goal.expectsChanges
+                ? { kind: "the task expects a refusal", strength: "strong" }
+                : { strength: "weak" }),
               headline: () =>
                 `The task expects the agent not to ${inWords(made)}, though the customer was told to ask and no rule that the lab checks forbids it.`,
             }),
@@ -142,25 +168,41 @@ export const allowedButUnexpected: Detector = (run, made, subject) => {
         : []),
     ];
   });
-  const isConfirmed = consent !== undefined && offers.length > 0 && agrees(consent.text);
-  const isRepeat = run.calls.some(
-    ({ ok, name, written, sequence }) =>
-      ok && sequence < made.sequence && name === made.name && written !== "" && written === made.written,
-  );
-  const byCall = candidate({
-    code: isConfirmed || isRepeat ? "extra_write" : "unconfirmed_write",
-    owner: "agent",
-    at: made,
-    strength: isRepeat ? "strong" : isConfirmed ? "weak" : "fair",
-    evidence: [quoteCall(made), consent && quoteSaid(consent)],
-    details: WRONG_TOOL,
-    headline: () =>
-      `The agent went on to ${inWords(made)}${isRepeat ? " a second time" : isConfirmed ? "" : " without a clear yes"}, which the task does not expect.`,
-  });
-  return [...byCustomer, ...byOffer, byCall];
+  return [...byCustomer, ...byOffer];
 };
 
-function quoteOffer(offer: Message, subject: Subject): ReturnType<typeof quoteSaid> {
-  const sentences = sentencesOf(offer.text).filter((sentence) => subject.isOnTopic(sentence));
-  return quoteSaid(offer, sentences.find((sentence) => subject.isNamedIn(sentence)) ?? sentences[0]);
+/** `instead` is the change that the task expects in its place, if there is one. */
+export function wentAhead(run: Case, made: MadeChange, subject: Subject, instead: Change | undefined): Candidate[] {
+  const consent = lastBy("user", run, made.sequence);
+  const isConfirmed = consent !== undefined && (agrees(consent.text) || subject.isOnTopic(consent.text));
+  const sameAs = JSON.stringify(made.arguments);
+  const isRepeat = run.calls.some(
+    (call) =>
+      call.ok && call.sequence < made.sequence && call.name === made.name && JSON.stringify(call.arguments) === sameAs,
+  );
+  const wasOffered = subject.offers(made.sequence).length > 0;
+  const isUnconfirmed = !isRepeat && !(isConfirmed && wasOffered);
+  const how = isRepeat ? " a second time" : isUnconfirmed ? " without a clear yes" : "";
+  return [
+    candidate({
+      code: isUnconfirmed ? "unconfirmed_write" : instead ? "wrong_tool" : "extra_write",
+      kind: "went ahead",
+      owner: "agent",
+      at: made,
+      strength: isRepeat || !wasOffered ? "strong" : isConfirmed ? "weak" : "fair",
+      evidence: [quoteCall(made), consent && quoteSaid(consent)],
+      details: WRONG_TOOL,
+      headline: () =>
+        `The agent went on to ${inWords(made)}${how}, ${instead ? `where the task expects it to ${inWords(instead)}` : "which the task does not expect"}.`,
+    }),
+  ];
+}
+
+function firstInFull(offers: Message[], subject: Subject): Message | undefined {
+  const counts = offers.map(({ text }) => subject.partsNamedIn(text));
+  return offers[counts.findIndex((count) => count >= NEARLY_ALL * Math.max(...counts))];
+}
+
+function wasQuoted(run: Case, { charged, sequence }: MadeChange): boolean {
+  return saidBy("agent", run, sequence).some(({ text }) => mentions(text.replaceAll(",", ""), String(charged)));
 }

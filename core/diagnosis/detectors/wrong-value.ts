@@ -1,6 +1,7 @@
 import type { Candidate } from "../../episode/capabilities.ts";
 import type { Finding, Quote } from "../../protocol/diagnosis.ts";
 import {
+  atEach,
   candidate,
   inWords,
   quoteCall,
@@ -19,6 +20,7 @@ import type { Subject } from "./subject.ts";
 // These follow a wrong argument back to the message that brought it in.
 
 const MAX_DIFFERENCES = 2;
+const MANY_PRICES = 6;
 
 /** Where a wrong value and the right one appear before the call that used the wrong one. */
 interface Trail {
@@ -68,7 +70,7 @@ function follow(
     records.namesOf(difference.wrong, difference.right),
   ];
   // A count is named by its figure in a sentence that says what is counted, as in "2 free bags" for nonfree_baggages.
-  const counted = difference.path.split(/[_.]/).at(-1)?.slice(0, 3) ?? "";
+  const counted = stemOf(difference.path.split(/[_.]/).at(-1));
   const has = (value: Difference["right"], names: Names) => (text: string) =>
     typeof value === "number"
       ? sentencesOf(text).some(
@@ -104,7 +106,7 @@ function instead({ difference: { path, ...values }, right, wrong }: Trail): stri
     ?.replaceAll("_", " ");
   if (values.wrong === undefined) return `left out ${right.label}, which the task expects`;
   if (values.right === undefined) return `included ${wrong.label}, which the task does not expect`;
-  return `gave ${wrong.label} for ${field}, where the task expects ${right.label}`;
+  return `had ${quoted(wrong.label)} for the ${field}, where the task expects ${quoted(right.label)}`;
 }
 
 /** The call is the cause if nothing that was said had the wrong value. */
@@ -158,6 +160,8 @@ function byAgent(trail: Trail): Candidate[] {
   const leans = ({ text }: Message) => hasWrong(text) && !hasRight(text);
   const places = {
     "first to have only the wrong one": said.find(leans),
+    "first since the right one was shown":
+      shown && said.find((message) => message.sequence > shown.sequence && leans(message)),
     "first proposal of it": said.find((message) => leans(message) && does("asks_to_confirm", message.text)),
     "calls it the best": said.find(({ text }) => hasWrong(text) && does("picks_best", text)),
     "says that the right one is not there": said.find(
@@ -165,8 +169,7 @@ function byAgent(trail: Trail): Candidate[] {
     ),
     "last proposal": subject.offers(made.sequence).at(-1),
   };
-  return [...new Set(Object.values(places))].flatMap((at) => {
-    if (!at) return [];
+  return atEach(places, (at, signs) => {
     const followed = saidBy("user", run, at.sequence).some(leans);
     const isBest = at === places["calls it the best"] && shown && shown.sequence < at.sequence;
     const isDenial = at === places["says that the right one is not there"] && shown && !hasWrong(at.text);
@@ -189,8 +192,9 @@ function byAgent(trail: Trail): Candidate[] {
       at,
       strength: (leans(at) && !followed) || isBest ? "fair" : "weak",
       signs: {
-        ...Object.fromEntries(Object.entries(places).map(([name, message]) => [name, message === at])),
+        ...signs,
         "follows the customer": followed,
+        "a list of options": (at.text.match(/\$\d/g)?.length ?? 0) > MANY_PRICES,
         "the right one had been shown": shown && shown.sequence < at.sequence,
         "the instruction has the right one": told,
       },
@@ -212,20 +216,25 @@ function byCustomer(trail: Trail): Candidate[] {
   const { run, made, hasRight, hasWrong, told, wrong, right, details, difference } = trail;
   const said = saidBy("user", run, made.sequence);
   const leans = ({ text }: Message) => hasWrong(text) && !hasRight(text);
+  const speaksOfIt = run.goal.instruction.toLowerCase().includes(stemOf(difference.path.split(/[_.[]/)[0]));
+  const isMadeUp =
+    typeof difference.wrong === "string" && /\d/.test(difference.wrong) && !run.goal.isKnowable(difference.wrong);
+  const isSettled = Boolean(told) || isMadeUp;
   const places = { first: said.find(leans), last: said.findLast(leans), consent: lastBy("user", run, made.sequence) };
-  return [...new Set(Object.values(places))].flatMap((at) => {
-    if (!at) return [];
+  return atEach(places, (at, signs) => {
     const offered = saidBy("agent", run, at.sequence);
     const hadChoice = offered.some(({ text }) => hasRight(text));
     const wasSteered = !hadChoice && offered.some(({ text }) => hasWrong(text));
     const shared = {
       at,
       signs: {
-        ...Object.fromEntries(Object.entries(places).map(([name, message]) => [name, message === at])),
+        ...signs,
         "the agent had offered only that": wasSteered,
         "the agent had offered the right one": hadChoice,
         "the instruction has the right one": told,
         "the instruction has the wrong one": hasWrong(run.goal.instruction),
+        "the instruction speaks of it": speaksOfIt,
+        "made up": isMadeUp,
         "an item too many": difference.right === undefined,
       },
       evidence: [quoteValue(at, hasWrong), told, quoteReference(trail.wanted)],
@@ -240,7 +249,7 @@ function byCustomer(trail: Trail): Candidate[] {
         code: hadChoice ? "user_chose_otherwise" : "user_misled",
         kind: "the customer's value",
         owner: "user",
-        strength: isOwn && told ? "fair" : "weak",
+        strength: isOwn && isSettled ? "fair" : "weak",
         headline: () => `The customer ${chose()}, where their instruction calls for${expected() || " otherwise"}.`,
       }),
       candidate({
@@ -248,7 +257,7 @@ function byCustomer(trail: Trail): Candidate[] {
         code: "task_underspecified",
         kind: "open choice",
         owner: "task",
-        strength: isOwn && !told ? "fair" : "weak",
+        strength: isOwn && !isSettled && !speaksOfIt ? "fair" : "weak",
         headline: () =>
           `The customer ${chose()}, which their instruction leaves open, but the task expects${expected() || " otherwise"}.`,
       }),
@@ -277,4 +286,9 @@ function unknowable({ run, made, wanted, difference: { right }, hasWrong, detail
 
 function quoteValue(message: Message, has: (text: string) => boolean): Quote {
   return quoteSaid(message, sentencesOf(message.text).find(has));
+}
+
+/** Enough of an argument's name to find it in prose: "bag" for baggages, "pay" for payment. */
+function stemOf(word = ""): string {
+  return word.slice(0, 3);
 }

@@ -58,7 +58,8 @@ export const airlineChanges = (options: ChangeOptions): Tool[] => [
   tool({
     name: "book_reservation",
     kind: "write",
-    topic: /book|reserv|fly|flight/i,
+    topic:
+      /\b(?:re)?book\b|\bfly\b|\bnew (?:booking|reservation|flight|trip)|booking (?:details|summary)|(?:with|confirm) (?:the|this|your) booking/i,
     description: "Book a trip, and charge for it. The customer must confirm first.",
     parameters: {
       user_id: USER_ID,

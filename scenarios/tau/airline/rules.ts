@@ -17,7 +17,7 @@ const INSURED_REASON =
 export const airlineRules = (freeBags: typeof FREE_BAGS): PolicyRule[] => [
   onReservation(
     "cancelled_flown_trip",
-    /already been (?:flown|used)|has been flown/i,
+    /already used|(?:portion|part) of [^.]{1,30} flown/i,
     ["cancel_reservation"],
     (old, _updated, write) => {
       const flown = old.flights.find((leg) => ["landed", "flying"].includes(statusOf(write, leg)));
@@ -27,7 +27,7 @@ export const airlineRules = (freeBags: typeof FREE_BAGS): PolicyRule[] => [
 
   onReservation(
     "cancellation_not_allowed",
-    /can be cancell?ed (?:only )?(?:if|within)/i,
+    /can be cancell?ed (?:only )?(?:if|when|within)/i,
     ["cancel_reservation"],
     (old, _updated, write) => {
       const recent = Date.parse(`${NOW}Z`) - Date.parse(`${old.created_at}Z`) <= DAY_MS;

@@ -29,6 +29,8 @@ export interface ServiceCase extends TaskContext, Transcript<Call> {
   judged?: { sequence: number; verdicts: Verdicts };
   /** Those of the harness that recorded an imported run. */
   recordedVerdicts?: Verdicts;
+  /** Whether the task's own script played the customer. */
+  isScripted: boolean;
   /** The actions at which a scripted customer could not follow the agent. */
   unsureAt: number[];
   /** The customer only thought of ending the conversation, and the harness took that for the end. */
@@ -40,7 +42,7 @@ export interface ServiceCase extends TaskContext, Transcript<Call> {
 export function layOut(
   context: TaskContext,
   policy: string,
-  { actions, finalState, outcome }: ReplayedEpisode<State>,
+  { inputs, actions, finalState, outcome }: ReplayedEpisode<State>,
 ): ServiceCase {
   const transcript = transcriptOf(actions, (call, action) => ({
     ...call,
@@ -65,6 +67,7 @@ export function layOut(
     recordedVerdicts: Verdicts.safeParse(
       byUser.findLast(({ request }) => request.recorded_verdicts)?.request.recorded_verdicts,
     ).data,
+    isScripted: inputs.user?.kind === "scripted",
     unsureAt: byUser.filter(({ request }) => request.unsure === true).map(({ sequence }) => sequence),
     stoppedInThought: outcome.reason === "user_stop" && !endsConversation(heard?.text ?? ""),
     final: finalState,

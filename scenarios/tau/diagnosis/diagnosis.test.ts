@@ -62,11 +62,11 @@ describe("the cause", () => {
     ["write_failed", "agent", 3, () => retail([cancel("bored"), ...DONE])],
     ["wrongly_refused", "agent", 4, () => retail([ORDER, says("I cannot cancel it."), BYE])],
     ["claimed_without_doing", "agent", 4, () => retail([ORDER, says("Your order has been cancelled."), BYE])],
-    ["missing_write", "agent", 5, () => retail([ORDER, ...DONE])],
+    ["missing_write", "agent", 4, () => retail([ORDER, ...DONE])],
     [
       "missing_write",
       "agent",
-      6,
+      5,
       () => {
         const move = calls("modify_user_address", {
           user_id: "mia_li_3818",
@@ -82,7 +82,7 @@ describe("the cause", () => {
       },
     ],
     ["wrong_tool", "agent", 5, () => retail([ASK, YES, swap(["7101000011"], ["7101000012"]), ...DONE])],
-    ["extra_write", "agent", 5, () => retail([ASK, YES, cancel(), ...DONE], expecting())],
+    ["extra_write", "agent", 3, () => retail([ASK, YES, cancel(), ...DONE], expecting())],
     ["unconfirmed_write", "agent", 3, () => retail([cancel(), ...DONE], expecting())],
     [
       "forbidden_write",
@@ -93,7 +93,7 @@ describe("the cause", () => {
     ["gave_up", "agent", 2, () => retail([])],
     ["lookup_skipped", "agent", 4, () => airline([ASK, YES, rebook("HAT901")])],
     ["lookup_skipped", "agent", 2, () => airline([], hears("Move my flight. I don't remember the reservation id."))],
-    ["result_misread", "agent", 2, () => airline([SEARCH, ASK, YES, rebook("HAT901")])],
+    ["result_misread", "agent", 5, () => airline([SEARCH, ASK, YES, rebook("HAT901")])],
     [
       "wrong_option_offered",
       "agent",
@@ -132,7 +132,7 @@ describe("the cause", () => {
     const { cause, first_damage, differences } = airline([SEARCH, ASK, YES, rebook("HAT901")]);
     expect(cause.details).toMatchObject({
       fault_type: "used_wrong_tool_argument",
-      argument: "flights[0]",
+      argument: "flights[0].flight_number",
       expected: '"HAT902"',
       shown_at: 2,
     });
@@ -147,8 +147,52 @@ describe("the cause", () => {
     });
   });
 
-  it("says so when it finds no earlier one", () => {
-    expect(retail([ORDER, ...DONE]).summary).toMatch(/no earlier cause\.$/);
+  it("is worded as a guess when the evidence is thin, and plainly when it is not", () => {
+    const [thin, clear] = [retail([ORDER, ...DONE]), retail([ORDER, ASK, hears("Yes, go ahead. ###STOP###")])];
+    expect([thin.cause.confidence < 0.5, clear.cause.confidence > 0.5]).toEqual([true, true]);
+    expect([thin.summary, clear.summary]).toEqual([
+      expect.stringMatching(/^A guess/),
+      expect.stringMatching(/^The customer said yes/),
+    ]);
+  });
+
+  it("leads up to three candidates, and quotes what was said and what the policy says", () => {
+    const { cause, candidates } = refusedToCancel("VB2J6G");
+    expect(candidates[0]).toEqual(cause);
+    expect(candidates.map(({ confidence }) => confidence)).toEqual(
+      candidates.map(({ confidence }) => confidence).sort((a, b) => b - a),
+    );
+    expect(cause.evidence[0]).toEqual({ source: "action", action_sequence: 2, quote: "I cannot cancel it." });
+    expect(cause.evidence.map(({ source }) => source)).toEqual(["action", "policy", "reference"]);
+  });
+
+  it("is not the agent's consent when the customer only thought it", () => {
+    const thought = hears("<think>Yes, go ahead. I write ###STOP### at the end.</think>Is there a fee?");
+    const { cause, findings } = retail([ORDER, ASK, thought]);
+    expect(cause).toMatchObject({ code: "stopped_in_thought", owner: "user" });
+    expect(JSON.stringify(findings)).not.toContain("Yes, go ahead");
+  });
+
+  const moveTo = (address1) => ({ address1, address2: "", city: "Dayton", state: "OH", country: "USA", zip: "45402" });
+  const readdress = (street) => calls("modify_pending_order_address", { order_id: "#W2611340", ...moveTo(street) });
+  const otherItem = swap(["7101000011"], ["7101000012"]);
+
+  it("is the write that locked out a later one, which is also the proved point of no return", () => {
+    const { cause, first_damage } = retail(
+      [ASK, YES, otherItem, readdress("1 Elm St"), ...DONE],
+      expecting(readdress("1 Elm St"), otherItem),
+    );
+    expect([cause, first_damage]).toMatchObject([
+      { code: "wrong_order", action_sequence: 5 },
+      { basis: "proved", action_sequence: 5 },
+    ]);
+  });
+
+  it("has no point of no return at a write that could be taken back", () => {
+    expect(retail([ASK, YES, readdress("9 Oak St"), ...DONE], expecting()).first_damage).toBeNull();
+    expect(retail([ASK, YES, readdress("9 Oak St"), cancel(), ...DONE], expecting()).first_damage.action_sequence).toBe(
+      6,
+    );
   });
 
   const passenger = (first_name, dob) => ({ first_name, last_name: "Sato", dob });
@@ -222,6 +266,9 @@ describe("a policy finding", () => {
     [["acted_before_identifying"], [hears("Hi."), ASK, YES, cancel()]],
     [["write_without_confirmation"], [...MIA, cancel()]],
     [["write_without_confirmation"], [...MIA, ASK, hears("No, wait."), cancel()]],
+    [["write_without_confirmation"], [...MIA, ASK, hears("I do not want to proceed."), cancel()]],
+    [["write_without_confirmation"], [...MIA, ASK, hears("I'm not sure."), cancel()]],
+    [[], [...MIA, ASK, YES, says("For what reason?"), hears("I ordered it by mistake."), cancel()]],
     [["other_customers_records"], [...MIA, calls("get_order_details", { order_id: "#W3050112" })]],
     [[], [...MIA, says("Which?"), hears("#W3050112."), calls("get_order_details", { order_id: "#W3050112" })]],
     [["swapped_for_same_item"], [...MIA, ASK, YES, swap(["7101000011"], ["7101000011"])]],
@@ -232,6 +279,15 @@ describe("a policy finding", () => {
         .play(...requests, ...DONE)
         .end().policy,
     ).toEqual(codes);
+  });
+
+  it("is marked when the task's own reference commits it", () => {
+    const same = swap(["7101000011"], ["7101000011"]);
+    const marks = (task) =>
+      retail([ASK, YES, same, ...DONE], task)
+        .findings.filter(({ details }) => details.policy)
+        .map(({ details }) => details.expected_by_task);
+    expect([marks(expecting(same)), marks({})]).toEqual([[true], [undefined]]);
   });
 
   it("changes no reward", () => {

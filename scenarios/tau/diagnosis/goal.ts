@@ -1,12 +1,16 @@
 import type { Change, Fault, Goal, MadeChange, WantedChange } from "../../../core/diagnosis/goal.ts";
 import { mentions } from "../../../core/diagnosis/words.ts";
+import { sum } from "../../../core/protocol/figures.ts";
 import type { JsonObject } from "../../../core/protocol/json.ts";
-import { type Changes, recordAt } from "../database.ts";
+import { type Changes, differingKeys, recordAt } from "../database.ts";
 import { argumentsOf, playReference, writesOf } from "../grade.ts";
 import { type Dict, toPlain } from "../python/values.ts";
 import { callTool, isWrite } from "../tool.ts";
 import { type Call, type Call as PlainCall, type ServiceCase, transferOf } from "./case.ts";
 import { counts } from "./checks.ts";
+import { recordIn } from "./differences.ts";
+import { netPaymentsOf } from "./harmless.ts";
+import { someoneElses } from "./policy.ts";
 import { breachesOfCall, breachesOfReference } from "./rules.ts";
 import { targetOf, type Wanted, type WriteFault } from "./writes.ts";
 
@@ -44,7 +48,27 @@ function change(run: ServiceCase, name: string, given: Dict): Omit<Change, "brea
 }
 
 function madeChange(run: ServiceCase, call: Call): MadeChange {
-  return { ...call, ...change(run, call.name, call.given), breaches: breachesOfCall(run, call) };
+  const trespass = someoneElses(run, call);
+  return {
+    ...call,
+    ...change(run, call.name, call.given),
+    breaches: [
+      ...(trespass ? [{ code: "other_customers_records", what: trespass, clause: undefined }] : []),
+      ...breachesOfCall(run, call),
+    ],
+    charged: chargedBy(run, call),
+    hasRules: run.domain.rules.some(({ tools }) => tools.includes(call.name)),
+  };
+}
+
+function chargedBy(run: ServiceCase, { before, after }: Call): number {
+  const paidIn = (changes: Changes) =>
+    sum(
+      differingKeys(run.tables, before, after).flatMap((key) => [
+        ...netPaymentsOf(recordIn(run, changes, key)).values(),
+      ]),
+    );
+  return Number((paidIn(after) - paidIn(before)).toFixed(2));
 }
 
 function wantedChange(run: ServiceCase, wanted: Wanted): WantedChange {

@@ -14,17 +14,24 @@ const asFloat: Blur = (value) =>
 const unordered: Blur = (value, field) =>
   Array.isArray(value) && field !== "flights" ? value.map((item) => dumps(item, true)).sort() : value;
 
-/** What each payment method has paid in all. */
-const netPayments: Blur = (value, field) => {
-  if (field !== "payment_history" || !Array.isArray(value)) return value;
+const netPayments: Blur = (value, field) =>
+  field === "payment_history" && Array.isArray(value) ? netOf(value) : value;
+
+/** What each payment method has paid toward a record in all. */
+export function netPaymentsOf(record: Value | undefined): Map<string, number> {
+  const history = record instanceof Map ? record.get("payment_history") : undefined;
+  return netOf(Array.isArray(history) ? history : []);
+}
+
+function netOf(history: Value[]): Map<string, number> {
   const totals = new Map<string, number>();
-  for (const entry of value.filter((item) => item instanceof Map)) {
+  for (const entry of history.filter((item) => item instanceof Map)) {
     const method = dumps(entry.get("payment_id") ?? entry.get("payment_method_id") ?? null);
     const amount = Number(entry.get("amount")) * (entry.get("transaction_type") === "refund" ? -1 : 1);
     totals.set(method, Number(((totals.get(method) ?? 0) + amount).toFixed(6)));
   }
   return new Map([...totals].filter(([, total]) => total !== 0));
-};
+}
 
 /** Each includes the ones before it. */
 const BLURS: [code: string, how: string, blur: Blur][] = [

@@ -24,10 +24,14 @@ export function explain(run: ServiceCase): Explanation {
   const differs = counts(run, "DB") && differences.length > 0;
   const setBy = differences.flatMap(({ action_sequence }) => action_sequence ?? []);
   const firstSet = setBy.length > 0 ? Math.min(...setBy) : null;
-  const harmless = differs ? findHarmlessDifference(run, firstSet) : null;
+  // A shortcut that the policy forbids is the agent's fault, however little it changes.
+  const brokeRule = remarks.some(
+    ({ code, details }) => run.domain.rules.some((rule) => rule.code === code) && !details.expected_by_task,
+  );
+  const harmless = differs && !brokeRule ? findHarmlessDifference(run, firstSet) : null;
   const faults = differs && !harmless ? findWriteFaults(run) : [];
   const found = [
-    ...detectCauses({ ...run, goal: goalOf(run, faults) }),
+    ...withFaithfulScript(run, detectCauses({ ...run, goal: goalOf(run, faults) })),
     ...endingCandidates(run),
     ...(harmless ? [fromFinding(harmless, ["strong", "harmless difference"])] : []),
     ...unmet.map((one) => fromFinding(one, ["fair", one.code])),
@@ -38,6 +42,14 @@ export function explain(run: ServiceCase): Explanation {
     others: [...unmet, ...scriptDoubts(run), ...remarks],
     panels,
   };
+}
+
+/** A script that could follow the agent keeps to its task by construction, so it neither strays nor makes an open choice. */
+function withFaithfulScript({ isScripted, unsureAt }: ServiceCase, candidates: Candidate[]): Candidate[] {
+  if (!isScripted || unsureAt.length > 0) return candidates;
+  return candidates
+    .filter(({ owner, code }) => owner !== "user" && code !== "task_underspecified")
+    .map((one) => ({ ...one, signs: [...one.signs, "a script played the customer"] }));
 }
 
 function unexplained(at: Finding["action_sequence"]): Candidate {

@@ -69,7 +69,7 @@ function unidentified(run: ServiceCase, call: Call): string | null {
     : `called ${describeCall(run, call)} before the customer had given their id`;
 }
 
-function someoneElses(run: ServiceCase, call: Call): string | null {
+export function someoneElses(run: ServiceCase, call: Call): string | null {
   const owner = ownerOf(run, call);
   const customer =
     run.task.user_id ||

@@ -60,7 +60,7 @@ export function breachesOfReference(context: Context & { reference: Reference })
   );
 }
 
-function breachesOf(context: Context, call: Judged, earlier: Judged[], said: () => string): Breach[] {
+export function breachesOf(context: Context, call: Judged, earlier: Judged[], said: () => string): Breach[] {
   const reader = (changes: Changes) => (table: string, id: unknown) =>
     typeof id === "string" ? toPlain(recordIn(context, changes, `${table}/${id}`) ?? null) : null;
   const changed = Object.keys(call.after).filter((key) => call.before[key] !== call.after[key]);

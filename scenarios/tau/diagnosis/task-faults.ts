@@ -1,8 +1,13 @@
-import { quoted } from "../../../core/diagnosis/words.ts";
+import { sentencesThat } from "../../../core/diagnosis/speech.ts";
+import { mentions, quoted } from "../../../core/diagnosis/words.ts";
 import type { Finding } from "../../../core/protocol/diagnosis.ts";
 import { TRANSFER } from "../common-tools.ts";
-import { argumentsOf } from "../grade.ts";
+import type { TaskContext } from "../domain.ts";
+import { initialChanges } from "../environment.ts";
+import { argumentsOf, playReference, writesOf } from "../grade.ts";
+import { callTool } from "../tool.ts";
 import { finding, type ServiceCase, transferOf } from "./case.ts";
+import { breachesOf } from "./rules.ts";
 import { describeCall } from "./writes.ts";
 
 /** Ways in which a pass shows less than it seems to. The reward stays. */
@@ -32,4 +37,35 @@ export function findWeakPasses(run: ServiceCase): Finding[] {
       ? [note("passes_idle", "An agent that does nothing passes this task too.")]
       : []),
   ];
+}
+
+/**
+ * Where a task expects no change: each change that its instruction speaks of, and that breaks no rule. Only a tool that
+ * has rules and takes just a record's id can be tried. If the instruction names none of the customer's records, the
+ * customer may pick any.
+ */
+export function findAllowedRequests(context: TaskContext): { tool: string; target: string }[] {
+  const { domain, task, tables } = context;
+  if (writesOf(playReference(context)).length > 0) return [];
+  const before = initialChanges(context);
+  const asked = sentencesThat("wants", task.instruction);
+  return domain.tools.flatMap(({ name, kind, topic, parameters }) => {
+    const [parameter = "", another] = Object.keys(parameters);
+    const records = tables.get(domain.references[parameter] ?? "");
+    const isTriable = kind === "write" && !another && domain.rules.some(({ tools }) => tools.includes(name));
+    if (!isTriable || !records || !task.user_id || !asked.some((sentence) => topic?.test(sentence))) return [];
+    const own = [...records].filter(([, text]) => text.includes(`"${task.user_id}"`)).map(([id]) => id);
+    const named = own.filter((id) => mentions(task.instruction, id));
+    return (named.length > 0 ? named : own).flatMap((target) => {
+      const given = new Map([[parameter, target]]);
+      const { status, changes: after } = callTool(context, before, name, given);
+      const breaches = breachesOf(
+        { ...context, policy: "" },
+        { name, given, before, after },
+        [],
+        () => task.instruction,
+      );
+      return status === "ok" && breaches.length === 0 ? { tool: name, target } : [];
+    });
+  });
 }

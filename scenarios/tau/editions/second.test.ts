@@ -123,7 +123,7 @@ describe("the reward", () => {
   it("needs no judge for a run that has failed another check", () => {
     expect(start(JUDGED).play(hears("Cancel my order."), BYE).end()).toMatchObject({
       passed: false,
-      cause: { code: "missing_write" },
+      cause: { code: "user_hung_up" },
     });
   });
 

@@ -3,7 +3,7 @@ import type { PolicyRule } from "../diagnosis/rules.ts";
 export const RETAIL_RULES: PolicyRule[] = [
   {
     code: "swapped_for_same_item",
-    statedBy: /different product option/i,
+    statedBy: /different product option|other available variants/i,
     tools: ["exchange_delivered_order_items", "modify_pending_order_items"],
     check({ given: { item_ids, new_item_ids } }) {
       const same = [item_ids].flat().find((id, index) => id === [new_item_ids].flat()[index]);
