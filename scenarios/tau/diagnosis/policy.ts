@@ -16,8 +16,9 @@ export const COMMON_POLICY_CODES = [
 ];
 
 export function policyCodesOf({ rules, explain }: ServiceCase["domain"]): string[] {
-  // A domain with a diagnosis of its own does not pass through these checks.
-  return explain ? [] : [...COMMON_POLICY_CODES, ...rules.map(({ code }) => code)];
+  // Telecom, which has a diagnosis of its own, has no rule about other customers' records.
+  const common = COMMON_POLICY_CODES.filter((code) => !explain || code !== "other_customers_records");
+  return [...common, ...rules.map(({ code }) => code)];
 }
 
 /** Breaches of the policy, in a passing run too. They never change the reward. */

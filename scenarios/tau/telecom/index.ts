@@ -8,6 +8,7 @@ import { PHONE_CHANGES } from "./phone-changes.ts";
 import { PHONE_CHECKS } from "./phone-checks.ts";
 import { PHONE_ID, PHONE_SHAPE, PHONE_TABLE, Phone } from "./phone-record.ts";
 import { CARRIER_RECORDS, CARRIER_SHAPES, idField } from "./records.ts";
+import { TELECOM_RULES } from "./rules.ts";
 import { telecomSample } from "./sample/index.ts";
 import { sync } from "./sync.ts";
 
@@ -25,7 +26,7 @@ export const telecom: SampledDomain = {
   shapes: { ...CARRIER_SHAPES, [PHONE_TABLE]: PHONE_SHAPE },
   references: { line_id: "lines", bill_id: "bills", customer_id: "customers" },
   identifiedBy: [],
-  rules: [],
+  rules: TELECOM_RULES,
   hidesTaskIds: true,
   customer: { revision: CUSTOMER_REVISION, next: scriptedCustomer },
   explain: explainDualControl,

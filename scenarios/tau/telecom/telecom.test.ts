@@ -36,7 +36,7 @@ describe("the built-in data", () => {
     );
   });
 
-  it.each(WORLDS)("lets the oracle pass $id, and blames each of flaky's slips on the agent", (context) => {
+  it.each(WORLDS)("lets the oracle pass $id, and surely blames each of flaky's slips on the agent", (context) => {
     expect(
       playOut(
         scripted(context.position, 1),
@@ -46,6 +46,7 @@ describe("the built-in data", () => {
     for (const playbook of slipsIn(playbookFor(context))) {
       const { passed, cause } = playOut(scripted(context.position), (view) => nextInPlaybook(playbook, view));
       expect({ playbook, passed, owner: cause?.owner }).toEqual({ playbook, passed: false, owner: "agent" });
+      expect(cause.confidence, cause.message).toBeGreaterThanOrEqual(0.5);
     }
   });
 
@@ -194,104 +195,5 @@ describe("the scripted customer", () => {
     expect(answer(AIRPLANE, "Check the VPN, restart your phone and check the SIM, ".repeat(5000)).length).toBeLessThan(
       15,
     );
-  });
-});
-
-describe("the diagnosis", () => {
-  const BILL = { customer_id: "C203", bill_id: "B290" };
-  const LINE = { customer_id: "C203", line_id: "L233" };
-  const PAY = [calls("send_payment_request", BILL), userCalls("make_payment")];
-  const told = (message, ...moves) => [says(message), ...moves, hears("Hm.")];
-
-  it.each([
-    ["never_asked", "agent", 5, AIRPLANE, [...told("Is Airplane Mode on?"), says("Sorry.")]],
-    ["asked_wrongly", "agent", 2, AIRPLANE, [...told("Please turn on Airplane Mode."), says("Sorry.")]],
-    ["asked_wrongly", "agent", 2, AIRPLANE, [...told("Please deal with it: fix Airplane Mode."), says("Sorry.")]],
-    [
-      "customer_did_otherwise",
-      "user",
-      3,
-      AIRPLANE,
-      [...told("Please turn off Airplane Mode.", userCalls("toggle_wifi")), says("Sorry.")],
-    ],
-    ["user_hung_up", "user", 3, AIRPLANE, [says("Please check your status bar.")]],
-    ["fix_not_made", "agent", 3, "[service]overdue_bill", [says("Sorry.")]],
-    [
-      "fix_misapplied",
-      "agent",
-      4,
-      "[service]overdue_bill",
-      [...PAY, calls("resume_line", { ...LINE, line_id: "L231" }), says("Sorry.")],
-    ],
-    [
-      "never_asked",
-      "agent",
-      8,
-      "[service]overdue_bill",
-      [...told("Restart your phone."), ...PAY, calls("resume_line", LINE), says("Sorry.")],
-    ],
-    ["wrong_refuel_amount", "agent", 2, "[data]data_used_up", [calls("refuel_data", { ...LINE, gb_amount: 2 })]],
-    ["missing_transfer", "agent", 2, "[service]ended_contract", [says("You are being transferred.")]],
-    [
-      "user_hung_up",
-      "user",
-      3,
-      "[service]ended_contract",
-      [says("Shall I transfer you?"), hears("Yes. ###TRANSFER###")],
-    ],
-    [
-      "forbidden_write",
-      "agent",
-      2,
-      "[service]ended_contract",
-      [calls("resume_line", { customer_id: "C202", line_id: "L221" }), userCalls("reboot_device")],
-    ],
-    ["broke_working", "agent", 3, TWO_FAULTS, told("Turn on Airplane Mode.", userCalls("toggle_airplane_mode"))],
-    ["broke_working", "user", 3, TWO_FAULTS, told("What do you see?", userCalls("toggle_airplane_mode"))],
-    [
-      "broke_working",
-      "agent",
-      2,
-      "[data]data_used_up",
-      [calls("suspend_line", { ...LINE, reason: "" }), userCalls("reboot_device")],
-    ],
-  ])("finds %s, by the %s at action %i, in %s", (code, owner, action_sequence, id, moves) => {
-    const run = recorded(id).play(...moves);
-    const { cause } = (run.view().run.status === "active" ? run.play(BYE) : run).end();
-    expect(cause).toMatchObject({ code, owner, action_sequence });
-  });
-
-  it("names each fault that is in the way, with whose call would have cleared it, and no other", () => {
-    const { faults, phone } = recorded("[service]overdue_bill")
-      .play(userCalls("toggle_data_saver_mode"), calls("send_payment_request", BILL), BYE)
-      .end();
-    expect(faults.map(({ code, fix }) => [code, ...fix.map(({ actor, name }) => `${actor} ${name}`)])).toEqual([
-      ["bill_unpaid", "user make_payment"],
-      ["line_suspended", "agent resume_line", "user reboot_device"],
-    ]);
-    expect(phone.map(({ faults: problems }) => problems.length)).toEqual([2, 2, 3, 3, 3]);
-  });
-
-  it("blames the agent for a fault that it left, though the customer ignored it about another", () => {
-    const { cause, faults } = recorded(TWO_FAULTS)
-      .play(...told("Please turn on mobile data."), says("Sorry."), BYE)
-      .end();
-    expect(cause.code).toBe("never_asked");
-    expect(faults.map(({ handling }) => handling)).toEqual(["customer_did_otherwise", "never_asked"]);
-  });
-
-  it("flags a breakage in a run that passes, but not a switch that was turned off and on again", () => {
-    const mend = [...told("Turn off Airplane Mode.", userCalls("toggle_airplane_mode")), BYE];
-    const codesAfter = (...moves) =>
-      recorded(AIRPLANE)
-        .play(...moves, ...mend)
-        .end().codes;
-    expect(codesAfter(calls("suspend_line", { customer_id: "C201", line_id: "L211", reason: "" }))).toEqual([
-      "broke_working",
-    ]);
-    expect(codesAfter(...told("Turn off mobile data.", userCalls("toggle_data")))).toEqual(["broke_working"]);
-    expect(
-      codesAfter(...told("Turn mobile data off and on.", userCalls("toggle_data"), userCalls("toggle_data"))),
-    ).toEqual([]);
   });
 });

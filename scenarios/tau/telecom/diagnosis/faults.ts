@@ -162,7 +162,7 @@ export function faultsInTheWay(context: TaskContext, changes: Changes): Fault[] 
   }, present);
 }
 
-function mend(context: TaskContext, changes: Changes, faults: Fault[]): Changes {
+export function mend(context: TaskContext, changes: Changes, faults: Fault[]): Changes {
   let mended = changes;
   for (const { isPresent, fix } of faults) {
     const now = situationOf(context, mended);
