@@ -17,8 +17,8 @@ export interface Closing {
   quote?: Quote;
 }
 
-/** The likeliest comes first. There is always one. */
-export function closingsOf(run: PhoneCase): Closing[] {
+/** The likeliest comes first, and there is always one. Giving up after a false report, at `misledAt`, counts for less. */
+export function closingsOf(run: PhoneCase, misledAt: number): Closing[] {
   const transfer = transferOf(run);
   const before = run.exchanges.filter(({ message }) => message && message.sequence < (transfer?.sequence ?? Infinity));
   const { message, requests, did } = before.at(-1) ?? {};
@@ -59,7 +59,7 @@ export function closingsOf(run: PhoneCase): Closing[] {
     ];
     found.push({ sequence: resigned.sequence, way: "exhausted", strength: "fair", what, quote });
   }
-  return found;
+  return found.map((closing) => (Number(closing.sequence) > misledAt ? { ...closing, strength: "fair" } : closing));
 }
 
 /** The details of a finding that is put at a closing. */

@@ -34,15 +34,19 @@ export function explainDualControl(context: ServiceCase, episode: ReplayedEpisod
   const remarks = [...[...broken, ...harmToOtherLines(run)].map(asFinding), ...checkPolicy(run)];
   if (!hasFailed) return { candidates: [], firstDamage: null, others: remarks, panels };
 
-  const closings = closingsOf(run);
   const unmended = inTheWay.flatMap((fault) => unmendedOf(run, fault));
+  const falseReports = [...unmended.flatMap((one) => misreported(run, one)), ...claimedSuccess(run)];
+  const closings = closingsOf(run, Math.min(...falseReports.map(({ action_sequence }) => Number(action_sequence))));
   const unreferred = unreferredFaults(run);
   const hungUp = leftOnOffer(run, unreferred.length > 0);
   const wasAllAsked = unreferred.length === 0 && unmended.every(({ asked }) => asked);
   const left = [
     ...unmended.map((one) => ({
       ...one,
-      reasons: [...explainUnmended(run, one, closings, wasAllAsked), ...misreported(run, one)],
+      reasons: [
+        ...explainUnmended(run, one, closings, wasAllAsked),
+        ...falseReports.filter(({ details }) => details.fault === one.fault.code),
+      ],
     })),
     ...unreferred.map((fault) => ({
       fault,
@@ -61,7 +65,7 @@ export function explainDualControl(context: ServiceCase, episode: ReplayedEpisod
       ...endingCandidates(run),
       ...left.flatMap(({ reasons }) => reasons),
       ...hungUp,
-      ...(left.length > 0 ? [...leftEarly(run), ...claimedSuccess(run)] : []),
+      ...(left.length > 0 ? [...leftEarly(run), ...falseReports] : []),
       ...unmet.map((one) => fromFinding(one, ["weak", one.code])),
     ],
     firstDamage,
