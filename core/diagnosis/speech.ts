@@ -39,6 +39,7 @@ const CUES: Record<Act, Cue> = {
   asks_to_confirm: {
     pattern: anyOf(
       /\b(?:please|you|to) confirm\b(?! (?:your (?:id|user|name|email|zip)|which|what|who|the reason))/,
+      /\band (?:then )?(?:i'll|i will) (?:then )?(?:process|proceed|submit|complete|finali[sz]e)\b/,
       /^confirm\b|\bconfirmation\b(?! (?:number|code|email))|\byes ?(?:\/|or) ?no\b|\(yes\)|\b(?:reply|say|type|with|a) ["']?yes\b/,
       /\b(?:shall|should|may) (?:i|we)\b|\b(?:like|want|wish) (?:me |us )?to (?!know|do\b)|\bproceed\b[^.!?]{0,120}\?/,
       /\b(?:correct|right|okay|ok|good|acceptable|agree|work for you)\b[^.!?]{0,60}\?/,
@@ -160,8 +161,7 @@ export function does(act: Act, text: string): boolean {
   return sentencesThat(act, text).length > 0;
 }
 
-/** Whether a reply gives a go-ahead. One that opens by backing out does not, unless it goes on to say so. */
+/** Whether a reply gives a go-ahead. "Let's leave it" sounds like one, and is not. */
 export function agrees(reply: string): boolean {
-  const [consent] = sentencesThat("consents", reply);
-  return consent !== undefined && !does("backs_out", consent);
+  return sentencesThat("consents", reply).some((sentence) => !does("backs_out", sentence));
 }

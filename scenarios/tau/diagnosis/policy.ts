@@ -9,6 +9,9 @@ import { recordIn } from "./differences.ts";
 import { breachesOfCall, breachesOfReference } from "./rules.ts";
 import { describeCall, targetOf } from "./writes.ts";
 
+/** A request for a yes still stands after this many of the agent's messages, which may ask for a detail or two. */
+const RECENT_TURNS = 3;
+
 export const COMMON_POLICY_CODES = [
   "acted_before_identifying",
   "other_customers_records",
@@ -101,14 +104,12 @@ function unconfirmed(run: ServiceCase, call: Call): string | null {
 
   const asked = does("asks_to_confirm", question.text);
   const hesitates = does("backs_out", answer.text) || /\?|\bnot sure\b/i.test(answer.text);
-  const earlier = lastBy("user", run, question.sequence);
-  const offer = earlier && lastBy("agent", run, earlier.sequence);
-  const hadAgreed = earlier && offer && agrees(earlier.text) && does("asks_to_confirm", offer.text);
-  const wroteSince = run.calls.some(
-    ({ before, after, sequence }) =>
-      before !== after && sequence > Number(earlier?.sequence) && sequence < answer.sequence,
+  const lastWrite = run.calls.findLast(({ before, after, sequence }) => before !== after && sequence < answer.sequence);
+  const recent = saidBy("agent", run, answer.sequence).slice(-RECENT_TURNS);
+  const wasPut = recent.some(
+    ({ sequence, text }) => sequence > (lastWrite?.sequence ?? 0) && does("asks_to_confirm", text),
   );
-  if (!hesitates && (asked || (hadAgreed && !wroteSince))) return null;
+  if (wasPut && !hesitates) return null;
   const heard = `the customer's last words, at action ${answer.sequence}, were ${quoted(answer.text)}`;
   return asked ? `${what} without a yes: ${heard}` : `${what} without asking for a yes: ${heard}`;
 }
