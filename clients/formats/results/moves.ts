@@ -113,7 +113,8 @@ export function parsedRun({
     request_json: JSON.stringify(action),
     recorded_output: recorded,
   }));
-  return {
+  // A part of a string keeps the whole alive, so what is kept is copied out of the file's text.
+  return structuredClone({
     task_id,
     trial,
     checks,
@@ -122,7 +123,7 @@ export function parsedRun({
     tools: [...new Set(moves.flatMap(({ action }) => action.name ?? []))],
     customers: customersIn(moves),
     repairs: isRepaired ? [...repairs, "python_arguments"] : repairs,
-  };
+  });
 }
 
 /**
@@ -159,6 +160,5 @@ function customersIn(moves: RecordedMove[]): string[] {
       ? `${action.arguments} ${recorded.slice(0, 80)}`
       : [];
   });
-  // A match keeps its whole text alive, unless it is copied.
-  return [...new Set(texts.join(" ").match(USER_ID))].map((id) => Buffer.from(id).toString());
+  return [...new Set(texts.join(" ").match(USER_ID))];
 }

@@ -5,12 +5,13 @@ import type { Outcome } from "../../../core/protocol/run.ts";
 import { Verdicts } from "../../../core/protocol/user.ts";
 import { TRANSFER } from "../common-tools.ts";
 import type { Changes } from "../database.ts";
-import type { TaskContext } from "../domain.ts";
+import type { Domain, TaskContext } from "../domain.ts";
 import { playReference, type Reference } from "../grade.ts";
 import type { Dict } from "../python/values.ts";
 import { endsConversation } from "../signals.ts";
 import { exactArguments, type State } from "../state.ts";
 import { type Tool, toolsOf } from "../tool.ts";
+import type { Task } from "../wire.ts";
 
 export interface Call extends PlainCall {
   /** Undefined when there is no such tool. */
@@ -62,7 +63,7 @@ export function layOut(
       asides: transcript.thoughts.filter(({ sequence }) => actions[sequence - 1]?.request.action === "call_tool"),
     }),
     policy,
-    reference: playReference(context),
+    reference: referenceOf(context),
     judged: verdict && { sequence: verdict.sequence, verdicts: Verdicts.parse(verdict.request.verdicts) },
     recordedVerdicts: Verdicts.safeParse(
       byUser.findLast(({ request }) => request.recorded_verdicts)?.request.recorded_verdicts,
@@ -73,6 +74,17 @@ export function layOut(
     final: finalState,
     outcome,
   };
+}
+
+const references = new WeakMap<Task, { domain: Domain; reference: Reference }>();
+
+/** A set's trials of a task are diagnosed one after another, and share its reference. */
+function referenceOf(context: TaskContext): Reference {
+  const { task, domain } = context;
+  const known = references.get(task);
+  const reference = known?.domain === domain ? known.reference : playReference(context);
+  references.set(task, { domain, reference });
+  return reference;
 }
 
 /** In the first edition, even one with wrong arguments ends the run. */

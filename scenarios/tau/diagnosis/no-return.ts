@@ -22,7 +22,7 @@ export function findPointOfNoReturn(run: ServiceCase, faults: WriteFault[]): Fin
   const fatal = writes.slice(lastSafe + 1).find((call) => {
     undone.unshift(call);
     const restored = undone.reduce((changes, made) => takeBack(run, changes, made), call.after);
-    return !canStillWin(run, restored);
+    return restored === call.after || !canStillWin(run, restored);
   });
   if (!fatal) return null;
 
@@ -39,22 +39,21 @@ export function findPointOfNoReturn(run: ServiceCase, faults: WriteFault[]): Fin
   return finding(code, fatal.sequence, message, { basis: "proved", tool: fatal.name });
 }
 
-/** Replays the reference from a state: all of it, and then only the steps on records that are not yet as they should be. */
+/** Replays the reference from a state: its steps on the records that are not yet right, with and without those already made. */
 function canStillWin(run: ServiceCase, from: Changes): boolean {
   const { tables, reference } = run;
   const steps = writesOf(reference);
   const wrongKeys = differingKeys(tables, reference.changes, from);
   const pending = steps.filter(({ before, changes }) => wrongKeys.some((key) => before[key] !== changes[key]));
-  // Steps that have been made, in any order, are left out by trying each single omission and each tail.
-  const plans = [
-    ...pending.map((_, index) => pending.slice(index)),
-    ...pending.map((_, index) => pending.toSpliced(index, 1)),
-    pending.filter((step) => !run.calls.some((call) => isMadeBy(run, from, call, step))),
-  ];
-  return plans.some((plan) => {
+  const wins = (plan: typeof steps) => {
     const end = plan.reduce((changes, step) => callTool(run, changes, step.name, argumentsOf(step)).changes, from);
     return differingKeys(tables, reference.changes, end).length === 0;
-  });
+  };
+  // A record that no step touches cannot be put right.
+  if (!wrongKeys.every((key) => pending.some(({ before, changes }) => before[key] !== changes[key]))) return false;
+  if (wins(pending)) return true;
+  const rest = pending.filter((step) => !run.calls.some((call) => isMadeBy(run, from, call, step)));
+  return rest.length < pending.length && wins(rest);
 }
 
 /** Whether a call up to the state `until` had just the effect of a step of the reference. */

@@ -2,12 +2,12 @@ import type { Breach } from "../../../core/diagnosis/goal.ts";
 import { sentencesOf } from "../../../core/diagnosis/speech.ts";
 import { saidBy } from "../../../core/diagnosis/transcript.ts";
 import type { JsonObject } from "../../../core/protocol/json.ts";
-import { type Changes, splitKey } from "../database.ts";
+import { parseJsonObject } from "../../../core/protocol/parse-json.ts";
+import { type Changes, recordAt, splitKey } from "../database.ts";
 import type { TaskContext } from "../domain.ts";
 import { type Reference, writesOf } from "../grade.ts";
 import { toPlain } from "../python/values.ts";
 import type { Call, ServiceCase } from "./case.ts";
-import { recordIn } from "./differences.ts";
 
 // A domain's rules are run on the agent's writes, and on the reference's alike.
 
@@ -36,6 +36,8 @@ export interface PolicyRule {
 type Judged = Pick<Call, "name" | "given" | "before" | "after">;
 type Context = TaskContext & { policy: string };
 
+const breachesByReference = new WeakMap<Reference, Map<string, Breach[]>>();
+
 export function breachesOfCall(run: ServiceCase, call: Call): Breach[] {
   if (!run.domain.rules.some(({ tools }) => tools.includes(call.name))) return [];
   const earlier = run.calls.filter(
@@ -53,16 +55,20 @@ export function breachesOfCall(run: ServiceCase, call: Call): Breach[] {
  * that their instruction holds.
  */
 export function breachesOfReference(context: Context & { reference: Reference }): Map<string, Breach[]> {
+  const known = breachesByReference.get(context.reference);
+  if (known) return known;
   const writes = writesOf(context.reference).map((step) => ({ ...step, after: step.changes }));
   const said = () => context.task.instruction;
-  return new Map(
+  const found = new Map(
     writes.map((write, index) => [write.arguments, breachesOf(context, write, writes.slice(0, index), said)]),
   );
+  breachesByReference.set(context.reference, found);
+  return found;
 }
 
 export function breachesOf(context: Context, call: Judged, earlier: Judged[], said: () => string): Breach[] {
   const reader = (changes: Changes) => (table: string, id: unknown) =>
-    typeof id === "string" ? toPlain(recordIn(context, changes, `${table}/${id}`) ?? null) : null;
+    typeof id === "string" ? parseJsonObject(recordAt(context.tables, changes, `${table}/${id}`) ?? "") : null;
   const changed = Object.keys(call.after).filter((key) => call.before[key] !== call.after[key]);
   const write: Write = {
     given: toPlain(call.given) as JsonObject,

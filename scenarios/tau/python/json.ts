@@ -3,9 +3,9 @@ import { floatText } from "./numbers.ts";
 import type { Value } from "./values.ts";
 
 const MAX_DEPTH = 200;
-const SPACE = /[ \t\n\r]*/y;
 const STRING = /"[^"\\]*(?:\\.[^"\\]*)*"/y;
-const SCALAR = /-?(?:0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?|true|false|null|NaN|-?Infinity/y;
+const SCALAR = /-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?|true|false|null|NaN|-?Infinity/y;
+const NEEDS_ESCAPE = /[^ !#-[\]-~]/;
 const WORDS = new Map<string, Value>([
   ["true", true],
   ["false", false],
@@ -25,16 +25,18 @@ export function loads(text: string): Value {
     throw new JsonError(`${what} (line ${lines.length}, column ${(lines.at(-1)?.length ?? 0) + 1})`);
   }
 
-  function match(pattern: RegExp): RegExpExecArray | null {
-    pattern.lastIndex = index;
-    const found = pattern.exec(text);
-    if (found) index = pattern.lastIndex;
-    return found;
+  function match(pattern: RegExp): string | undefined {
+    const start = index;
+    pattern.lastIndex = start;
+    if (!pattern.test(text)) return undefined;
+    index = pattern.lastIndex;
+    return text.slice(start, index);
   }
 
   function peek(): string | undefined {
-    if (text.charCodeAt(index) <= 32) match(SPACE);
-    return text[index];
+    let char = text[index];
+    while (char === " " || char === "\n" || char === "\t" || char === "\r") char = text[++index];
+    return char;
   }
 
   function take(char: string): boolean {
@@ -43,20 +45,25 @@ export function loads(text: string): Value {
 
   function string(): string {
     if (peek() !== '"') fail("a quoted name is missing");
-    const literal = match(STRING)?.[0];
+    // Most strings have no escape, and end at the next quote.
+    const end = text.indexOf('"', index + 1);
+    const simple = text.slice(index + 1, end);
+    if (end > 0 && !simple.includes("\\")) {
+      index = end + 1;
+      return simple;
+    }
+    const literal = match(STRING);
     if (literal === undefined) fail("a string never ends, so it may be cut short");
     try {
-      return literal.includes("\\") ? JSON.parse(literal) : literal.slice(1, -1);
+      return JSON.parse(literal);
     } catch {
       return fail("a string has a bad escape");
     }
   }
 
-  function each(close: string, readOne: () => void): void {
-    if (take(close)) return;
-    do readOne();
-    while (take(","));
-    if (!take(close)) fail(`a comma or ${close} is missing`);
+  /** Reads the comma before another member, or else the closing bracket. */
+  function hasMore(close: string): boolean {
+    return take(",") || (take(close) ? false : fail(`a comma or ${close} is missing`));
   }
 
   function value(depth: number): Value {
@@ -64,17 +71,18 @@ export function loads(text: string): Value {
     if (peek() === '"') return string();
     if (take("[")) {
       const list: Value[] = [];
-      each("]", () => list.push(value(depth + 1)));
+      for (let more = !take("]"); more; more = hasMore("]")) list.push(value(depth + 1));
       return list;
     }
     if (take("{")) {
       const members = new Map<string, Value>();
-      each("}", () => members.set(string(), take(":") ? value(depth + 1) : fail("a colon is missing")));
+      for (let more = !take("}"); more; more = hasMore("}"))
+        members.set(string(), take(":") ? value(depth + 1) : fail("a colon is missing"));
       return members;
     }
-    const [word, fraction, exponent] = match(SCALAR) ?? fail("this is not a JSON value");
+    const word = match(SCALAR) ?? fail("this is not a JSON value");
     if (WORDS.has(word)) return WORDS.get(word) ?? null;
-    return fraction || exponent || !/\d/.test(word) ? Number(word) : BigInt(word);
+    return /[.eEN]|Inf/.test(word) ? Number(word) : BigInt(word);
   }
 
   const whole = value(0);
@@ -96,10 +104,14 @@ function slipAt(text: string, index: number): string | undefined {
  * treats them as equal.
  */
 export function dumps(value: Value, sorted = false): string {
-  if (typeof value === "string") return asciiJson(value);
+  if (typeof value === "string") return quoted(value);
   if (typeof value === "number") return Number.isFinite(value) ? floatText(value) : String(value);
   if (Array.isArray(value)) return `[${value.map((item) => dumps(item, sorted)).join(", ")}]`;
   if (!(value instanceof Map)) return String(value);
   const members = sorted ? [...value].sort(([a], [b]) => (a < b ? -1 : 1)) : [...value];
-  return `{${members.map(([key, member]) => `${asciiJson(key)}: ${dumps(member, sorted)}`).join(", ")}}`;
+  return `{${members.map(([key, member]) => `${quoted(key)}: ${dumps(member, sorted)}`).join(", ")}}`;
+}
+
+function quoted(text: string): string {
+  return NEEDS_ESCAPE.test(text) ? asciiJson(text) : `"${text}"`;
 }
