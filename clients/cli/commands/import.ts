@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8";
 import type { Command } from "commander";
 import type { Scenario } from "../../../core/episode/scenario.ts";
 import type { Run } from "../../../core/protocol/run.ts";
@@ -46,6 +47,8 @@ export function addImport(program: Command): void {
 }
 
 async function importResults(paths: string[], flags: Flags, command: Command): Promise<void> {
+  // A long import makes much short-lived garbage, for which V8 would grow its young generation to over 100 MB.
+  setFlagsFromString("--semi-space-growth-factor=1");
   const groups = groupResults(await readPaths(paths, { open: openExported, warn: notice }));
   const lab = await connect();
   if (groups.length > 1)
