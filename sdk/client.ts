@@ -4,6 +4,7 @@ import type { Finding, Opinion } from "../core/protocol/diagnosis.ts";
 import type { FinishedRun, ImportedRun } from "../core/protocol/finished-run.ts";
 import { asciiJson, type JsonObject } from "../core/protocol/json.ts";
 import { LIMITS } from "../core/protocol/limits.ts";
+import type { ReadingRequest } from "../core/protocol/review-requests.ts";
 import type { AbortReply, AbortRequest, StartReply, StartRequest } from "../core/protocol/run.ts";
 import type { Annotation, AnnotationRequest } from "../core/protocol/trace.ts";
 import type { TrialSet, TrialSetChange, TrialSetRequest } from "../core/protocol/trial-set.ts";
@@ -12,7 +13,7 @@ import type { DatasetContent, Derivation } from "../scenarios/tau/wire.ts";
 import { ConfigurationError } from "./errors.ts";
 import { ReviewClient } from "./review-client.ts";
 import { Transport, type TransportOptions } from "./transport.ts";
-import { type Action, API, type Dataset } from "./wire.ts";
+import { type Action, API, type Dataset, type Diagnosis } from "./wire.ts";
 
 export const VERSION: string = PACKAGE.version;
 
@@ -113,6 +114,14 @@ export class Client extends ReviewClient {
   /** Stores a model's opinion of an ended run as a finding, replacing that model's earlier opinion of it. */
   async addOpinion(id: string, body: Opinion): Promise<Finding> {
     return (await this.transport.send(API.addOpinion, { id, body })).finding;
+  }
+
+  /**
+   * Has the lab check a model's candidates against the trace, and keep those that hold in place of that model's earlier
+   * reading. Returns the diagnosis, whose cause may now be the model's.
+   */
+  addReading(id: string, body: ReadingRequest): Promise<Diagnosis> {
+    return this.transport.send(API.addReading, { id, body });
   }
 
   /**

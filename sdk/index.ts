@@ -1,10 +1,11 @@
 export type { ActionResponse, Receipt, RunView } from "../core/protocol/action.ts";
-export type { Finding, ReplayResult } from "../core/protocol/diagnosis.ts";
+export type { CauseLabel, Finding, Quote, Reading, ReplayResult } from "../core/protocol/diagnosis.ts";
 export type { RunDiff } from "../core/protocol/diff.ts";
 export type { Evidence, Note } from "../core/protocol/evidence.ts";
 export type { Failure } from "../core/protocol/failure.ts";
 export type { FinishedRun, ImportedRun } from "../core/protocol/finished-run.ts";
 export type { Comparison, Estimate, Report, ReportedSet } from "../core/protocol/report.ts";
+export type { LabelRequest, ReadingRequest } from "../core/protocol/review-requests.ts";
 export type { Briefing, Observation, Outcome, Run, StartReply, StartRequest } from "../core/protocol/run.ts";
 export { findSealFault, sealOf, verifyEvidence } from "../core/protocol/seal.ts";
 export type { TraceEntry } from "../core/protocol/trace.ts";

@@ -4,6 +4,7 @@ import type { RunDiff } from "../core/protocol/diff.ts";
 import type { Evidence, Note, NoteRequest } from "../core/protocol/evidence.ts";
 import type { PageQuery } from "../core/protocol/fields.ts";
 import type { Comparison, ReportedSet } from "../core/protocol/report.ts";
+import type { LabelRequest } from "../core/protocol/review-requests.ts";
 import type { Run, RunPage, RunQuery, ScenarioListing } from "../core/protocol/run.ts";
 import { findSealFault } from "../core/protocol/seal.ts";
 import type { Status } from "../core/protocol/status.ts";
@@ -68,6 +69,19 @@ export abstract class ReviewClient {
   /** Explains an ended run: where it went wrong, if it did, and why. */
   diagnosis(id: string): Promise<Diagnosis> {
     return this.transport.send(API.diagnosis, { id });
+  }
+
+  /**
+   * Records a person's decision on a failed run's cause, in place of any earlier one: `{ action_sequence, owner }` to
+   * correct it, or `{ confirm: true }` to agree with it. Returns the diagnosis.
+   */
+  label(id: string, body: LabelRequest): Promise<Diagnosis> {
+    return this.transport.send(API.label, { id, body });
+  }
+
+  /** Takes back a run's label, if it has one, and returns the diagnosis. */
+  removeLabel(id: string): Promise<Diagnosis> {
+    return this.transport.send(API.removeLabel, { id });
   }
 
   /** Replays an ended run's actions in a fresh world, and reports whether they give the same results. */

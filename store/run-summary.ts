@@ -1,7 +1,10 @@
+import type { ReadingsSummary } from "../core/analysis/blame.ts";
+import { choiceOf } from "../core/diagnosis/decide.ts";
 import { diagnose } from "../core/diagnosis/diagnose.ts";
 import type { Scenario } from "../core/episode/scenario.ts";
 import type { Actor } from "../core/protocol/action.ts";
-import type { Diagnosis } from "../core/protocol/diagnosis.ts";
+import type { BriefCause } from "../core/protocol/cause.ts";
+import type { Diagnosis, Finding } from "../core/protocol/diagnosis.ts";
 import { verdictOf } from "../core/protocol/outcome.ts";
 import type { Run } from "../core/protocol/run.ts";
 import { actionsOf, type TraceEntry } from "../core/protocol/trace.ts";
@@ -35,12 +38,33 @@ export function summaryColumns(
 }
 
 /** The parts of a diagnosis that are copied to the run's row, for lists and reports to read. */
-export function diagnosisColumns({ cause, findings, engine_version }: Diagnosis): Partial<RunRow> {
+export function diagnosisColumns(diagnosis: Diagnosis): Partial<RunRow> {
+  const { cause, findings, engine_version, decided_by = "rules" } = diagnosis;
+  // A label may hold a copy of an older engine's policy finding.
+  const breaches = findings.filter(({ details }) => details.policy && !details.expected_by_task && !details.labelled);
   return {
     causeCode: cause?.code ?? null,
     causeAction: cause?.action_sequence ?? null,
-    policyCodes: [...new Set(findings.filter(({ details }) => details.policy).map(({ code }) => code))],
+    causeOwner: cause?.owner ?? null,
+    causeConfidence: cause?.confidence ?? null,
+    decidedBy: cause && decided_by,
+    readingsSummary: summarizeReadings(diagnosis),
+    policyCodes: [...new Set(breaches.map(({ code }) => code))],
     diagnosisVersion: engine_version,
+  };
+}
+
+function summarizeReadings({ readings = [], rules_candidates = [] }: Diagnosis): ReadingsSummary | null {
+  if (readings.length === 0) return null;
+  const brief = (finding: Finding | undefined): BriefCause | null =>
+    finding ? { code: finding.code, owner: finding.owner, action_sequence: finding.action_sequence } : null;
+  return {
+    rules: brief(rules_candidates[0]),
+    readings: readings.map((reading) => ({
+      model: reading.model,
+      cause: brief(choiceOf(reading)),
+      usage: reading.usage,
+    })),
   };
 }
 

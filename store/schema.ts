@@ -5,12 +5,15 @@ import {
   index,
   integer,
   primaryKey,
+  real,
   sqliteTable,
   text,
   uniqueIndex,
 } from "drizzle-orm/sqlite-core";
+import type { ReadingsSummary } from "../core/analysis/blame.ts";
+import type { DecidedBy, Owner } from "../core/protocol/cause.ts";
 import type { Dataset } from "../core/protocol/dataset.ts";
-import type { Finding } from "../core/protocol/diagnosis.ts";
+import type { CauseLabel, Finding, Reading } from "../core/protocol/diagnosis.ts";
 import type { RetryRecord } from "../core/protocol/idempotency.ts";
 import type { Usage } from "../core/protocol/report.ts";
 import type { Outcome, Run, Verdict } from "../core/protocol/run.ts";
@@ -185,6 +188,13 @@ export const runs = sqliteTable(
     verdict: text("verdict").$type<Verdict>(),
     causeCode: text("cause_code"),
     causeAction: integer("cause_action"),
+    causeOwner: text("cause_owner").$type<Owner>(),
+    causeConfidence: real("cause_confidence"),
+    decidedBy: text("decided_by").$type<DecidedBy>(),
+    /** This is null until a model has read the run. */
+    readingsSummary: text("readings_summary", { mode: "json" }).$type<ReadingsSummary>(),
+    /** How often the run's readings or label have changed. It is null until they first do. */
+    reviewRevision: integer("review_revision"),
     usage: text("usage", { mode: "json" }).$type<Usage>(),
     userUsage: text("user_usage", { mode: "json" }).$type<Usage>(),
     judgeUsage: text("judge_usage", { mode: "json" }).$type<Usage>(),
@@ -270,6 +280,29 @@ export const opinions = sqliteTable(
   },
   (table) => [primaryKey({ columns: [table.runId, table.model] })],
 );
+
+/** Deleting the run deletes the row, so that a release which does not know the table can still delete runs. */
+const reviewedRunId = () =>
+  text("run_id")
+    .notNull()
+    .references(() => runs.id, { onDelete: "cascade" });
+
+/** A model's checked reading of a run, outside the seal. */
+export const readings = sqliteTable(
+  "readings",
+  {
+    runId: reviewedRunId(),
+    model: text("model").notNull(),
+    reading: text("reading", { mode: "json" }).$type<Reading>().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.runId, table.model] })],
+);
+
+/** A person's decision on the cause of a run's failure, outside the seal. */
+export const labels = sqliteTable("labels", {
+  runId: reviewedRunId().primaryKey(),
+  label: text("label", { mode: "json" }).$type<CauseLabel>().notNull(),
+});
 
 /** The tokens that simulated users and judges have cost an account. Deleting a run gives none of them back. */
 export const tokenSpend = sqliteTable(

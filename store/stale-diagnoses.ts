@@ -1,9 +1,7 @@
 import { and, eq, gt, isNotNull, sql } from "drizzle-orm";
 import { ENGINE_VERSION } from "../core/diagnosis/diagnose.ts";
-import type { Diagnosis } from "../core/protocol/diagnosis.ts";
 import type { Database } from "./database.ts";
 import type { RunRow } from "./run-row.ts";
-import { diagnosisColumns } from "./run-summary.ts";
 import { refreshCursors, runs } from "./schema.ts";
 
 const ROWID = sql<number>`${runs}.rowid`;
@@ -41,8 +39,4 @@ export async function forEachStaleRun(
       .onConflictDoUpdate({ target: refreshCursors.engineVersion, set: { lastRowid } });
   }
   return stale.length;
-}
-
-export async function replaceDiagnosis(db: Database, runId: string, diagnosis: Diagnosis): Promise<void> {
-  await db.update(runs).set(diagnosisColumns(diagnosis)).where(eq(runs.id, runId));
 }

@@ -1,4 +1,5 @@
 import { and, eq, lte, type SQL, sql } from "drizzle-orm";
+import { reportedOwner } from "../core/analysis/blame.ts";
 import type { RunSummary } from "../core/analysis/report.ts";
 import { ApiError } from "../core/protocol/api-error.ts";
 import { type PageQuery, timestamp } from "../core/protocol/fields.ts";
@@ -110,6 +111,10 @@ export async function runSummaries(db: Database, setId: string): Promise<RunSumm
       outcome,
       causeCode,
       causeAction,
+      causeOwner: runs.causeOwner,
+      causeConfidence: runs.causeConfidence,
+      decidedBy: runs.decidedBy,
+      readingsSummary: runs.readingsSummary,
       actionCount,
       startedAt,
       endedAt,
@@ -130,6 +135,9 @@ export async function runSummaries(db: Database, setId: string): Promise<RunSumm
     reason: row.outcome.reason,
     cause: row.causeCode,
     cause_action_sequence: row.causeAction,
+    owner: reportedOwner(row.causeOwner, row.causeConfidence),
+    decided_by: row.decidedBy ?? undefined,
+    read: row.readingsSummary,
     actions: row.endedAt ? row.actionCount : null,
     seconds: secondsOf({ origin: row.origin, started_at: row.startedAt, ended_at: row.endedAt }, row.recordedSeconds),
     agent_name: row.agentName,

@@ -12,6 +12,7 @@ import { modelsEndpoint } from "./routes/models.ts";
 import { refuseRegistration } from "./routes/no-oauth.ts";
 import { playEndpoints } from "./routes/play.ts";
 import { publicEndpoints } from "./routes/public.ts";
+import { reviewEndpoints } from "./routes/reviews.ts";
 import { runEndpoints } from "./routes/runs.ts";
 import { startEndpoint } from "./routes/start.ts";
 import { statusEndpoint } from "./routes/status.ts";
@@ -27,6 +28,7 @@ const ENDPOINTS = [
   runEndpoints,
   playEndpoints,
   evidenceEndpoints,
+  reviewEndpoints,
   trialSetEndpoints,
   importRunsEndpoint,
   datasetEndpoints,

@@ -1,3 +1,12 @@
+import { briefCauseText } from "../../core/protocol/cause.ts";
+import {
+  blamesNobody,
+  confidenceText,
+  deciderText,
+  droppedText,
+  otherFindings,
+  quotePlace,
+} from "../../core/protocol/cause-wording.ts";
 import type { Difference, Finding } from "../../core/protocol/diagnosis.ts";
 import { clipped } from "../../core/protocol/wording.ts";
 import { describeFix } from "../../scenarios/tau/wire.ts";
@@ -6,6 +15,7 @@ import { bold, green, red, rows } from "./output.ts";
 
 const DIFFERENCES_SHOWN = 8;
 const VALUE_CHARS = 70;
+const QUOTE_CHARS = 240;
 
 type Row = Parameters<typeof rows>[0][number];
 
@@ -19,7 +29,9 @@ export function diagnosisText(diagnosis: Diagnosis, margin = 0): string {
     summary,
     cause,
     first_damage,
-    findings,
+    candidates = [],
+    readings = [],
+    label,
     actions = [],
     checks = [],
     differences = [],
@@ -28,9 +40,10 @@ export function diagnosisText(diagnosis: Diagnosis, margin = 0): string {
   const labels = [...Map.groupBy(actions, ({ label }) => label)].map(
     ([label, { length }]) => `${length} ${label.replaceAll("_", " ")}`,
   );
-  const others = findings.filter((other) => ![cause, first_damage].some((shown) => shown?.message === other.message));
+  const others = otherFindings(diagnosis);
   const more: Row[] = [
     ...others.filter((other) => cause || !summary.includes(other.message)).map(rowOf),
+    ...readings.map((reading): Row => ["Reading", droppedText(reading)]),
     ...faults.map(({ description, fix }): Row => ["Still amiss", `${description}. It takes ${describeFix(fix)}.`]),
     ["Actions", labels.join(", ")],
     ...checks.map(
@@ -49,24 +62,44 @@ export function diagnosisText(diagnosis: Diagnosis, margin = 0): string {
 
   const { ability, warning, would_have_worked, fault_type } = cause.details;
   const about = [
-    `owner: ${cause.owner}`,
+    blamesNobody(cause) ? "nobody is blamed" : `owner: ${cause.owner}`,
+    confidenceText(cause),
     ability && `ability: ${ability.replaceAll("_", " ")}`,
     fault_type && `τ-bench's type: ${fault_type}`,
     cause.source_index !== undefined && `message ${cause.source_index} in the file`,
   ];
+  // Only a scenario that has a solver knows the distance to a win. The others prove by replaying the reference.
+  const proof = diagnosis.distance_to_win ? "search" : "replay";
   const proved = first_damage?.basis === "proved";
   return rows(
     [
       ["Why", cause.message],
       ["Cause", `${cause.code} (${about.filter(Boolean).join(", ")})`],
+      ["Decided by", deciderText(diagnosis)],
+      ["Note", label?.note === cause.message ? null : label?.note],
+      ...quoteRows(cause, "Evidence"),
       ["It was told", warning && `At action ${warning.action_sequence}: "${warning.text}"`],
-      ["Point of no return", proved ? `${first_damage.message} Proved by search.` : null],
+      ["Point of no return", proved ? `${first_damage.message} Proved by ${proof}.` : null],
       ["First bad write", proved || first_damage?.code === cause.code ? null : first_damage?.message],
       ["Would have worked", would_have_worked?.description],
+      ...candidates.slice(1).flatMap(candidateRows),
       ...more,
     ],
     margin,
   );
+}
+
+function candidateRows(candidate: Finding): Row[] {
+  const { model } = candidate.details;
+  const about = [briefCauseText(candidate), confidenceText(candidate), model && `read by ${model}`];
+  return [["Or else", `${about.filter(Boolean).join(", ")}: ${candidate.message}`], ...quoteRows(candidate, "")];
+}
+
+function quoteRows({ evidence = [] }: Finding, heading: string): Row[] {
+  return evidence.map((quote, index) => [
+    index === 0 ? heading : "",
+    `${quotePlace(quote)}: "${clipped(quote.quote, QUOTE_CHARS)}"`,
+  ]);
 }
 
 function rowOf({ action_sequence, message, basis, owner, details }: Finding): Row {

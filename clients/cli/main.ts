@@ -10,6 +10,7 @@ import { addDoctor } from "./commands/doctor.ts";
 import { addExport } from "./commands/export.ts";
 import { addFork } from "./commands/fork.ts";
 import { addImport } from "./commands/import.ts";
+import { addLabel } from "./commands/label.ts";
 import { addMcp } from "./commands/mcp.ts";
 import { addOpen } from "./commands/open.ts";
 import { addPlay } from "./commands/play.ts";
@@ -47,7 +48,7 @@ const GROUPS = {
   "Try it:": [addDemo, addPlay],
   "Measure an agent:": [addRun, addReport, addCompare],
   "τ-bench:": [addDatasets, addImport],
-  "Explain a run:": [addDiagnose, addDiff, addFork, addReplay],
+  "Explain a run:": [addDiagnose, addLabel, addDiff, addFork, addReplay],
   "Keep evidence:": [addExport, addVerify],
   "The lab:": [addServe, addMcp, addOpen, addStop, addConcierge, addDoctor],
 };

@@ -1,14 +1,14 @@
 import type { Estimate, Group, Report, Spread, Tally, TrialResult, Usage } from "../protocol/report.ts";
 import { type TrialSet, trialsOf } from "../protocol/trial-set.ts";
 import { totalUsage } from "../protocol/usage.ts";
+import { type BlamedRun, blameOf } from "./blame.ts";
 import { type CappedRun, capsHit } from "./caps.ts";
 import { passAtK, passHatK } from "./pass-k.ts";
 import { type Interval, quantile } from "./summaries.ts";
 import { isScored, tally } from "./tally.ts";
 
 /** The fields of a run's database row that a report needs, so that building one never opens a trace. */
-export interface RunSummary extends TrialResult, CappedRun {
-  task_id: string;
+export interface RunSummary extends BlamedRun, CappedRun {
   agent_name: string | null;
   judge: string | null;
   user_script: string | null;
@@ -111,6 +111,7 @@ export function buildReport(
         .filter(({ verdict }) => verdict === "failed")
         .map(({ cause, run_id }) => ({ code: cause ?? "undiagnosed", run_id })),
     ),
+    ...blameOf(runs),
     policy: groupByCode(
       runs.filter(isScored).flatMap(({ policy_codes, run_id }) => policy_codes.map((code) => ({ code, run_id }))),
     ),
@@ -129,8 +130,10 @@ export function buildReport(
 /** A slot shows its scored or active run, of which there is at most one, or else its latest unscored one. */
 function slotHolders(runs: readonly RunSummary[]): Map<string, TrialResult> {
   const holders = new Map<string, TrialResult>();
-  for (const { task_id, trial, run_id, verdict, reason, cause, cause_action_sequence, actions, seconds } of runs) {
-    const result = { trial, run_id, verdict, reason, cause, cause_action_sequence, actions, seconds };
+  for (const run of runs) {
+    const { task_id, trial, run_id, verdict, reason, cause, cause_action_sequence, actions, seconds } = run;
+    const blame = verdict === "failed" && { owner: run.owner ?? "unclear", decided_by: run.decided_by ?? "rules" };
+    const result = { trial, run_id, verdict, reason, cause, cause_action_sequence, ...blame, actions, seconds };
     const key = slotKey(task_id, trial);
     const holder = holders.get(key);
     if (!holder || holder.verdict === "unscored") holders.set(key, result);

@@ -1,5 +1,7 @@
 import { z } from "zod";
-import { Count, Label, NoteText, OpenObject, Ordinal } from "./fields.ts";
+import { DecidedBy, Owner } from "./cause.ts";
+import { Count, Label, NoteText, OpenObject, Ordinal, Timestamp } from "./fields.ts";
+import { Usage } from "./report.ts";
 import { Verdict } from "./run.ts";
 import { VERSIONS } from "./versions.ts";
 
@@ -15,10 +17,12 @@ export type Quote = z.infer<typeof Quote>;
 /** A cause with less confidence than this is a guess. It is worded as one, and a report counts its owner as unclear. */
 export const GUESS_BELOW = 0.5;
 
+export const MAX_CANDIDATES = 3;
+
 export const Finding = z
   .object({
     code: z.string(),
-    owner: z.enum(["agent", "user", "task", "infrastructure"]),
+    owner: Owner,
     action_sequence: Ordinal.nullable(),
     message: z.string(),
     basis: z.enum(["proved", "rule", "model"]).describe("By search or replay, by a heuristic, or a model's opinion."),
@@ -34,6 +38,7 @@ export const Finding = z
       fault_type: z.string().optional().describe("The benchmark's own name for this kind of fault."),
       policy: z.literal(true).optional().describe("It is a breach of the policy, which never changes the reward."),
       expected_by_task: z.literal(true).optional().describe("The task's own reference commits this breach too."),
+      labelled: z.literal(true).optional().describe("A person chose or confirmed it, whatever its basis says."),
       ability: z.string().optional(),
       would_have_worked: z
         .object({ action: OpenObject, description: z.string(), actions_to_win: Count })
@@ -91,6 +96,35 @@ export const Opinion = z.strictObject({
 });
 export type Opinion = z.infer<typeof Opinion>;
 
+const Dropped = z.object({
+  reason: z.string().describe("quote_not_found, no_quote_holds, no_such_action or another_players_action."),
+  code: z.string().describe("The candidate's."),
+  action_sequence: Ordinal.nullable().describe("The candidate's."),
+  quote: Quote.optional().describe("Present if this quote was dropped, and absent if the whole candidate was."),
+});
+export type Dropped = z.infer<typeof Dropped>;
+
+export const Reading = z
+  .object({
+    model: z.string(),
+    candidates: z.array(Finding).describe("Those that held, the likeliest first."),
+    dropped: z.array(Dropped),
+    usage: Usage,
+  })
+  .meta({ id: "Reading", description: "A model's account of a run, after the lab has checked it against the trace." });
+export type Reading = z.infer<typeof Reading>;
+
+export const CauseLabel = z
+  .object({
+    cause: Finding,
+    confirms: z.boolean().describe("Whether the person confirmed the cause that the rules or a model had given."),
+    note: z.string().nullable(),
+    author: z.enum(["key", "owner"]),
+    created_at: Timestamp,
+  })
+  .meta({ id: "CauseLabel", description: "A person's decision on the cause of a failure." });
+export type CauseLabel = z.infer<typeof CauseLabel>;
+
 /** A scenario may add fields of its own, whose schemas are in its wire.ts. */
 export const Diagnosis = z.object({
   schema_version: z.literal(VERSIONS.diagnosis),
@@ -102,6 +136,13 @@ export const Diagnosis = z.object({
     .array(Finding)
     .optional()
     .describe("Up to three possible causes, the likeliest first. For a failed run, the first is the cause."),
+  decided_by: DecidedBy.optional(),
+  rules_candidates: z
+    .array(Finding)
+    .optional()
+    .describe("With a reading or a label: the candidates that the rules gave by themselves."),
+  readings: z.array(Reading).optional(),
+  label: CauseLabel.optional(),
   first_damage: z
     .union([Finding, z.null()])
     .describe(

@@ -21,8 +21,11 @@ export const LIMITS = {
   actions: 1000,
   annotations: 200,
   notes: 200,
-  /** How many different models may have an opinion on one run. */
+  /** How many different models may have an opinion on one run, and how many may have a reading of it. */
   opinions: 20,
+  /** How many quotes one candidate of a model's reading may have, and how long each may be. */
+  quotes: 6,
+  quoteChars: 1000,
   traceBytes: 16 * KIB * KIB,
   /** The size of a run's state, or of a trial set's task ids. Each shares a 2 MB database row with other columns. */
   rowBytes: 512 * KIB,

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { BriefCause, DecidedBy, ReportedOwner } from "./cause.ts";
 import { Count, Ordinal } from "./fields.ts";
 import { Verdict } from "./run.ts";
 import { TrialSet } from "./trial-set.ts";
@@ -46,6 +47,8 @@ export const TrialResult = z.object({
   reason: z.string().nullable(),
   cause: z.string().nullable(),
   cause_action_sequence: Ordinal.nullable(),
+  owner: ReportedOwner.optional().describe("Of a failed run. It is unclear if the cause is a guess."),
+  decided_by: DecidedBy.optional(),
   actions: Count.nullable(),
   seconds: z.number().nullable(),
 });
@@ -67,6 +70,15 @@ export const Usage = z
   .object({ input_tokens: Count.nullable(), output_tokens: Count.nullable(), cost_microusd: Count.nullable() })
   .meta({ id: "Usage", description: "What is unknown is null, not zero." });
 export type Usage = z.infer<typeof Usage>;
+
+const Disagreement = Slot.extend({
+  run_id: z.string(),
+  model: z.string(),
+  rules: BriefCause,
+  reading: BriefCause,
+  decided_by: DecidedBy,
+});
+export type Disagreement = z.infer<typeof Disagreement>;
 
 export const Report = z
   .object({
@@ -97,6 +109,22 @@ export const Report = z
     ),
     judged_task_ids: z.array(z.string()).default([]).describe("The tasks that cannot be passed without a judge."),
     causes: z.array(Group),
+    owners: z
+      .object({ agent: Count, user: Count, task: Count, infrastructure: Count, unclear: Count })
+      .optional()
+      .describe("The failed runs, by the owner of their cause. A cause that is a guess counts as unclear."),
+    decided_by: z
+      .object({ rules: Count, model: Count, person: Count })
+      .optional()
+      .describe("The failed runs, by who chose their cause."),
+    readers: z
+      .array(z.object({ model: z.string(), run_ids: z.array(z.string()), usage: Usage }))
+      .optional()
+      .describe("The models that have read failed runs."),
+    disagreements: z
+      .array(Disagreement)
+      .optional()
+      .describe("The failed runs for which a model and the rules name another action or owner."),
     policy: z.array(Group),
     caps: z.array(CapHit).optional().describe("The caps on tokens that runs hit, replaced runs included."),
     effort: z.object({ actions: Spread, seconds: Spread, agent: Usage, user: Usage, judge: Usage }),

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { DecidedBy, ReportedOwner } from "./cause.ts";
 import { Failure } from "./failure.ts";
 import {
   Count,
@@ -258,7 +259,15 @@ export type RunQuery = z.infer<typeof RunQuery>;
 export const RunPage = z.object({
   runs: z.array(Run),
   causes: z
-    .record(z.string(), z.object({ code: z.string(), action_sequence: Ordinal.nullable() }))
+    .record(
+      z.string(),
+      z.object({
+        code: z.string(),
+        action_sequence: Ordinal.nullable(),
+        owner: ReportedOwner.optional().describe("Of a failed run."),
+        decided_by: DecidedBy.optional(),
+      }),
+    )
     .describe("By run id, for those that have ended with a cause."),
   next_cursor: z.string().nullable(),
 });

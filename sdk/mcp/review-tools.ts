@@ -1,8 +1,10 @@
 import { z } from "zod";
 import { failure } from "../../core/protocol/failure.ts";
+import { LabelRequest, ReadingRequest } from "../../core/protocol/review-requests.ts";
 import type { Run } from "../../core/protocol/run.ts";
 import type { Client } from "../client.ts";
 import { TypedError } from "../errors.ts";
+import type { Diagnosis } from "../wire.ts";
 import { metadataOf, Player, readOnInRun } from "./play-tools.ts";
 import { RunId, type Tool, tool } from "./tool.ts";
 
@@ -16,6 +18,28 @@ export const REVIEW_TOOLS: Tool[] = [
     async run(client, { run_id }) {
       await requireSetsComplete(client, run_id);
       return client.diagnosis(run_id);
+    },
+  }),
+
+  tool("add_reading", {
+    description:
+      "Give your own account of why a run failed, with exact quotes. The lab drops what the trace does not bear out, and your candidate becomes the cause if it is more confident than the rules'.",
+    input: RunId.extend(ReadingRequest.omit({ usage: true }).shape),
+    async run(client, { run_id, ...reading }) {
+      await requireSetsComplete(client, run_id);
+      const diagnosis = await client.addReading(run_id, reading);
+      const dropped = diagnosis.readings?.find(({ model }) => model === reading.model)?.dropped;
+      return { ...decisionOf(diagnosis), dropped };
+    },
+  }),
+
+  tool("label", {
+    description:
+      "Record what the person you work for decided about a failed run's cause, or take that back with undo. It overrides every other account. For a view of your own, use add_reading.",
+    input: RunId.extend({ ...LabelRequest.shape, undo: z.boolean().optional() }),
+    async run(client, { run_id, undo, ...label }) {
+      await requireSetsComplete(client, run_id);
+      return decisionOf(await (undo ? client.removeLabel(run_id) : client.label(run_id, label)));
     },
   }),
 
@@ -79,6 +103,11 @@ export const REVIEW_TOOLS: Tool[] = [
     }),
   }),
 ];
+
+/** A tool that writes cannot be called again for the rest of a long reply, so it gives only this much. */
+function decisionOf({ cause, decided_by }: Diagnosis): Pick<Diagnosis, "cause" | "decided_by"> {
+  return { cause, decided_by };
+}
 
 async function requireSetsComplete(client: Client, ...runIds: string[]): Promise<void> {
   for (const id of runIds) await requireSetComplete(client, (await client.getRun(id)).run);

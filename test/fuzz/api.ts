@@ -35,7 +35,7 @@ try {
     const ids = {
       "act|annotate|createToken|getRun": await active(),
       abort: await active(),
-      "evidence|export|diagnosis|replay|diff|addNote|deleteNote|addOpinion": ended,
+      "evidence|export|diagnosis|replay|diff|addNote|deleteNote|addOpinion|addReading|label|removeLabel": ended,
       "getTrialSet|compare": set.id,
       changeParticipant: study.participants[0].id,
       createResetLink: account.id,

@@ -127,18 +127,18 @@ it("fails the gate on a forbidden policy finding in a run that passed, and keeps
 
   using judge = await provider(
     WIRES.chat,
-    () => ({ text: 'So: {"owner": "User", "action_sequence": "2", "explanation": "Too hasty."}' }),
+    () => ({ text: 'So: {"owner": "User", "action_sequence": "1", "explanation": "Too hasty."}' }),
     { key: null },
   );
   const [runId] = report.policy[0].run_ids;
   expect((await tavernbench(`diagnose ${runId} --model judge --base-url ${judge.url}`)).stdout).toMatch(
     /Second opinion +judge.*Too hasty/,
   );
-  expect(judge.asked[0].history[1].text).toMatch(/ordered by mistake.*write_without_confirmation/s);
+  expect(judge.asked[0].history[1].text).toMatch(/ordered by mistake.*verdict is passed/s);
   expect((await tavernbench(`diagnose ${runId} --json`)).findings.at(-1)).toMatchObject({
     basis: "model",
     owner: "user",
-    action_sequence: 2,
+    action_sequence: 1,
   });
 });
 

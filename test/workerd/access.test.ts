@@ -20,11 +20,11 @@ import {
 /** Whom each route is for, written out apart from the code that enforces it. */
 const ACCESS = {
   anyone: "health canonicalScenario listScenarios openApi getSetup setUp signIn join resetPassword register",
-  key: "startRun createToken addOpinion addDatasetPart addDataset createTrialSet changeTrialSet importRuns",
+  key: "startRun createToken addOpinion addReading addDatasetPart addDataset createTrialSet changeTrialSet importRuns",
   key_or_token: "act annotate abort mcp",
   key_token_or_session: "getRun",
   key_or_session:
-    "listRuns deleteRun evidence export diagnosis replay diff addNote deleteNote listModels status listDatasets deleteDataset listTrialSets getTrialSet deleteTrialSet compare",
+    "listRuns deleteRun evidence export diagnosis replay diff addNote deleteNote label removeLabel listModels status listDatasets deleteDataset listTrialSets getTrialSet deleteTrialSet compare",
   session:
     "getSession signOut signOutEverywhere changePassword createKey listKeys revokeKey getStudy addParticipant changeParticipant removeParticipant",
   operator: "listAccounts invite createResetLink listLinks cancelLink",

@@ -4,7 +4,7 @@ import { Link, useLocation } from "wouter";
 import type { Note } from "../../core/protocol/evidence.ts";
 import type { Run } from "../../core/protocol/run.ts";
 import { diffPath, runPath } from "../../core/protocol/site-paths.ts";
-import type { EvidenceExport } from "../../sdk/wire.ts";
+import type { Diagnosis, EvidenceExport } from "../../sdk/wire.ts";
 import { clearQueryCache, lab, queries, reportQuery } from "../api.ts";
 import { ActionButton } from "../components/controls.tsx";
 import { Loaded } from "../components/loaded.tsx";
@@ -13,6 +13,8 @@ import { RunReview } from "../run/review.tsx";
 import { type CheckedEvidence, checkSeal } from "../run/seal.tsx";
 
 const ACTIVE_REFRESH_MS = 2000;
+
+type Review = NonNullable<EvidenceExport["review"]>;
 
 export function RunPage({ id, action }: { id: string; action: number | null }): ReactNode {
   const queryKey = ["run", id];
@@ -24,16 +26,24 @@ export function RunPage({ id, action }: { id: string; action: number | null }): 
     // Structural sharing compares each reply with the previous one, which costs more than it saves on a long trace.
     structuralSharing: false,
   });
-  const onNotes = (change: (notes: Note[]) => Note[]) =>
+  const changeReview = (change: (review: Review) => Partial<Review>) =>
     queries.setQueryData<CheckedEvidence>(
       queryKey,
-      (old) => old && { ...old, evidence: withNotes(old.evidence, change) },
+      (old) => old && { ...old, evidence: withReview(old.evidence, change) },
     );
+  const onNotes = (change: (notes: Note[]) => Note[]) => changeReview(({ notes }) => ({ notes: change(notes) }));
+  const onDiagnosis = (diagnosis: Diagnosis) => changeReview(() => ({ diagnosis }));
 
   return (
     <Loaded query={query}>
       {(checked) => (
-        <RunReview {...checked} action={action} pathTo={(sequence) => runPath(id, sequence)} onNotes={onNotes}>
+        <RunReview
+          {...checked}
+          action={action}
+          pathTo={(sequence) => runPath(id, sequence)}
+          onNotes={onNotes}
+          onDiagnosis={onDiagnosis}
+        >
           <RunButtons run={checked.evidence.run} />
         </RunReview>
       )}
@@ -41,8 +51,11 @@ export function RunPage({ id, action }: { id: string; action: number | null }): 
   );
 }
 
-function withNotes({ review, ...evidence }: EvidenceExport, change: (notes: Note[]) => Note[]): EvidenceExport {
-  return { ...evidence, review: review && { ...review, notes: change(review.notes) } };
+function withReview(
+  { review, ...evidence }: EvidenceExport,
+  change: (review: Review) => Partial<Review>,
+): EvidenceExport {
+  return { ...evidence, review: review && { ...review, ...change(review) } };
 }
 
 function RunButtons({ run }: { run: Run }): ReactNode {

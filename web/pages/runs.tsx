@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import { Link, useSearchParams } from "wouter";
+import { DECIDERS } from "../../core/protocol/cause-wording.ts";
 import type { Run, RunPage } from "../../core/protocol/run.ts";
 import { runsPath } from "../../core/protocol/site-paths.ts";
 import { lab } from "../api.ts";
@@ -51,6 +52,9 @@ function RunTable({ runs, params }: { runs: ListedRun[]; params: URLSearchParams
             <>
               <code>{cause ? filterLink("cause", cause.code) : outcome.reason}</code>
               {cause?.action_sequence && <span className="muted"> at {cause.action_sequence}</span>}
+              {cause?.decided_by && cause.decided_by !== "rules" && (
+                <span className="muted">, by {DECIDERS[cause.decided_by]}</span>
+              )}
             </>
           ),
         ],

@@ -12,6 +12,7 @@ import { CapsCard } from "../trial-set/caps.tsx";
 import { ConditionsCard } from "../trial-set/conditions.tsx";
 import { GridCard } from "../trial-set/grid.tsx";
 import { GroupsCard } from "../trial-set/groups.tsx";
+import { DisagreementsCard, OwnersCard } from "../trial-set/owners.tsx";
 import { ReliabilityCard } from "../trial-set/reliability.tsx";
 import { CausesCard, SetMarks } from "../trial-set/summary.tsx";
 import { UnscoredCard } from "../trial-set/unscored.tsx";
@@ -32,12 +33,14 @@ export function TrialSetPage({ id }: { id: string }): ReactNode {
           <div className="columns">
             <ReliabilityCard report={reported.report} />
             <div className="stack">
+              <OwnersCard report={reported.report} />
               <CausesCard {...reported} />
               <GroupsCard title="Policy findings, which change no reward" groups={reported.report.policy} />
               <CapsCard {...reported} />
               <UnscoredCard {...reported} />
             </div>
           </div>
+          <DisagreementsCard report={reported.report} />
           <GridCard report={reported.report} />
           <ConditionsCard {...reported} />
         </div>

@@ -1,13 +1,14 @@
 import type { ReactNode } from "react";
+import { droppedText, otherFindings } from "../../core/protocol/cause-wording.ts";
 import type { Finding } from "../../core/protocol/diagnosis.ts";
 import type { Diagnosis } from "../../sdk/wire.ts";
 import { ActionLink } from "./action-link.tsx";
 
 /** Lists the findings that the diagnosis card does not already show. */
 export function FindingsCard({ diagnosis }: { diagnosis: Diagnosis }): ReactNode {
-  const shown = [diagnosis.cause?.message, diagnosis.first_damage?.message];
-  const findings = diagnosis.findings.filter(({ message }) => !shown.includes(message));
-  if (findings.length === 0) return null;
+  const findings = otherFindings(diagnosis);
+  const dropped = (diagnosis.readings ?? []).flatMap((reading) => droppedText(reading) ?? []);
+  if (findings.length + dropped.length === 0) return null;
   return (
     <section className="card stack" aria-label="Other findings">
       <h2>Other findings</h2>
@@ -22,6 +23,7 @@ export function FindingsCard({ diagnosis }: { diagnosis: Diagnosis }): ReactNode
           </li>
         ))}
       </ul>
+      {dropped.length > 0 && <p className="muted">{dropped.join(" ")}</p>}
       {findings.some(({ details }) => details.policy) && <p className="muted">A policy finding changes no reward.</p>}
     </section>
   );
@@ -29,5 +31,6 @@ export function FindingsCard({ diagnosis }: { diagnosis: Diagnosis }): ReactNode
 
 function kindOf({ basis, owner, details }: Finding): string {
   if (basis === "model") return "a model's opinion";
+  if (details.expected_by_task) return "expected by the task";
   return details.policy ? "policy" : owner;
 }

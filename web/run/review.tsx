@@ -1,6 +1,6 @@
-import { type ReactNode, useMemo } from "react";
+import { type ReactNode, useMemo, useState } from "react";
 import { isBuiltIn } from "../../core/protocol/dataset.ts";
-import { decisiveAction } from "../../core/protocol/diagnosis.ts";
+import { decisiveAction, type Quote } from "../../core/protocol/diagnosis.ts";
 import type { Run } from "../../core/protocol/run.ts";
 import { actionsOf } from "../../core/protocol/trace.ts";
 import { counted } from "../../core/protocol/wording.ts";
@@ -10,9 +10,11 @@ import { ActionPath } from "./action-link.tsx";
 import { BriefingCard } from "./briefing.tsx";
 import { DiagnosisCard } from "./diagnosis.tsx";
 import { FindingsCard } from "./findings.tsx";
+import { LabelControls, type OnDiagnosis } from "./label.tsx";
 import { NotesCard, type OnNotes } from "./notes.tsx";
 import { panesIn } from "./panes.tsx";
 import { ProvenanceCard } from "./provenance.tsx";
+import { ShowQuote } from "./quotes.tsx";
 import { type CheckedEvidence, SealBadge, SealCard } from "./seal.tsx";
 import { useSelection } from "./selection.ts";
 import { Workbench } from "./workbench.tsx";
@@ -24,16 +26,20 @@ interface Props extends CheckedEvidence {
   pathTo(sequence: number): string;
   /** Applies a change to the run's notes. It is absent for an opened file, which is read-only. */
   onNotes?: OnNotes;
+  /** Takes the diagnosis after its label has changed. It is absent for an opened file. */
+  onDiagnosis?: OnDiagnosis;
   /** The buttons to show in the page's heading. */
   children: ReactNode;
 }
 
 /** Shows a run for review, whether it is stored in the lab or was opened from an exported file. */
-export function RunReview({ evidence, seal, action, pathTo, onNotes, children }: Props): ReactNode {
+export function RunReview({ evidence, seal, action, pathTo, onNotes, onDiagnosis, children }: Props): ReactNode {
   const { run, trace, review } = evidence;
   const diagnosis = (seal.status === "verified" && review?.diagnosis) || undefined;
   const actions = useMemo(() => actionsOf(trace), [trace]);
   const [selected, select] = useSelection(action ?? (diagnosis && decisiveAction(diagnosis)) ?? actions.length, pathTo);
+  const [quote, showQuote] = useState<Quote | null>(null);
+  const selectedAction = actions[selected - 1] ? selected : null;
   const inLab = onNotes !== undefined;
 
   return (
@@ -62,7 +68,15 @@ export function RunReview({ evidence, seal, action, pathTo, onNotes, children }:
             It is sealed and diagnosed when it ends.
           </p>
         )}
-        {diagnosis && <DiagnosisCard diagnosis={diagnosis} />}
+        {diagnosis && (
+          <ShowQuote value={showQuote}>
+            <DiagnosisCard diagnosis={diagnosis}>
+              {onDiagnosis && diagnosis.verdict === "failed" && (
+                <LabelControls run={run} diagnosis={diagnosis} selected={selectedAction} onDiagnosis={onDiagnosis} />
+              )}
+            </DiagnosisCard>
+          </ShowQuote>
+        )}
         {seal.status === "verified" && !diagnosis && (
           <p className="card muted">
             {inLab ? "The lab could not diagnose this run." : "The file holds no diagnosis that can be read."}
@@ -82,15 +96,8 @@ export function RunReview({ evidence, seal, action, pathTo, onNotes, children }:
         )}
         {panesIn("below", { run, actions, diagnosis, selected, select })}
         {diagnosis && <FindingsCard diagnosis={diagnosis} />}
-        <BriefingCard trace={trace} />
-        {review && (
-          <NotesCard
-            run={run}
-            notes={review.notes}
-            selected={actions[selected - 1] ? selected : null}
-            onNotes={onNotes}
-          />
-        )}
+        <BriefingCard trace={trace} quote={quote} />
+        {review && <NotesCard run={run} notes={review.notes} selected={selectedAction} onNotes={onNotes} />}
         <div className="columns">
           <ProvenanceCard run={run} />
           <SealCard evidence={evidence} seal={seal} />

@@ -4,7 +4,6 @@ import { checkReplay } from "../../core/episode/replay.ts";
 import type { Scenario } from "../../core/episode/scenario.ts";
 import type { RunView } from "../../core/protocol/action.ts";
 import { ApiError } from "../../core/protocol/api-error.ts";
-import type { Diagnosis } from "../../core/protocol/diagnosis.ts";
 import type { JsonObject } from "../../core/protocol/json.ts";
 import { type ReplyOf, ROUTES, type Route } from "../../core/protocol/routes.ts";
 import type { Run } from "../../core/protocol/run.ts";
@@ -13,8 +12,8 @@ import { REGISTRY } from "../../scenarios/registry.ts";
 import { connect } from "../../store/database.ts";
 import { loadScenario } from "../../store/load-scenario.ts";
 import { listNotes } from "../../store/notes.ts";
-import { listOpinions } from "../../store/opinions.ts";
 import { tryDiagnose } from "../../store/run-summary.ts";
+import { withReviews } from "../diagnosis.ts";
 import type { Context } from "../env.ts";
 import { hidesUser, isUserCall, readIntactTrace, readShownEvidence } from "../evidence.ts";
 import { authorizeAndFindRun, type FoundRun, requireEnded } from "../find-run.ts";
@@ -27,7 +26,8 @@ export const evidenceEndpoints: Endpoint[] = [
 
   readEndpoint(ROUTES.diagnosis, async (found, c) => {
     requireEnded(found.run, "A diagnosis");
-    return withOpinions(c, found, diagnose(found.run, await readIntactTrace(found), await scenarioOf(c, found)));
+    const byRules = diagnose(found.run, await readIntactTrace(found), await scenarioOf(c, found));
+    return withReviews(connect(c.env.DB), found, byRules);
   }),
 
   readEndpoint(ROUTES.replay, async (found, c) => {
@@ -59,7 +59,7 @@ export const evidenceEndpoints: Endpoint[] = [
       status === "active"
         ? undefined
         : {
-            diagnosis: diagnosis ? await withOpinions(c, found, diagnosis) : null,
+            diagnosis: diagnosis ? await withReviews(connect(c.env.DB), found, diagnosis) : null,
             notes: await listNotes(connect(c.env.DB), id),
           };
     c.header("Content-Disposition", `attachment; filename="${id}.json"`);
@@ -73,15 +73,6 @@ function scenarioOf(c: Context, { run }: FoundRun): Promise<Scenario> {
 
 function taskOf({ scenario, deterministic_inputs: { dataset, split, task_id } }: Run): string {
   return JSON.stringify([scenario.build, dataset, split, task_id]);
-}
-
-/**
- * Adds the models' opinions to the findings. D1 is not asked about a run that its Durable Object still has, since D1
- * may be down and the run has only just ended.
- */
-async function withOpinions(c: Context, { run, inDurableObject }: FoundRun, diagnosis: Diagnosis): Promise<Diagnosis> {
-  const opinions = inDurableObject ? [] : await listOpinions(connect(c.env.DB), run.id);
-  return { ...diagnosis, findings: [...diagnosis.findings, ...opinions] };
 }
 
 function readEndpoint<R extends Route & { access: "key_or_session" | "key_token_or_session" }>(

@@ -7,7 +7,7 @@ import { BUILT_IN_AGENTS, DEFAULT_SLIP_RATE } from "../../agents/built-in.ts";
 import { STRATEGIES } from "../../agents/model/strategies.ts";
 import { amount, label, seconds, share, wholeNumber } from "../parse-flags.ts";
 
-const MAX_CONCURRENCY = 256;
+export const MAX_CONCURRENCY = 256;
 export const DEFAULT_CONCURRENCY = 8;
 export const DEFAULT_TIMEOUT_SECONDS = 600;
 

@@ -11,7 +11,7 @@ export function trialsCsv({ trial_set, report }: ReportedSet): string {
   const caps = (report.caps ?? []).map(({ code, run_ids }) => ({ code, runIds: new Set<string | null>(run_ids) }));
   return csv(
     report.tasks.flatMap(({ task_id, trials }) =>
-      trials.map(({ trial, run_id, verdict, reason, cause, cause_action_sequence, actions, seconds }) => ({
+      trials.map(({ trial, run_id, verdict, reason, cause, cause_action_sequence, actions, seconds, ...blame }) => ({
         trial_set_id: trial_set.id,
         label: trial_set.label,
         task_id,
@@ -26,6 +26,8 @@ export function trialsCsv({ trial_set, report }: ReportedSet): string {
         conditions,
         caps: caps.flatMap(({ code, runIds }) => (runIds.has(run_id) ? code : [])).join(" "),
         set_caps,
+        owner: blame.owner,
+        decided_by: blame.decided_by,
       })),
     ),
   );

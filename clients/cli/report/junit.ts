@@ -1,4 +1,5 @@
 import XmlBuilder from "fast-xml-builder";
+import { DECIDERS } from "../../../core/protocol/cause-wording.ts";
 import { capsText, verdictSentence, withRange } from "../../../core/protocol/figures.ts";
 import type { Comparison, ReportedSet, TrialResult } from "../../../core/protocol/report.ts";
 import { printable } from "../output.ts";
@@ -77,17 +78,25 @@ export function comparisonJunit(comparison: Comparison): string {
   ]);
 }
 
-function problemOf({ verdict, run_id, reason, cause, cause_action_sequence }: TrialResult): Case["problem"] {
+function problemOf({
+  verdict,
+  run_id,
+  reason,
+  cause,
+  cause_action_sequence,
+  decided_by,
+}: TrialResult): Case["problem"] {
   if (verdict === "passed") return undefined;
   if (verdict === "unscored")
     return { kind: "error", type: reason ?? verdict, message: `${run_id} is unscored: ${reason}.` };
   if (verdict === null)
     return { kind: "error", type: "missing", message: "This trial has not been played to its end." };
   const where = cause_action_sequence ? ` at action ${cause_action_sequence}` : "";
+  const who = decided_by && decided_by !== "rules" ? `, decided by ${DECIDERS[decided_by]}` : "";
   return {
     kind: "failure",
     type: cause ?? verdict,
-    message: `${run_id} ended as ${reason}. Cause: ${cause ?? "undiagnosed"}${where}.`,
+    message: `${run_id} ended as ${reason}. Cause: ${cause ?? "undiagnosed"}${where}${who}.`,
   };
 }
 

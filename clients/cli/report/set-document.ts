@@ -1,3 +1,4 @@
+import { decidersText, disagreementText } from "../../../core/protocol/cause-wording.ts";
 import { isBuiltIn } from "../../../core/protocol/dataset.ts";
 import {
   capNotes,
@@ -22,6 +23,7 @@ export interface Example {
   link?: string;
 }
 
+const DISAGREEMENTS_SHOWN = 10;
 const BAR_WIDTH = 20;
 const GRID_WIDTH = 50;
 const GRID_HEIGHT = 10;
@@ -41,6 +43,7 @@ export function setDocument({ trial_set, report }: ReportedSet, examples: Readon
     { table: gridTable(report) },
     ...capBlocks({ trial_set, report }),
     ...causeBlocks(report, examples),
+    ...disagreementBlocks(report),
     ...policyBlocks(report),
     { paragraph: effortText(report) },
   ];
@@ -150,14 +153,39 @@ function capBlocks(reported: ReportedSet): Block[] {
   return items.length > 0 ? [{ heading: "Caps that were hit" }, { items }] : [];
 }
 
-function causeBlocks({ causes }: Report, examples: ReadonlyMap<string, Example>): Block[] {
+function ownerBlocks(report: Report): Block[] {
+  const counts = Object.entries(report.owners ?? {}).filter(([, count]) => count > 0);
+  if (counts.length === 0) return [];
+  const sentences = [
+    `Whose fault: ${counts.map(([owner, count]) => `${owner} ${count}`).join(", ")}.`,
+    report.owners?.unclear && "A cause that is only a guess counts as unclear.",
+    decidersText(report),
+  ];
+  return [{ paragraph: sentences.filter(Boolean).join(" ") }];
+}
+
+function disagreementBlocks({ disagreements = [] }: Report): Block[] {
+  if (disagreements.length === 0) return [];
+  const items = disagreements.slice(0, DISAGREEMENTS_SHOWN).map((one) => ({
+    title: `Task ${one.task_id}, trial ${one.trial}, ${one.run_id}`,
+    text: disagreementText(one),
+  }));
+  const more = disagreements.length - items.length;
+  return [
+    { heading: "Where a model and the rules differ" },
+    { items: more > 0 ? [...items, { title: `and ${more} more, in --json and on the site` }] : items },
+  ];
+}
+
+function causeBlocks(report: Report, examples: ReadonlyMap<string, Example>): Block[] {
+  const { causes } = report;
   if (causes.length === 0) return [];
   const items = causes.map(({ code, count, run_ids }) => ({
     title: `${count} × ${code}, ${count > 1 ? "such as" : "in"} ${run_ids[0]}`,
     text: examples.get(code)?.summary,
     link: examples.get(code)?.link,
   }));
-  return [{ heading: "Why it failed" }, { items }];
+  return [{ heading: "Why it failed" }, ...ownerBlocks(report), { items }];
 }
 
 export function policyBlocks({ policy, tasks }: Report): Block[] {

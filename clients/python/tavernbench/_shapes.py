@@ -28,6 +28,7 @@ RECEIPT: Shape = {
     "outcome": OUTCOME,
 }
 EVIDENCE: Shape = {"schema_version": str, "run": RUN, "trace": list, "integrity": {"status": str}}
+DIAGNOSIS: Shape = {"verdict": str, "summary": str, "findings": list}
 
 
 def find_mismatch(value: object, shape: Shape, path: str = "the reply") -> str | None:

@@ -138,7 +138,32 @@ class Client:
         return evidence
 
     def diagnosis(self, run_id: str) -> dict[str, Any]:
-        return self._get(f"{_run_path(run_id)}/diagnosis", {"verdict": str, "summary": str, "findings": list})
+        return self._get(f"{_run_path(run_id)}/diagnosis", shapes.DIAGNOSIS)
+
+    def add_reading(
+        self, run_id: str, *, model: str, candidates: Sequence[Mapping[str, Any]], **fields: Any
+    ) -> dict[str, Any]:
+        """Has the lab check a model's candidates against the trace, and keep those that hold. Returns the diagnosis."""
+        given = [dict(candidate) for candidate in candidates]
+        return self._post(f"{_run_path(run_id)}/readings", shapes.DIAGNOSIS, model=model, candidates=given, **fields)
+
+    def label(
+        self,
+        run_id: str,
+        *,
+        action_sequence: int | None = None,
+        owner: str | None = None,
+        code: str | None = None,
+        note: str | None = None,
+        confirm: bool | None = None,
+    ) -> dict[str, Any]:
+        """Corrects a failed run's cause, or with `confirm=True` agrees with it. Returns the diagnosis."""
+        named = {"action_sequence": action_sequence, "owner": owner, "code": code, "note": note, "confirm": confirm}
+        return self._post(f"{_run_path(run_id)}/label", shapes.DIAGNOSIS, **named)
+
+    def remove_label(self, run_id: str) -> dict[str, Any]:
+        """Takes back a run's label, if it has one. Returns the diagnosis."""
+        return self._transport.send("DELETE", f"{_run_path(run_id)}/label", shapes.DIAGNOSIS)
 
     def replay(self, run_id: str) -> dict[str, Any]:
         return self._get(f"{_run_path(run_id)}/replay", {"matches": object})

@@ -4,6 +4,7 @@ import { Diagnosis, Finding, Opinion, ReplayResult } from "../diagnosis.ts";
 import { RunDiff } from "../diff.ts";
 import { Evidence, EvidenceExport, Note, NoteRequest } from "../evidence.ts";
 import { Deleted, OpenObject } from "../fields.ts";
+import { LabelRequest, ReadingRequest } from "../review-requests.ts";
 import { AbortReply, AbortRequest, RunPage, RunQuery, StartReply, StartRequest } from "../run.ts";
 import { Annotation, AnnotationRequest } from "../trace.ts";
 import type { Route } from "./route.ts";
@@ -130,5 +131,28 @@ export const RUN_ROUTES = {
     access: "key",
     body: Opinion,
     reply: z.object({ finding: Finding }),
+  },
+  addReading: {
+    method: "POST",
+    path: `${RUNS}/{id}/readings`,
+    summary: "Check a model's candidates against the trace, and keep those that hold in place of that model's last",
+    access: "key",
+    body: ReadingRequest,
+    reply: Diagnosis,
+  },
+  label: {
+    method: "POST",
+    path: `${RUNS}/{id}/label`,
+    summary: "Confirm or correct the cause of a failed run, outside the seal",
+    access: "key_or_session",
+    body: LabelRequest,
+    reply: Diagnosis,
+  },
+  removeLabel: {
+    method: "DELETE",
+    path: `${RUNS}/{id}/label`,
+    summary: "Take back a run's label, if it has one",
+    access: "key_or_session",
+    reply: Diagnosis,
   },
 } as const satisfies Record<string, Route>;

@@ -1,0 +1,70 @@
+import { type DecidedBy, sameBlame } from "../protocol/cause.ts";
+import {
+  type CauseLabel,
+  type Diagnosis,
+  type Finding,
+  GUESS_BELOW,
+  MAX_CANDIDATES,
+  type Reading,
+} from "../protocol/diagnosis.ts";
+import { NOT_TRUSTED } from "./against-record.ts";
+
+/** What models and people have said about a run. It is stored outside the seal. */
+export interface Reviews {
+  readings: Reading[];
+  label?: CauseLabel;
+}
+
+/**
+ * Chooses the cause from the rules' diagnosis and the reviews. A person's label always wins. A model's candidate wins if
+ * it has evidence and is more confident than the rules' cause, unless that cause is proved or the replay is not trusted.
+ */
+export function decideCause<D extends Diagnosis>(diagnosis: D, { readings, label }: Reviews): D {
+  const { cause, verdict } = diagnosis;
+  if (readings.length === 0 && !label) return { ...diagnosis, ...(cause && { decided_by: "rules" }) };
+
+  const rules_candidates = diagnosis.candidates ?? (cause ? [cause] : []);
+  const said = readings.flatMap(({ candidates }) => candidates).map(wordedByConfidence);
+  const reviewed = {
+    ...diagnosis,
+    findings: [...(label ? [label.cause] : []), ...diagnosis.findings, ...said],
+    rules_candidates,
+    readings,
+    ...(label && { label }),
+  };
+  const isOpen = verdict === "failed" && cause?.basis !== "proved" && cause?.code !== NOT_TRUSTED;
+  // The sort is stable, so a tie goes to the rules.
+  const ranked = isOpen
+    ? [...rules_candidates, ...said.filter(isBacked)].sort((a, b) => (b.confidence ?? 0) - (a.confidence ?? 0))
+    : rules_candidates;
+  const chosen = label?.cause ?? (ranked[0] && said.includes(ranked[0]) ? ranked[0] : cause);
+  if (!chosen) return reviewed;
+
+  const decided_by: DecidedBy = label ? "person" : chosen === cause ? "rules" : "model";
+  return {
+    ...reviewed,
+    cause: chosen,
+    decided_by,
+    ...(verdict === "failed" && { candidates: distinct([chosen, ...ranked]).slice(0, MAX_CANDIDATES) }),
+    ...(chosen !== cause && { summary: chosen.message }),
+  };
+}
+
+/** The candidate that a reading puts forward as the cause, if it has one that could be. */
+export function choiceOf({ candidates }: Reading): Finding | undefined {
+  return candidates.find(isBacked);
+}
+
+function isBacked({ evidence = [], confidence = 0, owner, action_sequence }: Finding): boolean {
+  const isPlaced = action_sequence !== null || owner === "task" || owner === "infrastructure";
+  return evidence.length > 0 && confidence > 0 && isPlaced;
+}
+
+function wordedByConfidence(finding: Finding): Finding {
+  const { confidence = 1, message } = finding;
+  return confidence < GUESS_BELOW ? { ...finding, message: `This is a guess. ${message}` } : finding;
+}
+
+function distinct(findings: Finding[]): Finding[] {
+  return findings.filter((finding, index) => findings.findIndex((other) => sameBlame(finding, other)) === index);
+}

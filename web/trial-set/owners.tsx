@@ -1,0 +1,55 @@
+import type { ReactNode } from "react";
+import { briefCauseText, ReportedOwner } from "../../core/protocol/cause.ts";
+import { DECIDERS, decidersText } from "../../core/protocol/cause-wording.ts";
+import { sum } from "../../core/protocol/figures.ts";
+import type { Report } from "../../core/protocol/report.ts";
+import { RunLink } from "../components/labels.tsx";
+import { Table } from "../components/table.tsx";
+
+/** Shows a set's failed runs by the owner of their cause. */
+export function OwnersCard({ report }: { report: Report }): ReactNode {
+  const { owners } = report;
+  const failed = sum(Object.values(owners ?? {}));
+  if (!owners || failed === 0) return null;
+  return (
+    <section className="card stack" aria-label="Whose fault">
+      <h2>Whose fault</h2>
+      <ul className="rows groups">
+        {ReportedOwner.options
+          .filter((owner) => owners[owner] > 0)
+          .map((owner) => (
+            <li key={owner}>
+              <span>{owner}</span>
+              <span>{owners[owner]}</span>
+              <svg height="8" width="100%" aria-hidden="true">
+                <rect width={`${(100 * owners[owner]) / failed}%`} height="8" rx="2" />
+              </svg>
+            </li>
+          ))}
+      </ul>
+      <p className="muted">A cause that is only a guess counts as unclear. {decidersText(report)}</p>
+    </section>
+  );
+}
+
+export function DisagreementsCard({ report: { disagreements = [] } }: { report: Report }): ReactNode {
+  if (disagreements.length === 0) return null;
+  return (
+    <section className="card stack" aria-label="Where a model and the rules differ">
+      <h2>Where a model and the rules differ</h2>
+      <Table
+        label="Disagreements"
+        rows={disagreements}
+        keyOf={({ run_id, model }) => `${run_id} ${model}`}
+        columns={[
+          ["Run", ({ run_id }) => <RunLink id={run_id} />],
+          ["Task", ({ task_id }) => task_id],
+          ["The rules", ({ rules }) => briefCauseText(rules)],
+          ["Model", ({ model }) => model],
+          ["Its reading", ({ reading }) => briefCauseText(reading)],
+          ["Decided by", ({ decided_by }) => DECIDERS[decided_by]],
+        ]}
+      />
+    </section>
+  );
+}
