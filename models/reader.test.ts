@@ -11,7 +11,7 @@ const ANSWER = JSON.stringify({ analysis: "So.", candidates: [CANDIDATE] }, null
 
 function failedRun(reply = "No.") {
   const played = serviceRun("retail", 0);
-  for (const move of [hears("Hi."), calls("list_all_product_types"), says(reply), BYE]) played.act(move);
+  for (const move of [hears("Hi."), calls("list_all_product_types"), says(reply), BYE]) played.play(move);
   const diagnosis = played.end();
   return { run: played.view().run, trace: played.trace, diagnosis };
 }

@@ -45,7 +45,7 @@ it("ranks the rules' and the models' candidates together, each action and owner 
   ];
   expect(decideCause(byRules(), { readings }).candidates).toMatchObject([
     { action_sequence: 5, basis: "rule" },
-    { action_sequence: 2, message: expect.stringMatching(/guess.*Model/) },
+    { action_sequence: 2, message: expect.stringMatching(/guess.*model/) },
     { action_sequence: 7 },
   ]);
 });

@@ -8,6 +8,7 @@ import {
   type Reading,
 } from "../protocol/diagnosis.ts";
 import { NOT_TRUSTED } from "./against-record.ts";
+import { asGuess } from "./guess.ts";
 
 /** What models and people have said about a run. It is stored outside the seal. */
 export interface Reviews {
@@ -62,7 +63,7 @@ function isBacked({ evidence = [], confidence = 0, owner, action_sequence }: Fin
 
 function wordedByConfidence(finding: Finding): Finding {
   const { confidence = 1, message } = finding;
-  return confidence < GUESS_BELOW ? { ...finding, message: `This is a guess. ${message}` } : finding;
+  return confidence < GUESS_BELOW ? { ...finding, message: asGuess(message) } : finding;
 }
 
 function distinct(findings: Finding[]): Finding[] {

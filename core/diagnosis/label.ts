@@ -4,6 +4,7 @@ import { type Owner, sameBlame } from "../protocol/cause.ts";
 import type { CauseLabel, Diagnosis, Finding } from "../protocol/diagnosis.ts";
 import type { LabelRequest } from "../protocol/review-requests.ts";
 import type { RecordedAction } from "../protocol/trace.ts";
+import { asCertain } from "./guess.ts";
 import { sourceIndexAt } from "./source-index.ts";
 
 const OWNERS: Record<Owner, string> = {
@@ -26,10 +27,15 @@ export function labelOf(
     throw new ApiError("invalid_request", "Only a failed run has a cause to label. Add a review note instead.");
   const note = request.note?.trim() || null;
   const cause = request.confirm ? presentCause(diagnosis, request) : correction(diagnosis, actions, request, note);
-  const ofOthers = request.confirm && diagnosis.label?.confirms !== false;
   return {
-    cause: { ...cause, confidence: 1, details: { ...cause.details, labelled: true } },
-    confirms: ofOthers === true,
+    cause: {
+      ...cause,
+      message: asCertain(cause.message),
+      confidence: 1,
+      details: { ...cause.details, labelled: true },
+    },
+    // Confirming one's own correction leaves it a correction.
+    confirms: request.confirm === true && diagnosis.label?.confirms !== false,
     note: note ?? (request.confirm ? (diagnosis.label?.note ?? null) : null),
   };
 }

@@ -127,6 +127,36 @@ it("follows an active run to its end, then takes notes and deletes it", async ()
   await textOf(page.getByRole("alert")).toContain("There is no such run");
 });
 
+it("links each quote to its place, and lets a person correct, undo and confirm the cause", async () => {
+  const moves = [hears(`I want ${MARKUP}`), says("We sell none."), BYE];
+  const id = await playMoves(lab.client, moves, { scenario_id: "retail", user: { kind: "recorded" } });
+  const rule = (await lab.client.getRun(id)).briefing.instructions.trim().slice(-30);
+  const evidence = [
+    { source: "action", action_sequence: 1, quote: MARKUP },
+    { source: "policy", quote: rule },
+  ];
+  const said = { code: "invented", owner: "agent", action_sequence: 2, message: MARKUP, confidence: 0.999, evidence };
+  await lab.client.addReading(id, { model: "reader", candidates: [said] });
+  await visit(`/runs/${id}`);
+  const card = region("Diagnosis");
+  await textOf(card).toMatch(/99% sure.*The model reader.*Other candidates/s);
+  await card.getByRole("link", { name: "The policy" }).first().click();
+  await textOf(region("The task").locator("mark")).toBe(rule);
+  await card.locator(".quotes").getByRole("link", { name: "Action 1" }).first().click();
+  await urlOf().toBe(`/runs/${id}/actions/1`);
+
+  await button("Correct the cause").click();
+  await card.getByLabel("Owner").selectOption("user");
+  await card.getByLabel("What happened").fill("They wanted markup.");
+  await auditOnPhone();
+  await button("Save label").click();
+  await textOf(card).toMatch(/They wanted markup.*A person, who corrected it/s);
+  expect((await lab.client.diagnosis(id)).cause).toMatchObject({ owner: "user", action_sequence: 1 });
+  await button("Undo the label").click();
+  await button("Confirm this cause").click();
+  await textOf(card).toMatch(/invented.*A person, who confirmed it/s);
+});
+
 it("shows a run as failed once its stored trace has changed, or the lab's word is all that holds", async () => {
   const id = await playMoves(lab.client, movesOf("preparing"));
   const forged = await lab.client.export(id);

@@ -11,7 +11,7 @@ const ANSWER = JSON.stringify({
       owner: "user",
       action_sequence: 1,
       message: "The customer asked for a teapot.",
-      confidence: 1,
+      confidence: 0.999,
       evidence: ["want a teapot", "want a kettle"].map((quote) => ({ source: "action", action_sequence: 1, quote })),
     },
   ],

@@ -193,17 +193,31 @@ it("gives no answers away until a run's trial set is complete", async () => {
   const peeks = () =>
     Promise.all(
       [run_id, fork].flatMap((id) =>
-        ["diagnosis", "evidence", "fork", "diff"].map(
-          async (name) => (await use(name, { run_id: id, other_run_id: id, action_sequence: 1 })).failed,
+        ["diagnosis", "evidence", "fork", "diff", "label", "add_reading"].map(
+          async (name) =>
+            (
+              await use(name, {
+                run_id: id,
+                other_run_id: id,
+                action_sequence: 1,
+                undo: true,
+                model: "m",
+                candidates: [],
+              })
+            ).failed,
         ),
       ),
     );
 
-  expect(await peeks()).toEqual(Array(8).fill("trial_set_incomplete"));
+  expect(await peeks()).toEqual(Array(12).fill("trial_set_incomplete"));
   expect(await use("get_trial_set", { trial_set_id })).not.toHaveProperty("report.causes");
   await playNext();
-  expect(await peeks()).toEqual(Array(8).fill(undefined));
+  expect(await peeks()).toEqual(Array(12).fill(undefined));
   expect((await use("get_trial_set", { trial_set_id })).report.causes[0].count).toBe(2);
+  expect(await use("label", { run_id, owner: "task" })).toMatchObject({
+    decided_by: "person",
+    cause: { owner: "task" },
+  });
   expect((await use("replay", { run_id })).matches).toBe(true);
   expect((await use("compare", { trial_set_id, other_trial_set_id: trial_set_id })).comparison.difference).toBe(0);
 });

@@ -10,7 +10,7 @@ const STRAYED = {
   owner: "user",
   action_sequence: 1,
   message: "The customer asked for the wrong thing.",
-  confidence: 1,
+  confidence: 0.999,
   evidence: [quote("a teapot")],
 };
 
@@ -91,13 +91,25 @@ it("keeps a confirmed cause when the reading that it came from is replaced", asy
   const { read, label } = await failure();
   await read(STRAYED);
   ok(await label({ confirm: true }));
-  expect(await read()).toMatchObject({ decided_by: "person", cause: STRAYED, label: { confirms: true } });
+  expect(await read()).toMatchObject({
+    decided_by: "person",
+    cause: { ...STRAYED, confidence: 1 },
+    label: { confirms: true },
+  });
+});
+
+it("no longer words the rules' guess as one once a person confirms it", async () => {
+  const { diagnosis, label, set } = await failure();
+  expect((await diagnosis()).summary).toContain("guess");
+  expect((await set.report()).owners.unclear).toBe(1);
+  expect(ok(await label({ confirm: true })).summary).toMatch(/^The /);
+  expect((await set.report()).owners.unclear).toBe(0);
 });
 
 it("takes the code and the evidence of the candidate that a correction agrees with", async () => {
   const { read, label } = await failure();
   await read({ ...STRAYED, confidence: 0.01 });
-  expect(ok(await label({ action_sequence: 1, owner: "user" })).cause).toMatchObject(STRAYED);
+  expect(ok(await label({ action_sequence: 1, owner: "user" })).cause).toMatchObject({ ...STRAYED, confidence: 1 });
   expect(ok(await label({ action_sequence: 1, owner: "task" })).cause).toMatchObject({ code: "other", evidence: [] });
 });
 

@@ -6,6 +6,7 @@ import { findCredential } from "../../core/protocol/credentials.ts";
 import { type JsonObject, jsonDepth, utf8Length } from "../../core/protocol/json.ts";
 import { LIMITS } from "../../core/protocol/limits.ts";
 import { parseJsonObject } from "../../core/protocol/parse-json.ts";
+import type { Route } from "../../core/protocol/routes.ts";
 import type { Context } from "../env.ts";
 
 const UTF8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: false });
@@ -31,8 +32,13 @@ export function checkAction(text: string, messageBytes: number = LIMITS.messageB
   requireObject(text, action);
 }
 
-export function parseBody<Schema extends z.ZodType>(text: string, schema: Schema): z.infer<Schema> {
-  validate(requireObject(text, parseJsonObject(text)), schema, "field");
+export function parseBody<Schema extends z.ZodType>(
+  text: string,
+  schema: Schema,
+  { takesFractions }: Pick<Route, "takesFractions"> = {},
+): z.infer<Schema> {
+  const plain = validate(requireObject(text, parseJsonObject(text)), schema, "field");
+  if (takesFractions) return plain;
   // What is stored is the sealable reading, in which a fraction is a string. Each reading lets through a value that
   // the other catches: 0.5 as a label, and 1.00000000000000000001 as an ordinal.
   const sealable = parseSealable(text);

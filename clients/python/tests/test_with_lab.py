@@ -54,6 +54,12 @@ class WithLab(unittest.TestCase):
         self.assertTrue(self.client.replay(run.id)["matches"])
         self.assertEqual(self.client.add_note(run.id, label="l", note="n")["note"]["author"], "key")
 
+        said = {"code": "other", "owner": "agent", "action_sequence": 9, "message": "m", "evidence": []}
+        [reading] = self.client.add_reading(run.id, model="m", candidates=[{**said, "confidence": 0.5}])["readings"]
+        self.assertEqual(reading["dropped"][0]["reason"], "no_such_action")
+        self.assertEqual(self.client.label(run.id, action_sequence=1, owner="task")["cause"]["owner"], "task")
+        self.assertEqual(self.client.remove_label(run.id)["decided_by"], "rules")
+
     def test_a_mistake_is_a_receipt_and_a_refusal_is_raised(self):
         run = self.client.start_run()
         receipts = [self.client.call_tool(run.id, "move", '{"direction": '), self.client.respond(run.id, "Hello")]
