@@ -227,3 +227,11 @@ it("names the caps that a set's runs hit, from their rows", async () => {
     { code: "output_limit", run_ids: [replaced.id] },
   ]);
 });
+
+it("keeps a price that is not a whole number of dollars", async () => {
+  const agent = await newAgent();
+  const budget = (input) => ({ price: { input, output: 10 } });
+  const set = await agent.newSet({ budget: budget(2.5) });
+  expect(set.budget).toEqual(budget(2.5));
+  expect(ok(await agent.patch(set.path, { budget: budget(0.15) })).trial_set.budget).toEqual(budget(0.15));
+});

@@ -6,7 +6,6 @@ import { findCredential } from "../../core/protocol/credentials.ts";
 import { type JsonObject, jsonDepth, utf8Length } from "../../core/protocol/json.ts";
 import { LIMITS } from "../../core/protocol/limits.ts";
 import { parseJsonObject } from "../../core/protocol/parse-json.ts";
-import type { Route } from "../../core/protocol/routes.ts";
 import type { Context } from "../env.ts";
 
 const UTF8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: false });
@@ -35,13 +34,14 @@ export function checkAction(text: string, messageBytes: number = LIMITS.messageB
 export function parseBody<Schema extends z.ZodType>(
   text: string,
   schema: Schema,
-  { takesFractions }: Pick<Route, "takesFractions"> = {},
+  fractionsIn: readonly string[] = [],
 ): z.infer<Schema> {
-  const plain = validate(requireObject(text, parseJsonObject(text)), schema, "field");
-  if (takesFractions) return plain;
+  const plain = requireObject(text, parseJsonObject(text));
+  validate(plain, schema, "field");
   // What is stored is the sealable reading, in which a fraction is a string. Each reading lets through a value that
   // the other catches: 0.5 as a label, and 1.00000000000000000001 as an ordinal.
-  const sealable = parseSealable(text);
+  const sealable = parseSealable(text) as JsonObject;
+  for (const name of fractionsIn) if (name in plain) sealable[name] = plain[name];
   validate(sealable, schema, "field");
   return sealable as z.infer<Schema>;
 }

@@ -36,7 +36,7 @@ export function endpoint<R extends Route>(
         parseQuery(Object.fromEntries(new URL(c.req.url).searchParams), route.query)) as QueryOf<R>;
       const read = async () => {
         const text = await readText(c, route.maxBodyBytes);
-        const body = (route.body && parseBody(text, route.body, route)) as BodyOf<R>;
+        const body = (route.body && parseBody(text, route.body, route.fractionsIn)) as BodyOf<R>;
         if (!route.takesPassword) rejectCredentials(text);
         return { body, retry: caller && retryOf(c, caller.hash, text) };
       };

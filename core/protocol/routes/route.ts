@@ -26,8 +26,8 @@ export interface Route {
   body?: z.ZodType;
   /** A password may look like anything and is never stored, so the body is not scanned for credentials. */
   takesPassword?: true;
-  /** No part of the body is sealed, so a fraction in it stays a number. */
-  takesFractions?: true;
+  /** The body's fields in which a fraction stays a number. They must never reach a trace, which can hold none. */
+  fractionsIn?: readonly string[];
   /** The limit on the body, if it is not the usual one. */
   maxBodyBytes?: number;
   reply: z.ZodType;

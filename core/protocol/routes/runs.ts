@@ -138,7 +138,7 @@ export const RUN_ROUTES = {
     summary: "Check a model's candidates against the trace, and keep those that hold in place of that model's last",
     access: "key",
     body: ReadingRequest,
-    takesFractions: true,
+    fractionsIn: ["candidates"],
     reply: Diagnosis,
   },
   label: {

@@ -15,6 +15,7 @@ export const TRIAL_SET_ROUTES = {
     summary: "Plan some trials of one configuration",
     access: "key",
     body: TrialSetRequest,
+    fractionsIn: ["budget"],
     reply: z.object({ trial_set: TrialSet }),
   },
   listTrialSets: {
@@ -38,6 +39,7 @@ export const TRIAL_SET_ROUTES = {
     summary: "Replace a trial set's budget",
     access: "key",
     body: TrialSetChange,
+    fractionsIn: ["budget"],
     reply: z.object({ trial_set: TrialSet }),
   },
   deleteTrialSet: {
