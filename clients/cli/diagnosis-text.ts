@@ -8,6 +8,7 @@ import {
   quotePlace,
 } from "../../core/protocol/cause-wording.ts";
 import type { Difference, Finding } from "../../core/protocol/diagnosis.ts";
+import { withoutPreface } from "../../core/protocol/guess.ts";
 import { clipped } from "../../core/protocol/wording.ts";
 import { describeFix } from "../../scenarios/tau/wire.ts";
 import type { Diagnosis } from "../../sdk/wire.ts";
@@ -66,6 +67,7 @@ export function diagnosisText(diagnosis: Diagnosis, margin = 0): string {
     confidenceText(cause),
     ability && `ability: ${ability.replaceAll("_", " ")}`,
     fault_type && `τ-bench's type: ${fault_type}`,
+    cause.action_sequence && `action ${cause.action_sequence}`,
     cause.source_index !== undefined && `message ${cause.source_index} in the file`,
   ];
   // Only a scenario that has a solver knows the distance to a win. The others prove by replaying the reference.
@@ -92,14 +94,20 @@ export function diagnosisText(diagnosis: Diagnosis, margin = 0): string {
 function candidateRows(candidate: Finding): Row[] {
   const { model } = candidate.details;
   const about = [briefCauseText(candidate), confidenceText(candidate), model && `read by ${model}`];
-  return [["Or else", `${about.filter(Boolean).join(", ")}: ${candidate.message}`], ...quoteRows(candidate, "")];
+  return [
+    ["Or else", `${about.filter(Boolean).join(", ")}: ${withoutPreface(candidate.message)}`],
+    ...quoteRows(candidate, ""),
+  ];
 }
 
-function quoteRows({ evidence = [] }: Finding, heading: string): Row[] {
-  return evidence.map((quote, index) => [
-    index === 0 ? heading : "",
-    `${quotePlace(quote)}: "${clipped(quote.quote, QUOTE_CHARS)}"`,
-  ]);
+function quoteRows({ evidence = [], details: { warning } }: Finding, heading: string): Row[] {
+  // The warning has a row of its own.
+  return evidence
+    .filter(({ quote }) => quote !== warning?.text)
+    .map((quote, index) => [
+      index === 0 ? heading : "",
+      `${quotePlace(quote)}: "${clipped(quote.quote, QUOTE_CHARS)}"`,
+    ]);
 }
 
 function rowOf({ action_sequence, message, basis, owner, details }: Finding): Row {

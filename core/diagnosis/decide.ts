@@ -7,8 +7,8 @@ import {
   MAX_CANDIDATES,
   type Reading,
 } from "../protocol/diagnosis.ts";
+import { asGuess } from "../protocol/guess.ts";
 import { NOT_TRUSTED } from "./against-record.ts";
-import { asGuess } from "./guess.ts";
 
 /** What models and people have said about a run. It is stored outside the seal. */
 export interface Reviews {

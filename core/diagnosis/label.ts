@@ -1,10 +1,11 @@
 import { noSuchAction } from "../episode/command.ts";
 import { ApiError, invalidField } from "../protocol/api-error.ts";
 import { type Owner, sameBlame } from "../protocol/cause.ts";
+import { blamesNobody } from "../protocol/cause-wording.ts";
 import type { CauseLabel, Diagnosis, Finding } from "../protocol/diagnosis.ts";
+import { withoutPreface } from "../protocol/guess.ts";
 import type { LabelRequest } from "../protocol/review-requests.ts";
 import type { RecordedAction } from "../protocol/trace.ts";
-import { asCertain } from "./guess.ts";
 import { sourceIndexAt } from "./source-index.ts";
 
 const OWNERS: Record<Owner, string> = {
@@ -30,7 +31,7 @@ export function labelOf(
   return {
     cause: {
       ...cause,
-      message: asCertain(cause.message),
+      message: withoutPreface(cause.message),
       confidence: 1,
       details: { ...cause.details, labelled: true },
     },
@@ -43,12 +44,13 @@ export function labelOf(
 function presentCause({ cause }: Diagnosis, { action_sequence, owner, code }: LabelRequest): Finding {
   if (action_sequence || owner || code)
     throw invalidField("confirm", "confirm keeps the present cause, so it takes no action_sequence, owner or code.");
-  if (!cause) throw invalidField("confirm", "The run has no cause to confirm. Give an action_sequence and an owner.");
+  if (!cause || blamesNobody(cause))
+    throw invalidField("confirm", "The run has no cause to confirm. Give an action_sequence and an owner.");
   return cause;
 }
 
 function correction(
-  { findings, candidates = [] }: Diagnosis,
+  { findings, candidates = [], rules_candidates = [] }: Diagnosis,
   actions: readonly RecordedAction[],
   { action_sequence: given, owner, code }: LabelRequest,
   note: string | null,
@@ -57,9 +59,14 @@ function correction(
   const action_sequence = given ?? null;
   if ((action_sequence ?? 0) > actions.length) throw ApiError.from(noSuchAction(actions.length));
   // A policy finding that is no candidate explains no failure, and an earlier label is what is being replaced.
-  const known = [...candidates, ...findings.filter(({ confidence }) => confidence !== undefined)].find(
+  const known = [
+    ...candidates,
+    ...rules_candidates,
+    ...findings.filter(({ confidence }) => confidence !== undefined),
+  ].find(
     (finding) =>
       !finding.details.labelled &&
+      !blamesNobody(finding) &&
       sameBlame(finding, { owner, action_sequence }) &&
       finding.code === (code ?? finding.code),
   );

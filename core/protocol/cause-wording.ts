@@ -1,5 +1,5 @@
 import { briefCauseText, type DecidedBy, sameBlame } from "./cause.ts";
-import { type Diagnosis, type Finding, GUESS_BELOW, type Quote, type Reading } from "./diagnosis.ts";
+import type { Diagnosis, Finding, Quote, Reading } from "./diagnosis.ts";
 import type { Disagreement, Report } from "./report.ts";
 import { counted } from "./wording.ts";
 
@@ -7,17 +7,16 @@ import { counted } from "./wording.ts";
 
 export const DECIDERS: Record<DecidedBy, string> = { rules: "the rules", model: "a model", person: "a person" };
 
-/** A cause with no confidence at all says only that the run cannot be explained. */
-export function blamesNobody({ confidence }: Finding): boolean {
-  return confidence === 0;
+/** An import whose replay cannot be trusted has a cause that says only that. */
+export function blamesNobody({ code }: Finding): boolean {
+  return code === "replay_not_trusted";
 }
 
-/** Returns null where a figure would say nothing: for a person's label, and for a finding that is no candidate. */
-export function confidenceText({ confidence, details }: Finding): string | null {
-  if (!confidence || details.labelled) return null;
+/** Returns null where a figure would say nothing: for a person's label, a proof, and a finding that is no candidate. */
+export function confidenceText({ confidence, basis, details }: Finding): string | null {
+  if (!confidence || details.labelled || (basis === "proved" && confidence === 1)) return null;
   // It is rounded down, so that a guess never reads as 50%.
-  const figure = `${Math.floor(confidence * 100 + 1e-9)}%`;
-  return confidence < GUESS_BELOW ? `a guess, at ${figure}` : `${figure} sure`;
+  return `${Math.floor(confidence * 100 + 1e-9)}% likely`;
 }
 
 /** Says who chose the cause if it was not the rules, and what the rules had said if that was something else. */

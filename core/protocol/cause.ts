@@ -20,7 +20,7 @@ export function sameBlame(one: Omit<BriefCause, "code">, other: Omit<BriefCause,
   return one.action_sequence === other.action_sequence && one.owner === other.owner;
 }
 
-/** A cause in a few words, as in "broke_policy (agent, action 7)". */
+/** A cause in a few words, as in "forbidden_write (agent, action 7)". */
 export function briefCauseText({ code, owner, action_sequence }: BriefCause): string {
   return `${code} (${owner}${action_sequence ? `, action ${action_sequence}` : ""})`;
 }

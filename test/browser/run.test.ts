@@ -139,7 +139,7 @@ it("links each quote to its place, and lets a person correct, undo and confirm t
   await lab.client.addReading(id, { model: "reader", candidates: [said] });
   await visit(`/runs/${id}`);
   const card = region("Diagnosis");
-  await textOf(card).toMatch(/99% sure.*The model reader.*Other candidates/s);
+  await textOf(card).toMatch(/99% likely.*The model reader.*Other candidates/s);
   await card.getByRole("link", { name: "The policy" }).first().click();
   await textOf(region("The task").locator("mark")).toBe(rule);
   await card.locator(".quotes").getByRole("link", { name: "Action 1" }).first().click();

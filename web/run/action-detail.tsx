@@ -1,11 +1,12 @@
 import type { ReactNode } from "react";
-import type { ActionResponse } from "../../core/protocol/action.ts";
+import { type ActionResponse, outputOf } from "../../core/protocol/action.ts";
 import type { Change, Finding } from "../../core/protocol/diagnosis.ts";
 import type { RecordedAction } from "../../core/protocol/trace.ts";
 import { describeAction } from "../../sdk/wire.ts";
 import { Copyable } from "../components/controls.tsx";
 import { Facts, Time } from "../components/labels.tsx";
 import { Changes } from "./changes.tsx";
+import { MarkedChanges } from "./marked-changes.tsx";
 import { PLAYERS } from "./players.ts";
 import { sceneOf } from "./tavern-scene.ts";
 
@@ -63,10 +64,13 @@ export function ActionDetail({ action, recorded, remarks, findings, changes, for
                 </p>
               )),
           ],
-          ["As recorded", recorded !== undefined && <code className="prose">{recorded}</code>],
+          [
+            "As recorded",
+            recorded !== undefined && <MarkedChanges key="recorded" text={recorded} other={outputOf(response)} />,
+          ],
           [
             recorded === undefined ? "Output" : "As replayed",
-            typeof output === "string" && <code className="prose">{output}</code>,
+            typeof output === "string" && <MarkedChanges key="output" text={output} other={recorded ?? output} />,
           ],
           [
             "Request",

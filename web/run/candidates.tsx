@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import { blamesNobody, confidenceText } from "../../core/protocol/cause-wording.ts";
 import type { Finding } from "../../core/protocol/diagnosis.ts";
+import { withoutPreface } from "../../core/protocol/guess.ts";
 import { ActionLink } from "./action-link.tsx";
 import { Quotes } from "./quotes.tsx";
 
@@ -39,11 +40,11 @@ export function OtherCandidates({ candidates }: { candidates: Finding[] }): Reac
           <CauseLine finding={finding} />
           {finding.evidence?.length ? (
             <details>
-              <summary>{finding.message}</summary>
+              <summary>{withoutPreface(finding.message)}</summary>
               <Quotes quotes={finding.evidence} />
             </details>
           ) : (
-            <p>{finding.message}</p>
+            <p>{withoutPreface(finding.message)}</p>
           )}
         </li>
       ))}

@@ -10,6 +10,8 @@ import { Quotes } from "./quotes.tsx";
 export function DiagnosisCard({ diagnosis, children }: { diagnosis: Diagnosis; children?: ReactNode }): ReactNode {
   const { verdict, summary, cause, first_damage, candidates = [], label } = diagnosis;
   const { warning, would_have_worked } = cause?.details ?? {};
+  // The warning has a row of its own.
+  const evidence = (cause?.evidence ?? []).filter(({ quote }) => quote !== warning?.text);
   const withActionLink = (sequence: number | null, text: ReactNode): ReactNode => (
     <>
       <ActionLink sequence={sequence} />
@@ -26,7 +28,7 @@ export function DiagnosisCard({ diagnosis, children }: { diagnosis: Diagnosis; c
             ["Cause", <CauseLine key="cause" finding={cause} />],
             ["Decided by", deciderText(diagnosis)],
             ["Note", label?.note !== cause.message && label?.note],
-            ["Evidence", cause.evidence?.length ? <Quotes key="quotes" quotes={cause.evidence} /> : null],
+            ["Evidence", evidence.length > 0 && <Quotes key="quotes" quotes={evidence} />],
             ["It was told", warning && withActionLink(warning.action_sequence, <q>{warning.text}</q>)],
             [
               first_damage?.basis === "proved" ? "Point of no return" : "First bad write",

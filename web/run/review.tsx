@@ -110,7 +110,8 @@ export function RunReview({ evidence, seal, action, pathTo, onNotes, onDiagnosis
 function factsOf(run: Run): string {
   const { dataset, user, max_actions } = run.deterministic_inputs;
   const facts = [
-    run.agent_metadata.agent_name,
+    // An import that names no model has its origin for a name, which a badge already shows.
+    !(run.origin === "import" && run.agent_metadata.agent_name === "imported") && run.agent_metadata.agent_name,
     run.scenario.id,
     dataset && `task ${run.task_id}`,
     run.upstream_task_id,

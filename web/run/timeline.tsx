@@ -1,4 +1,5 @@
 import { type KeyboardEvent, type MouseEvent, memo, type ReactNode, use, useEffect, useMemo } from "react";
+import { blamesNobody } from "../../core/protocol/cause-wording.ts";
 import type { RecordedAction } from "../../core/protocol/trace.ts";
 import { type Diagnosis, describeAction } from "../../sdk/wire.ts";
 import { ActionPath } from "./action-link.tsx";
@@ -101,7 +102,7 @@ function tagsOf(action: RecordedAction, remarks: Props["remarks"], diagnosis: Di
     ["refused", "", !action.response.ok],
     ["note", "", remarks.some(isAtAction)],
     ["was told", "unscored", isAtAction(cause?.details.warning)],
-    ["cause", "failed", isAtAction(cause)],
+    cause && blamesNobody(cause) ? ["replay differs", "", isAtAction(cause)] : ["cause", "failed", isAtAction(cause)],
     [first_damage?.basis === "proved" ? "no return" : "bad write", "failed", isAtAction(first_damage)],
   ];
   return tags.filter(([, , shown]) => shown).map(([text, tone]) => [text, tone]);

@@ -19,7 +19,7 @@ export function OwnersCard({ report }: { report: Report }): ReactNode {
           .filter((owner) => owners[owner] > 0)
           .map((owner) => (
             <li key={owner}>
-              <span>{owner}</span>
+              <div>{owner}</div>
               <span>{owners[owner]}</span>
               <svg height="8" width="100%" aria-hidden="true">
                 <rect width={`${(100 * owners[owner]) / failed}%`} height="8" rx="2" />

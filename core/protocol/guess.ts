@@ -5,8 +5,8 @@ export function asGuess(headline: string): string {
   return PREFACE + headline.replace(/^[A-Z](?=[a-z ])/, (first) => first.toLowerCase());
 }
 
-/** Words a guess as a plain statement, once a person has agreed with it. Any other message is left as it is. */
-export function asCertain(message: string): string {
+/** Takes the preface off a guess, where a person has agreed with it or its confidence is shown beside it. */
+export function withoutPreface(message: string): string {
   if (!message.startsWith(PREFACE)) return message;
   return message.slice(PREFACE.length).replace(/^[a-z](?=[a-z]* )/, (first) => first.toUpperCase());
 }
