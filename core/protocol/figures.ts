@@ -60,7 +60,8 @@ export function costText({ cost_microusd }: Usage): string | null {
 
 export function usageText(usage: Usage): string {
   const { input_tokens, output_tokens, cost_microusd } = usage;
-  if (input_tokens === null && output_tokens === null && cost_microusd === null) return "not reported";
+  if (input_tokens === null && output_tokens === null)
+    return cost_microusd === null ? "not reported" : `${costText(usage)}, with no count of tokens`;
   return `${input_tokens ?? "unknown"} tokens in, ${output_tokens ?? "unknown"} out, ${costText(usage) ?? "an unknown cost"}`;
 }
 
