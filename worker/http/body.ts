@@ -31,11 +31,17 @@ export function checkAction(text: string, messageBytes: number = LIMITS.messageB
   requireObject(text, action);
 }
 
-export function parseBody<Schema extends z.ZodType>(text: string, schema: Schema): z.infer<Schema> {
-  validate(requireObject(text, parseJsonObject(text)), schema, "field");
+export function parseBody<Schema extends z.ZodType>(
+  text: string,
+  schema: Schema,
+  fractionsIn: readonly string[] = [],
+): z.infer<Schema> {
+  const plain = requireObject(text, parseJsonObject(text));
+  validate(plain, schema, "field");
   // What is stored is the sealable reading, in which a fraction is a string. Each reading lets through a value that
   // the other catches: 0.5 as a label, and 1.00000000000000000001 as an ordinal.
-  const sealable = parseSealable(text);
+  const sealable = parseSealable(text) as JsonObject;
+  for (const name of fractionsIn) if (name in plain) sealable[name] = plain[name];
   validate(sealable, schema, "field");
   return sealable as z.infer<Schema>;
 }
