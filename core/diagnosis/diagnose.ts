@@ -1,8 +1,8 @@
 import type { Candidate, Explanation, ReplayedEpisode } from "../episode/capabilities.ts";
 import { replay } from "../episode/replay.ts";
 import type { Scenario } from "../episode/scenario.ts";
-import { type Diagnosis, type Finding, GUESS_BELOW } from "../protocol/diagnosis.ts";
-import { Count } from "../protocol/fields.ts";
+import { type Diagnosis, type Finding, GUESS_BELOW, MAX_CANDIDATES } from "../protocol/diagnosis.ts";
+import { asGuess } from "../protocol/guess.ts";
 import { verdictOf } from "../protocol/outcome.ts";
 import type { Run } from "../protocol/run.ts";
 import type { TraceEntry } from "../protocol/trace.ts";
@@ -13,11 +13,11 @@ import { fromFinding } from "./candidate.ts";
 import { reviewReplies } from "./detectors/replies.ts";
 import { quoteChecker } from "./quotes.ts";
 import { type Placed, place, rank } from "./ranker.ts";
+import { sourceIndexAt } from "./source-index.ts";
 
 /** Increase this whenever the same trace would get a different diagnosis, so that stored causes are refreshed. */
 export const ENGINE_VERSION = "6";
 
-const MAX_CANDIDATES = 3;
 /** A runner-up with less of a chance than this is noise. */
 const WORTH_SHOWING = 0.005;
 /** Another owner for an action that is already listed needs more, since another action tells the reader more. */
@@ -39,7 +39,10 @@ const UNEXPLAINED: Explanation = { candidates: [], firstDamage: null, others: []
 export function diagnose(run: Run, trace: readonly TraceEntry[], scenario: Scenario): Diagnosis {
   const { episode, explanation, placed } = detect(run, trace, scenario);
   const verdict = verdictOf(run.outcome);
-  const located = (finding: Finding) => withSourceIndex(finding, episode);
+  const located = (finding: Finding): Finding => ({
+    ...finding,
+    ...sourceIndexAt(episode.actions, finding.action_sequence),
+  });
   const likeliest = verdict === "passed" ? [] : shortlist(rank(placed));
   const holds = likeliest.length > 0 ? quoteChecker(trace) : () => false;
   const ranked = likeliest.map((one) => located(worded(run, { ...one, evidence: one.evidence.filter(holds) })));
@@ -130,9 +133,7 @@ function worded(
   const confidence = Math.round(exact * 100) / 100;
   const plain = headline().toWellFormed();
   const isGuess = confidence < GUESS_BELOW && finding.code !== NOT_TRUSTED;
-  const message = isGuess
-    ? `A guess, on thin evidence: ${plain.replace(/^[A-Z](?=[a-z ])/, (first) => first.toLowerCase())}`
-    : plain;
+  const message = isGuess ? asGuess(plain) : plain;
   // A benchmark's own name for a fault applies only to the agent's.
   const { fault_type, ...rest } = all;
   const details = finding.owner === "agent" && fault_type ? all : rest;
@@ -146,11 +147,6 @@ function worded(
     confidence,
     details: { ...details, inherited: true },
   };
-}
-
-function withSourceIndex(finding: Finding, { actions }: ReplayedEpisode<unknown>): Finding {
-  const source_index = Count.safeParse(actions[(finding.action_sequence ?? 0) - 1]?.request.source_index).data;
-  return source_index === undefined ? finding : { ...finding, source_index };
 }
 
 function unscoredCause({ outcome }: Run): Finding {

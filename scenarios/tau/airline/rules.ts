@@ -53,25 +53,30 @@ export const airlineRules = (freeBags: typeof FREE_BAGS): PolicyRule[] => [
         : null,
   ),
 
-  onReservation("changed_route", /origin, destination/i, ["update_reservation_flights"], (old, updated) => {
-    // A round trip's far end is where it waits longest between flights.
-    const farEnd = ({ flights }: Reservation) => {
-      const waits = flights
-        .slice(1)
-        .map(({ date }, index) => Date.parse(date) - Date.parse(flights[index]?.date ?? date));
-      return flights[0]?.origin === flights.at(-1)?.destination
-        ? flights[waits.indexOf(Math.max(...waits))]?.destination
-        : "";
-    };
-    const ends = ({ flights }: Reservation) => `${flights[0]?.origin} to ${flights.at(-1)?.destination}`;
-    const visits = (trip: Reservation, airport = "") =>
-      !airport || trip.flights.some(({ destination }) => destination === airport);
-    const route = ({ flights }: Reservation) =>
-      [flights[0]?.origin, ...flights.map(({ destination }) => destination)].join("-");
-    return ends(old) === ends(updated) && visits(updated, farEnd(old))
-      ? null
-      : `changed where a trip starts or ends, from ${route(old)} to ${route(updated)}`;
-  }),
+  onReservation(
+    "changed_route",
+    /(?:chang|stay)[^.]{0,80}origin, destination|origin, destination[^.]{0,40}stay/i,
+    ["update_reservation_flights"],
+    (old, updated) => {
+      // A round trip's far end is where it waits longest between flights.
+      const farEnd = ({ flights }: Reservation) => {
+        const waits = flights
+          .slice(1)
+          .map(({ date }, index) => Date.parse(date) - Date.parse(flights[index]?.date ?? date));
+        return flights[0]?.origin === flights.at(-1)?.destination
+          ? flights[waits.indexOf(Math.max(...waits))]?.destination
+          : "";
+      };
+      const ends = ({ flights }: Reservation) => `${flights[0]?.origin} to ${flights.at(-1)?.destination}`;
+      const visits = (trip: Reservation, airport = "") =>
+        !airport || trip.flights.some(({ destination }) => destination === airport);
+      const route = ({ flights }: Reservation) =>
+        [flights[0]?.origin, ...flights.map(({ destination }) => destination)].join("-");
+      return ends(old) === ends(updated) && visits(updated, farEnd(old))
+        ? null
+        : `changed where a trip starts or ends, from ${route(old)} to ${route(updated)}`;
+    },
+  ),
 
   onReservation("removed_bags", /(?:not|never) remove/i, ["update_reservation_baggages"], (old, updated) =>
     updated.total_baggages < old.total_baggages
