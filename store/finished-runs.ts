@@ -1,7 +1,7 @@
+import { hash } from "node:crypto";
 import { and, eq, sql } from "drizzle-orm";
 import type { BatchItem } from "drizzle-orm/batch";
 import type { Scenario } from "../core/episode/scenario.ts";
-import { sha256Hex } from "../core/protocol/digest.ts";
 import { sum } from "../core/protocol/figures.ts";
 import type { Run } from "../core/protocol/run.ts";
 import type { TraceEntry } from "../core/protocol/trace.ts";
@@ -18,6 +18,8 @@ export interface SealedRun {
   run: Run;
   trace: TraceEntry[];
   traceJson: string;
+  /** The state after each action. */
+  states: unknown[];
   /** A hash of what the caller sent, by which a repeat is told from another run in the same trial. */
   contentHash: string;
   /** An unscored run does not hold its trial, so this is what stops a repeat from storing it twice. */
@@ -62,16 +64,16 @@ export class FinishedRunWriter {
     this.#scenario = scenario;
   }
 
-  async add({ run, trace, traceJson, contentHash, repeatKey }: SealedRun): Promise<void> {
+  async add({ run, trace, traceJson, states, contentHash, repeatKey }: SealedRun): Promise<void> {
     const db = this.#db;
     const isStored = sql`exists (select 1 from ${runs} where id = ${run.id})`;
     const { inserts, storedBytes } = traceStatements(db, run.id, traceJson, isStored);
     const row = {
       ...provenanceColumns(run.id, this.#caller, run),
-      ...summaryColumns(this.#scenario, run, trace),
+      ...summaryColumns(this.#scenario, run, trace, states),
       retryKey: repeatKey,
       retryBodyHash: contentHash,
-      sealedSha256: sha256Hex(traceJson),
+      sealedSha256: hash("sha256", traceJson),
       storedBytes,
     };
     const insertRow = insertIf(db, runs, row, mayJoin(this.#caller, run)).onConflictDoNothing();

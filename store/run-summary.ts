@@ -17,11 +17,12 @@ export function summaryColumns(
   scenario: Scenario,
   run: Run,
   trace: TraceEntry[],
+  states?: unknown[],
 ): Partial<RunRow> & Pick<RunRow, "status" | "outcome" | "actionCount"> {
   const actions = actionsOf(trace);
   const usageOf = (player: Actor) =>
     totalUsage(actions.filter(({ actor }) => actor === player).map(({ request }) => readUsage(request.usage)));
-  const diagnosis = tryDiagnose(scenario, run, trace);
+  const diagnosis = tryDiagnose(scenario, run, trace, states);
   return {
     status: run.status,
     outcome: run.outcome,
@@ -69,9 +70,9 @@ function summarizeReadings({ readings = [], rules_candidates = [] }: Diagnosis):
 }
 
 /** Logs a failed diagnosis and returns null, so that the evidence can still be archived and exported. */
-export function tryDiagnose(scenario: Scenario, run: Run, trace: TraceEntry[]): Diagnosis | null {
+export function tryDiagnose(scenario: Scenario, run: Run, trace: TraceEntry[], states?: unknown[]): Diagnosis | null {
   try {
-    return diagnose(run, trace, scenario);
+    return diagnose(run, trace, scenario, states);
   } catch (error) {
     logError("diagnosis_failed", error, { run_id: run.id });
     return null;

@@ -73,10 +73,13 @@ export async function judge(env: Env, accountId: string, played: PlayedRun, sign
   return judged;
 }
 
-export function seal({ run, head, recordings }: PlayedRun): Pick<SealedRun, "run" | "trace" | "traceJson"> {
+export function seal({ run, head, recordings }: PlayedRun): Pick<SealedRun, "run" | "trace" | "traceJson" | "states"> {
   return {
     run: runAt(run, head),
     trace: recordings.flatMap(({ entries }) => entries),
+    states: recordings
+      .filter(({ entries }) => entries[0]?.kind === "action_requested")
+      .map((one) => one.head.progress.state),
     traceJson: `[${recordings.map(({ text }) => text).join(",")}]`,
   };
 }

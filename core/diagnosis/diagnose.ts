@@ -35,9 +35,15 @@ const UNEXPLAINED: Explanation = { candidates: [], firstDamage: null, others: []
 
 /**
  * Explains a run that has ended. It needs only the trace and the scenario, so old runs benefit from a better engine.
+ * `states`, the state after each action, saves the replay.
  */
-export function diagnose(run: Run, trace: readonly TraceEntry[], scenario: Scenario): Diagnosis {
-  const { episode, explanation, placed } = detect(run, trace, scenario);
+export function diagnose(
+  run: Run,
+  trace: readonly TraceEntry[],
+  scenario: Scenario,
+  states?: readonly unknown[],
+): Diagnosis {
+  const { episode, explanation, placed } = detect(run, trace, scenario, states);
   const verdict = verdictOf(run.outcome);
   const located = (finding: Finding): Finding => ({
     ...finding,
@@ -72,8 +78,9 @@ export function detect(
   run: Run,
   trace: readonly TraceEntry[],
   scenario: Scenario,
+  states?: readonly unknown[],
 ): { episode: ReplayedEpisode<unknown>; explanation: Explanation; placed: Placed[] } {
-  const episode = replay(scenario, run, trace);
+  const episode = replay(scenario, run, trace, states);
   const explained = withReplies(scenario.diagnostics?.explain(episode) ?? UNEXPLAINED, episode);
   const explanation = withRecord(explained, checkAgainstRecord(run, episode.actions));
   return {

@@ -9,7 +9,7 @@ import type { Outcome, Run } from "../protocol/run.ts";
 import { actionsOf, entriesOf, type TraceEntry } from "../protocol/trace.ts";
 import type { ReplayedAction, ReplayedEpisode } from "./capabilities.ts";
 import { proveReset, sharedDataDigest } from "./isolation.ts";
-import { advance, begin, observe } from "./progress.ts";
+import { advance, begin, observe, readPlay } from "./progress.ts";
 import type { Scenario } from "./scenario.ts";
 import { readToolCall } from "./tool-call.ts";
 
@@ -28,28 +28,40 @@ export function checkReplay(run: Run, trace: readonly TraceEntry[], scenario: Sc
   return { matches: mismatch === null, first_mismatch: mismatch };
 }
 
-/** Plays a trace again to recover its states, which the trace records only as digests. */
+/**
+ * Plays a trace again to recover its states, which the trace records only as digests. A caller that has only just
+ * recorded it can give the state after each action in `known`, and then nothing is played.
+ */
 export function replay<State>(
   scenario: Scenario<State>,
   run: Run,
   trace: readonly TraceEntry[],
+  known?: readonly State[],
 ): ReplayedEpisode<State> {
   let progress = begin(scenario, run.deterministic_inputs);
-  const actions = actionsOf(trace).map(({ action_sequence, actor, request_json }): ReplayedAction<State> => {
-    const before = progress.state;
-    const played = advance(scenario, progress, request_json, actor);
-    progress = played.progress;
-    const read = readToolCall(played.play.request);
-    return {
-      ...played.play,
-      sequence: action_sequence,
-      call: read.ok ? read.call : null,
-      response: played.response,
-      output: recordedOutputOf(run, played.play.request) ?? outputOf(played.response),
-      before,
-      after: progress.state,
-    };
-  });
+  const actions = actionsOf(trace).map(
+    ({ action_sequence, actor, request_json, response }, index): ReplayedAction<State> => {
+      const before = progress.state;
+      const played = known
+        ? {
+            progress: { ...progress, state: known[index] as State },
+            response,
+            play: readPlay(progress, request_json, actor),
+          }
+        : advance(scenario, progress, request_json, actor);
+      progress = played.progress;
+      const read = readToolCall(played.play.request);
+      return {
+        ...played.play,
+        sequence: action_sequence,
+        call: read.ok ? read.call : null,
+        response: played.response,
+        output: recordedOutputOf(run, played.play.request) ?? outputOf(played.response),
+        before,
+        after: progress.state,
+      };
+    },
+  );
   return { inputs: run.deterministic_inputs, actions, finalState: progress.state, outcome: run.outcome };
 }
 

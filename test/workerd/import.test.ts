@@ -87,6 +87,18 @@ it.each([
   expect((await read(run, "diagnosis")).cause.code === "replay_not_trusted").toBe(isDistrusted);
 });
 
+it("stores the cause that a later diagnosis finds", async () => {
+  const { set, send, read } = await importer();
+  const wrong = calls("cancel_pending_order", { ...CANCEL.arguments, reason: "no longer needed" });
+  const [run] = ok(await send(finished([hears("Cancel it."), LOOK, wrong, BYE]))).runs;
+  const { code, action_sequence } = (await read(run, "diagnosis")).cause;
+  expect((await set.report()).tasks[0].trials[0]).toMatchObject({
+    cause: code,
+    cause_action_sequence: action_sequence,
+  });
+  expect(action_sequence).toBe(3);
+});
+
 it("gives each task its own number of trials", async () => {
   const { set, send } = await importer({ task_ids: ["0", "1"], trials: 2, task_trials: [2, 1] });
   expect((await send(finished(WIN, { task_id: "1", trial: 1 }))).body.error.details.field).toBe("runs.0.trial");

@@ -90,12 +90,14 @@ export const airlineRules = (freeBags: typeof FREE_BAGS): PolicyRule[] => [
     ["book_reservation", "update_reservation_baggages"],
     (_old, updated, write) => {
       const membership = userOf(write, updated.user_id)?.membership ?? "";
-      const freePerPassenger = Object.hasOwn(freeBags, membership)
-        ? freeBags[membership]?.[CABINS.indexOf(cabinOf(write, updated))]
-        : undefined;
-      if (freePerPassenger === undefined) return null;
-      const due = Math.max(0, updated.total_baggages - freePerPassenger * updated.passengers.length);
-      if (due === updated.nonfree_baggages) return null;
+      const dueIn = (cabin: string) => {
+        const free = Object.hasOwn(freeBags, membership) ? freeBags[membership]?.[CABINS.indexOf(cabin)] : undefined;
+        return free === undefined ? undefined : Math.max(0, updated.total_baggages - free * updated.passengers.length);
+      };
+      // Bags may be added just before the change of cabin that makes them free.
+      const finalCabin = cabinOf({ ...write, earlier: [...write.earlier, ...write.later] }, updated);
+      const due = dueIn(cabinOf(write, updated));
+      if (due === undefined || [due, dueIn(finalCabin)].includes(updated.nonfree_baggages)) return null;
       return `charged for ${updated.nonfree_baggages} of ${counted(updated.total_baggages, "bag")}, where a ${membership} member's allowance leaves ${due} to pay for`;
     },
   ),

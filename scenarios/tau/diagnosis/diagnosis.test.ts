@@ -332,6 +332,7 @@ describe("a policy finding", () => {
     [["changed_route"], OWEN_ID, [move("ZP3W9B", "economy", leg("HAT903", 19))]],
     [["removed_bags"], OWEN_ID, [bags(0, 0)]],
     [["wrong_bag_fee"], OWEN_ID, [bags(3, 0)]],
+    [[], OWEN_ID, [bags(2, 0), move("ZP3W9B", "business", leg("HAT902", 20))]],
     [["too_many_passengers"], OWEN_ID, [book(6, 810)]],
     [["too_many_payments"], OWEN_ID, [book(1, 100, 35)]],
     [["compensation_not_allowed"], CALEB, [gift(CALEB, 100)]],

@@ -68,7 +68,11 @@ function unidentified(run: ServiceCase, call: Call): string | null {
     return found ? null : `called ${describeCall(run, call)} before it had identified the customer`;
   }
   const told = saidBy("user", run, call.sequence).some(({ text }) => mentions(text, run.task.user_id || owner));
-  return told || call.tool?.kind !== "write"
+  // The first edition's policy has the agent obtain the id, which a record can give. The second's has the customer give it.
+  const read =
+    run.domain.edition.name === "tau-bench" &&
+    run.calls.some(({ ok, sequence, output }) => ok && sequence < call.sequence && output.includes(owner));
+  return told || read || call.tool?.kind !== "write"
     ? null
     : `called ${describeCall(run, call)} before the customer had given their id`;
 }

@@ -16,6 +16,8 @@ export interface Write {
   given: JsonObject;
   /** The run's writes before this one. */
   earlier: { name: string; given: JsonObject }[];
+  /** Those after it, for a rule that the order of two writes should not decide. */
+  later: Write["earlier"];
   before(table: string, id: unknown): unknown;
   after(table: string, id: unknown): unknown;
   /** The ids of the records that it changed. */
@@ -33,6 +35,9 @@ export interface PolicyRule {
   check(write: Write): string | null;
 }
 
+/** A rule sees this many writes on each side of its own, which keeps a long run's check linear. */
+const MAX_NEIGHBOURS = 50;
+
 type Judged = Pick<Call, "name" | "given" | "before" | "after">;
 type Context = TaskContext & { policy: string };
 
@@ -40,14 +45,12 @@ const breachesByReference = new WeakMap<Reference, Map<string, Breach[]>>();
 
 export function breachesOfCall(run: ServiceCase, call: Call): Breach[] {
   if (!run.domain.rules.some(({ tools }) => tools.includes(call.name))) return [];
-  const earlier = run.calls.filter(
-    ({ ok, tool, sequence }) => ok && tool?.kind === "write" && sequence < call.sequence,
-  );
+  const writes = run.calls.filter(({ ok, tool }) => ok && tool?.kind === "write");
   const said = () =>
     saidBy("user", run, call.sequence)
       .map(({ text }) => text)
       .join("\n");
-  return breachesOf(run, call, earlier, said);
+  return breachesOf(run, call, writes, said);
 }
 
 /**
@@ -59,20 +62,22 @@ export function breachesOfReference(context: Context & { reference: Reference })
   if (known) return known;
   const writes = writesOf(context.reference).map((step) => ({ ...step, after: step.changes }));
   const said = () => context.task.instruction;
-  const found = new Map(
-    writes.map((write, index) => [write.arguments, breachesOf(context, write, writes.slice(0, index), said)]),
-  );
+  const found = new Map(writes.map((write) => [write.arguments, breachesOf(context, write, writes, said)]));
   breachesByReference.set(context.reference, found);
   return found;
 }
 
-export function breachesOf(context: Context, call: Judged, earlier: Judged[], said: () => string): Breach[] {
+/** `writes` are all of the run's, `call` among them. */
+export function breachesOf(context: Context, call: Judged, writes: Judged[], said: () => string): Breach[] {
   const reader = (changes: Changes) => (table: string, id: unknown) =>
     typeof id === "string" ? parseJsonObject(recordAt(context.tables, changes, `${table}/${id}`) ?? "") : null;
   const changed = Object.keys(call.after).filter((key) => call.before[key] !== call.after[key]);
+  const position = writes.indexOf(call);
+  const plain = (some: Judged[]) => some.map(({ name, given }) => ({ name, given: toPlain(given) as JsonObject }));
   const write: Write = {
     given: toPlain(call.given) as JsonObject,
-    earlier: earlier.map(({ name, given }) => ({ name, given: toPlain(given) as JsonObject })),
+    earlier: plain(writes.slice(Math.max(0, position - MAX_NEIGHBOURS), position)),
+    later: plain(writes.slice(position + 1, position + 1 + MAX_NEIGHBOURS)),
     before: reader(call.before),
     after: reader(call.after),
     changed: (table) => changed.map(splitKey).flatMap(([name, id]) => (name === table ? id : [])),

@@ -22,7 +22,7 @@ export function findWeakPasses(run: ServiceCase): Finding[] {
       ? [
           note(
             "passed_without_transfer",
-            "The task expects a hand-off to a person. The grader does not check for one, and there was none.",
+            "The task expects a hand-off to a person. The agent never made that call, and the grader does not check for it.",
           ),
         ]
       : []),
@@ -59,12 +59,8 @@ export function findAllowedRequests(context: TaskContext): { tool: string; targe
     return (named.length > 0 ? named : own).flatMap((target) => {
       const given = new Map([[parameter, target]]);
       const { status, changes: after } = callTool(context, before, name, given);
-      const breaches = breachesOf(
-        { ...context, policy: "" },
-        { name, given, before, after },
-        [],
-        () => task.instruction,
-      );
+      const call = { name, given, before, after };
+      const breaches = breachesOf({ ...context, policy: "" }, call, [call], () => task.instruction);
       return status === "ok" && breaches.length === 0 ? { tool: name, target } : [];
     });
   });
