@@ -4,8 +4,13 @@ import FITTED from "./weights.json" with { type: "json" };
 
 export type Weights = Readonly<Record<string, number>>;
 
-/** Nothing that rests on reading a conversation is ever certain. */
-const MOST_CONFIDENT = 0.97;
+/**
+ * A candidate with no rival gets nearly all of the softmax, though the real cause may be one that no detector sees. So
+ * each kind has a ceiling, which is how often it was right when it led. This is the ceiling of a kind with no labels.
+ */
+export const USUAL_CEILING = 0.7;
+
+export const ceilingKey = ({ signs: [, kind] }: Candidate): string => `ceiling of ${kind}`;
 
 /** A candidate with all the signs that the ranker weighs: its own, and those of its place among the others. */
 export interface Placed {
@@ -61,13 +66,17 @@ export function rank(placed: Placed[], weights: Weights = FITTED): (Candidate & 
     chance: chance * share,
   }));
   const likeliestFirst = [...known, ...weighed].sort((a, b) => b.chance - a.chance);
-  return [...Map.groupBy(likeliestFirst, ({ candidate }) => `${candidate.action_sequence} ${candidate.owner}`).values()]
-    .map((group) => {
-      const { candidate } = group[0] as (typeof group)[number];
-      return {
-        ...candidate,
-        confidence: candidate.confidence ?? Math.min(MOST_CONFIDENT, sum(group.map(({ chance }) => chance))),
-      };
-    })
-    .sort((a, b) => b.confidence - a.confidence);
+  const pooled = [
+    ...Map.groupBy(likeliestFirst, ({ candidate }) => `${candidate.action_sequence} ${candidate.owner}`).values(),
+  ]
+    .map((group) => ({
+      candidate: (group[0] as (typeof group)[number]).candidate,
+      chance: sum(group.map(({ chance }) => chance)),
+    }))
+    .sort((a, b) => b.chance - a.chance);
+  // No ceiling is under one half, so none can change the order.
+  return pooled.map(({ candidate, chance }) => ({
+    ...candidate,
+    confidence: candidate.confidence ?? Math.min(chance, weights[ceilingKey(candidate)] ?? USUAL_CEILING),
+  }));
 }

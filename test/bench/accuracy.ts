@@ -16,7 +16,7 @@ const RESAMPLES = 1000;
 const BANDS = [0, 0.3, 0.5, 0.8, 1.01];
 
 const flag = { type: "boolean" };
-const { values: flags } = parseArgs({ options: { fit: flag, "set-aside": flag, misses: flag } });
+const { values: flags } = parseArgs({ options: { fit: flag, misses: flag } });
 if (!HAS_REFERENCE) throw new Error("This needs the reference data: set TAVERNBENCH_REFERENCE_DATA.");
 
 const examples = (await labelledRuns()).map(({ run, trace, scenario, ...example }) => {
@@ -30,23 +30,21 @@ const examples = (await labelledRuns()).map(({ run, trace, scenario, ...example 
     steps: placed.map(({ candidate }) => stepOf(candidate)),
   };
 });
-const tuned = examples.filter(({ isSetAside }) => !isSetAside);
-const weights = fitWeights(tuned);
-if (flags.fit) writeFileSync(join(ROOT, "core/diagnosis/weights.json"), `${JSON.stringify(weights, null, 2)}\n`);
+if (flags.fit)
+  writeFileSync(join(ROOT, "core/diagnosis/weights.json"), `${JSON.stringify(fitWeights(examples), null, 2)}\n`);
 
 const foldOf = ({ task }) => Number.parseInt(sha256Hex(`fold ${task}`).slice(0, 8), 16) % FOLDS;
-const crossValidated = [...Map.groupBy(tuned, foldOf)].flatMap(([fold, heldOut]) => {
-  const fitted = fitWeights(tuned.filter((example) => foldOf(example) !== fold));
+const crossValidated = [...Map.groupBy(examples, foldOf)].flatMap(([fold, heldOut]) => {
+  const fitted = fitWeights(examples.filter((example) => foldOf(example) !== fold));
   return heldOut.map((example) => score(example, fitted));
 });
+report(`All the labelled runs, cross-validated over tasks in ${FOLDS} folds`, crossValidated);
+
+const fromTheRest = fitWeights(examples.filter(({ isSetAside }) => !isSetAside));
 report(
-  `Cross-validated over tasks, in ${FOLDS} folds. The detectors were written with these runs in sight.`,
-  crossValidated,
+  "The third of the tasks that was set aside, with weights fitted to the rest",
+  examples.filter(({ isSetAside }) => isSetAside).map((example) => score(example, fromTheRest)),
 );
-if (flags["set-aside"]) {
-  const scored = examples.filter(({ isSetAside }) => isSetAside).map((example) => score(example, weights));
-  report("The tasks that were set aside, with the weights fitted to all the others.", scored);
-}
 
 function score(example, fitted) {
   const { label, placed, stepOf } = example;

@@ -1,4 +1,5 @@
-import { chancesOf } from "../../core/diagnosis/ranker.ts";
+import { ceilingKey, chancesOf, rank, USUAL_CEILING } from "../../core/diagnosis/ranker.ts";
+import { GUESS_BELOW } from "../../core/protocol/diagnosis.ts";
 
 /** What a sign is worth until labelled runs say otherwise. Any other starts at 0. */
 const PRIOR = {
@@ -9,16 +10,18 @@ const PRIOR = {
   "after the point of no return": -4,
   "after a strong candidate": -1,
   // No labelled run has a scripted customer, so this one stays as it is.
-  "a script played the customer": 3.2,
+  "a script played the customer": 3.6,
 };
 /** How hard each weight is pulled toward its prior, in runs' worth of evidence. */
 const PULL = 2;
 /** A step that the label also accepts is worth this much of the labelled one. */
 const ALSO = 0.15;
+/** How hard a ceiling is pulled toward the usual one, in tasks' worth of evidence. */
+const CEILING_PULL = 4;
 const [ROUNDS, STEP] = [400, 0.3];
 
 /**
- * Fits the ranker's weights to `[{placed, steps, label}]`, where `steps` has each candidate's position in its file. It
+ * Fits the ranker's weights to `[{placed, steps, stepOf, label, task}]`, where `steps` has each candidate's position in its file. It
  * maximises the chance given to the labelled action and owner, or to "none of them" if no candidate has both.
  */
 export function fitWeights(examples) {
@@ -46,5 +49,24 @@ export function fitWeights(examples) {
     }
   }
   const rounded = Object.entries(weights).map(([sign, weight]) => [sign, Math.round(weight * 10) / 10]);
-  return Object.fromEntries(rounded.filter(([, weight]) => weight !== 0).sort(([a], [b]) => (a < b ? -1 : 1)));
+  return Object.fromEntries(
+    [...rounded.filter(([, weight]) => weight !== 0), ...fitCeilings(examples, weights)].sort(([a], [b]) =>
+      a < b ? -1 : 1,
+    ),
+  );
+}
+
+/** How often each kind was right when it led as more than a guess. The runs of one task count as one. */
+function fitCeilings(examples, weights) {
+  const led = examples.flatMap(({ placed, stepOf, label, task }) => {
+    const [cause] = rank(placed, weights);
+    const isRight = stepOf(cause) === label.step && cause.owner === label.owner;
+    return cause.confidence >= GUESS_BELOW ? { key: ceilingKey(cause), task, isRight } : [];
+  });
+  return [...Map.groupBy(led, ({ key }) => key)].map(([key, runs]) => {
+    const tasks = [...Map.groupBy(runs, ({ task }) => task).values()];
+    const right = tasks.reduce((total, own) => total + own.filter(({ isRight }) => isRight).length / own.length, 0);
+    const ceiling = (right + CEILING_PULL * USUAL_CEILING) / (tasks.length + CEILING_PULL);
+    return [key, Math.round(100 * Math.max(ceiling, GUESS_BELOW)) / 100];
+  });
 }

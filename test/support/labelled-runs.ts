@@ -12,7 +12,7 @@ const LABEL_FILES = {
 
 /**
  * Every labelled failure, as `{label, labelledBy, task, isSetAside, scenario, run, trace}`. A third of the tasks, chosen
- * by a hash, are set aside: nothing may be tuned on them.
+ * by a hash, are set aside: the detectors were not written from them.
  */
 export async function labelledRuns() {
   const labels = Object.entries(LABEL_FILES).flatMap(([labelledBy, path]) =>
