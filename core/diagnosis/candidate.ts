@@ -5,6 +5,7 @@ import { sentencesOf } from "./speech.ts";
 import type { Call, Message } from "./transcript.ts";
 
 const MAX_QUOTE_CHARS = 300;
+const LEAD_CHARS = 40;
 
 /** How much a detector makes of its kind of evidence. It decides the order where labelled runs have nothing to say. */
 export type Strength = "decisive" | "strong" | "fair" | "weak";
@@ -62,9 +63,14 @@ export function fromFinding({ message, ...finding }: Finding, signs: string[], e
   return { ...finding, evidence, signs, headline: () => message };
 }
 
-/** Quotes one sentence of a message, or else its start. */
-export function quoteSaid({ sequence, text }: Message, sentence?: string): Quote {
-  return { source: "action", action_sequence: sequence, quote: startOf(sentence ?? text.trim()) };
+/** Quotes one sentence of a message, or else its start. A long one is quoted from just before `part`. */
+export function quoteSaid({ sequence, text }: Message, sentence = text.trim(), part = ""): Quote {
+  const isLong = sentence.length > MAX_QUOTE_CHARS;
+  return {
+    source: "action",
+    action_sequence: sequence,
+    quote: startOf(isLong ? fromJustBefore(sentence, part) : sentence),
+  };
 }
 
 export function quoteCall({ sequence, name, written }: Call): Quote {
@@ -73,8 +79,11 @@ export function quoteCall({ sequence, name, written }: Call): Quote {
 
 /** Quotes a call's output, from a little before `part` if it has that. */
 export function quoteOutput({ sequence, output }: Call, part = ""): Quote {
-  const from = Math.max(0, output.indexOf(part) - 20);
-  return { source: "action", action_sequence: sequence, quote: startOf(output.slice(from), 200) };
+  return {
+    source: "action",
+    action_sequence: sequence,
+    quote: startOf(fromJustBefore(output, part), MAX_QUOTE_CHARS / 2),
+  };
 }
 
 export function quoteReference({ written }: WantedChange): Quote {
@@ -96,6 +105,13 @@ export function inWords({ name, target }: Pick<Change, "name" | "target">): stri
   const words = name.replaceAll("_", " ");
   if (!target) return words.split(" ").length === 2 ? words.replace(" ", " a ") : words;
   return words.split(" ").length > 2 ? `${words} (${target})` : `${words} ${target}`;
+}
+
+function fromJustBefore(text: string, part: string): string {
+  const at = text.indexOf(part);
+  if (at < LEAD_CHARS) return text;
+  const wordStart = text.indexOf(" ", at - LEAD_CHARS) + 1;
+  return text.slice(wordStart > 0 && wordStart <= at ? wordStart : at);
 }
 
 function startOf(text: string, chars = MAX_QUOTE_CHARS): string {

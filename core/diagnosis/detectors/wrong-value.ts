@@ -175,7 +175,7 @@ function byAgent(trail: Trail): Candidate[] {
     const isDenial = at === places["says that the right one is not there"] && shown && !hasWrong(at.text);
     const sentence = isDenial ? sentencesThat("finds_nothing", at.text)[0] : sentencesOf(at.text).find(hasWrong);
     const evidence = [
-      quoteSaid(at, sentence),
+      quoteSaid(at, sentence, String(difference.wrong)),
       shown && quoteOutput(shown, String(difference.right)),
       told,
       quoteReference(trail.wanted),
