@@ -28,7 +28,14 @@ async function inWorkerd(name: string) {
       // A verbose workerd reports each object that a test resets as an uncaught exception.
       cloudflareTest({ wrangler: { configPath: "wrangler.toml" }, miniflare, verbose: false }),
     ],
-    test: { name, include: [`test/${name}/*.test.ts`], setupFiles: ["test/workerd/setup.ts"], ...timeouts },
+    test: {
+      name,
+      include: [`test/${name}/*.test.ts`],
+      setupFiles: ["test/workerd/setup.ts"],
+      // With the cache, all the modules go to workerd in one message, and the providers make that too large for it.
+      fsModuleCache: false,
+      ...timeouts,
+    },
   };
 }
 

@@ -46,7 +46,8 @@ export function modelAgent(
       const reply = await ask({ ...question, messages: conversation.messages });
       const { moves, thought, aside } = strategy.read(reply);
       [lastMove = { say: "" }, ...queuedMoves] = habits.toolCalls === "all" ? moves : moves.slice(0, 1);
-      conversation.addReply(keptParts(reply, habits));
+      // A model that was offered no tools may call one anyway. That call is not played, so it would never get a result.
+      conversation.addReply(keptParts(reply, habits).filter(({ type }) => tools || type !== "tool-call"));
       return {
         ...(reply.unparsed ? unparsedCall(reply.unparsed) : actionOf(lastMove)),
         ...(aside && { content: sendable(aside) }),
