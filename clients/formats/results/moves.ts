@@ -56,7 +56,7 @@ export function withRoles<Message extends { role: string }>(
   place: string,
 ): (Message & { role: Role })[] {
   return messages.map((message, index) => {
-    const role = ROLE_BY_NAME.get(message.role.toLowerCase());
+    const role = ROLE_BY_NAME.get(message.role.trim().toLowerCase());
     if (role) return { ...message, role };
     throw new FileError(
       `Cannot read ${place}: message ${index} has the role ${JSON.stringify(clipped(message.role, 40))}, and the lab cannot tell whose that is. Rename it to user, assistant, tool or system.`,
