@@ -12,7 +12,7 @@ it("filters runs by cause and by time, and gives each one's cause", async () => 
   const ids = async (query) => (await list(query)).runs.map(({ id }) => id);
 
   expect((await list({ cause: "forgot_detail" })).causes).toEqual({
-    [forgot.id]: { code: "forgot_detail", action_sequence: 35 },
+    [forgot.id]: { code: "forgot_detail", action_sequence: 35, owner: "agent", decided_by: "rules" },
   });
   expect(await ids({ started_from: cut })).toEqual([quit.id]);
   expect(await ids({ started_before: cut })).toEqual([forgot.id]);

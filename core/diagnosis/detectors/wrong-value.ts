@@ -53,7 +53,9 @@ export function wrongValue(
   const differences = (named.length > 0 ? named : all).slice(0, MAX_DIFFERENCES);
   return differences.flatMap((difference) => {
     const trail = follow(run, records, wanted, made, subject, difference);
-    return [inCall, byAgent, byCustomer, unknowable].flatMap((detect) => detect(trail));
+    // The agent cannot be blamed for missing a value that it had no way to know.
+    const unknown = unknowable(trail);
+    return [...(unknown.length > 0 ? unknown : [...inCall(trail), ...byAgent(trail)]), ...byCustomer(trail)];
   });
 }
 

@@ -36,10 +36,15 @@ const rebook = (flight_number, payment_id = "gift_card_5567002") =>
     flights: [{ flight_number, date: "2024-05-20" }],
     payment_id,
   });
-const airline = (requests, opening = OWEN) =>
-  serviceRun("airline", 2)
+const airline = (requests, opening = OWEN, task = {}) =>
+  serviceRun("airline", 2, { task })
     .play(opening, ...requests, ...DONE)
     .end();
+
+const choosing = (instruction) =>
+  airline([SEARCH, says("HAT901 or HAT902?"), hears("Yes, HAT901."), rebook("HAT901")], OWEN, {
+    instruction: `You are owen_pruitt_5567, with ZP3W9B. ${instruction}`,
+  });
 
 const refusedToCancel = (reservation_id) =>
   serviceRun("airline", 2, {
@@ -100,12 +105,8 @@ describe("the cause", () => {
       3,
       () => airline([SEARCH, says("There is HAT901. Shall I go ahead?"), YES, rebook("HAT901")]),
     ],
-    [
-      "user_chose_otherwise",
-      "user",
-      4,
-      () => airline([SEARCH, says("HAT901 or HAT902?"), hears("Yes, HAT901."), rebook("HAT901")]),
-    ],
+    ["user_chose_otherwise", "user", 4, () => choosing("You want HAT902.")],
+    ["task_underspecified", "task", 4, () => choosing("You want another flight.")],
     [
       "payment_not_asked",
       "agent",
