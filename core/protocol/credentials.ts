@@ -67,7 +67,7 @@ export function maskCredentials(text: string, known: readonly string[] = []): st
     .replace(PRIVATE_KEY, MASK)
     .replace(WHOLE_CREDENTIAL, MASK)
     // What is left was hidden by escapes, so its exact extent is not known.
-    .replace(/[^\s"]+(?<!\\)/g, (word) => (findCredential(word) ? MASK : word));
+    .replace(/[^\s"]+/g, (word) => (findCredential(word) ? `${MASK}${word.endsWith("\\") ? "\\" : ""}` : word));
   return findCredential(JSON.stringify(masked)) ? MASK : masked;
 }
 

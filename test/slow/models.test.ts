@@ -114,7 +114,7 @@ it("limits the output of a server that would let a model repeat itself without e
   );
   const { run } = await tavernbench(`run ${on(server)} --trials 1 --max-actions 1`);
   expect(run.outcome.passed).toBe(false);
-  expect(run.settings.max_output_tokens).toBe("2048");
+  expect(run.settings.max_output_tokens).toBe("32768");
 });
 
 it("says so when a server drops the tools, and blames the prose for the overflow that follows", async () => {
@@ -123,9 +123,10 @@ it("says so when a server drops the tools, and blames the prose for the overflow
     check: () => prose,
   });
   const { stderr, diagnosis } = await tavernbench(`run ${on(server)} --trials 1`);
-  expect(stderr).toContain("use --agent react");
+  expect(stderr).toContain("was asked to call a tool, and did not");
   expect(server.asked[1].history.at(-1).text).toContain("must call a tool");
-  expect(diagnosis.findings.map(({ code }) => code)).toEqual(["no_tool_call", "context_overflow", "cut_off"]);
+  expect(diagnosis.findings.map(({ code }) => code)).toEqual(["no_tool_call", "cut_off"]);
+  expect(diagnosis.candidates.map(({ code }) => code)).toEqual(["no_tool_call", "context_overflow"]);
 });
 
 it("scores an overflowed context against the agent", async () => {
@@ -295,7 +296,7 @@ it.each([
   [" --max-output-tokens 100", { reason: "action_limit", passed: false }, "cut_off_in_thought"],
 ])("blames the cap%s when a model never gets past its thought", async (flag, outcome, cause) => {
   using server = await local(() => ({ text: "<think>Let me see", cutOff: true }));
-  const { run, diagnosis } = await tavernbench(`run ${on(server)} --trials 1 --max-actions 3${flag}`);
+  const { run, diagnosis } = await tavernbench(`run ${on(server)} --trials 1 --max-actions 60${flag}`);
   expect(run.outcome).toMatchObject(outcome);
   expect(diagnosis.cause).toMatchObject({ code: cause, owner: "infrastructure" });
 });

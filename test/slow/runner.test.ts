@@ -22,7 +22,11 @@ async function play(act, { client = lab.client, ...options } = {}) {
 
 it.each([
   ["hangs", () => new Promise(() => {}), "ran out of time"],
-  ["crashes", () => Promise.reject(new Error(`Bad call\nwith tb_${"a".repeat(32)}`)), "Bad call\n[credential removed]"],
+  [
+    "crashes",
+    () => Promise.reject(new Error(`Bad call\nwith tb_${"a".repeat(32)}`)),
+    "Bad call\nwith [credential removed]",
+  ],
   ["sends too much", () => ({ action: "observe", arguments: "x".repeat(40_000) }), "over the limit"],
 ])("scores an agent that %s", async (_name, act, detail) => {
   expect(await play(act, { timeoutMs: 1000 })).toMatchObject({

@@ -32,7 +32,7 @@ export async function* jsonPieces(
 }
 
 class Splitter {
-  readonly #listOpening: RegExp;
+  readonly #listOpening: string;
   readonly #fail: (why: string) => never;
   /** The text so far of the top-level object, and of the element. */
   #outer = "";
@@ -47,7 +47,7 @@ class Splitter {
   #isEmpty = true;
 
   constructor(listName: string, fail: (why: string) => never) {
-    this.#listOpening = new RegExp(`"${listName}"\\s{0,16}:\\s{0,16}\\[$`);
+    this.#listOpening = `"${listName}":[`;
     this.#fail = fail;
   }
 
@@ -71,7 +71,8 @@ class Splitter {
         this.#isEmpty = false;
         if (++this.#depth > 2 || mark === "{" || this.#listDepth !== null) continue;
         keepUpTo(at);
-        if (this.#depth === 1 || this.#listOpening.test(this.#outer.slice(-100))) this.#listDepth = this.#depth;
+        if (this.#depth === 1 || this.#outer.slice(-200).replace(/\s/g, "").endsWith(this.#listOpening))
+          this.#listDepth = this.#depth;
       } else {
         if (this.#depth === 0) this.#fail("it is not valid JSON");
         if (this.#depth === this.#listDepth) {
