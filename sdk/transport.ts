@@ -1,7 +1,7 @@
 import { findCredential } from "../core/protocol/credentials.ts";
 import { randomHex } from "../core/protocol/digest.ts";
 import { ErrorReply } from "../core/protocol/failure.ts";
-import { parseJson } from "../core/protocol/parse-json.ts";
+import { tryParseJson } from "../core/protocol/parse-json.ts";
 import type { BodyOf, QueryOf, ReplyOf, Route } from "../core/protocol/routes.ts";
 import { ConfigurationError, ProtocolError, type TavernBenchError, TransportError, TypedError } from "./errors.ts";
 
@@ -141,7 +141,7 @@ function interpret({ status, type, headers }: Response, text: string): Attempt {
     );
     return { ok: false, error, retry: false };
   }
-  const reply = tryParse(text);
+  const reply = tryParseJson(text);
   if (status === 200 && reply !== undefined) return { ok: true, reply };
 
   const waitMs = Number(headers.get("Retry-After")) * 1000 || undefined;
@@ -168,12 +168,4 @@ function checkedReply<R extends Route>(route: R, reply: unknown): ReplyOf<R> {
     );
   // The original is returned because zod's copy drops unknown fields and `__proto__` keys, which the seal covers.
   return reply as ReplyOf<R>;
-}
-
-function tryParse(text: string): unknown {
-  try {
-    return parseJson(text);
-  } catch {
-    return undefined;
-  }
 }

@@ -1,5 +1,5 @@
 import { isJsonObject, type JsonObject } from "../protocol/json.ts";
-import { parseJson } from "../protocol/parse-json.ts";
+import { tryParseJson } from "../protocol/parse-json.ts";
 import { clipped } from "../protocol/wording.ts";
 import type { Case } from "./goal.ts";
 import { sentencesOf } from "./speech.ts";
@@ -66,7 +66,7 @@ export class Records {
 
   constructor({ calls, goal }: Case) {
     for (const text of new Set([...calls.map(({ output }) => output), ...goal.records])) {
-      if (/^[[{]/.test(text)) this.#add(tryParse(text));
+      if (/^[[{]/.test(text)) this.#add(tryParseJson(text));
     }
   }
 
@@ -140,12 +140,4 @@ function leavesOf(record: JsonObject | undefined, depth = 0): string[] {
     if (isJsonObject(value)) return depth === 0 ? leavesOf(value, 1) : [];
     return value === null ? [] : [String(value)];
   });
-}
-
-function tryParse(text: string): unknown {
-  try {
-    return parseJson(text);
-  } catch {
-    return undefined;
-  }
 }

@@ -32,14 +32,19 @@ export function parseJson(text: string, revive?: Reviver): unknown {
   });
 }
 
+/** The value that `text` holds, or undefined if it is not JSON. */
+export function tryParseJson(text: string): unknown {
+  try {
+    return parseJson(text);
+  } catch {
+    return undefined;
+  }
+}
+
 /** The object that `text` holds, or null if it holds anything else or is not JSON. */
 export function parseJsonObject(text: string): JsonObject | null {
-  try {
-    const value = parseJson(text);
-    return isJsonObject(value) ? value : null;
-  } catch {
-    return null;
-  }
+  const value = tryParseJson(text);
+  return isJsonObject(value) ? value : null;
 }
 
 /** Unlike assignment, fromEntries keeps a key named __proto__ as data. */
