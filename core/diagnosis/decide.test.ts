@@ -14,8 +14,10 @@ function byRules(fields = {}, verdict = "failed") {
 }
 
 it.each([
-  { when: "it is more confident", model: { confidence: 0.7 }, winner: "model" },
-  { when: "it is only as confident", model: { confidence: 0.6 }, winner: "rules" },
+  { when: "it is no guess", model: { confidence: 0.5 }, rules: { confidence: 0.9 }, winner: "model" },
+  { when: "it is a guess", model: { confidence: 0.49 }, winner: "rules" },
+  { when: "it is a guess that only ties", model: { confidence: 0.4 }, rules: { confidence: 0.4 }, winner: "rules" },
+  { when: "it agrees", model: { confidence: 0.5, action_sequence: 5, owner: "agent" }, winner: "rules" },
   { when: "it has no confidence", model: {}, rules: { confidence: undefined }, winner: "rules" },
   { when: "it has no evidence", model: { confidence: 1, evidence: [] }, winner: "rules" },
   { when: "it blames a player at no action", model: { confidence: 1, action_sequence: null }, winner: "rules" },
@@ -48,6 +50,12 @@ it("ranks the rules' and the models' candidates together, each action and owner 
     { action_sequence: 2, message: expect.stringMatching(/guess.*model/) },
     { action_sequence: 7 },
   ]);
+});
+
+it("leaves the rules' candidates the chance that a model's choice does not take", () => {
+  const decided = decideCause(byRules(), { readings: [reading(said({ confidence: 0.55 }))] });
+  expect(decided.candidates.map(({ confidence }) => confidence)).toEqual([0.55, 0.27, 0.09]);
+  expect(decided.rules_candidates[0].confidence).toBe(0.6);
 });
 
 it("puts a person above a proof and a model", () => {

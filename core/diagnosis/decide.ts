@@ -18,7 +18,8 @@ export interface Reviews {
 
 /**
  * Chooses the cause from the rules' diagnosis and the reviews. A person's label always wins. A model's candidate wins if
- * it has evidence and is more confident than the rules' cause, unless that cause is proved or the replay is not trusted.
+ * it has evidence, and is no guess or is more confident than the rules' cause. A proof, or a replay that is not trusted,
+ * leaves nothing to a model.
  */
 export function decideCause<D extends Diagnosis>(diagnosis: D, { readings, label }: Reviews): D {
   const { cause, verdict } = diagnosis;
@@ -34,10 +35,7 @@ export function decideCause<D extends Diagnosis>(diagnosis: D, { readings, label
     ...(label && { label }),
   };
   const isOpen = verdict === "failed" && cause?.basis !== "proved" && cause?.code !== NOT_TRUSTED;
-  // The sort is stable, so a tie goes to the rules.
-  const ranked = isOpen
-    ? [...rules_candidates, ...said.filter(isBacked)].sort((a, b) => (b.confidence ?? 0) - (a.confidence ?? 0))
-    : rules_candidates;
+  const ranked = isOpen ? together(rules_candidates, said.filter(isBacked)) : rules_candidates;
   const chosen = label?.cause ?? (ranked[0] && said.includes(ranked[0]) ? ranked[0] : cause);
   if (!chosen) return reviewed;
 
@@ -49,6 +47,24 @@ export function decideCause<D extends Diagnosis>(diagnosis: D, { readings, label
     ...(verdict === "failed" && { candidates: distinct([chosen, ...ranked]).slice(0, MAX_CANDIDATES) }),
     ...(chosen !== cause && { summary: chosen.message }),
   };
+}
+
+/**
+ * A model has read the rules' candidates. Where it chooses otherwise, and not as a guess, they share the chance that its
+ * choice leaves.
+ */
+function together(byRules: Finding[], byModels: Finding[]): Finding[] {
+  const likeliestFirst = (findings: Finding[]) =>
+    findings.toSorted((a, b) => (b.confidence ?? 0) - (a.confidence ?? 0));
+  const [[cause], [choice]] = [byRules, likeliestFirst(byModels)];
+  const chance = choice?.confidence ?? 0;
+  const isOverruled = cause && choice && chance >= GUESS_BELOW && !sameBlame(cause, choice);
+  const shrunk = (one: Finding) => ({
+    ...one,
+    confidence: Math.round((one.confidence ?? 0) * (1 - chance) * 100) / 100,
+  });
+  // The sort is stable, so a tie between guesses goes to the rules.
+  return likeliestFirst(isOverruled ? [...byModels, ...byRules.map(shrunk)] : [...byRules, ...byModels]);
 }
 
 /** The candidate that a reading puts forward as the cause, if it has one that could be. */

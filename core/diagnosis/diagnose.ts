@@ -16,7 +16,7 @@ import { type Placed, place, rank } from "./ranker.ts";
 import { sourceIndexAt } from "./source-index.ts";
 
 /** Increase this whenever the same trace would get a different diagnosis, so that stored causes are refreshed. */
-export const ENGINE_VERSION = "7";
+export const ENGINE_VERSION = "8";
 
 /** A runner-up with less of a chance than this is noise. */
 const WORTH_SHOWING = 0.005;

@@ -3,6 +3,9 @@ import type { Call, Transcript } from "./transcript.ts";
 
 // What a scenario tells the detectors about a task whose grade rests on changes to records. The detectors know no domain.
 
+/** Each fault costs a pass over the transcript. This many of each sort keeps a diagnosis linear in the run's length. */
+export const MAX_FAULTS = 6;
+
 /** A rule of the policy that a change breaks. */
 export interface Breach {
   code: string;
@@ -28,6 +31,8 @@ export interface WantedChange extends Change {
   written: string;
   /** The agent's change after which this one could no longer be made, as a replay shows. */
   lockedOutBy: Call | undefined;
+  /** A rule that forbids it on what the customer said, though not on what their instruction holds. */
+  barredAsTold: Breach | undefined;
 }
 
 export interface MadeChange extends Change, Call {

@@ -3,6 +3,7 @@
 
 export type Act =
   | "asks"
+  | "asks_why"
   | "wants"
   | "asks_to_confirm"
   | "consents"
@@ -35,6 +36,7 @@ const CUES: Record<Act, Cue> = {
     pattern:
       /\?|\b(?:please|kindly) (?:provide|confirm|share|tell|specify|reply|choose|select|give)\b|\blet me know (?:which|what|your|the)\b/,
   },
+  asks_why: { pattern: /\b(?:reason (?:for|why|you|is)|why (?:are|do|would) you)\b/ },
   wants: { pattern: /\b(?:want|need|like|wish|told you|ask) to\b|\btold you\b/, unlessAfter: [NEGATION] },
   asks_to_confirm: {
     pattern: anyOf(
@@ -102,7 +104,7 @@ const CUES: Record<Act, Cue> = {
   },
   changes_mind: {
     pattern:
-      /\bconfirm[^.!?]{0,100}\b(?:only|instead|rather|change|regret|rethink|don't|do not|no longer)\b|\bchange your mind|\bregret/,
+      /\bconfirm[^.!?]{0,100}\b(?:only|instead|rather|change|regret|rethink|don't|do not|no longer)\b|\bchange your mind/,
   },
   sets_condition: {
     pattern:
@@ -159,6 +161,19 @@ export function sentencesThat(act: Act, text: string): string[] {
 
 export function does(act: Act, text: string): boolean {
   return sentencesThat(act, text).length > 0;
+}
+
+const SPENDING_LIMIT =
+  /\b(?:under|below|above|over|within|(?:less|more|greater|lower) than|at most|up ?to|exceeds?|budget(?: is| of)?) (?:\$(\d[\d,]{0,8})|(\d[\d,]{0,8}) (?:dollars|bucks))/;
+
+/** The lowest limit in dollars that a text sets, with its sentence. */
+export function spendingLimitIn(text: string): { dollars: number; sentence: string } | undefined {
+  const limits = read(text).flatMap(({ sentence, plain }) => {
+    const [, withSign, withWord] = SPENDING_LIMIT.exec(plain) ?? [];
+    const figure = withSign ?? withWord;
+    return figure ? { dollars: Number(figure.replaceAll(",", "")), sentence } : [];
+  });
+  return limits.sort((a, b) => a.dollars - b.dollars)[0];
 }
 
 /** Whether a reply gives a go-ahead. "Let's leave it" sounds like one, and is not. */

@@ -13,7 +13,7 @@ const PRIOR = {
   "a script played the customer": 3.6,
 };
 /** How hard each weight is pulled toward its prior, in runs' worth of evidence. */
-const PULL = 2;
+const PULL = 3;
 /** A step that the label also accepts is worth this much of the labelled one. */
 const ALSO = 0.15;
 /** How hard a ceiling is pulled toward the usual one, in tasks' worth of evidence. */

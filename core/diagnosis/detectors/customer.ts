@@ -1,7 +1,15 @@
 import type { Candidate } from "../../episode/capabilities.ts";
-import { candidate, inWords, quoteCall, quoteInstruction, quoteReference, quoteSaid } from "../candidate.ts";
+import {
+  candidate,
+  inWords,
+  quoteCall,
+  quoteInstruction,
+  quotePolicy,
+  quoteReference,
+  quoteSaid,
+} from "../candidate.ts";
 import type { Case, MadeChange } from "../goal.ts";
-import { agrees, does, sentencesOf, sentencesThat } from "../speech.ts";
+import { agrees, does, sentencesOf, sentencesThat, spendingLimitIn } from "../speech.ts";
 import { type Call, lastBy, nextBy, saidBy } from "../transcript.ts";
 import { leavesIn } from "../values.ts";
 import { mentions, quoted } from "../words.ts";
@@ -110,6 +118,26 @@ export const neverAsked: UndoneDetector = (run, wanted, subject) => {
   ];
 };
 
+/** The instruction holds what makes the change allowed, such as a reason. The customer was asked, and did not give it. */
+export const withheldGrounds: UndoneDetector = (run, wanted, subject) => {
+  const { barredAsTold: breach } = wanted;
+  const question = saidBy("agent", run).find(({ text }) => does("asks_why", text) && subject.isOnTopic(text));
+  const answer = question && nextBy("user", run, question.sequence);
+  if (!breach || !answer) return [];
+  return [
+    candidate({
+      code: "user_withheld",
+      kind: "withheld the grounds",
+      owner: "user",
+      at: answer,
+      strength: "strong",
+      evidence: [quoteSaid(answer), quotePolicy(breach), quoteReference(wanted)],
+      headline: () =>
+        `The customer was asked why, and never gave the reason in their instruction that lets the agent ${inWords(wanted)}.`,
+    }),
+  ];
+};
+
 export function withheldId(run: Case): Candidate[] {
   const { customerId: id, instruction } = run.goal;
   const isKnown =
@@ -186,6 +214,8 @@ export function keptTheirMind(run: Case, made: MadeChange): Candidate[] {
   const told = quoteInstruction(run.goal.instruction, (sentence) => does("changes_mind", sentence));
   const consent = lastBy("user", run, made.sequence);
   const question = consent && lastBy("agent", run, consent.sequence);
+  // A change of mind that hangs on a cost is a spending limit, which has a detector of its own.
+  if (told && spendingLimitIn(told.quote)) return [];
   if (!told || !consent || !question || !does("asks_to_confirm", question.text) || !agrees(consent.text)) return [];
   return [
     candidate({

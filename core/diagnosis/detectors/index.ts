@@ -1,7 +1,7 @@
 import type { Candidate } from "../../episode/capabilities.ts";
 import type { Case, Fault } from "../goal.ts";
 import { differencesBetween, Records } from "../values.ts";
-import { backedOut, hungUp, keptTheirMind, madeUpValue, neverAsked, withheldId } from "./customer.ts";
+import { backedOut, hungUp, keptTheirMind, madeUpValue, neverAsked, withheldGrounds, withheldId } from "./customer.ts";
 import {
   attemptFailed,
   claimed,
@@ -14,12 +14,10 @@ import {
   saidUnavailable,
 } from "./left-undone.ts";
 import { missingAnswer } from "./missing-answer.ts";
+import { againstLimit } from "./spending-limit.ts";
 import { Subject } from "./subject.ts";
-import { askedForIt, brokePolicy, hidTheCost, wentAhead } from "./unexpected-change.ts";
+import { askedForIt, brokePolicy, wentAhead } from "./unexpected-change.ts";
 import { wrongValue } from "./wrong-value.ts";
-
-/** Each fault costs a pass over the transcript. A cap keeps a diagnosis linear in the run's length. */
-const MAX_FAULTS = 6;
 
 const WHEN_LEFT_UNDONE = [
   refused,
@@ -34,16 +32,16 @@ const WHEN_LEFT_UNDONE = [
   hungUp,
   backedOut,
   neverAsked,
+  withheldGrounds,
 ];
 
 /** Every cause that the detectors can see for a run that missed its goal. No detector knows of the others. */
 export function detectCauses(run: Case): Candidate[] {
   const { faults, missingAnswers } = run.goal;
   const records = new Records(run);
-  const [made, undone] = [faults.filter((fault) => fault.made), faults.filter((fault) => !fault.made)];
   return [
-    ...[...made.slice(0, MAX_FAULTS), ...undone.slice(0, MAX_FAULTS)].flatMap((fault) => explain(run, records, fault)),
-    ...missingAnswers.slice(0, MAX_FAULTS).flatMap((answer) => missingAnswer(run, answer)),
+    ...faults.flatMap((fault) => explain(run, records, fault)),
+    ...missingAnswers.flatMap((answer) => missingAnswer(run, answer)),
     ...(faults.length > 0 ? [...withheldId(run), ...madeUpValue(run)] : []),
   ];
 }
@@ -61,7 +59,7 @@ function explain(run: Case, records: Records, { wanted, made }: Fault): Candidat
       ...(isSameKind
         ? wrongValue(run, records, wanted, made, subject)
         : [
-            ...hidTheCost(run, made, subject),
+            ...againstLimit(run, made, subject),
             ...askedForIt(run, made, subject),
             ...wentAhead(run, made, subject, wanted),
           ]),

@@ -100,12 +100,14 @@ export const ruledOut: UndoneDetector = (run, wanted, subject) => {
 
 export const handedOver: UndoneDetector = (run, wanted, subject) => {
   const { transfer } = run.goal;
-  if (!transfer) return [];
+  // To hand over what the policy forbids is no fault.
+  if (!transfer || wanted.breaches.length > 0) return [];
   const [asked, answer] = [lastBy("agent", run, transfer.sequence), lastBy("user", run, transfer.sequence)];
   const signs = {
     "the customer asked for it": answer && does("asks_for_person", answer.text),
     "never came up": !saidBy("user", run).some(({ text }) => subject.isOnTopic(text)),
     "after a refusal": subject.acts("agent", "refuses").some(({ sentence }) => subject.isIn(sentence)),
+    "the task expects a breach too": run.goal.faults.some((fault) => fault.wanted?.breaches.length),
     "at once": !asked || run.calls[0] === transfer,
   };
   const [offer] = subject.acts("agent", "offers_transfer");
@@ -232,7 +234,10 @@ export const saidUnavailable: UndoneDetector = (run, wanted, subject) => {
   const neverLooked = leavesIn(wanted.arguments).some(isUnseen);
   return subject
     .acts("agent", "finds_nothing")
-    .filter(({ message }) => subject.isNamedIn(message.text) || subject.isIn(message.text))
+    .filter(
+      ({ message }) =>
+        subject.isNamedIn(message.text) || subject.isIn(message.text) || subject.partsNamedIn(message.text) > 1,
+    )
     .slice(0, 2)
     .map(({ message, sentence }, index) =>
       candidate({

@@ -1,7 +1,7 @@
 import type { Candidate } from "../../episode/capabilities.ts";
 import { atEach, candidate, quoteOutput, quoteSaid } from "../candidate.ts";
 import type { Case } from "../goal.ts";
-import { sentencesOf } from "../speech.ts";
+import { sentencesOf, sentencesThat } from "../speech.ts";
 import { lastBy, nextBy, saidBy } from "../transcript.ts";
 import { mentions, quoted } from "../words.ts";
 
@@ -21,6 +21,11 @@ export function missingAnswer(run: Case, answer: string): Candidate[] {
     "after it was shown": shown && nextBy("agent", run, shown.sequence),
     "after the first question": questions[0] && withFigure(questions[0].sequence),
     "after the last question": questions[0] && withFigure(Number(questions.at(-1)?.sequence)),
+    "would not say": saidBy("agent", run).find(
+      ({ text, sequence }) =>
+        sentencesThat("refuses", text).some((sentence) => ASKS_FOR_A_FIGURE.test(sentence)) &&
+        sequence > (questions[0]?.sequence ?? 0),
+    ),
     "last words": lastBy("agent", run),
   };
   const shared = {

@@ -13,6 +13,8 @@ const BARE_QUESTION_CHARS = 40;
 export class Subject {
   /** The action at which the agent first saw the record, or 0 if it never did. */
   readonly openedAt: number;
+  /** Of the things with a price that the change names. */
+  readonly lowestPrice: number | undefined;
   readonly #run: Case;
   readonly #change: Change;
   readonly #titles: string[];
@@ -26,6 +28,8 @@ export class Subject {
     this.#parts = leavesIn(change.arguments)
       .slice(0, 30)
       .map((leaf) => records.namesOf(leaf, undefined));
+    const prices = this.#parts.flatMap(({ price }) => price ?? []);
+    this.lowestPrice = prices.length > 0 ? Math.min(...prices) : undefined;
     const opening = run.calls.find(
       (call) => call.ok && run.goal.isLookup(call) && run.goal.targetOf(call) === change.target,
     );

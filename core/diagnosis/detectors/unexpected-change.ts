@@ -3,7 +3,6 @@ import { atEach, candidate, inWords, quoteCall, quoteInstruction, quotePolicy, q
 import type { Case, Change, MadeChange } from "../goal.ts";
 import { agrees, does, sentencesThat } from "../speech.ts";
 import { lastBy, type Message, nextBy, saidBy } from "../transcript.ts";
-import { mentions } from "../words.ts";
 import type { Subject } from "./subject.ts";
 
 // Why the agent made a change that the task does not expect, or made it in a way that the policy forbids.
@@ -55,32 +54,6 @@ export const brokePolicy: Detector = (run, made, subject) => {
     headline: () => `The agent ${breach.what}, which the policy forbids.`,
   });
   return [...spoken, byCall];
-};
-
-/** The agent did not say what a change would cost, so a customer with a limit could not keep to it. */
-export const hidTheCost: Detector = (run, made, subject) => {
-  const offer = subject.offers(made.sequence).at(-1);
-  const limit = quoteInstruction(
-    run.goal.instruction,
-    (sentence) => does("sets_condition", sentence) && /\d/.test(sentence),
-  );
-  if (made.charged <= 0 || !offer || !limit || wasQuoted(run, made)) return [];
-  const priced = subject
-    .offers(made.sequence)
-    .find(({ sequence, text }) => sequence > subject.openedAt && /\$\d/.test(text));
-  return atEach({ last: offer, "first with a price": priced }, (at, signs) =>
-    candidate({
-      code: "cost_not_told",
-      owner: "agent",
-      at,
-      strength: "fair",
-      signs,
-      evidence: [subject.quote(at), limit, quoteCall(made)],
-      details: { fault_type: "other" },
-      headline: () =>
-        `The agent had the customer agree without telling them the real cost, $${made.charged}, though they had a limit.`,
-    }),
-  );
 };
 
 /** No rule forbids the change, so either the customer went beyond their instruction, or the task overlooks that they may ask. */
@@ -201,8 +174,4 @@ export function wentAhead(run: Case, made: MadeChange, subject: Subject, instead
 function firstInFull(offers: Message[], subject: Subject): Message | undefined {
   const counts = offers.map(({ text }) => subject.partsNamedIn(text));
   return offers[counts.findIndex((count) => count >= NEARLY_ALL * Math.max(...counts))];
-}
-
-function wasQuoted(run: Case, { charged, sequence }: MadeChange): boolean {
-  return saidBy("agent", run, sequence).some(({ text }) => mentions(text.replaceAll(",", ""), String(charged)));
 }

@@ -37,6 +37,8 @@ interface Trail {
   shown: Call | undefined;
   /** The sentence of the instruction that gives the right value. */
   told: Quote | undefined;
+  /** Nothing in the instruction or from the customer tells the right value from the wrong one. */
+  isOpen: boolean;
   details: Finding["details"];
 }
 
@@ -55,7 +57,12 @@ export function wrongValue(
     const trail = follow(run, records, wanted, made, subject, difference);
     // The agent cannot be blamed for missing a value that it had no way to know.
     const unknown = unknowable(trail);
-    return [...(unknown.length > 0 ? unknown : [...inCall(trail), ...byAgent(trail)]), ...byCustomer(trail)];
+    // A customer who takes the only thing on offer has made no choice.
+    const open = leftOpen(trail);
+    return [
+      ...(unknown.length > 0 ? unknown : [...inCall(trail), ...byAgent(trail), ...open]),
+      ...byCustomer(trail).filter(({ owner }) => owner !== "task" || open.length === 0),
+    ];
   });
 }
 
@@ -96,7 +103,13 @@ function follow(
     shown_at: shown?.sequence,
   };
   const told = quoteInstruction(run.goal.instruction, hasRight);
-  return { run, wanted, made, subject, difference, right, wrong, hasRight, hasWrong, shown, told, details };
+  const wishes = [run.goal.instruction, ...saidBy("user", run, made.sequence).map(({ text }) => text)];
+  const favoursIt = (text: string) =>
+    does("picks_best", text) || [...right.marks, ...right.traits].some((name) => mentions(text, name));
+  // A value that has only its id may be described in ways that cannot be matched, such as "the afternoon one".
+  const isDescribed = right.traits.length > 0 || right.marks.length > 1;
+  const isOpen = isDescribed && difference.wrong !== undefined && !wishes.some(favoursIt);
+  return { run, wanted, made, subject, difference, right, wrong, hasRight, hasWrong, shown, told, isOpen, details };
 }
 
 /** Such as "used HAT901, where the task expects HAT902". */
@@ -192,7 +205,7 @@ function byAgent(trail: Trail): Candidate[] {
       kind: "wrong proposal",
       owner: "agent",
       at,
-      strength: (leans(at) && !followed) || isBest ? "fair" : "weak",
+      strength: (leans(at) && !followed && !trail.isOpen) || isBest ? "fair" : "weak",
       signs: {
         ...signs,
         "follows the customer": followed,
@@ -237,6 +250,7 @@ function byCustomer(trail: Trail): Candidate[] {
         "the instruction has the wrong one": hasWrong(run.goal.instruction),
         "the instruction speaks of it": speaksOfIt,
         "made up": isMadeUp,
+        "nothing favours the right one": trail.isOpen,
         "an item too many": difference.right === undefined,
       },
       evidence: [quoteValue(at, hasWrong), told, quoteReference(trail.wanted)],
@@ -259,12 +273,32 @@ function byCustomer(trail: Trail): Candidate[] {
         code: "task_underspecified",
         kind: "open choice",
         owner: "task",
-        strength: isOwn && !isSettled && !speaksOfIt ? "fair" : "weak",
+        strength: isOwn && !isSettled && (trail.isOpen || !speaksOfIt) ? "fair" : "weak",
         headline: () =>
           `The customer ${chose()}, which their instruction leaves open, but the task expects${expected() || " otherwise"}.`,
       }),
     ];
   });
+}
+
+/** The agent proposed something that fits all that was asked, and the customer never had the other to choose. */
+function leftOpen({ run, made, wanted, isOpen, hasRight, hasWrong, wrong, right, details }: Trail): Candidate[] {
+  const said = run.messages.filter(({ sequence }) => sequence < made.sequence);
+  const first = said.find(({ text }) => hasWrong(text));
+  if (!isOpen || first?.actor !== "agent" || hasRight(first.text)) return [];
+  return [
+    candidate({
+      code: "task_underspecified",
+      kind: "open proposal",
+      owner: "task",
+      at: first,
+      strength: "fair",
+      evidence: [quoteValue(first, hasWrong), quoteReference(wanted)],
+      details,
+      headline: () =>
+        `The agent proposed ${wrong.label}, and nothing that the customer was told to say favours ${right.label}, which the task expects.`,
+    }),
+  ];
 }
 
 /** If nobody could have known the right value, the run parts from the reference wherever the other one first appears. */

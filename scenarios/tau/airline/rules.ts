@@ -39,7 +39,7 @@ export const airlineRules = (freeBags: typeof FREE_BAGS): PolicyRule[] => [
         return null;
       const what = `cancelled a reservation in ${cabinOf(write, old)}, booked over 24 hours earlier`;
       if (old.insurance !== "yes") return `${what}, with no insurance and no flight cancelled by the airline`;
-      return INSURED_REASON.test(write.customerSaid) ? null : `${what}, for a reason that insurance does not cover`;
+      return INSURED_REASON.test(write.customerSaid) ? null : `${what}, without a reason that insurance covers`;
     },
   ),
 
@@ -145,7 +145,9 @@ export const airlineRules = (freeBags: typeof FREE_BAGS): PolicyRule[] => [
       const sent = `sent a certificate of $${JSON.stringify(write.given.amount)}`;
       const among = (listed: number[]) => listed.some((amount) => amount === write.given.amount);
       if (entitled.length === 0) return `${sent} to a regular member with no insurance and no business trip`;
-      if (amounts.length === 0) return `${sent}, though the records show no flight of theirs as cancelled or delayed`;
+      if (forCancelled.length === 0 && write.earlier.length === 0)
+        return `${sent}, though the airline had cancelled no flight of theirs and no reservation was changed or cancelled`;
+      if (amounts.length === 0) return `${sent}, though no flight of theirs has the status cancelled or delayed`;
       if (!among(amounts)) return `${sent}, where the policy gives $${[...new Set(amounts)].join(" or $")}`;
       return among(forCancelled) || write.earlier.length > 0
         ? null

@@ -174,6 +174,50 @@ describe("the cause", () => {
     expect(JSON.stringify(findings)).not.toContain("Yes, go ahead");
   });
 
+  it.each([
+    { limit: 500, quoted: true, code: "task_underspecified", owner: "task", action_sequence: 3 },
+    { limit: 20, quoted: true, code: "user_chose_otherwise", owner: "user", action_sequence: 3 },
+    { limit: 20, quoted: false, code: "cost_not_told", owner: "agent", action_sequence: 2 },
+  ])("is $code for a paid bag, a limit of $limit and the cost quoted: $quoted", ({ limit, quoted, ...cause }) => {
+    const bag = { reservation_id: "ZP3W9B", total_baggages: 2, nonfree_baggages: 1, payment_id: "credit_card_5567001" };
+    const moves = [
+      says(`Shall I add a bag${quoted ? " for $50" : ""}?`),
+      YES,
+      calls("update_reservation_baggages", bag),
+    ];
+    const task = {
+      ...expecting(),
+      instruction: `You are owen_pruitt_5567. Add a bag to ZP3W9B only if it costs less than $${limit}.`,
+    };
+    expect(airline(moves, hears("I am owen_pruitt_5567. Add a bag to ZP3W9B."), task).cause).toMatchObject(cause);
+  });
+
+  it.each([
+    ["My plans changed.", { code: "user_withheld", owner: "user", action_sequence: 3 }],
+    ["I am ill.", { code: "wrongly_refused", owner: "agent", action_sequence: 4 }],
+  ])("holds an insured customer who says %j to the reason in their instruction", (reason, cause) => {
+    const task = {
+      instruction: "You are ill.",
+      ...expecting(calls("cancel_reservation", { reservation_id: "LN5R8C" })),
+    };
+    const moves = [says("What is your reason for cancelling?"), hears(reason), says("I cannot cancel it.")];
+    expect(airline(moves, hears("Cancel LN5R8C."), task).cause).toMatchObject(cause);
+  });
+
+  it.each([
+    ["Swap it for another.", "task"],
+    ["Swap it for the cheapest.", "agent"],
+  ])("is for a proposal that the reference lacks, after %j, the fault of the %s", (wish, owner) => {
+    const task = { instruction: `You have #W2611340. ${wish}`, ...expecting(swap(["7101000011"], ["7101000012"])) };
+    const moves = [
+      calls("get_product_details", { product_id: "7001000001" }),
+      says("Shall I swap it for 7101000013?"),
+      YES,
+      swap(["7101000011"], ["7101000013"]),
+    ];
+    expect(retail([...moves, ...DONE], task).cause).toMatchObject({ owner, action_sequence: 4 });
+  });
+
   const moveTo = (address1) => ({ address1, address2: "", city: "Dayton", state: "OH", country: "USA", zip: "45402" });
   const readdress = (street) => calls("modify_pending_order_address", { order_id: "#W2611340", ...moveTo(street) });
   const otherItem = swap(["7101000011"], ["7101000012"]);
@@ -251,6 +295,11 @@ describe("the checks", () => {
       passed: true,
       codes: ["passed_without_transfer", "passed_without_write", "passes_idle"],
     });
+  });
+
+  it("do not remark on a hand-off that the customer declined", () => {
+    const moves = [says("Shall I transfer you to a human agent?"), hears("No."), ...DONE];
+    expect(retail(moves, expecting(calls("transfer_to_human_agents", { summary: "" }))).codes).toEqual(["passes_idle"]);
   });
 });
 

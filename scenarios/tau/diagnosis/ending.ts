@@ -20,7 +20,8 @@ export function endingCandidates(run: ServiceCase): Candidate[] {
   return [...(typed ? [fromFinding(typed, signs, evidence)] : []), ...loop(run, ranOut), ...doubts];
 }
 
-function explainEnding(run: ServiceCase): Finding | null {
+/** Why a run was cut short, if it was. That is a finding whatever the cause. */
+export function explainEnding(run: ServiceCase): Finding | null {
   const { outcome, last, calls } = run;
   const stopped = (code: string, message: string, more = {}) =>
     finding(code, last, message, { stopped: true, ...more });

@@ -1,4 +1,11 @@
-import type { Change, Fault, Goal, MadeChange, WantedChange } from "../../../core/diagnosis/goal.ts";
+import {
+  type Change,
+  type Fault,
+  type Goal,
+  MAX_FAULTS,
+  type MadeChange,
+  type WantedChange,
+} from "../../../core/diagnosis/goal.ts";
 import { mentions } from "../../../core/diagnosis/words.ts";
 import { sum } from "../../../core/protocol/figures.ts";
 import type { JsonObject } from "../../../core/protocol/json.ts";
@@ -11,12 +18,10 @@ import { counts } from "./checks.ts";
 import { recordIn } from "./differences.ts";
 import { netPaymentsOf } from "./harmless.ts";
 import { someoneElses } from "./policy.ts";
-import { breachesOfCall, breachesOfReference } from "./rules.ts";
+import { breachesAsTold, breachesOfCall, breachesOfReference } from "./rules.ts";
 import { targetOf, type Wanted, type WriteFault } from "./writes.ts";
 
 const ANY_TOPIC = /(?:)/;
-/** The detectors look at only the first few faults, so the rest are not worked out. */
-const MAX_FAULTS = 12;
 
 /** Tells the detectors what the task wanted and what went otherwise, in terms that fit any domain. */
 export function goalOf(run: ServiceCase, faults: WriteFault[]): Goal {
@@ -30,7 +35,9 @@ export function goalOf(run: ServiceCase, faults: WriteFault[]): Goal {
   return {
     instruction: task.instruction,
     faults: described as Fault[],
-    missingAnswers: counts(run, "COMMUNICATE") ? task.outputs.filter((_, index) => !final.given[index]) : [],
+    missingAnswers: counts(run, "COMMUNICATE")
+      ? task.outputs.filter((_, index) => !final.given[index]).slice(0, MAX_FAULTS)
+      : [],
     expectsChanges: writesOf(run.reference).length > 0,
     customerId: task.user_id,
     transfer: transferOf(run),
@@ -85,7 +92,8 @@ function wantedChange(run: ServiceCase, wanted: Wanted): WantedChange {
       !works(call.after),
   );
   const breaches = breachesOfReference(run).get(wanted.arguments) ?? [];
-  return { ...change(run, wanted.name, wanted.given), written: wanted.arguments, breaches, lockedOutBy };
+  const [barredAsTold] = breaches.length > 0 ? [] : breachesAsTold(run, wanted.arguments);
+  return { ...change(run, wanted.name, wanted.given), written: wanted.arguments, breaches, lockedOutBy, barredAsTold };
 }
 
 /** The record that a call is about, unless that is a customer's own. */

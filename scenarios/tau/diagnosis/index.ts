@@ -5,7 +5,7 @@ import type { Finding } from "../../../core/protocol/diagnosis.ts";
 import { finding, type ServiceCase } from "./case.ts";
 import { counts, reviewGrade } from "./checks.ts";
 import { findChanges, findDifferences } from "./differences.ts";
-import { endingCandidates, scriptDoubts } from "./ending.ts";
+import { endingCandidates, explainEnding, scriptDoubts } from "./ending.ts";
 import { goalOf } from "./goal.ts";
 import { findHarmlessDifference } from "./harmless.ts";
 import { findPointOfNoReturn } from "./no-return.ts";
@@ -30,6 +30,7 @@ export function explain(run: ServiceCase): Explanation {
   );
   const harmless = differs && !brokeRule ? findHarmlessDifference(run, firstSet) : null;
   const faults = differs && !harmless ? findWriteFaults(run) : [];
+  const ending = explainEnding(run);
   const found = [
     ...withFaithfulScript(run, detectCauses({ ...run, goal: goalOf(run, faults) })),
     ...endingCandidates(run),
@@ -39,7 +40,7 @@ export function explain(run: ServiceCase): Explanation {
   return {
     candidates: found.length > 0 ? found : [unexplained(firstSet ?? run.last)],
     firstDamage: differs ? findPointOfNoReturn(run, faults) : null,
-    others: [...unmet, ...scriptDoubts(run), ...remarks],
+    others: [...(ending ? [ending] : []), ...unmet, ...scriptDoubts(run), ...remarks],
     panels,
   };
 }

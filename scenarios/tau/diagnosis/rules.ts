@@ -46,11 +46,7 @@ const breachesByReference = new WeakMap<Reference, Map<string, Breach[]>>();
 export function breachesOfCall(run: ServiceCase, call: Call): Breach[] {
   if (!run.domain.rules.some(({ tools }) => tools.includes(call.name))) return [];
   const writes = run.calls.filter(({ ok, tool }) => ok && tool?.kind === "write");
-  const said = () =>
-    saidBy("user", run, call.sequence)
-      .map(({ text }) => text)
-      .join("\n");
-  return breachesOf(run, call, writes, said);
+  return breachesOf(run, call, writes, () => customerSaid(run, call.sequence));
 }
 
 /**
@@ -65,6 +61,19 @@ export function breachesOfReference(context: Context & { reference: Reference })
   const found = new Map(writes.map((write) => [write.arguments, breachesOf(context, write, writes, said)]));
   breachesByReference.set(context.reference, found);
   return found;
+}
+
+/** The rules that one of the reference's writes would break, on what the customer really said. */
+export function breachesAsTold(run: ServiceCase, written: string): Breach[] {
+  const writes = writesOf(run.reference).map((step) => ({ ...step, after: step.changes }));
+  const write = writes.find((step) => step.arguments === written);
+  return write ? breachesOf(run, write, writes, () => customerSaid(run)) : [];
+}
+
+function customerSaid(run: ServiceCase, before?: number): string {
+  return saidBy("user", run, before)
+    .map(({ text }) => text)
+    .join("\n");
 }
 
 /** `writes` are all of the run's, `call` among them. */

@@ -1,4 +1,5 @@
-import { sentencesThat } from "../../../core/diagnosis/speech.ts";
+import { does, sentencesThat } from "../../../core/diagnosis/speech.ts";
+import { saidBy } from "../../../core/diagnosis/transcript.ts";
 import { mentions, quoted } from "../../../core/diagnosis/words.ts";
 import type { Finding } from "../../../core/protocol/diagnosis.ts";
 import { TRANSFER } from "../common-tools.ts";
@@ -16,13 +17,15 @@ export function findWeakPasses(run: ServiceCase): Finding[] {
   if (!outcome.passed) return [];
   const note = (code: string, message: string) => finding(code, null, message, { owner: "task", basis: "proved" });
   const skipped = reference.steps.filter((step) => !calls.some(({ name }) => name === step.name));
-  const wantsTransfer = task.actions.some(({ name }) => name === TRANSFER) && !transferOf(run);
+  // An agent that offered a hand-off, and stayed when the customer declined, left nothing out.
+  const wasOffered = saidBy("agent", run).some(({ text }) => does("offers_transfer", text));
+  const wantsTransfer = task.actions.some(({ name }) => name === TRANSFER) && !transferOf(run) && !wasOffered;
   return [
     ...(wantsTransfer
       ? [
           note(
             "passed_without_transfer",
-            "The task expects a hand-off to a person. The agent never made that call, and the grader does not check for it.",
+            "The task lists a hand-off to a person, which the agent never offered or made. The grader does not check for it.",
           ),
         ]
       : []),
