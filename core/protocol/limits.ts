@@ -34,6 +34,12 @@ export const LIMITS = {
   /** The number of tasks times the number of trials in a trial set. */
   slots: 10_000,
   policyChars: 100_000,
+  /** How many rules a run may be checked against, and their size in all. */
+  rules: 100,
+  rulesBytes: 32 * KIB,
+  /** How many tools a team's own domain may have, and the size of one's result: its output and the records it changed. */
+  domainTools: 200,
+  toolResultBytes: 512 * KIB,
   /** A data set is uploaded as ASCII JSON, in parts. */
   datasetPartChars: 100_000,
   datasetParts: 160,
