@@ -1,5 +1,5 @@
 import { execFile, spawnSync } from "node:child_process";
-import { mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
+import { cp, mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { promisify } from "node:util";
 import { build as bundle } from "esbuild";
 import { parse as parseToml } from "smol-toml";
@@ -13,7 +13,7 @@ import { findWorldFaults } from "../scenarios/missing-apprentice/world-check.ts"
 
 await rm("dist", { recursive: true, force: true });
 await mkdir("dist");
-await Promise.all([solveWorld(), recordEnvironment()]);
+await Promise.all([solveWorld(), recordEnvironment(), copyPythonPackage()]);
 await Promise.all([bundleLocalLab(), bundleClients(), emitSdkTypes(), buildSite({ root: "web", logLevel: "warn" })]);
 
 async function solveWorld(): Promise<void> {
@@ -62,6 +62,7 @@ async function bundleClients(): Promise<void> {
       cli: "clients/cli/main.ts",
       sdk: "sdk/index.ts",
       "module-host": "clients/agents/own/module-host.ts",
+      "tool-host": "clients/domains/hosts/typescript-host.ts",
     },
     outdir: "dist",
     splitting: true,
@@ -70,6 +71,12 @@ async function bundleClients(): Promise<void> {
     platform: "node",
     packages: "external",
   });
+}
+
+/** A domain's Python tools import this copy, so they need no `pip install`. */
+async function copyPythonPackage(): Promise<void> {
+  const filter = (path: string) => !path.endsWith("__pycache__");
+  await cp("clients/python/tavernbench", "dist/python/tavernbench", { recursive: true, filter });
 }
 
 async function emitSdkTypes(): Promise<void> {

@@ -1,3 +1,4 @@
+export { z } from "zod";
 export type { ActionResponse, Receipt, RunView } from "../core/protocol/action.ts";
 export type { CauseLabel, Finding, Quote, Reading, ReplayResult } from "../core/protocol/diagnosis.ts";
 export type { RunDiff } from "../core/protocol/diff.ts";
@@ -15,4 +16,5 @@ export type { DatasetContent } from "../scenarios/tau/wire.ts";
 export type { Agent } from "./agent.ts";
 export { Client, type ClientOptions } from "./client.ts";
 export { ConfigurationError, ProtocolError, TavernBenchError, TransportError, TypedError } from "./errors.ts";
+export { type Database, type Tool, ToolError, tool } from "./tool.ts";
 export type { Action, Dataset, Diagnosis, EvidenceExport } from "./wire.ts";

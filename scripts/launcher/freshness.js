@@ -51,7 +51,7 @@ export function sourceStamp() {
   const hash = createHash("sha256");
   for (const file of [...files, ...SOURCE_FILES].sort()) {
     const stats = existsSync(join(ROOT, file)) ? statSync(join(ROOT, file)) : null;
-    if (stats?.isFile() && !/\.(test\.|generated\.|tsbuildinfo$|pyc?$)/.test(file))
+    if (stats?.isFile() && !/\.(test\.|generated\.|tsbuildinfo$|pyc$)/.test(file))
       hash.update(`${file} ${stats.size} ${stats.mtimeMs}\n`);
   }
   return hash.digest("hex");

@@ -16,6 +16,7 @@ const GRACE_MS = 2000;
 
 export interface ProgramOptions {
   env: NodeJS.ProcessEnv;
+  cwd?: string;
   /** Values to mask in the program's output, in addition to the secrets found in `env`. */
   secrets?: string[];
   /** Gets each line that the program prints, masked. */
@@ -24,7 +25,7 @@ export interface ProgramOptions {
   ipc?: boolean;
 }
 
-/** A user's agent program. It runs in its own process group, so that whatever it starts ends with it. */
+/** A user's agent or tools. The program has its own process group, so that whatever it starts ends with it. */
 export class Program {
   readonly child: ChildProcess;
   /** Resolves once the program has ended and its standard error has been read. */
@@ -34,10 +35,15 @@ export class Program {
   readonly #secrets: string[];
   #stderr = "";
 
-  constructor(file: string, args: string[], { env, secrets = [], echo, ipc }: ProgramOptions) {
+  constructor(file: string, args: string[], { env, cwd, secrets = [], echo, ipc }: ProgramOptions) {
     this.#secrets = [...secrets, ...secretsIn(env)];
     const stdout = echo ? "pipe" : "ignore";
-    this.child = spawn(file, args, { env, detached: true, stdio: ["ignore", stdout, "pipe", ipc ? "ipc" : "ignore"] });
+    this.child = spawn(file, args, {
+      env,
+      cwd,
+      detached: true,
+      stdio: ["ignore", stdout, "pipe", ipc ? "ipc" : "ignore"],
+    });
     this.child.stderr?.setEncoding("utf8").on("data", (text: string) => {
       const all = this.#stderr + text;
       // The line that was cut in two is dropped as well, since half a key could not be recognised and masked.
@@ -59,8 +65,19 @@ export class Program {
   }
 
   withStderr(message: string): string {
-    const masked = maskCredentials(stripVTControlCharacters(this.#stderr), this.#secrets).trim();
+    const masked = this.masked(this.#stderr).trim();
     return masked ? `${message} Its standard error ends:\n${masked.slice(-STDERR_SHOWN_CHARS)}` : message;
+  }
+
+  /** Returns what the program has written to standard error since the last call, masked. */
+  takeStderr(): string {
+    const text = this.#stderr;
+    this.#stderr = "";
+    return this.masked(text).trim();
+  }
+
+  masked(text: string): string {
+    return maskCredentials(stripVTControlCharacters(text), this.#secrets);
   }
 
   async stop(): Promise<void> {
