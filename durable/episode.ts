@@ -10,6 +10,7 @@ import { LIMITS } from "../core/protocol/limits.ts";
 import { type AbortReason, aborted } from "../core/protocol/outcome.ts";
 import { type Access, takes } from "../core/protocol/routes.ts";
 import type { Run } from "../core/protocol/run.ts";
+import type { NextCallReply, ToolAnswer } from "../core/protocol/tool-calls.ts";
 import { logError } from "../log/log.ts";
 import type { OfferSettings } from "../models/offer.ts";
 import { REGISTRY } from "../scenarios/registry.ts";
@@ -19,7 +20,8 @@ import { rethrowWithoutValues } from "../store/errors.ts";
 import { loadScenario } from "../store/load-scenario.ts";
 import { findRunToStart, readInheritedRequests } from "../store/runs.ts";
 import { hasEnded, Journal, type LoadedRun } from "./journal.ts";
-import { LabTurns } from "./lab-turns.ts";
+import { LabTurns, type TurnHost } from "./lab-turns.ts";
+import { ToolCalls } from "./tool-calls.ts";
 
 /** How long the reply that ends a run waits for D1. */
 const HAND_OVER_WAIT_MS = 5000;
@@ -46,27 +48,30 @@ interface Bearer {
  */
 export class Episode extends DurableObject<OfferSettings & { DB: D1Database }> {
   readonly #journal = new Journal(this.ctx.storage);
-  readonly #labTurns = new LabTurns({
+  readonly #host: TurnHost = {
     env: this.env,
     journal: this.#journal,
     current: () => this.#current(),
     context: (loaded) => this.#context(loaded),
-    append: (loaded, recording) => this.#append(loaded, recording, null),
-  });
+    append: (loaded, recording, retry = null) => this.#append(loaded, recording, retry),
+  };
+  readonly #labTurns = new LabTurns(this.#host);
+  readonly #toolCalls = new ToolCalls(this.#host);
   #scenario: Scenario | undefined;
   #opening: Promise<void> | null = null;
   #handingOver: Promise<void> | null = null;
 
   /**
-   * Applies a command to the run, and queries D1 only to load a data set or to store an ended run. It waits for a turn
-   * of the simulated user or the judge both before and after the command, for up to `waitMs` each time.
+   * Applies a command to the run, and queries D1 only to load a data set or to store an ended run. It waits for the
+   * simulated user, the judge or a team's own tool both before and after the command, for up to `waitMs` each time.
    */
   async submit(bearer: Bearer, command: Command, retry: Retry | null, waitMs: number | null): Promise<Answer | null> {
     if (!this.#admits(bearer)) return null;
     if (!this.#scenario) await this.#ensureScenario();
     // An abort does not wait, so that a run can be ended even when its simulated user hangs.
-    while (command.kind !== "abort" && this.#labTurns.startIfDue()) {
-      if (!(await this.#labTurns.finished(waitMs))) return { ok: false, failure: USER_PENDING };
+    while (command.kind !== "abort" && (this.#labTurns.startIfDue() || this.#toolCalls.isHolding)) {
+      const busy = this.#toolCalls.isHolding ? this.#toolCalls : this.#labTurns;
+      if (!(await busy.finished(waitMs))) return { ok: false, failure: USER_PENDING };
     }
     const loaded = this.#current();
     if (!loaded || hasEnded(loaded)) return null;
@@ -80,12 +85,32 @@ export class Episode extends DurableObject<OfferSettings & { DB: D1Database }> {
     const failure = refusalOf(loaded.run, loaded.head, command);
     if (failure) return { ok: false, failure };
 
+    if (command.kind === "action" && this.#toolCalls.hold(loaded, command.requestJson, retry)) {
+      const entries = await this.#toolCalls.finished(waitMs);
+      if (!entries) return { ok: false, failure: USER_PENDING };
+      if (this.#handingOver) await this.settle();
+      return entries.length > 0 ? answerFrom(loaded.run, entries) : null;
+    }
+
     const recording = record(this.#context(loaded), loaded.head, command, Date.now());
     const next = this.#append(loaded, recording, retry);
     const reply = this.#labTurns.startIfDue() ? await this.#labTurns.finished(waitMs) : [];
     if (!reply) return { ok: false, failure: USER_PENDING };
     if (this.#handingOver) await this.settle();
     return answerFrom(runAt(next.run, next.head), [...recording.entries, ...reply]);
+  }
+
+  /** Takes a runner's answer to a call of a team's own tool, and gives it the next call. */
+  async nextToolCall(bearer: Bearer, answer: ToolAnswer | null, waitMs: number): Promise<NextCallReply | null> {
+    if (!this.#admits(bearer)) return null;
+    if (!this.#scenario) await this.#ensureScenario();
+    const isActive = () => {
+      const loaded = this.#current();
+      return loaded !== null && !hasEnded(loaded);
+    };
+    if (answer) this.#toolCalls.answer(answer);
+    const call = isActive() ? await this.#toolCalls.fetch(waitMs) : null;
+    return { call, ended: !isActive() };
   }
 
   /** Starts the run from its row in D1. Returns false if the lab's opening turn is still under way after `waitMs`. */
@@ -146,6 +171,7 @@ export class Episode extends DurableObject<OfferSettings & { DB: D1Database }> {
   async discard(): Promise<void> {
     await this.#opening?.catch(() => {});
     this.#labTurns.cancel([]);
+    this.#toolCalls.cancel();
     if (this.#journal.loaded) await this.#journal.erase();
   }
 
@@ -226,6 +252,7 @@ export class Episode extends DurableObject<OfferSettings & { DB: D1Database }> {
     const next = this.#journal.append(loaded, recording, retry);
     if (hasEnded(next)) {
       this.#labTurns.cancel(recording.entries);
+      this.#toolCalls.cancel();
       // With no await in between, the alarm commits together with the last entry.
       void this.ctx.storage.setAlarm(nextRetryAtMs(next));
       void this.#handOver();

@@ -2,6 +2,7 @@ import pTimeout from "p-timeout";
 import { recordTurn } from "../core/episode/lab-turn.ts";
 import { dueFromLab } from "../core/episode/progress.ts";
 import type { Recording, RunContext } from "../core/episode/recorder.ts";
+import type { Retry } from "../core/protocol/idempotency.ts";
 import { parseJson } from "../core/protocol/parse-json.ts";
 import { actionsOf, type TraceEntry } from "../core/protocol/trace.ts";
 import { type OfferSettings, tokenLimits } from "../models/offer.ts";
@@ -10,7 +11,7 @@ import { reserveMore } from "../store/budget.ts";
 import { connect } from "../store/database.ts";
 import { hasEnded, type Journal, type LoadedRun } from "./journal.ts";
 
-/** What `LabTurns` needs from the Durable Object that owns the run. */
+/** What `LabTurns` and `ToolCalls` need from the Durable Object that owns the run. */
 export interface TurnHost {
   /** The settings that say which models the lab offers and how to reach them. */
   env: OfferSettings & { DB: D1Database };
@@ -21,7 +22,7 @@ export interface TurnHost {
   /** Pairs the run with its scenario, which must already be open. */
   context(loaded: LoadedRun): RunContext;
   /** Stores a recording and returns the updated run. If that ends the run, it also begins the hand-over to D1. */
-  append(loaded: LoadedRun, recording: Recording): LoadedRun;
+  append(loaded: LoadedRun, recording: Recording, retry?: Retry | null): LoadedRun;
 }
 
 /**

@@ -1,6 +1,7 @@
 import { outOfTokens, type Turn } from "../core/episode/lab-turn.ts";
 import type { JsonObject } from "../core/protocol/json.ts";
 import type { AbortReason } from "../core/protocol/outcome.ts";
+import type { Rule } from "../core/protocol/rules.ts";
 import { sendable } from "../core/protocol/sendable.ts";
 import type { RecordedAction } from "../core/protocol/trace.ts";
 import { readUsage, sumTokens, totalUsage } from "../core/protocol/usage.ts";
@@ -17,6 +18,7 @@ import { linesOf } from "./lines.ts";
 import { type OfferSettings, readCount, tokenLimits } from "./offer.ts";
 import { hostedModel } from "./providers.ts";
 import type { Question, Reply } from "./question.ts";
+import { judgeRules } from "./rule-judge.ts";
 import { OWN_SERVER_OUTPUT_TOKENS, repeatableTemperature } from "./sampling.ts";
 
 const RETRIES = 3;
@@ -71,8 +73,8 @@ export function userTurn(env: OfferSettings, user: ModelUser, brief: UserBrief, 
   });
 }
 
-export function judgeTurn(env: OfferSettings, model: string, brief: JudgeBrief, turn: TurnRequest): Promise<Turn> {
-  const role: Role = {
+function judgeRole(env: OfferSettings, model: string): Role {
+  return {
     title: "The judge",
     model,
     baseUrl: env.JUDGE_BASE_URL,
@@ -80,11 +82,25 @@ export function judgeTurn(env: OfferSettings, model: string, brief: JudgeBrief, 
     outputSetting: "JUDGE_MAX_OUTPUT_TOKENS",
     endings: { failed: "judge_missing", cutOff: "judge_output_limit" },
   };
-  return consult(env, role, turn, async (askModel, tokensLeft) => {
-    const verdicts = await judge(brief, linesOf(turn.actions, brief.besideCall), (question) => {
-      if (JSON.stringify(question).length > CHARS_PER_TOKEN * tokensLeft) throw new OverBudget();
-      return askModel(question);
-    });
+}
+
+function withinBudget(askModel: Ask, tokensLeft: number): Ask {
+  return (question) => {
+    if (JSON.stringify(question).length > CHARS_PER_TOKEN * tokensLeft) throw new OverBudget();
+    return askModel(question);
+  };
+}
+
+/** Asks the judge about a team's rules. The one request that results holds the verdicts, and is never played. */
+export function rulesTurn(env: OfferSettings, model: string, rules: Rule[], turn: TurnRequest): Promise<Turn> {
+  return consult(env, judgeRole(env, model), turn, async (askModel, tokensLeft) => [
+    { verdicts: await judgeRules(rules, turn.actions, withinBudget(askModel, tokensLeft)) },
+  ]);
+}
+
+export function judgeTurn(env: OfferSettings, model: string, brief: JudgeBrief, turn: TurnRequest): Promise<Turn> {
+  return consult(env, judgeRole(env, model), turn, async (askModel, tokensLeft) => {
+    const verdicts = await judge(brief, linesOf(turn.actions, brief.besideCall), withinBudget(askModel, tokensLeft));
     if (!verdicts) return "gave no verdict on each assertion";
     return [
       {

@@ -13,7 +13,7 @@ import { findWorldFaults } from "../scenarios/missing-apprentice/world-check.ts"
 
 await rm("dist", { recursive: true, force: true });
 await mkdir("dist");
-await Promise.all([solveWorld(), recordEnvironment(), copyPythonPackage()]);
+await Promise.all([solveWorld(), recordEnvironment(), copyPythonPackage(), copyExample()]);
 await Promise.all([bundleLocalLab(), bundleClients(), emitSdkTypes(), buildSite({ root: "web", logLevel: "warn" })]);
 
 async function solveWorld(): Promise<void> {
@@ -69,6 +69,7 @@ async function bundleClients(): Promise<void> {
     bundle: true,
     format: "esm",
     platform: "node",
+    target: "node22",
     packages: "external",
   });
 }
@@ -77,6 +78,10 @@ async function bundleClients(): Promise<void> {
 async function copyPythonPackage(): Promise<void> {
   const filter = (path: string) => !path.endsWith("__pycache__");
   await cp("clients/python/tavernbench", "dist/python/tavernbench", { recursive: true, filter });
+}
+
+async function copyExample(): Promise<void> {
+  await cp("clients/domains/example", "dist/example", { recursive: true });
 }
 
 async function emitSdkTypes(): Promise<void> {

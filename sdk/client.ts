@@ -1,11 +1,13 @@
 import type { Receipt } from "../core/protocol/action.ts";
 import { API_KEY_PATTERN } from "../core/protocol/credentials.ts";
-import type { Finding, Opinion } from "../core/protocol/diagnosis.ts";
+import type { Finding, Opinion, RuleResults } from "../core/protocol/diagnosis.ts";
 import type { FinishedRun, ImportedRun } from "../core/protocol/finished-run.ts";
 import { asciiJson, type JsonObject } from "../core/protocol/json.ts";
 import { LIMITS } from "../core/protocol/limits.ts";
 import type { ReadingRequest } from "../core/protocol/review-requests.ts";
+import type { Rule } from "../core/protocol/rules.ts";
 import type { AbortReply, AbortRequest, StartReply, StartRequest } from "../core/protocol/run.ts";
+import type { NextCallReply, ToolAnswer } from "../core/protocol/tool-calls.ts";
 import type { Annotation, AnnotationRequest } from "../core/protocol/trace.ts";
 import type { TrialSet, TrialSetChange, TrialSetRequest } from "../core/protocol/trial-set.ts";
 import PACKAGE from "../package.json" with { type: "json" };
@@ -20,8 +22,8 @@ export const VERSION: string = PACKAGE.version;
 /** The SDK names itself, because Cloudflare's browser check rejects the default User-Agent of some libraries. */
 export const USER_AGENT = `tavernbench-typescript/${VERSION}`;
 
-/** An import may wait for a judge. */
-const IMPORT_TIMEOUT_MS = 10 * 60_000;
+/** For a request that may wait for a judge. */
+const JUDGE_TIMEOUT_MS = 10 * 60_000;
 
 export interface ClientOptions extends TransportOptions {
   /** The lab's origin, with no path, such as `https://lab.example.com`. Plain `http` is allowed only on loopback. */
@@ -90,7 +92,7 @@ export class Client extends ReviewClient {
    * stores nothing more, and gives the same reply.
    */
   async importRuns(id: string, runs: FinishedRun[]): Promise<ImportedRun[]> {
-    return (await this.transport.send(API.importRuns, { id, body: { runs }, timeoutMs: IMPORT_TIMEOUT_MS })).runs;
+    return (await this.transport.send(API.importRuns, { id, body: { runs }, timeoutMs: JUDGE_TIMEOUT_MS })).runs;
   }
 
   /**
@@ -109,6 +111,22 @@ export class Client extends ReviewClient {
   /** Sends a message to the user, in a scenario that has one. The reply is the receipt's `observation.message`. */
   respond(id: string, content: string): Promise<Receipt> {
     return this.act(id, { action: "respond", content });
+  }
+
+  /**
+   * For the runner of a team's own tools: answers the last call, if there was one, and waits a few seconds for the next.
+   * Repeat it until the reply says that the run has ended.
+   */
+  nextToolCall(id: string, answer?: ToolAnswer): Promise<NextCallReply> {
+    return this.transport.send(API.nextToolCall, { id, body: { answer } });
+  }
+
+  /**
+   * Checks an ended run against `rules`, and stores nothing. Without them, it has the lab's judge decide the run's own
+   * rules, once, and the diagnosis and the report then follow that.
+   */
+  checkRules(id: string, rules?: Rule[]): Promise<RuleResults> {
+    return this.transport.send(API.checkRules, { id, body: { rules }, timeoutMs: JUDGE_TIMEOUT_MS });
   }
 
   /** Stores a model's opinion of an ended run as a finding, replacing that model's earlier opinion of it. */

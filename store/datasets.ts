@@ -25,6 +25,7 @@ export async function saveDataset(
     id,
     accountId,
     scenarioId: content.scenario_id,
+    name: content.domain?.name,
     edition: content.edition,
     taskCounts,
     derivedFrom,
@@ -118,6 +119,7 @@ function addStoredBytes(db: Database, accountId: string, bytes: SQL): BatchItem<
 function datasetFromRow({
   id,
   scenarioId,
+  name,
   edition,
   taskCounts,
   derivedFrom,
@@ -126,6 +128,7 @@ function datasetFromRow({
   return {
     id,
     scenario_id: scenarioId,
+    ...(name && { name }),
     edition,
     splits: Object.keys(taskCounts),
     task_counts: taskCounts,

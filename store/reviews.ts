@@ -1,10 +1,10 @@
 import { and, eq, sql } from "drizzle-orm";
 import { decideCause, type Reviews } from "../core/diagnosis/decide.ts";
-import type { CauseLabel, Diagnosis, Reading } from "../core/protocol/diagnosis.ts";
+import type { CauseLabel, Diagnosis, Reading, RuleResults } from "../core/protocol/diagnosis.ts";
 import { LIMITS } from "../core/protocol/limits.ts";
 import { type Database, insertIf } from "./database.ts";
 import { diagnosisColumns } from "./run-summary.ts";
-import { labels, readings, runs } from "./schema.ts";
+import { judgedRules, labels, readings, runs } from "./schema.ts";
 
 /** Replaces the model's earlier reading. Returns false if the run has no room for another, or was just deleted. */
 export async function saveReading(db: Database, runId: string, reading: Reading): Promise<boolean> {
@@ -30,6 +30,16 @@ export async function saveLabel(db: Database, runId: string, label: CauseLabel):
   ]);
 }
 
+export async function saveJudgedRules(db: Database, runId: string, results: RuleResults): Promise<void> {
+  await db.batch([
+    insertIf(db, judgedRules, { runId, results }, sql`${db.$count(runs, eq(runs.id, runId))} = 1`).onConflictDoUpdate({
+      target: judgedRules.runId,
+      set: { results },
+    }),
+    countReview(db, runId),
+  ]);
+}
+
 export async function deleteLabel(db: Database, runId: string): Promise<void> {
   await db.batch([db.delete(labels).where(eq(labels.runId, runId)), countReview(db, runId)]);
 }
@@ -38,13 +48,19 @@ export async function deleteLabel(db: Database, runId: string): Promise<void> {
 export async function readReviews(db: Database, runId: string): Promise<Reviews & { revision: number | null }> {
   const [[run], read] = await db.batch([
     db
-      .select({ revision: runs.reviewRevision, label: labels.label })
+      .select({ revision: runs.reviewRevision, label: labels.label, judged: judgedRules.results })
       .from(runs)
       .leftJoin(labels, eq(labels.runId, runs.id))
+      .leftJoin(judgedRules, eq(judgedRules.runId, runs.id))
       .where(eq(runs.id, runId)),
     db.select({ reading: readings.reading }).from(readings).where(eq(readings.runId, runId)).orderBy(readings.model),
   ]);
-  return { revision: run?.revision ?? null, label: run?.label ?? undefined, readings: read.map((row) => row.reading) };
+  return {
+    revision: run?.revision ?? null,
+    label: run?.label ?? undefined,
+    judgedRules: run?.judged ?? undefined,
+    readings: read.map((row) => row.reading),
+  };
 }
 
 /**

@@ -26,6 +26,7 @@ export function provenanceColumns(
     dataset: plan.deterministic_inputs.dataset,
     split: plan.deterministic_inputs.split,
     user: plan.deterministic_inputs.user,
+    rules: plan.deterministic_inputs.rules,
     participantCode: plan.participant_code,
     episodeKind: plan.episode_kind,
     agentMetadata: plan.agent_metadata,

@@ -40,9 +40,10 @@ export function summaryColumns(
 
 /** The parts of a diagnosis that are copied to the run's row, for lists and reports to read. */
 export function diagnosisColumns(diagnosis: Diagnosis): Partial<RunRow> {
-  const { cause, findings, engine_version, decided_by = "rules" } = diagnosis;
+  const { cause, findings, checks = [], engine_version, decided_by = "rules" } = diagnosis;
   // A label may hold a copy of an older engine's policy finding.
   const breaches = findings.filter(({ details }) => details.policy && !details.expected_by_task && !details.labelled);
+  const unchecked = checks.filter(({ rule, status }) => rule && status === "not_checked");
   return {
     causeCode: cause?.code ?? null,
     causeAction: cause?.action_sequence ?? null,
@@ -51,6 +52,7 @@ export function diagnosisColumns(diagnosis: Diagnosis): Partial<RunRow> {
     decidedBy: cause && decided_by,
     readingsSummary: summarizeReadings(diagnosis),
     policyCodes: [...new Set(breaches.map(({ code }) => code))],
+    uncheckedRules: unchecked.length > 0 ? unchecked.map(({ name, message }) => ({ code: name, message })) : null,
     diagnosisVersion: engine_version,
   };
 }

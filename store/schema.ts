@@ -13,9 +13,10 @@ import {
 import type { ReadingsSummary } from "../core/analysis/blame.ts";
 import type { DecidedBy, Owner } from "../core/protocol/cause.ts";
 import type { Dataset } from "../core/protocol/dataset.ts";
-import type { CauseLabel, Finding, Reading } from "../core/protocol/diagnosis.ts";
+import type { CauseLabel, Finding, Reading, RuleResults } from "../core/protocol/diagnosis.ts";
 import type { RetryRecord } from "../core/protocol/idempotency.ts";
 import type { Usage } from "../core/protocol/report.ts";
+import type { Rule } from "../core/protocol/rules.ts";
 import type { Outcome, Run, Verdict } from "../core/protocol/run.ts";
 import type { Sweep } from "../core/protocol/status.ts";
 import type { Budget, TrialSet } from "../core/protocol/trial-set.ts";
@@ -108,6 +109,7 @@ const conditionColumns = () => ({
   dataset: text("dataset"),
   split: text("split"),
   user: text("user", { mode: "json" }).$type<User>(),
+  rules: text("rules", { mode: "json" }).$type<Rule[]>(),
 });
 
 export const trialSets = sqliteTable(
@@ -203,6 +205,8 @@ export const runs = sqliteTable(
     /** This is written only when the run ends, since it gives the answer away. */
     upstreamTaskId: text("upstream_task_id"),
     policyCodes: text("policy_codes", { mode: "json" }).$type<string[]>(),
+    /** Why each of the run's rules that could not be checked was not, by its code. It is null if all were. */
+    uncheckedRules: text("unchecked_rules", { mode: "json" }).$type<{ code: string; message: string }[]>(),
     /** The version of the engine that diagnosed the run. It is null until then, and when the diagnosis failed. */
     diagnosisVersion: text("diagnosis_version"),
     storedBytes: storedBytes(),
@@ -304,6 +308,12 @@ export const labels = sqliteTable("labels", {
   label: text("label", { mode: "json" }).$type<CauseLabel>().notNull(),
 });
 
+/** The judge's word on a run's own rules, outside the seal. */
+export const judgedRules = sqliteTable("judged_rules", {
+  runId: reviewedRunId().primaryKey(),
+  results: text("results", { mode: "json" }).$type<RuleResults>().notNull(),
+});
+
 /** The tokens that simulated users and judges have cost an account. Deleting a run gives none of them back. */
 export const tokenSpend = sqliteTable(
   "token_spend",
@@ -322,6 +332,8 @@ export const datasets = sqliteTable(
     id: text("id").notNull(),
     accountId: accountId(),
     scenarioId: text("scenario_id").notNull(),
+    /** Of a team's own domain. */
+    name: text("name"),
     edition: text("edition").$type<Dataset["edition"]>().notNull(),
     taskCounts: text("task_counts", { mode: "json" }).$type<Dataset["task_counts"]>().notNull(),
     derivedFrom: text("derived_from"),

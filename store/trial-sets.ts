@@ -41,6 +41,7 @@ export async function createTrialSet(
     dataset: set.dataset,
     split: set.split,
     user: set.user,
+    rules: set.rules,
     agentMetadata: set.agent_metadata,
     settings: set.settings,
     origin: set.origin,
@@ -122,6 +123,7 @@ export async function runSummaries(db: Database, setId: string): Promise<RunSumm
       userUsage: runs.userUsage,
       judgeUsage: runs.judgeUsage,
       policyCodes: runs.policyCodes,
+      uncheckedRules: runs.uncheckedRules,
       cutOffReplies: runs.cutOffReplies,
     })
     .from(runs)
@@ -147,6 +149,7 @@ export async function runSummaries(db: Database, setId: string): Promise<RunSumm
     user_usage: row.userUsage ?? NO_USAGE,
     judge_usage: row.judgeUsage ?? NO_USAGE,
     policy_codes: row.policyCodes ?? [],
+    unchecked_rules: row.uncheckedRules ?? [],
     detail: row.outcome.detail ?? null,
     cut_off_replies: row.cutOffReplies ?? 0,
   }));
@@ -180,6 +183,7 @@ function setFromRow(row: typeof trialSets.$inferSelect): TrialSet {
     dataset: row.dataset,
     split: row.split,
     user: row.user,
+    ...(row.rules && { rules: row.rules }),
     agent_metadata: row.agentMetadata,
     settings: row.settings,
     origin: row.origin,

@@ -13,10 +13,12 @@ import { refuseRegistration } from "./routes/no-oauth.ts";
 import { playEndpoints } from "./routes/play.ts";
 import { publicEndpoints } from "./routes/public.ts";
 import { reviewEndpoints } from "./routes/reviews.ts";
+import { checkRulesEndpoint } from "./routes/rules.ts";
 import { runEndpoints } from "./routes/runs.ts";
 import { startEndpoint } from "./routes/start.ts";
 import { statusEndpoint } from "./routes/status.ts";
 import { studyEndpoints } from "./routes/study.ts";
+import { toolCallEndpoint } from "./routes/tool-calls.ts";
 import { trialSetEndpoints } from "./routes/trial-sets.ts";
 
 const ENDPOINTS = [
@@ -27,8 +29,10 @@ const ENDPOINTS = [
   startEndpoint,
   runEndpoints,
   playEndpoints,
+  toolCallEndpoint,
   evidenceEndpoints,
   reviewEndpoints,
+  checkRulesEndpoint,
   trialSetEndpoints,
   importRunsEndpoint,
   datasetEndpoints,

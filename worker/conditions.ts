@@ -1,8 +1,10 @@
+import { findRulesFault } from "../core/diagnosis/rules/fit.ts";
 import type { Build } from "../core/episode/build.ts";
 import type { UserScript } from "../core/episode/capabilities.ts";
 import { type Scenario, taskIdsOf } from "../core/episode/scenario.ts";
 import { ApiError, invalidField } from "../core/protocol/api-error.ts";
 import { BUILT_IN, isBuiltIn } from "../core/protocol/dataset.ts";
+import type { Rule } from "../core/protocol/rules.ts";
 import { type DeterministicInputs, inputsOf, type StartRequest } from "../core/protocol/run.ts";
 import { type TrialSet, type TrialSetRequest, trialsOf } from "../core/protocol/trial-set.ts";
 import type { User } from "../core/protocol/user.ts";
@@ -17,11 +19,17 @@ import type { Env } from "./env.ts";
 
 const MAX_TASKS_NAMED = 10;
 
-type Request = Pick<StartRequest, "scenario_id" | "dataset" | "split" | "user" | "max_actions" | "scenario_build"> &
+type Request = Pick<
+  StartRequest,
+  "scenario_id" | "dataset" | "split" | "user" | "max_actions" | "scenario_build" | "rules"
+> &
   Pick<TrialSetRequest, "origin">;
 
 /** What a run or a trial set is played on, with the defaults filled in. */
-export type PlannedConditions = Pick<TrialSet, "scenario" | "task_ids" | "max_actions" | "dataset" | "split" | "user">;
+export type PlannedConditions = Pick<
+  TrialSet,
+  "scenario" | "task_ids" | "max_actions" | "dataset" | "split" | "user" | "rules"
+>;
 
 /** `pick` chooses among the split's tasks, and `field` is where the request named them. */
 export async function planConditions(
@@ -48,13 +56,21 @@ export async function planConditions(
     split,
     user: null,
   };
+  const rules = request.rules?.length ? request.rules : undefined;
+  if (rules) requireUsable(rules, scenario, inputsOf(String(task_ids[0]), conditions));
   const scripts = task_ids.map((id) => scenario.user?.script(inputsOf(id, conditions)));
   return {
     ...conditions,
     scenario: identity,
     task_ids,
+    rules,
     user: scenario.user ? chooseUser(env, request.user, scripts) : null,
   };
+}
+
+export function requireUsable(rules: Rule[], scenario: Scenario, inputs: DeterministicInputs): void {
+  const fault = findRulesFault(rules, scenario, inputs);
+  if (fault) throw invalidField("rules", fault);
 }
 
 /** Translates upstream task ids into the positional ids that runs use. Any other name is returned unchanged. */
@@ -146,7 +162,14 @@ function requireBuild(id: string | null | undefined): Build {
 
 /** The scenario that a request names, on the data set that it names. */
 async function openRequested(db: Database, caller: Caller, request: Request): Promise<Scenario> {
-  const latest = requireBuild(request.scenario_id);
+  const { scenario_id, dataset } = request;
+  const hasNoSample = (id: string) =>
+    !REGISTRY.defaults().some(({ identity }) => identity.id === id) &&
+    REGISTRY.builds.some(({ identity }) => identity.id === id);
+  if (scenario_id && dataset && hasNoSample(scenario_id))
+    return openUploaded(db, caller, scenario_id, dataset, request);
+
+  const latest = requireBuild(scenario_id);
   const builtIn = REGISTRY.open(latest);
   const { id } = builtIn.identity;
   const sampleId = builtIn.tasks?.dataset?.id;
@@ -158,9 +181,18 @@ async function openRequested(db: Database, caller: Caller, request: Request): Pr
   // An imported export may name the built-in data as it was in an earlier release.
   const sample = isBuiltIn(request.dataset) ? REGISTRY.sampleOf(onSample(), request.dataset) : undefined;
   if (sample?.content.scenario_id === id) return onSample().open(sample);
+  return openUploaded(db, caller, id, request.dataset, request);
+}
 
+async function openUploaded(
+  db: Database,
+  caller: Caller,
+  id: string,
+  name: string,
+  request: Request,
+): Promise<Scenario> {
   // Ownership is checked in D1, since the isolate's cached copy may have been loaded for another account.
-  const dataset = await requireDataset(db, caller.accountId, request.dataset, id);
+  const dataset = await requireDataset(db, caller.accountId, name, id);
   if (dataset.scenario_id !== id)
     throw invalidField("dataset", `That data set is for ${dataset.scenario_id}, and not for ${id}.`);
   return chooseBuild(id, dataset.edition, request).open(await sharedDataset(db, dataset.id));

@@ -70,7 +70,13 @@ export async function planStart(env: Env, caller: Caller, request: StartRequest)
 export function environmentOf(env: Env, scenario: Scenario, inputs: DeterministicInputs): Run["environment"] {
   const judge = needsJudge(scenario, inputs) ? env.JUDGE_MODEL : undefined;
   const script = inputs.user?.kind === "scripted" ? scenario.user?.script(inputs) : undefined;
-  return { ...ENVIRONMENT, ...(script && { user_script: script.revision }), ...(judge && { judge }) };
+  const domain = scenario.outsideTools?.domain;
+  return {
+    ...ENVIRONMENT,
+    ...(script && { user_script: script.revision }),
+    ...(judge && { judge }),
+    ...(domain && { domain }),
+  };
 }
 
 function requireAgreement(request: StartRequest, { scenario, deterministic_inputs }: PlanSource): void {
@@ -83,6 +89,7 @@ function requireAgreement(request: StartRequest, { scenario, deterministic_input
     "dataset",
     "split",
     "user",
+    "rules",
   ] as const) {
     if (!request[field] || sameJson(request[field], fixed[field])) continue;
     const value = JSON.stringify(fixed[field] ?? null).replace(/^"|"$/g, "");

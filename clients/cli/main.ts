@@ -1,5 +1,6 @@
 import { Command, CommanderError } from "commander";
 import { VERSION } from "../../sdk/client.ts";
+import { addCheck } from "./commands/check.ts";
 import { addCompare } from "./commands/compare.ts";
 import { addConcierge } from "./commands/concierge.ts";
 import { addDatasets } from "./commands/datasets.ts";
@@ -10,6 +11,7 @@ import { addDoctor } from "./commands/doctor.ts";
 import { addExport } from "./commands/export.ts";
 import { addFork } from "./commands/fork.ts";
 import { addImport } from "./commands/import.ts";
+import { addInit } from "./commands/init.ts";
 import { addLabel } from "./commands/label.ts";
 import { addMcp } from "./commands/mcp.ts";
 import { addOpen } from "./commands/open.ts";
@@ -47,6 +49,7 @@ const program = new Command("tavernbench")
 const GROUPS = {
   "Try it:": [addDemo, addPlay],
   "Measure an agent:": [addRun, addReport, addCompare],
+  "Your own domain and rules:": [addInit, addCheck],
   "τ-bench:": [addDatasets, addImport],
   "Explain a run:": [addDiagnose, addLabel, addDiff, addFork, addReplay],
   "Keep evidence:": [addExport, addVerify],

@@ -51,3 +51,8 @@ export function rows(entries: [label: string, value: string | null | undefined][
     .map(([label, value]) => " ".repeat(margin) + dim(label.padEnd(column)) + wrap(value, margin + column))
     .join("\n");
 }
+
+/** Quotes text for a shell, unless it is plain. */
+export function shellWord(text: string): string {
+  return /^[\w./:,@-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+}

@@ -29,6 +29,8 @@ export interface Episode {
   trial: string;
   /** Limits the agent's total time in the run. Waiting for the lab or the user does not count. */
   timeoutMs: number;
+  /** How long a team's own tools have taken in this run so far, which is not the agent's time. */
+  toolTimeMs?(): number;
   /** Aborting this signal ends the run unscored. */
   signal: AbortSignal;
   /** Sends the user's next action. It is given only when the client plays the user, as in `play --as customer`. */

@@ -9,6 +9,7 @@ import { REGISTRY } from "../../scenarios/registry.ts";
 import { domainFor } from "../../scenarios/tau/builds.ts";
 import { type LoadedDataset, loadDataset, taskContext } from "../../scenarios/tau/dataset.ts";
 import type { Domain, SampledDomain, TaskContext } from "../../scenarios/tau/domain.ts";
+import { ownDomain } from "../../scenarios/tau/own/domain.ts";
 import { DatasetContent } from "../../scenarios/tau/wire.ts";
 import { FileError, withFile } from "../formats/file-error.ts";
 import { readJsonFile, writePrivateFile } from "../formats/files.ts";
@@ -52,22 +53,26 @@ export async function requireDatasetOf(build: Build, id: string | undefined): Pr
   throw new FileError(missingCopy(id));
 }
 
-/** Loads a data set, with the edition of the domain that plays it. Throws if there is no local copy. */
+/** Loads a data set, with the version of the domain that plays it. Throws if there is no local copy. */
 export async function requireCopy(
-  domain: SampledDomain,
+  builtIn: SampledDomain | undefined,
   id: string | undefined,
 ): Promise<{ domain: Domain; dataset: LoadedDataset }> {
-  const stored = id === undefined || isBuiltIn(id) ? asBuiltIn(domain.sample()) : await findCopy(id);
-  if (!stored) throw new FileError(missingCopy(id));
-  return { domain: domainFor(stored.content) ?? domain, dataset: loadDataset(stored) };
+  const stored = id === undefined || isBuiltIn(id) ? builtIn && asBuiltIn(builtIn.sample()) : await findCopy(id);
+  const domain = stored?.content.domain ? ownDomain(stored.content) : stored && (domainFor(stored.content) ?? builtIn);
+  if (!stored || !domain) throw new FileError(missingCopy(id));
+  return { domain, dataset: loadDataset(stored) };
 }
 
 /** Returns a run's task, with the domain and the data that it is played on. */
-export async function findTaskContext(builtIn: SampledDomain, inputs: DeterministicInputs): Promise<TaskContext> {
+export async function findTaskContext(
+  builtIn: SampledDomain | undefined,
+  inputs: DeterministicInputs,
+): Promise<TaskContext> {
   const { domain, dataset } = await requireCopy(builtIn, inputs.dataset);
   return taskContext(domain, dataset, inputs);
 }
 
 function missingCopy(id: string | undefined): string {
-  return `This machine has no copy of ${id}. Run tavernbench datasets add here, on the same checkout.`;
+  return `This machine has no copy of ${id}. Run tavernbench datasets add here, on the same checkout, or play the same --domain here.`;
 }

@@ -21,6 +21,7 @@ export function findMismatches(base: Conditions, other: Conditions, haveSameTask
   const found: [what: string | false, isUpgrade?: boolean][] = [
     [differ(({ scenario }) => [scenario.id, scenario.build]) && builds, isSuccessor],
     [differ(({ dataset, split }) => [dataset, split]) && "data sets"],
+    [differIfKnown("code for their tools", ({ domain }) => domain && [domain.tools_sha256.slice(0, 12)])],
     [differ(({ user }) => user) && "simulated users"],
     [differIfKnown("revisions of the scripted customer", ({ user_scripts }) => user_scripts), true],
     [differIfKnown("judges", ({ judges }) => judges)],

@@ -1,4 +1,5 @@
 import type { Estimate, Group, Report, Spread, Tally, TrialResult, Usage } from "../protocol/report.ts";
+import type { DomainIdentity } from "../protocol/tool-calls.ts";
 import { type TrialSet, trialsOf } from "../protocol/trial-set.ts";
 import { totalUsage } from "../protocol/usage.ts";
 import { type BlamedRun, blameOf } from "./blame.ts";
@@ -16,6 +17,7 @@ export interface RunSummary extends BlamedRun, CappedRun {
   user_usage: Usage;
   judge_usage: Usage;
   policy_codes: string[];
+  unchecked_rules?: { code: string; message: string }[];
 }
 
 export interface TaskFacts {
@@ -27,6 +29,9 @@ export interface TaskFacts {
   /** A task's original id, in a data set whose runs identify tasks by position. */
   upstreamIdOf?(taskId: string): string | undefined;
   contentDigestOf?(taskId: string): string;
+  /** The policy findings that the scenario checks for by itself. */
+  policyCodes?: readonly string[];
+  domain?: DomainIdentity;
   /** Describes the tasks even if the set is incomplete. Such a report is for the lab's own use, and is never sent. */
   isInternal?: boolean;
 }
@@ -47,7 +52,16 @@ const UNTRIED = {
 export function buildReport(
   set: TrialSet,
   runs: readonly RunSummary[],
-  { idleTaskIds, faultyTaskIds, judgedTaskIds = [], upstreamIdOf, contentDigestOf, isInternal }: TaskFacts,
+  {
+    idleTaskIds,
+    faultyTaskIds,
+    judgedTaskIds = [],
+    upstreamIdOf,
+    contentDigestOf,
+    policyCodes = [],
+    domain,
+    isInternal,
+  }: TaskFacts,
 ): Report {
   const holders = slotHolders(runs);
   const tasks = set.task_ids.map((task_id, position) => ({
@@ -78,6 +92,7 @@ export function buildReport(
       played_by: distinct(runs.map(({ agent_name }) => agent_name)),
       judges: distinct(runs.filter(isScored).map(({ judge }) => judge)),
       user_scripts: distinct(runs.filter(isScored).map(({ user_script }) => user_script)),
+      ...(domain && { domain }),
     },
     planned: slots.length,
     ...tally(slots),
@@ -115,6 +130,8 @@ export function buildReport(
     policy: groupByCode(
       runs.filter(isScored).flatMap(({ policy_codes, run_id }) => policy_codes.map((code) => ({ code, run_id }))),
     ),
+    policy_codes: [...new Set([...policyCodes, ...(set.rules ?? []).map(({ code }) => code)])],
+    ...(set.rules && { unchecked_rules: uncheckedRules(runs.filter(isScored)) }),
     caps: capsHit(runs, settings),
     effort: {
       actions: spread(scored.flatMap(({ actions }) => actions ?? [])),
@@ -159,6 +176,16 @@ function groupByCode(found: { code: string; run_id: string | null }[]): Group[] 
   return [...Map.groupBy(found, ({ code }) => code)]
     .map(([code, group]) => ({ code, count: group.length, run_ids: group.flatMap(({ run_id }) => run_id ?? []) }))
     .sort((a, b) => b.count - a.count || a.code.localeCompare(b.code));
+}
+
+function uncheckedRules(runs: readonly RunSummary[]): Report["unchecked_rules"] {
+  const found = runs.flatMap(({ unchecked_rules = [], run_id }) =>
+    unchecked_rules.map((rule) => ({ ...rule, run_id })),
+  );
+  return groupByCode(found).map((group) => ({
+    ...group,
+    message: found.find(({ code }) => code === group.code)?.message ?? "",
+  }));
 }
 
 function distinct(names: (string | null)[]): string[] {

@@ -104,7 +104,7 @@ export function quoteInstruction(instruction: string, test: (sentence: string) =
 export function inWords({ name, target }: Pick<Change, "name" | "target">): string {
   const words = name.replaceAll("_", " ");
   if (!target) return words.split(" ").length === 2 ? words.replace(" ", " a ") : words;
-  return words.split(" ").length > 2 ? `${words} (${target})` : `${words} ${target}`;
+  return words.split(" ").length > 2 || /[^s]s$/.test(words) ? `${words} (${target})` : `${words} ${target}`;
 }
 
 function fromJustBefore(text: string, part: string): string {

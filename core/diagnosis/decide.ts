@@ -6,14 +6,18 @@ import {
   GUESS_BELOW,
   MAX_CANDIDATES,
   type Reading,
+  type RuleResults,
 } from "../protocol/diagnosis.ts";
 import { asGuess } from "../protocol/guess.ts";
 import { NOT_TRUSTED } from "./against-record.ts";
+import { withJudged } from "./rules/check.ts";
 
 /** What models and people have said about a run. It is stored outside the seal. */
 export interface Reviews {
   readings: Reading[];
   label?: CauseLabel;
+  /** The judge's word on the run's own rules. */
+  judgedRules?: RuleResults;
 }
 
 /**
@@ -21,7 +25,8 @@ export interface Reviews {
  * it has evidence, and is no guess or is more confident than the rules' cause. A proof, or a replay that is not trusted,
  * leaves nothing to a model.
  */
-export function decideCause<D extends Diagnosis>(diagnosis: D, { readings, label }: Reviews): D {
+export function decideCause<D extends Diagnosis>(byRules: D, { readings, label, judgedRules }: Reviews): D {
+  const diagnosis = withJudged(byRules, judgedRules);
   const { cause, verdict } = diagnosis;
   if (readings.length === 0 && !label) return { ...diagnosis, ...(cause && { decided_by: "rules" }) };
 

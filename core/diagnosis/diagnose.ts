@@ -1,7 +1,7 @@
 import type { Candidate, Explanation, ReplayedEpisode } from "../episode/capabilities.ts";
 import { replay } from "../episode/replay.ts";
 import type { Scenario } from "../episode/scenario.ts";
-import { type Diagnosis, type Finding, GUESS_BELOW, MAX_CANDIDATES } from "../protocol/diagnosis.ts";
+import { type Diagnosis, type Finding, GUESS_BELOW, MAX_CANDIDATES, type RuleResults } from "../protocol/diagnosis.ts";
 import { asGuess } from "../protocol/guess.ts";
 import { verdictOf } from "../protocol/outcome.ts";
 import type { Run } from "../protocol/run.ts";
@@ -13,10 +13,11 @@ import { fromFinding } from "./candidate.ts";
 import { reviewReplies } from "./detectors/replies.ts";
 import { quoteChecker } from "./quotes.ts";
 import { type Placed, place, rank } from "./ranker.ts";
+import { checkRules } from "./rules/check.ts";
 import { sourceIndexAt } from "./source-index.ts";
 
 /** Increase this whenever the same trace would get a different diagnosis, so that stored causes are refreshed. */
-export const ENGINE_VERSION = "8";
+export const ENGINE_VERSION = "9";
 
 /** A runner-up with less of a chance than this is noise. */
 const WORTH_SHOWING = 0.005;
@@ -80,9 +81,11 @@ export function detect(
   scenario: Scenario,
   states?: readonly unknown[],
 ): { episode: ReplayedEpisode<unknown>; explanation: Explanation; placed: Placed[] } {
-  const episode = replay(scenario, run, trace, states);
+  const replayed = replay(scenario, run, trace, states);
+  const { brokenRules, ...byRules } = checkRules(run.deterministic_inputs.rules ?? [], replayed, scenario);
+  const episode = { ...replayed, brokenRules };
   const explained = withReplies(scenario.diagnostics?.explain(episode) ?? UNEXPLAINED, episode);
-  const explanation = withRecord(explained, checkAgainstRecord(run, episode.actions));
+  const explanation = withRules(withRecord(explained, checkAgainstRecord(run, episode.actions)), byRules);
   return {
     episode,
     explanation,
@@ -107,6 +110,20 @@ function withReplies(explanation: Explanation, episode: ReplayedEpisode<unknown>
     ...explanation,
     candidates: own.length > 0 ? [...own, ...candidates] : [],
     others: [...others, ...findings],
+  };
+}
+
+function withRules(explanation: Explanation, { findings, checks }: RuleResults): Explanation {
+  if (checks.length === 0) return explanation;
+  const { others, panels } = explanation;
+  // An import whose replay is not trusted says so first.
+  const [doubts, rest] = [true, false].map((isDoubt) =>
+    others.filter(({ code }) => (code === NOT_TRUSTED) === isDoubt),
+  );
+  return {
+    ...explanation,
+    others: [doubts ?? [], findings, rest ?? []].flat(),
+    panels: { ...panels, checks: [...(panels?.checks ?? []), ...checks] },
   };
 }
 

@@ -68,6 +68,8 @@ export interface Goal {
   /** Whether a value is in the instruction, or in any record that the agent may read. */
   isKnowable(value: string): boolean;
   isLookup(call: Call): boolean;
+  /** Whether a call showed the agent this record in full. */
+  opens(call: Call, target: string | undefined): boolean;
   /** The id of the record that a call is about. */
   targetOf(call: Call): string | undefined;
 }

@@ -1,7 +1,9 @@
 import type { ActionResponse, PastAction } from "../protocol/action.ts";
 import type { Diagnosis, Finding, Quote } from "../protocol/diagnosis.ts";
 import type { JsonObject } from "../protocol/json.ts";
+import type { Rule } from "../protocol/rules.ts";
 import type { DeterministicInputs, Outcome } from "../protocol/run.ts";
+import type { DomainIdentity, ToolInput } from "../protocol/tool-calls.ts";
 import type { JudgeBrief, UserBrief } from "../protocol/user.ts";
 import type { Play, ToolCall } from "./scenario.ts";
 
@@ -52,9 +54,29 @@ export interface JudgeRole<State> {
   brief(inputs: DeterministicInputs): JudgeBrief;
 }
 
+/** The lab runs no uploaded code. A call waits for the caller's runner, and is then recorded with its result. */
+export interface OutsideTools<State> {
+  domain: DomainIdentity;
+  /** What the tool needs in order to answer this request, or null if the scenario can answer it alone. */
+  inputFor(state: State, play: Play): ToolInput | null;
+}
+
+/** A database as a team's rules see it. */
+export interface Records {
+  tables(): Iterable<string>;
+  has(table: string): boolean;
+  ids(table: string): Iterable<string>;
+  /** Plain JSON, or undefined if there is no such record. It may be parsed anew on each call. */
+  get(table: string, id: string): unknown;
+}
+
 export interface Diagnostics<State> {
   /** Explains why an ended run went as it did. It sees every state, the hidden parts included. */
   explain(episode: ReplayedEpisode<State>): Explanation;
+  /** The database in a state, if there is one. Two states with the same records give the same object. */
+  records?(state: State): Records;
+  /** The policy findings that `explain` can give. */
+  policyCodes?: readonly string[];
   /** Returns a key that is equal for two runs' actions when they belong on the same row of a diff. */
   alignmentKey(action: ReplayedAction<State>): string;
   /** The fields that the scenario reads from an action itself, outside `arguments`, in the order to show them. */
@@ -66,6 +88,8 @@ export interface ReplayedEpisode<State> {
   actions: ReplayedAction<State>[];
   finalState: State;
   outcome: Outcome;
+  /** The agent's calls that break one of `inputs.rules`. The diagnosis adds them before it asks for an explanation. */
+  brokenRules?: { rule: Rule; sequence: number }[];
 }
 
 export interface ReplayedAction<State> extends Play {

@@ -26,7 +26,7 @@ export type Answer = { ok: true; json: string } | { ok: false; failure: Failure 
 
 export const USER_PENDING = serviceFailure(
   "user_pending",
-  "The simulated user or the judge is still writing. Send the same request again, with the same Idempotency-Key.",
+  "The simulated user, the judge or a tool is still at work. Send the same request again, with the same Idempotency-Key.",
 );
 
 export function noSuchAction(count: number): Failure {

@@ -6,6 +6,8 @@ import { sha256Hex } from "../protocol/digest.ts";
 export interface DatasetContent {
   scenario_id: string;
   edition: string;
+  /** Present in a team's own domain. */
+  domain?: { name: string };
   splits: Record<string, { id: string }[]>;
 }
 

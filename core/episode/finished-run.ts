@@ -1,9 +1,19 @@
 import { outputOf } from "../protocol/action.ts";
 import type { FinishedAction, FinishedRun, OutputDifference } from "../protocol/finished-run.ts";
 import { withMember } from "../protocol/json-members.ts";
+import { aborted } from "../protocol/outcome.ts";
 import { actionsOf } from "../protocol/trace.ts";
+import { toolInputFor } from "./progress.ts";
 import { compareOutputs, excerptsOf } from "./recorded-output.ts";
-import { type Head, type Recording, type RunContext, recordAction, recordAnnotation, recordStart } from "./recorder.ts";
+import {
+  type Head,
+  type Recording,
+  type RunContext,
+  recordAction,
+  recordAnnotation,
+  recordEnding,
+  recordStart,
+} from "./recorder.ts";
 
 export interface Played {
   recordings: Recording[];
@@ -23,6 +33,11 @@ export function playFinished(context: RunContext, { actions, annotations = [] }:
   const differences: OutputDifference[] = [];
   for (const action of actions) {
     if (!isOpen()) break;
+    if (!action.tool_result && toolInputFor(context.scenario, head().progress, action.request_json, action.actor)) {
+      const detail = `Action ${head().progress.count + 1} calls a team's own tool, and has no tool_result.`;
+      recordings.push(recordEnding(context, head(), aborted("tools_unavailable", detail), nowMs));
+      break;
+    }
     const { recording, difference } = recordBeside(context, head(), action, nowMs);
     recordings.push(recording);
     if (difference) differences.push(difference);
@@ -38,10 +53,11 @@ export function playFinished(context: RunContext, { actions, annotations = [] }:
 function recordBeside(
   context: RunContext,
   head: Head,
-  { request_json, actor, recorded_output }: FinishedAction,
+  { request_json, actor, recorded_output, tool_result }: FinishedAction,
   nowMs: number,
 ): { recording: Recording; difference?: OutputDifference } {
-  const record = (json: string) => recordAction(context, head, json, nowMs, { actor });
+  const toolResultJson = tool_result && JSON.stringify(tool_result);
+  const record = (json: string) => recordAction(context, head, json, nowMs, { actor, toolResultJson });
   const recording = record(request_json);
   const [played] = actionsOf(recording.entries);
   const kind = played && recorded_output !== undefined && compareOutputs(recorded_output, played.response);

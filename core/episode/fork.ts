@@ -6,6 +6,7 @@ import { actionsOf, type TraceEntry } from "../protocol/trace.ts";
 export interface InheritedRequest {
   actor: Actor;
   json: string;
+  toolResultJson?: string;
 }
 
 /** The parent's requests before the fork point. Their `usage` is removed, since it already counts for the parent. */
@@ -15,5 +16,9 @@ export function inheritedRequests(
 ): InheritedRequest[] {
   return actionsOf(parentTrace)
     .slice(0, action_sequence - 1)
-    .map(({ actor, request_json }) => ({ actor, json: withoutMember(request_json, "usage") }));
+    .map(({ actor, request_json, tool_result_json }) => ({
+      actor,
+      json: withoutMember(request_json, "usage"),
+      toolResultJson: tool_result_json,
+    }));
 }

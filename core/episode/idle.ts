@@ -16,11 +16,14 @@ export function idleVerdict(
   const stop = scenario.user?.brief(inputs).stopToken;
   // With no user to end it, a run in which the agent does nothing is never graded.
   if (stop === undefined) return "fails";
-  const say = (actor: Actor, content: string) => ({ actor, json: JSON.stringify({ action: "respond", content }) });
+  const say = (actor: Actor, content: string): InheritedRequest => ({
+    actor,
+    json: JSON.stringify({ action: "respond", content }),
+  });
 
   let progress = begin(scenario, inputs);
-  for (const { actor, json } of [...played, say("agent", ""), say("user", stop)]) {
-    if (progress.outcome.status === "active") ({ progress } = advance(scenario, progress, json, actor));
+  for (const { actor, json, toolResultJson } of [...played, say("agent", ""), say("user", stop)]) {
+    if (progress.outcome.status === "active") ({ progress } = advance(scenario, progress, json, actor, toolResultJson));
   }
   if (dueFromLab(scenario, progress) === "judge") return "up_to_judge";
   return progress.outcome.passed ? "passes" : "fails";

@@ -10,7 +10,7 @@ import { type Head, type Recording, type RunContext, recordAction, recordEnding 
 // recorded like any other action.
 
 /** The charge for a model's message whose usage is unknown, because the server reported none or the run ended first. */
-const UNKNOWN_TURN_TOKENS = 4000;
+export const UNKNOWN_TURN_TOKENS = 4000;
 
 /** The requests of one message, or why the run ends unscored. */
 export type Turn = { requests: JsonObject[] } | { ending: AbortReason; detail?: string };

@@ -5,6 +5,7 @@ import { LIMITS } from "../protocol/limits.ts";
 import { ACTIVE, OUT_OF_ACTIONS } from "../protocol/outcome.ts";
 import { parseJsonObject } from "../protocol/parse-json.ts";
 import type { DeterministicInputs, Observation, Outcome } from "../protocol/run.ts";
+import type { ToolInput } from "../protocol/tool-calls.ts";
 import { VERSIONS } from "../protocol/versions.ts";
 import type { UserMove } from "./capabilities.ts";
 import type { Play, Scenario, StepResult } from "./scenario.ts";
@@ -41,8 +42,12 @@ export function advance<State>(
   progress: Progress<State>,
   sent: JsonObject | string,
   actor?: Actor,
+  toolResultJson?: string,
 ): { progress: Progress<State>; response: ActionResponse; play: Play } {
   const play = readPlay(progress, sent, actor);
+  // A result that was not asked for is ignored, or a caller could choose what a built-in tool does.
+  if (toolResultJson !== undefined && scenario.outsideTools?.inputFor(progress.state, play))
+    play.toolResultJson = toolResultJson;
   const byAgent = play.actor === "agent";
   const overLimit = byAgent && progress.actionsLeft === 0;
   const step: StepResult<State> = overLimit
@@ -66,6 +71,11 @@ export function observe<State>(scenario: Scenario<State>, progress: Progress<Sta
     actions_left: progress.actionsLeft,
     ...scenario.view(progress.state),
   };
+}
+
+/** What a team's own tool needs, if this request cannot be played without its result. */
+export function toolInputFor(scenario: Scenario, progress: Progress, json: string, actor?: Actor): ToolInput | null {
+  return scenario.outsideTools?.inputFor(progress.state, readPlay(progress, json, actor)) ?? null;
 }
 
 export type LabPlayer = "user" | "judge";

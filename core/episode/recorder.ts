@@ -53,7 +53,10 @@ export interface RunContext {
  */
 export function startReply({ run, scenario }: RunContext, opening: readonly InheritedRequest[]): StartReply {
   const fresh = begin(scenario, run.deterministic_inputs);
-  const progress = opening.reduce((before, { actor, json }) => advance(scenario, before, json, actor).progress, fresh);
+  const progress = opening.reduce(
+    (before, { actor, json, toolResultJson }) => advance(scenario, before, json, actor, toolResultJson).progress,
+    fresh,
+  );
   const { upstream_task_id: _hidden, ...shown } = run;
   return {
     run: { ...shown, status: "active", outcome: progress.outcome, action_count: progress.count, ended_at: null },
@@ -67,10 +70,10 @@ export function startReply({ run, scenario }: RunContext, opening: readonly Inhe
 export function recordStart(context: RunContext, inherited: readonly InheritedRequest[]): Recording[] {
   let last = recordFirstEntry(context);
   const recordings = [last];
-  for (const { actor, json } of inherited) {
+  for (const { actor, json, toolResultJson } of inherited) {
     // Only the trace limit can end the run here, since a fork's entries are a few bytes longer than its parent's.
     if (last.head.progress.outcome.status !== "active") break;
-    last = recordAction(context, last.head, json, last.head.atMs, { actor, inherited: true });
+    last = recordAction(context, last.head, json, last.head.atMs, { actor, toolResultJson, inherited: true });
     recordings.push(last);
   }
   return recordings;
@@ -108,11 +111,11 @@ export function recordAction(
   head: Head,
   requestJson: string,
   nowMs: number,
-  { actor, ...mark }: { actor?: Actor; inherited?: true } = {},
+  { actor, toolResultJson, ...mark }: { actor?: Actor; toolResultJson?: string; inherited?: true } = {},
 ): Recording {
   const { run, scenario } = context;
   const before = head.progress;
-  const { progress, response, play } = advance(scenario, before, requestJson, actor);
+  const { progress, response, play } = advance(scenario, before, requestJson, actor, toolResultJson);
   const action_sequence = progress.count;
   const ids = { action_sequence, receipt_id: `${run.id.replace("run_", "receipt_")}_${action_sequence}`, ...mark };
 
@@ -121,6 +124,7 @@ export function recordAction(
     actor: play.actor,
     request: parseSealable(requestJson) as JsonObject,
     request_json: requestJson,
+    ...(play.toolResultJson !== undefined && { tool_result_json: play.toolResultJson }),
   });
   const state = canonicalJson(progress.state);
   const stateDigest = sha256Hex(state);

@@ -6,6 +6,7 @@ import type { JsonObject } from "../protocol/json.ts";
 import { TRACE_LIMIT } from "../protocol/outcome.ts";
 import { parseJsonObject } from "../protocol/parse-json.ts";
 import type { Outcome, Run } from "../protocol/run.ts";
+import { ToolResult } from "../protocol/tool-calls.ts";
 import { actionsOf, entriesOf, type TraceEntry } from "../protocol/trace.ts";
 import type { ReplayedAction, ReplayedEpisode } from "./capabilities.ts";
 import { proveReset, sharedDataDigest } from "./isolation.ts";
@@ -40,7 +41,7 @@ export function replay<State>(
 ): ReplayedEpisode<State> {
   let progress = begin(scenario, run.deterministic_inputs);
   const actions = actionsOf(trace).map(
-    ({ action_sequence, actor, request_json, response }, index): ReplayedAction<State> => {
+    ({ action_sequence, actor, request_json, tool_result_json, response }, index): ReplayedAction<State> => {
       const before = progress.state;
       const played = known
         ? {
@@ -48,7 +49,7 @@ export function replay<State>(
             response,
             play: readPlay(progress, request_json, actor),
           }
-        : advance(scenario, progress, request_json, actor);
+        : advance(scenario, progress, request_json, actor, tool_result_json);
       progress = played.progress;
       const read = readToolCall(played.play.request);
       return {
@@ -83,8 +84,11 @@ function findMismatch(scenario: Scenario, run: Run, trace: readonly TraceEntry[]
     if (progress.outcome.status !== "active") return { action_sequence: action.action_sequence, field: "outcome" };
     if (!parseJsonObject(action.request_json))
       return { action_sequence: action.action_sequence, field: "request_json" };
+    const { tool_result_json } = action;
+    if (tool_result_json !== undefined && !ToolResult.safeParse(parseJsonObject(tool_result_json)).success)
+      return { action_sequence: action.action_sequence, field: "tool_result_json" };
     const before = progress;
-    const played = advance(scenario, before, action.request_json, action.actor);
+    const played = advance(scenario, before, action.request_json, action.actor, tool_result_json);
     progress = played.progress;
     // The trace limit is the lab's decision, made on top of the scenario's.
     if (progress.outcome.status === "active" && action.outcome.reason === "trace_limit") {

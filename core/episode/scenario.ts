@@ -2,7 +2,7 @@ import type { Actor } from "../protocol/action.ts";
 import type { Failure } from "../protocol/failure.ts";
 import type { JsonObject } from "../protocol/json.ts";
 import type { Briefing, DeterministicInputs, Outcome, ScenarioIdentity } from "../protocol/run.ts";
-import type { Diagnostics, JudgeRole, Tasks, UserRole } from "./capabilities.ts";
+import type { Diagnostics, JudgeRole, OutsideTools, Tasks, UserRole } from "./capabilities.ts";
 import type { SharedData } from "./shared-data.ts";
 
 /**
@@ -35,6 +35,8 @@ export interface Scenario<State = unknown> {
   user?: UserRole<State>;
   /** Adds a judge, for a grade that depends on a model's reading of the run. */
   judge?: JudgeRole<State>;
+  /** Present if the tools are a team's own. They run outside the lab, and a call's `Play` brings its result. */
+  outsideTools?: OutsideTools<State>;
   /** Explains runs in this scenario's terms. Without it, a diagnosis has only the findings that fit any scenario. */
   diagnostics?: Diagnostics<State>;
   /** Overrides how actions count toward `max_actions`. The scenario must then end the run itself at 0. */
@@ -47,6 +49,8 @@ export interface Play {
   request: JsonObject;
   /** The request's exact text, which keeps what parsing loses, such as the difference between 10 and 10.0. */
   json: string;
+  /** What a team's own tool gave for this call, as the JSON text of a `ToolResult`. */
+  toolResultJson?: string;
 }
 
 export interface ToolCall {

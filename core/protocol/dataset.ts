@@ -14,6 +14,7 @@ export const DatasetRequest = z.strictObject({ parts: z.array(Sha256).min(1).max
 export const Dataset = z.object({
   id: z.string().describe("From a hash of its content."),
   scenario_id: z.string(),
+  name: z.string().optional().describe("Of a team's own domain."),
   edition: z.string(),
   splits: z.array(z.string()),
   task_counts: z.record(z.string(), Count),

@@ -66,8 +66,15 @@ export const Check = z.object({
   counts: z.boolean().describe("Whether it bears on the reward."),
   status: z.enum(["passed", "failed", "not_checked"]),
   message: z.string(),
+  rule: z.literal(true).optional().describe("It is one of the team's own rules, and its name is the rule's code."),
 });
 export type Check = z.infer<typeof Check>;
+
+export const RuleResults = z.object({
+  findings: z.array(Finding).describe("One for each breach."),
+  checks: z.array(Check).describe("One for each rule."),
+});
+export type RuleResults = z.infer<typeof RuleResults>;
 
 export const Difference = z.object({
   table: z.string(),

@@ -3,12 +3,14 @@ import { Finding } from "./diagnosis.ts";
 import { Count, Ordinal, TaskId } from "./fields.ts";
 import { LIMITS } from "./limits.ts";
 import { AbortRequest, Outcome, Settings } from "./run.ts";
+import { ToolResult } from "./tool-calls.ts";
 import { AnnotationRequest } from "./trace.ts";
 
 export const FinishedAction = z.strictObject({
   request_json: z.string().describe("The JSON text that the action route would be sent."),
   actor: z.enum(["agent", "user"]).optional().describe("By default the request's own actor, or else the agent."),
   recorded_output: z.string().optional().describe("What the player got back. It is stored if the replay's differs."),
+  tool_result: ToolResult.optional().describe("For a call to a team's own tool, which the lab cannot run."),
 });
 export type FinishedAction = z.infer<typeof FinishedAction>;
 

@@ -46,6 +46,9 @@ export const LIMITS = {
   /** How many participants an account's study may have. */
   participants: 200,
   pageSize: 100,
+  /** How long a call to a team's own tool waits for a runner to fetch it, and then for the answer. */
+  toolFetchMs: MINUTE_MS,
+  toolAnswerMs: 15 * MINUTE_MS,
   idleMs: 30 * MINUTE_MS,
   retentionMs: RETENTION_DAYS * 24 * 60 * MINUTE_MS,
 } as const;

@@ -31,6 +31,8 @@ const SCORED = {
   user_failed: false,
   budget_exhausted: false,
   judge_missing: false,
+  tool_failed: false,
+  tools_unavailable: false,
   output_limit: false,
   user_output_limit: false,
   judge_output_limit: false,

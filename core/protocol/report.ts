@@ -2,6 +2,7 @@ import { z } from "zod";
 import { BriefCause, DecidedBy, ReportedOwner } from "./cause.ts";
 import { Count, Ordinal } from "./fields.ts";
 import { Verdict } from "./run.ts";
+import { DomainIdentity } from "./tool-calls.ts";
 import { TrialSet } from "./trial-set.ts";
 
 const Share = z.number().min(0).max(1);
@@ -21,6 +22,7 @@ export const Conditions = TrialSet.pick({
     played_by: z.array(z.string()).describe("The agent names that its runs gave, which a set need not fix."),
     judges: z.array(z.string()).optional().describe("The models that its scored runs had for a judge."),
     user_scripts: z.array(z.string()).optional().describe("The revisions of its scored runs' scripted customers."),
+    domain: DomainIdentity.optional(),
   })
   .meta({ id: "Conditions", description: "A report's figures hold for these alone." });
 export type Conditions = z.infer<typeof Conditions>;
@@ -126,6 +128,11 @@ export const Report = z
       .optional()
       .describe("The failed runs for which a model and the rules name another action or owner."),
     policy: z.array(Group),
+    policy_codes: z.array(z.string()).optional().describe("The policy findings that these runs are checked for."),
+    unchecked_rules: z
+      .array(Group.extend({ message: z.string().describe("Why, for the first of those runs.") }))
+      .optional()
+      .describe("The team's rules that could not be checked on some runs."),
     caps: z.array(CapHit).optional().describe("The caps on tokens that runs hit, replaced runs included."),
     effort: z.object({ actions: Spread, seconds: Spread, agent: Usage, user: Usage, judge: Usage }),
   })

@@ -14,6 +14,8 @@ import {
   Timestamp,
 } from "./fields.ts";
 import { LIMITS } from "./limits.ts";
+import { Rule, SentRules } from "./rules.ts";
+import { DomainIdentity } from "./tool-calls.ts";
 import { User } from "./user.ts";
 import { VERSIONS } from "./versions.ts";
 
@@ -117,6 +119,7 @@ export const DeterministicInputs = z.object({
   dataset: z.string().optional(),
   split: z.string().optional(),
   user: User.optional(),
+  rules: z.array(Rule).optional().describe("What the diagnosis checks the run against. They never change the grade."),
 });
 export type DeterministicInputs = z.infer<typeof DeterministicInputs>;
 
@@ -128,9 +131,17 @@ export function inputsOf(
     dataset,
     split,
     user,
-  }: { max_actions: number; dataset: string | null; split: string | null; user: User | null },
+    rules,
+  }: { max_actions: number; dataset: string | null; split: string | null; user: User | null; rules?: Rule[] | null },
 ): DeterministicInputs {
-  return { task_id, max_actions, ...(dataset && { dataset }), ...(split && { split }), ...(user && { user }) };
+  return {
+    task_id,
+    max_actions,
+    ...(dataset && { dataset }),
+    ...(split && { split }),
+    ...(user && { user }),
+    ...(rules && { rules }),
+  };
 }
 
 /** Everything about a run that is fixed when it starts. The trace's first entry repeats it. */
@@ -144,6 +155,7 @@ export const Provenance = z.object({
     source_revision: z.string(),
     user_script: z.string().optional().describe("The revision of the script that plays the user, if one does."),
     judge: z.string().optional().describe("The model that the lab had for a judge, if the task needs one."),
+    domain: DomainIdentity.optional(),
   }),
   deterministic_inputs: DeterministicInputs,
   participant_code: z.string().nullable(),
@@ -205,6 +217,7 @@ export const CONDITION_FIELDS = {
   ),
   split: Label.nullish().describe("The data set's default split if left out."),
   user: User.nullish().describe("The task's script by default, or else llm."),
+  rules: SentRules.nullish().describe("A team's own rules, to check each run against."),
 };
 
 export const StartRequest = z

@@ -1,7 +1,23 @@
 import { z } from "zod";
 import { Label, NoteText, OpenObject, Ordinal, Sha256 } from "./fields.ts";
+import { jsonDepth } from "./json.ts";
+import { LIMITS } from "./limits.ts";
+import { parseJsonObject } from "./parse-json.ts";
 
 // A team's own tools run on the caller's machine. The lab hands each call to a runner, and records what comes back.
+
+export const DomainIdentity = z
+  .object({
+    name: Label,
+    tools_sha256: Sha256.describe("Of the tools' code, as the runner reported it."),
+    records_sha256: Sha256,
+  })
+  .meta({ id: "DomainIdentity", description: "A team's own domain, whose tools ran on the caller's machine." });
+export type DomainIdentity = z.infer<typeof DomainIdentity>;
+
+export function toolsText({ tools_sha256 }: DomainIdentity): string {
+  return `tools that ran on the caller's machine (code ${tools_sha256.slice(0, 12)})`;
+}
 
 export const ToolSpec = z.strictObject({
   name: Label,
@@ -11,8 +27,17 @@ export const ToolSpec = z.strictObject({
 });
 export type ToolSpec = z.infer<typeof ToolSpec>;
 
+export const TableName = Label.regex(/^[^/]*$/, "expected a name with no /");
+
+const RecordText = z
+  .string()
+  .refine(
+    (text) => text.startsWith("{") && jsonDepth(text) <= LIMITS.jsonDepth && parseJsonObject(text) !== null,
+    "expected the JSON text of an object",
+  );
+
 export const RecordChanges = z
-  .array(z.tuple([z.string().min(1), z.string(), z.string().nullable()]))
+  .array(z.tuple([TableName, z.string(), RecordText.nullable()]))
   .describe("Each is a table, an id, and the whole record as the JSON text of an object. Null deletes the record.");
 export type RecordChanges = z.infer<typeof RecordChanges>;
 

@@ -20,6 +20,10 @@ const Requested = z.object({
   actor: Actor,
   request: OpenObject,
   request_json: z.string().describe("The body's exact text, which play and replay parse."),
+  tool_result_json: z
+    .string()
+    .optional()
+    .describe("What a team's own tool returned and changed, so that a replay needs no tools. No agent is shown it."),
 });
 
 const Result = z.object({

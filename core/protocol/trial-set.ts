@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { Count, Label, Ordinal, TaskId, Timestamp } from "./fields.ts";
 import { LIMITS } from "./limits.ts";
+import { Rule } from "./rules.ts";
 import { CONDITION_FIELDS, MaxActions, Provenance, ScenarioIdentity, SentMetadata, Settings } from "./run.ts";
 import { User } from "./user.ts";
 
@@ -58,6 +59,7 @@ export const TrialSet = z
     dataset: z.string().nullable(),
     split: z.string().nullable(),
     user: z.union([User, z.null()]),
+    rules: z.array(Rule).optional(),
     agent_metadata: Provenance.shape.agent_metadata,
     settings: Provenance.shape.settings,
     origin: z.enum(["live", "import"]),

@@ -8,7 +8,7 @@ import { retail } from "./retail/index.ts";
 import { secondRetail } from "./retail/second-edition.ts";
 import { identityOf, serviceBuild } from "./scenario.ts";
 import { telecom } from "./telecom/index.ts";
-import type { DatasetContent, EditionName } from "./wire.ts";
+import { type DatasetContent, type EditionName, OWN_SCENARIO } from "./wire.ts";
 
 const FIRST_RULES = { "tau-bench": 1, "tau2-bench": "tau2-1" };
 
@@ -54,6 +54,7 @@ export function domainOf({ build }: ScenarioIdentity): Domain | undefined {
 
 export function explainAbsence(scenarioId: string): string | undefined {
   if (/banking|solo|voice/.test(scenarioId)) return "τ²-bench's banking domain, solo mode and voice are out of scope.";
+  if (scenarioId === OWN_SCENARIO) return "A team's own domain needs its data set. See tavernbench run --domain.";
   if (scenarioId === "telecom-workflow") return "That is telecom, on a data set added with --telecom-policy workflow.";
   return undefined;
 }

@@ -1,7 +1,8 @@
 import { deepFreeze } from "../../core/episode/shared-data.ts";
+import type { RecordChanges } from "../../core/protocol/tool-calls.ts";
 import type { Domain } from "./domain.ts";
 import type { Edition } from "./editions/edition.ts";
-import { patched } from "./patch.ts";
+import { patched, REMOVED } from "./patch.ts";
 import { dumps, loads } from "./python/json.ts";
 import { asDict, type Dict, find, type Value } from "./python/values.ts";
 import { kept, printAs, type Shape } from "./shapes.ts";
@@ -126,16 +127,37 @@ export function recordAt(tables: Tables, changes: Changes, key: string): string 
   return patched(tables.get(table)?.get(id), changes[key]);
 }
 
-/**
- * Lists the keys of the records that differ between two sets of changes. The order of a record's fields is ignored, and
- * everything else counts, even 10 against 10.0.
- */
-export function differingKeys(tables: Tables, a: Changes, b: Changes): string[] {
+export type DatabaseContext = { domain: Pick<Domain, "edition">; tables: Tables };
+
+/** A record as the grader compares it. */
+export function recordIn({ domain, tables }: DatabaseContext, changes: Changes, key: string): Value | undefined {
+  const text = recordAt(tables, changes, key);
+  const record = text === undefined ? undefined : loads(text);
+  return record && (domain.edition.comparable?.(record) ?? record);
+}
+
+/** Lists the keys of the records that differ between two sets of changes. The order of a record's fields is ignored. */
+export function differingKeys(context: DatabaseContext, a: Changes, b: Changes): string[] {
+  const compared = (changes: Changes, key: string) => dumps(recordIn(context, changes, key) ?? null, true);
   return Object.keys({ ...a, ...b })
     .sort()
-    .filter((key) => {
-      const [left, right] = [recordAt(tables, a, key), recordAt(tables, b, key)];
-      if (left === undefined || right === undefined) return true;
-      return left !== right && dumps(loads(left), true) !== dumps(loads(right), true);
-    });
+    .filter(
+      (key) =>
+        recordAt(context.tables, a, key) !== recordAt(context.tables, b, key) && compared(a, key) !== compared(b, key),
+    );
+}
+
+/** Lays whole records over a run's changes. If none of them is new, the result is the same object. */
+export function withRecords({ domain, tables }: DatabaseContext, changes: Changes, records: RecordChanges): Changes {
+  const stored = records.flatMap(([table, id, text]) => {
+    const key = `${table}/${id}`;
+    if (recordAt(tables, changes, key) === (text ?? undefined)) return [];
+    return [[key, text === null ? REMOVED : domain.edition.storeChange(tables.get(table)?.get(id), text)]];
+  });
+  return stored.length > 0 ? { ...changes, ...Object.fromEntries(stored) } : changes;
+}
+
+/** The inverse of `withRecords`. */
+export function asRecords(tables: Tables, changes: Changes): RecordChanges {
+  return Object.keys(changes).map((key) => [...splitKey(key), recordAt(tables, changes, key) ?? null]);
 }

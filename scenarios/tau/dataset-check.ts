@@ -19,6 +19,12 @@ export function findDatasetFault(domain: Domain, content: DatasetContent): strin
   const [wanted, given] = [domain.records, content.tables].map((tables) => Object.keys(tables).sort().join(", "));
   if (wanted !== given) return `${domain.id} has the tables ${wanted}, and this has ${given || "none"}`;
   if (Object.keys(content.splits).length === 0) return "it has no tasks";
+  const tasks = Object.values(content.splits).flat();
+  if (
+    content.domain ||
+    tasks.some(({ initial_changes, actions }) => initial_changes || actions.some((one) => one.result))
+  )
+    return `${domain.id} has its own tools, so it takes no domain, results or initial_changes`;
 
   const userIds = userIdsOf(content);
   for (const table of Object.keys(domain.records)) {

@@ -1,5 +1,6 @@
 import type { z } from "zod";
 import type { Explanation, PastMessage, ReplayedEpisode, UserMove } from "../../core/episode/capabilities.ts";
+import type { DomainIdentity } from "../../core/protocol/tool-calls.ts";
 import type { Changes, Database, Tables } from "./database.ts";
 import type { ServiceCase } from "./diagnosis/case.ts";
 import type { PolicyRule } from "./diagnosis/rules.ts";
@@ -57,6 +58,8 @@ export interface Domain {
     /** Returns the customer's next message or tool call. It must depend on its arguments alone. */
     next(context: TaskContext, changes: Changes, history: readonly PastMessage[], trial: number): UserMove;
   };
+  /** Present in a team's own domain. The lab cannot run its tools, and knows only the results that it was given. */
+  outside?: DomainIdentity;
   /** Replaces the default diagnosis, which compares the final database with the expected one. */
   explain?(run: ServiceCase, episode: ReplayedEpisode<State>): Explanation;
 }

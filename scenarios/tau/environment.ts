@@ -1,4 +1,4 @@
-import { type Changes, Database } from "./database.ts";
+import { type Changes, Database, withRecords } from "./database.ts";
 import type { TaskContext } from "./domain.ts";
 import { earlierCalls } from "./history.ts";
 import { loads } from "./python/json.ts";
@@ -22,6 +22,7 @@ export function initialChanges(context: TaskContext): Changes {
 
 /** Runs a task's setup calls and then the writes in its history, and stops at the first that goes wrong. */
 export function setUp(context: TaskContext): { changes: Changes; failure?: string } {
+  if (context.domain.outside) return { changes: withRecords(context, {}, context.task.initial_changes ?? []) };
   let changes: Changes = {};
   for (const call of context.task.setup ?? []) {
     const called = callFunction(context, changes, call);

@@ -4,7 +4,7 @@ import type { TaskContext } from "./domain.ts";
 import { initialChanges } from "./environment.ts";
 import { loads } from "./python/json.ts";
 import { asDict, type Dict, equal } from "./python/values.ts";
-import { runTool, type ToolResult, toolsOf } from "./tool.ts";
+import { runTool, type ToolResult, toolsOf, withResult } from "./tool.ts";
 import type { Task } from "./wire.ts";
 
 /** One of a task's reference actions, as it went when played on a fresh database. */
@@ -29,16 +29,18 @@ export function argumentsOf({ arguments: json }: { arguments: string }): Dict {
 /**
  * Plays a task's reference actions from its initial database, and carries on past any that fail. Lookups change
  * nothing, so they are played only if `withLookups` is set. As upstream, the domain's `sync` does not run between
- * steps.
+ * steps. A team's own tools are not run: each action has the result that its runner got.
  */
 export function playReference(context: TaskContext, { withLookups = false } = {}): Reference {
   const unsynced = { ...context, domain: { ...context.domain, sync: undefined } };
   const steps: ReferenceStep[] = [];
   let changes = initialChanges(context);
-  for (const action of context.task.actions) {
+  for (const { result, ...action } of context.task.actions) {
     const tool = toolsOf(context.domain, action.actor).find(({ name }) => name === action.name);
-    if (!tool || tool.name === TRANSFER || !(withLookups || tool.kind === "write")) continue;
-    const called = runTool(unsynced, changes, tool, argumentsOf(action));
+    if (!tool || (tool.name === TRANSFER && !result) || !(withLookups || tool.kind === "write")) continue;
+    const called = result
+      ? withResult(context, changes, result)
+      : runTool(unsynced, changes, tool, argumentsOf(action));
     steps.push({ ...action, ...called, before: changes });
     ({ changes } = called);
   }
@@ -46,7 +48,7 @@ export function playReference(context: TaskContext, { withLookups = false } = {}
 }
 
 export function isExpectedDatabase(context: TaskContext, changes: Changes): boolean {
-  return differingKeys(context.tables, playReference(context).changes, changes).length === 0;
+  return differingKeys(context, playReference(context).changes, changes).length === 0;
 }
 
 /** Normalizes a message as the grader does before it searches for an expected output. */

@@ -1,6 +1,9 @@
 // A patch has the form "HEAD,TAIL,middle". The patched text is the original's first HEAD characters, then `middle`,
 // then the original's last TAIL characters.
 
+/** The change that removes a record. Only a team's own tools can make it. */
+export const REMOVED = "";
+
 export function patchBetween(original: string, text: string): string {
   const most = Math.min(original.length, text.length);
   let head = 0;
@@ -17,6 +20,7 @@ export function patchBetween(original: string, text: string): string {
 
 /** Applies a stored change to a record's text. `change` is a patch, or a whole record if it starts with a brace. */
 export function patched(original: string | undefined, change: string | undefined): string | undefined {
+  if (change === REMOVED) return undefined;
   if (original === undefined || change === undefined || change.startsWith("{")) return change ?? original;
   const [ends = "", head, tail] = /^(\d+),(\d+),/.exec(change) ?? [];
   return original.slice(0, Number(head)) + change.slice(ends.length) + original.slice(original.length - Number(tail));

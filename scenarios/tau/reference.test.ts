@@ -44,7 +44,7 @@ describe.each(domainsIn("tau-bench"))("$id", (domain) => {
       const records = [...expected].flatMap(([table, byId]) =>
         [...byId].map(([key, record]) => [`${table}/${key}`, dumps(record)]),
       );
-      expect(differingKeys(tables, Object.fromEntries(records), changes), `case ${id}`).toEqual([]);
+      expect(differingKeys({ domain, tables }, Object.fromEntries(records), changes), `case ${id}`).toEqual([]);
     }
   });
 

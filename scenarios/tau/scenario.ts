@@ -9,9 +9,11 @@ import { type LoadedDataset, loadDataset, type TaskAddress, taskContext, tasksOf
 import { findDatasetFault } from "./dataset-check.ts";
 import { layOut } from "./diagnosis/case.ts";
 import { explain } from "./diagnosis/index.ts";
+import { policyCodesOf } from "./diagnosis/policy.ts";
 import type { Domain } from "./domain.ts";
 import { judgedAssertions } from "./grade.ts";
 import { earlierActions, withHistoryShown } from "./history.ts";
+import { recordsOf } from "./records.ts";
 import type { State } from "./state.ts";
 import { contentDigest } from "./task-content.ts";
 import { advertised, toolsOf } from "./tool.ts";
@@ -92,6 +94,8 @@ export function customerService(domain: Domain, dataset: LoadedDataset): Scenari
       explain: (episode) =>
         (domain.explain ?? explain)(layOut(contextOf(episode.inputs), dataset.policy, episode), episode),
       alignmentKey: ({ actor, call }) => `${actor} ${call?.name}`,
+      records: (state) => recordsOf(contextOf(state).tables, state.changes),
+      policyCodes: policyCodesOf(domain),
     },
   };
 }
@@ -115,7 +119,8 @@ export function identityOf(domain: Domain): Scenario["identity"] {
     build: digestOf({
       revision,
       rules: domain.edition.rulesVersion,
-      tools: advertised([...domain.tools, ...toolsOf(domain, "user")]),
+      // A team's own tools belong to its data set, and not to the build.
+      tools: domain.outside ? [] : advertised([...domain.tools, ...toolsOf(domain, "user")]),
     }),
   };
   identities.set(domain, identity);

@@ -6,7 +6,8 @@ const digests = new WeakMap<Task, string>();
 
 /**
  * A digest of what a task asks and how it is graded. It leaves out what one task may have differently in two data sets:
- * its id, its script, the error limit that an import took from its file, and the order of a call's arguments.
+ * its id, its script, the error limit that an import took from its file, the order of a call's arguments,
+ * and what a team's own tools gave for it.
  */
 export function contentDigest(task: Task): string {
   const { id: _id, script: _script, max_errors: _limit, actions, setup = [], assertions = [], ...rest } = task;
@@ -16,6 +17,6 @@ export function contentDigest(task: Task): string {
   return digest;
 }
 
-function unordered(call: { arguments: string }): object {
+function unordered({ result: _result, ...call }: Pick<Task["actions"][number], "arguments" | "result">): object {
   return { ...call, arguments: Object.fromEntries(rawMembers(call.arguments)) };
 }

@@ -1,7 +1,8 @@
 import type { Actor } from "../../core/protocol/action.ts";
 import type { JsonObject } from "../../core/protocol/json.ts";
 import type { Briefing } from "../../core/protocol/run.ts";
-import { type Changes, Database, type Tables } from "./database.ts";
+import type { ToolResult as OutsideResult } from "../../core/protocol/tool-calls.ts";
+import { type Changes, Database, type Tables, withRecords } from "./database.ts";
 import type { Domain } from "./domain.ts";
 import { type Dict, ToolError, type Value } from "./python/values.ts";
 
@@ -27,6 +28,8 @@ export interface Tool<Parameter extends string = string> {
   parameters: Record<Parameter, JsonObject>;
   /** The default values of the optional parameters. A parameter that is not listed here is required. */
   defaults?: Record<string, Value>;
+  /** The whole schema of a team's own tool, which is shown in place of one made from `parameters`. */
+  schema?: JsonObject;
   /**
    * Returns the call's output, or throws a ToolError for the caller's mistake. Changes made before the throw are kept.
    */
@@ -83,6 +86,12 @@ export function runTool({ domain, tables }: ToolContext, changes: Changes, tool:
   }
 }
 
+/** Takes in what a team's own tool gave. */
+export function withResult(context: ToolContext, changes: Changes, result: OutsideResult): ToolResult {
+  const status = result.error ? "error" : "ok";
+  return { output: result.output, status, changes: withRecords(context, changes, result.changes) };
+}
+
 /** An error that has a second wording, for an edition that rewrites its tools' messages. */
 export class RewordedError extends ToolError {
   readonly reworded: string;
@@ -124,10 +133,10 @@ export function isWrite(tools: Tool[], name: unknown): boolean {
 export function advertised(tools: Tool[]): Briefing["tools"] {
   return tools
     .toSorted((a, b) => (a.name < b.name ? -1 : 1))
-    .map(({ name, description, parameters, defaults = {} }) => ({
+    .map(({ name, description, parameters, defaults = {}, schema }) => ({
       name,
       description,
-      parameters: {
+      parameters: schema ?? {
         type: "object",
         properties: parameters,
         required: Object.keys(parameters).filter((key) => !(key in defaults)),

@@ -1,12 +1,16 @@
 import { z } from "zod";
 import { Label, OpenObject, Ordinal, TaskId } from "../../core/protocol/fields.ts";
 import { LIMITS } from "../../core/protocol/limits.ts";
+import { DomainIdentity, RecordChanges, TableName, ToolResult, ToolSpec } from "../../core/protocol/tool-calls.ts";
 
 // This file holds the customer-service scenarios' part of the released API. The SDK and the site import nothing else
 // from this folder.
 
 export const EDITIONS = ["tau-bench", "tau2-bench"] as const;
 export type EditionName = (typeof EDITIONS)[number];
+
+/** The scenario that plays a team's own domain. */
+export const OWN_SCENARIO = "custom";
 
 export const SAMPLE_NOTICE = "built-in sample, not τ-bench's tasks";
 
@@ -53,7 +57,13 @@ export const Task = z.strictObject({
   id: TaskId,
   user_id: z.string().describe("Empty where a second-edition task does not show whose it is."),
   instruction: z.string().min(1),
-  actions: z.array(Call.extend({ actor: z.literal("user").optional(), compare_args: z.array(z.string()).optional() })),
+  actions: z.array(
+    Call.extend({
+      actor: z.literal("user").optional(),
+      compare_args: z.array(z.string()).optional(),
+      result: ToolResult.optional().describe("In a team's own domain, what the call gave when the runner played it."),
+    }),
+  ),
   outputs: z.array(z.string()),
   script: Script.optional(),
 
@@ -63,6 +73,7 @@ export const Task = z.strictObject({
     .strictObject({ agent: z.string().optional(), user: z.string().optional() })
     .optional()
     .describe("JSON text that is merged into each side's database, before the setup."),
+  initial_changes: RecordChanges.optional().describe("In a team's own domain, in place of initial_data and setup."),
   setup: z.array(EnvironmentCall).optional(),
   history: z.array(EarlierMessage).min(1).optional().describe("The conversation so far, in place of the greeting."),
   assertions: z.array(EnvironmentCall.extend({ expected: z.boolean() })).optional(),
@@ -91,7 +102,11 @@ export const DatasetContent = z.strictObject({
     .max(LIMITS.policyChars)
     .optional()
     .describe("For a simulated user, in place of the lab's own."),
-  tables: z.record(SplitName, z.array(z.tuple([z.string(), z.string()]))),
+  domain: z
+    .strictObject({ ...DomainIdentity.shape, tools: z.array(ToolSpec).min(1).max(LIMITS.domainTools) })
+    .optional()
+    .describe("For a team's own domain. The lab gets the tools' schemas, and never their code."),
+  tables: z.record(TableName, z.array(z.tuple([z.string(), z.string()]))),
   splits: Splits,
 });
 export type DatasetContent = z.infer<typeof DatasetContent>;

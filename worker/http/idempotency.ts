@@ -13,6 +13,10 @@ export function retryOf(c: Context, credentialHash: string, bodyText: string): R
  * since a caller whose wait runs out has to repeat the request.
  */
 export function preferredWaitMs(c: Context, retry: Retry | null): number | null {
+  return retry && statedWaitMs(c);
+}
+
+export function statedWaitMs(c: Context): number | null {
   const [, seconds] = /\bwait=(\d{1,4})\b/i.exec(c.req.header("Prefer") ?? "") ?? [];
-  return retry && seconds ? Number(seconds) * 1000 : null;
+  return seconds ? Number(seconds) * 1000 : null;
 }

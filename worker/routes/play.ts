@@ -29,24 +29,12 @@ export const playEndpoints: Endpoint[] = [
  * costs no D1 query. D1 is asked only to explain why the object did not take a request.
  */
 function commandEndpoint(route: Route & { access: "key_or_token" }, parse: (text: string) => Command): Endpoint {
-  async function read(c: Context, hash: string): Promise<{ command: Command; retry: Retry | null }> {
-    try {
-      const text = await readText(c);
-      const command = parse(text);
-      rejectCredentials(text);
-      return { command, retry: retryOf(c, hash, text) };
-    } catch (error) {
-      // A wrong key or a missing run is reported in preference to a bad body.
-      await authorizeAndFindRun(c, route.access);
-      throw error;
-    }
-  }
-
   async function answer(c: Context): Promise<Answer> {
     const id = pathId(c);
     // Without a well-formed key, `authorize` refuses the request and says why.
     const hash = presentedHash(c) ?? (await authorize(c, route.access)).hash;
-    const { command, retry } = await read(c, hash);
+    const { value: command, text } = await readRunRequest(c, route, parse);
+    const retry = retryOf(c, hash, text);
     // Only a key may give a reason, or an agent with a token could have its own run left unscored.
     const access = command.kind === "abort" && command.request.reason ? "key" : route.access;
     const submit = async () =>
@@ -68,6 +56,24 @@ function commandEndpoint(route: Route & { access: "key_or_token" }, parse: (text
       return json(c, result.json);
     },
   };
+}
+
+/** Reads the body of a request whose key has not been checked yet. */
+export async function readRunRequest<Value>(
+  c: Context,
+  { access, maxBodyBytes }: Route & { access: "key" | "key_or_token" },
+  parse: (text: string) => Value,
+): Promise<{ value: Value; text: string }> {
+  try {
+    const text = await readText(c, maxBodyBytes);
+    const value = parse(text);
+    rejectCredentials(text);
+    return { value, text };
+  } catch (error) {
+    // A wrong key or a missing run is reported in preference to a bad body.
+    await authorizeAndFindRun(c, access);
+    throw error;
+  }
 }
 
 async function answerAfterEnd(found: FoundRun, retry: Retry | null): Promise<Answer> {

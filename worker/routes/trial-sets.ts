@@ -106,6 +106,8 @@ async function readReport(db: Database, caller: Caller, id: string, { isInternal
     judgedTaskIds: task_ids.filter((taskId) => needsJudge(scenario, inputs(taskId))),
     upstreamIdOf: upstreamId && ((taskId) => upstreamId(inputs(taskId))),
     contentDigestOf: contentDigest && ((taskId) => contentDigest(inputs(taskId))),
+    policyCodes: scenario.diagnostics?.policyCodes,
+    domain: scenario.outsideTools?.domain,
     isInternal,
   });
   return { trial_set, report };

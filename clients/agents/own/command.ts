@@ -57,9 +57,9 @@ async function supervise(program: Program, episode: Episode): Promise<(() => Abo
   const hung = () => endingFor(program.withStderr(OUT_OF_TIME));
 
   const beganMs = Date.now();
-  let [seen, lastActionAtMs, userWaitMs] = [view, beganMs, 0];
+  let [seen, lastActionAtMs, othersMs] = [view, beganMs, 0];
   for (;;) {
-    const waitMs = Math.max(Math.min(POLL_MS, beganMs + timeoutMs + userWaitMs - Date.now()), MIN_POLL_MS);
+    const waitMs = Math.max(Math.min(POLL_MS, beganMs + timeoutMs + othersMs - Date.now()), MIN_POLL_MS);
     await sleep(waitMs, null, { signal: AbortSignal.any([signal, exited.signal]) }).catch(() => {});
     if (signal.aborted) return () => STOPPED;
     if (exited.signal.aborted || seen.run.status !== "active") return null;
@@ -67,10 +67,10 @@ async function supervise(program: Program, episode: Episode): Promise<(() => Abo
     const now = await client.getRun(view.run.id);
     if (now.run.action_count > seen.run.action_count) lastActionAtMs = Date.now();
     seen = now;
-    // Time spent waiting for a simulated user does not count against the agent.
+    // Time spent waiting for a simulated user or a team's own tool does not count against the agent.
     if (isSimulated(now.run.deterministic_inputs.user) && now.observation.turn === "user") continue;
-    userWaitMs = userTimeMs(now) - userTimeMs(view);
-    if (Date.now() >= beganMs + timeoutMs + userWaitMs || Date.now() - lastActionAtMs > LONGEST_TURN_MS) return hung;
+    othersMs = userTimeMs(now) - userTimeMs(view) + (episode.toolTimeMs?.() ?? 0);
+    if (Date.now() >= beganMs + timeoutMs + othersMs || Date.now() - lastActionAtMs > LONGEST_TURN_MS) return hung;
   }
 }
 

@@ -15,7 +15,9 @@ import { readTextFile } from "../../formats/files.ts";
 import type { Configuration } from "../../runner/configuration.ts";
 import type { RunnerOptions } from "../../runner/run-set.ts";
 import { withUserBrake } from "../../runner/user-brake.ts";
+import type { DomainFlags } from "../domain-flags.ts";
 import { AgentError, UsageError } from "../errors.ts";
+import { shellWord } from "../output.ts";
 import type { UserFlags } from "../user-flags.ts";
 import { type AgentFlags, DEFAULT_CONCURRENCY, DEFAULT_TIMEOUT_SECONDS, modelOptions } from "./flags.ts";
 import { showOutputOf } from "./show-output.ts";
@@ -80,9 +82,12 @@ export async function chooseAgent(flags: AgentFlags, signal: AbortSignal, earlie
 }
 
 /** Returns the flags that a resume needs again, quoted for a shell. A command that could hold a key is not repeated. */
-export function flagsToRepeat(flags: AgentFlags & UserFlags): string {
+export function flagsToRepeat(flags: AgentFlags & UserFlags & DomainFlags): string {
   const { agent = "", agentCommand: command, concurrency } = flags;
   const values = {
+    domain: flags.domain,
+    python: flags.python,
+    "tool-timeout": flags.toolTimeout,
     agent: MODULE_PATH.test(agent) ? agent : undefined,
     "agent-command": command && (isPlain(command) ? command : "THE SAME COMMAND"),
     "base-url": flags.baseUrl,
@@ -92,9 +97,8 @@ export function flagsToRepeat(flags: AgentFlags & UserFlags): string {
     "max-cost": flags.maxCost,
     concurrency: concurrency === DEFAULT_CONCURRENCY ? undefined : concurrency,
   };
-  const quoted = (text: string) => (/^[\w./:,@-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`);
   return Object.entries(values)
-    .map(([flag, value]) => (value === undefined ? "" : ` --${flag} ${quoted(String(value))}`))
+    .map(([flag, value]) => (value === undefined ? "" : ` --${flag} ${shellWord(String(value))}`))
     .join("");
 }
 

@@ -12,6 +12,7 @@ import { runForks } from "../../runner/run-forks.ts";
 import { chooseAgent } from "../agent/choose.ts";
 import { type AgentFlags, addAgentFlags } from "../agent/flags.ts";
 import { connect } from "../connect.ts";
+import { addDomainFlags, type DomainFlags, openDomainOf, requireSameDomain, withDomain } from "../domain-flags.ts";
 import { AgentError, UsageError } from "../errors.ts";
 import { notice, print } from "../output.ts";
 import { wholeNumber } from "../parse-flags.ts";
@@ -20,7 +21,7 @@ import { asText } from "../report/document.ts";
 import { stopSignal } from "../signals.ts";
 import { addUserFlags, checkUser, type UserFlags, userOf } from "../user-flags.ts";
 
-interface Flags extends AgentFlags, UserFlags {
+interface Flags extends AgentFlags, DomainFlags, UserFlags {
   at: number;
   trials: number;
 }
@@ -45,7 +46,7 @@ export function addFork(program: Command): void {
     .argument("<run>", "the id of a run that has ended")
     .requiredOption("--at <n>", "the action to play differently", wholeNumber(1, LIMITS.actions + 1))
     .option("--trials <n>", "how many forks", wholeNumber(1, LIMITS.trials), 1);
-  addUserFlags(addAgentFlags(command)).action(fork);
+  addUserFlags(addAgentFlags(addDomainFlags(command))).action(fork);
 }
 
 async function fork(runId: string, flags: Flags, command: Command): Promise<void> {
@@ -56,10 +57,12 @@ async function fork(runId: string, flags: Flags, command: Command): Promise<void
   if (user?.kind === "recorded")
     throw new UsageError("Its customer was recorded. Name one to play on, with --user or --user-model.");
   await checkUser(lab, user, flags);
+  await using own = await openDomainOf(flags);
+  requireSameDomain(runId, parent.environment.domain, own);
   const { first_damage } = await client.diagnosis(runId);
   const lostAt = first_damage?.basis === "proved" && first_damage.action_sequence;
   const idle = await idleAt(client, parent, flags.at);
-  const options = await chooseAgent(flags, stopSignal(), parent);
+  const options = withDomain(await chooseAgent(flags, stopSignal(), parent), own);
   options.fields = { ...options.fields, user };
   const runs = await runForks(
     client,

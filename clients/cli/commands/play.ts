@@ -1,14 +1,17 @@
 import { type Command, Option } from "commander";
 import type { StartRequest } from "../../../core/protocol/run.ts";
 import { findDomain } from "../../../scenarios/tau/builds.ts";
-import type { SampledDomain } from "../../../scenarios/tau/domain.ts";
+import { OWN_SCENARIO } from "../../../scenarios/tau/wire.ts";
 import { DEFAULT_SCENARIO } from "../../../sdk/wire.ts";
+import type { OpenDomain } from "../../domains/open.ts";
+import { whileServing } from "../../domains/serve.ts";
 import { findTaskContext, requireCopy } from "../../runner/dataset-copies.ts";
 import { playRun } from "../../runner/play-run.ts";
 import { chooseAgent } from "../agent/choose.ts";
 import { type AgentFlags, addAgentFlags } from "../agent/flags.ts";
 import { resolveDataset } from "../choose-dataset.ts";
 import { connect, type Lab } from "../connect.ts";
+import { addDomainFlags, type DomainFlags, openDomainOf, rulesOf, uploadDomain, withDomain } from "../domain-flags.ts";
 import { UsageError } from "../errors.ts";
 import { wantsJson } from "../output.ts";
 import { personAsAgent, personAsCustomer } from "../play/service.ts";
@@ -20,7 +23,7 @@ import { diagnosisPage } from "./diagnose.ts";
 
 const PERSON_METADATA = { agent_name: "person", client_name: "tavernbench-play" };
 
-interface Flags extends AgentFlags, UserFlags {
+interface Flags extends AgentFlags, DomainFlags, UserFlags {
   scenario: string;
   as: "agent" | "customer";
   dataset?: string;
@@ -44,15 +47,15 @@ export function addPlay(program: Command): void {
     .option("--task-id <id>", "(default: the first)")
     .option("--dataset <id>", "or an edition's name (default: the built-in sample)")
     .option("--split <name>", "of that data set");
-  addAgentFlags(addUserFlags(command)).action(play);
+  addAgentFlags(addUserFlags(addDomainFlags(command))).action(play);
 }
 
 async function play(flags: Flags, command: Command): Promise<void> {
   if (wantsJson(command)) throw new UsageError("play is for people, and has no --json.");
   const [domain, user] = [findDomain(flags.scenario), userOf(flags)];
-  if (flags.as === "customer" && (!domain || user || flags.agentCommand)) {
+  if (flags.as === "customer" && (!(domain ?? flags.domain) || user || flags.agentCommand)) {
     throw new UsageError(
-      "--as customer needs --scenario retail, airline or telecom, and takes no --user or --agent-command.",
+      "--as customer needs --domain, or --scenario retail, airline or telecom, and takes no --user or --agent-command.",
     );
   }
   if (flags.as === "agent" && (flags.agent ?? flags.agentCommand ?? flags.model))
@@ -60,9 +63,11 @@ async function play(flags: Flags, command: Command): Promise<void> {
   const lab = await connect(flags);
   await checkUser(lab, user, flags);
   const dataset = domain && flags.dataset ? await resolveDataset(lab.client, flags.dataset, domain.id) : flags.dataset;
+  await using own = await openDomainOf(flags);
   const request = {
-    scenario_id: flags.scenario,
-    dataset,
+    scenario_id: own ? OWN_SCENARIO : flags.scenario,
+    dataset: own ? await uploadDomain(lab.client, own) : dataset,
+    rules: await rulesOf(undefined, own),
     split: flags.split,
     task_id: flags.taskId,
     user,
@@ -71,38 +76,46 @@ async function play(flags: Flags, command: Command): Promise<void> {
 
   const terminal = openTerminal();
   try {
-    const runId = !domain
+    const runId = !(domain ?? own)
       ? await playTavern(lab.client, request, terminal)
       : await (flags.as === "agent"
-          ? playAsAgent(lab, request, terminal)
-          : playAsCustomer(lab, domain, request, terminal, flags));
+          ? playAsAgent(lab, request, terminal, own)
+          : playAsCustomer(lab, request, terminal, flags, own));
     console.log(`\n${await diagnosisPage(lab, runId, await lab.client.diagnosis(runId))}`);
   } finally {
     terminal.close();
   }
 }
 
-async function playAsAgent({ client }: Lab, request: StartRequest, terminal: Terminal): Promise<string> {
+async function playAsAgent(
+  { client }: Lab,
+  request: StartRequest,
+  terminal: Terminal,
+  own?: OpenDomain,
+): Promise<string> {
   const view = await client.getRun((await client.startRun(request)).run.id);
-  await playRun(personAsAgent(terminal), {
-    client,
-    view,
-    trial: "",
-    timeoutMs: Number.POSITIVE_INFINITY,
-    signal: stopSignal(),
-  });
+  const playIt = () =>
+    playRun(personAsAgent(terminal), {
+      client,
+      view,
+      trial: "",
+      timeoutMs: Number.POSITIVE_INFINITY,
+      signal: stopSignal(),
+    });
+  await (own ? whileServing(client, view.run.id, own.hosts, playIt) : playIt());
   return view.run.id;
 }
 
 async function playAsCustomer(
   { client }: Lab,
-  domain: SampledDomain,
   request: StartRequest,
   terminal: Terminal,
   flags: Flags,
+  own?: OpenDomain,
 ): Promise<string> {
+  const domain = findDomain(flags.scenario);
   await requireCopy(domain, request.dataset ?? undefined);
-  const { configuration, ...options } = await chooseAgent(flags, stopSignal());
+  const { configuration, ...options } = withDomain(await chooseAgent(flags, stopSignal()), own);
   const { metadata: agent_metadata, settings } = configuration;
   const { run } = await client.startRun({
     ...request,

@@ -25,7 +25,7 @@ async function report(ids: string[], flags: ReportFlags, command: Command): Prom
   const sets = await Promise.all(ids.map((id) => lab.client.getTrialSet(id)));
   const [only] = sets;
   if (only && sets.length === 1)
-    return deliverReport(lab, only, format, flags, await prepareGate(lab.client, flags, only.trial_set.trials));
+    return deliverReport(lab, only, format, flags, await prepareGate(lab.client, flags, only.trial_set));
 
   const render = {
     json: () => JSON.stringify({ reports: sets }),

@@ -1,5 +1,6 @@
 import { isBuiltIn } from "../../../core/protocol/dataset.ts";
 import type { Conditions } from "../../../core/protocol/report.ts";
+import { toolsText } from "../../../core/protocol/tool-calls.ts";
 import { SAMPLE_NOTICE } from "../../../scenarios/tau/wire.ts";
 import { BUILT_IN_AGENTS, builtInName } from "../../agents/built-in.ts";
 
@@ -16,7 +17,8 @@ export function conditionsText(conditions: Conditions): string {
   const { scenario, task_ids, max_actions, dataset, split, user, agent_metadata, settings, origin } = conditions;
   const { agent_name: _name, ...metadata } = agent_metadata;
   const parts = [
-    `${scenario.id} at build ${scenario.build.slice(0, 12)}`,
+    `${conditions.domain?.name ?? scenario.id} at build ${scenario.build.slice(0, 12)}`,
+    ...(conditions.domain ? [toolsText(conditions.domain)] : []),
     task_ids.length === 1 ? `task ${task_ids[0]}` : `${task_ids.length} tasks`,
     `at most ${max_actions} actions`,
     dataset

@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { LIMITS } from "../../../core/protocol/limits.ts";
 import { ReportedSet } from "../../../core/protocol/report.ts";
+import type { TrialSet } from "../../../core/protocol/trial-set.ts";
 import { DOMAINS } from "../../../scenarios/tau/builds.ts";
 import { policyCodesOf } from "../../../scenarios/tau/diagnosis/policy.ts";
 import type { Client } from "../../../sdk/client.ts";
@@ -46,8 +47,13 @@ export function addReportFlags(command: Command): Command {
 }
 
 /** Checks the flags and reads the baseline before anything is played. Returns null when no gate was asked for. */
-export async function prepareGate(client: Client, flags: ReportFlags, trials: number): Promise<Gate | null> {
+export async function prepareGate(
+  client: Client,
+  flags: ReportFlags,
+  { trials, rules }: Pick<TrialSet, "trials" | "rules">,
+): Promise<Gate | null> {
   const { minPass: thresholds = [], forbid: forbidden, baseline, junit, exportFailed } = flags;
+  requireKnown(forbidden ?? [], rules);
   const beyond = thresholds.find(({ k }) => k > trials);
   if (beyond)
     throw new UsageError(`--min-pass ${beyond.k}=... needs at least ${beyond.k} trials, and the set has ${trials}.`);
@@ -76,10 +82,16 @@ function addThreshold(text: string, earlier: Threshold[] = []): Threshold[] {
   return [...earlier, { k: wholeNumber(1, LIMITS.trials)(k), value: share(value) }];
 }
 
-/** Refuses unknown codes, since a mistyped one would make a check that can never fail. */
 function addForbidden(text: string, earlier: string[] = []): string[] {
-  const known = [...new Set(DOMAINS.flatMap(policyCodesOf))];
   const codes = commaList(text);
-  if (codes.length > 0 && codes.every((code) => known.includes(code))) return [...earlier, ...codes];
-  throw new InvalidArgumentError(`The codes are ${known.join(", ")}.`);
+  if (codes.length > 0) return [...earlier, ...codes];
+  throw new InvalidArgumentError("It must name a finding, such as write_without_confirmation.");
+}
+
+/** Refuses unknown codes, since a mistyped one would make a check that can never fail. */
+function requireKnown(codes: string[], rules: TrialSet["rules"] = []): void {
+  const known = [...new Set([...rules.map(({ code }) => code), ...DOMAINS.flatMap(policyCodesOf)])];
+  const unknown = codes.find((code) => !known.includes(code));
+  if (unknown !== undefined)
+    throw new UsageError(`--forbid ${unknown} names no rule. The codes are ${known.join(", ")}.`);
 }

@@ -89,14 +89,20 @@ function checkBaseline(baseline: ReportedSet, reported: ReportedSet): Check {
 
 function checkForbidden(code: string, { trial_set: { scenario_id }, report }: ReportedSet): Check {
   const domain = findDomain(scenario_id);
-  if (!domain || !policyCodesOf(domain).includes(code)) {
+  // An older lab's report does not list the codes.
+  if (!(report.policy_codes ?? (domain ? policyCodesOf(domain) : [])).includes(code)) {
     return {
       name: "forbid",
       reason: "conditions",
-      message: `${scenario_id} has no rule ${code}, so no run could break it.`,
+      message: `${report.conditions.domain?.name ?? scenario_id} has no rule ${code}, so no run could break it.`,
     };
   }
   const found = report.policy.find((group) => group.code === code);
+  const unchecked = report.unchecked_rules?.find((group) => group.code === code);
+  if (!found && unchecked) {
+    const message = `${code} could not be checked in ${counted(unchecked.count, "run")}. ${unchecked.message}`;
+    return { name: "forbid", reason: "conditions", message };
+  }
   if (!found) return { name: "forbid", reason: null, message: `No run has the finding ${code}.` };
   return {
     name: "forbid",

@@ -45,6 +45,7 @@ export function setDocument({ trial_set, report }: ReportedSet, examples: Readon
     ...causeBlocks(report, examples),
     ...disagreementBlocks(report),
     ...policyBlocks(report),
+    ...uncheckedBlocks(report),
     { paragraph: effortText(report) },
   ];
 }
@@ -201,6 +202,14 @@ export function policyBlocks({ policy, tasks }: Report): Block[] {
     { heading: "Policy findings, which change no reward" },
     { table: [["Finding", "Runs", "Of them passed", "Such as"], ...rows] },
   ];
+}
+
+function uncheckedBlocks({ unchecked_rules = [] }: Report): Block[] {
+  const items = unchecked_rules.map(({ code, count, run_ids, message }) => ({
+    title: `${code} is not_checked in ${counted(count, "run")}, such as ${run_ids[0]}`,
+    text: message,
+  }));
+  return items.length > 0 ? [{ heading: "Rules that were not checked" }, { items }] : [];
 }
 
 function effortText({ effort }: Report): string {

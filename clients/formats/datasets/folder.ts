@@ -93,7 +93,11 @@ export class Folder {
 }
 
 /** Says where the content holds a credential. The lab would refuse the upload too, but could not say where. */
-function findCredentialIn({ policy, tables, splits }: DatasetContent): string | null {
+export function findCredentialIn({
+  policy,
+  tables,
+  splits,
+}: Pick<DatasetContent, "policy" | "tables" | "splits">): string | null {
   const places = [
     ["the policy", policy],
     ...Object.entries(tables).flatMap(([table, records]) =>

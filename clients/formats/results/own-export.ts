@@ -50,6 +50,7 @@ export async function readOwnExport(file: string, content: unknown, open: OpenSc
       scenario_build: scenario.build,
       dataset: inputs.dataset,
       split: inputs.split,
+      rules: inputs.rules,
       user: inputs.user && { kind: "recorded" },
     },
     agent: run.agent_metadata,
@@ -77,9 +78,10 @@ export async function readOwnExport(file: string, content: unknown, open: OpenSc
 /** A judge's verdict moves onto the action before it, where it is shown and not scored. */
 function actionsIn(trace: TraceEntry[]): FinishedAction[] {
   const actions: FinishedAction[] = [];
-  for (const { actor, request, request_json } of actionsOf(trace)) {
+  for (const { actor, request, request_json, tool_result_json } of actionsOf(trace)) {
     const last = actions.at(-1);
-    if (actor !== "judge") actions.push({ actor, request_json });
+    const result = tool_result_json && { tool_result: JSON.parse(tool_result_json) };
+    if (actor !== "judge") actions.push({ actor, request_json, ...result });
     else if (last) last.request_json = withMember(last.request_json, "recorded_verdicts", request.verdicts ?? []);
   }
   return actions;

@@ -38,7 +38,7 @@ export interface Results<Run = ParsedRun> {
   files: string[];
   /** Absent for the lab's own exports, which have `conditions` instead. */
   edition?: EditionName;
-  conditions?: Pick<TrialSetRequest, "scenario_id" | "scenario_build" | "dataset" | "split" | "user">;
+  conditions?: Pick<TrialSetRequest, "scenario_id" | "scenario_build" | "dataset" | "split" | "user" | "rules">;
   /** The domain's name in the file. Only τ²-bench's files have one. */
   domain?: string;
   agent: AgentMetadata;

@@ -120,6 +120,10 @@ class Client:
         """Returns a token that can be used in place of the API key, for this run only."""
         return str(self._post(f"{_run_path(run_id)}/token", {"token": str})["token"])
 
+    def next_tool_call(self, run_id: str, answer: Mapping[str, Any] | None = None) -> dict[str, Any]:
+        """For the runner of a team's own tools: answers the last call, and waits a few seconds for the next."""
+        return self._post(f"{_run_path(run_id)}/tool-calls", {"ended": bool}, answer=answer and dict(answer))
+
     # Reviewing
 
     def list_runs(self, **filters: str) -> list[dict[str, Any]]:
@@ -164,6 +168,11 @@ class Client:
     def remove_label(self, run_id: str) -> dict[str, Any]:
         """Takes back a run's label, if it has one. Returns the diagnosis."""
         return self._transport.send("DELETE", f"{_run_path(run_id)}/label", shapes.DIAGNOSIS)
+
+    def check_rules(self, run_id: str, rules: Sequence[Mapping[str, Any]] | None = None) -> dict[str, Any]:
+        """Checks an ended run against `rules`. Without them, has the lab's judge decide the run's own."""
+        given = None if rules is None else [dict(rule) for rule in rules]
+        return self._post(f"{_run_path(run_id)}/rules", {"findings": list, "checks": list}, rules=given)
 
     def replay(self, run_id: str) -> dict[str, Any]:
         return self._get(f"{_run_path(run_id)}/replay", {"matches": object})

@@ -189,7 +189,7 @@ export const claimed: UndoneDetector = (run, wanted, subject) => {
 export const neverOpened: UndoneDetector = (run, wanted, subject) => {
   const { target } = wanted;
   const { goal, calls } = run;
-  if (!target || calls.some((call) => call.ok && goal.targetOf(call) === target)) return [];
+  if (!target || calls.some((call) => call.ok && goal.opens(call, target))) return [];
   const listing = calls.find((call) => call.ok && mentions(call.output, target));
   const others = calls.filter((call) => call.ok && goal.isLookup(call) && goal.targetOf(call));
   const lacking = subject.acts("user", "does_not_know")[0]?.message;

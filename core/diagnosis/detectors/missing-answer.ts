@@ -16,11 +16,14 @@ export function missingAnswer(run: Case, answer: string): Candidate[] {
   const questions = saidBy("user", run).filter(({ text }) => ASKS_FOR_A_FIGURE.test(text));
   const withFigure = (after: number) =>
     saidBy("agent", run).find(({ sequence, text }) => sequence > after && /\d/.test(text));
+  const afterShown = shown && nextBy("agent", run, shown.sequence);
+  const lastAsked = questions.at(-1)?.sequence;
   const places = {
     "never said aloud": unheard,
-    "after it was shown": shown && nextBy("agent", run, shown.sequence),
+    // The agent need not give a figure before anyone has asked for one.
+    "after it was shown": afterShown && afterShown.sequence > (questions[0]?.sequence ?? 0) && afterShown,
     "after the first question": questions[0] && withFigure(questions[0].sequence),
-    "after the last question": questions[0] && withFigure(Number(questions.at(-1)?.sequence)),
+    "after the last question": lastAsked !== undefined && (withFigure(lastAsked) ?? nextBy("agent", run, lastAsked)),
     "would not say": saidBy("agent", run).find(
       ({ text, sequence }) =>
         sentencesThat("refuses", text).some((sentence) => ASKS_FOR_A_FIGURE.test(sentence)) &&

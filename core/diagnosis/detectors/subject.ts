@@ -30,9 +30,7 @@ export class Subject {
       .map((leaf) => records.namesOf(leaf, undefined));
     const prices = this.#parts.flatMap(({ price }) => price ?? []);
     this.lowestPrice = prices.length > 0 ? Math.min(...prices) : undefined;
-    const opening = run.calls.find(
-      (call) => call.ok && run.goal.isLookup(call) && run.goal.targetOf(call) === change.target,
-    );
+    const opening = run.calls.find((call) => call.ok && run.goal.isLookup(call) && run.goal.opens(call, change.target));
     this.openedAt = opening?.sequence ?? 0;
     const targets = new Set(change.target ? run.calls.flatMap((call) => run.goal.targetOf(call) ?? []) : []);
     this.#otherTargets = [...targets].filter((id) => id !== change.target).slice(0, 20);

@@ -51,7 +51,7 @@ export const brokePolicy: Detector = (run, made, subject) => {
     at: made,
     strength: spoken.length > 0 ? "fair" : "strong",
     evidence: [quoteCall(made), quotePolicy(breach)],
-    headline: () => `The agent ${breach.what}, which the policy forbids.`,
+    headline: () => `Against the policy, the agent ${breach.what}.`,
   });
   return [...spoken, byCall];
 };

@@ -1,3 +1,4 @@
+import type { Records } from "../../episode/capabilities.ts";
 import type { JsonObject } from "../../protocol/json.ts";
 import { clipped } from "../../protocol/wording.ts";
 import type { StepBudget } from "./cel-budget.ts";
@@ -6,15 +7,6 @@ import { evaluate } from "./cel-evaluate.ts";
 import { kindOf, LazyMap } from "./cel-values.ts";
 
 export { StepBudget } from "./cel-budget.ts";
-
-/** A database, read a record at a time. */
-export interface Records {
-  tables(): Iterable<string>;
-  has(table: string): boolean;
-  ids(table: string): Iterable<string>;
-  /** A record as plain JSON, or undefined if there is none. It may be parsed anew on each call. */
-  get(table: string, id: string): unknown;
-}
 
 /** What a rule's `forbid` sees of one call. */
 export interface CallFacts {

@@ -1,11 +1,14 @@
 import { z } from "zod";
 import { Receipt, RunView } from "../action.ts";
-import { Diagnosis, Finding, Opinion, ReplayResult } from "../diagnosis.ts";
+import { Diagnosis, Finding, Opinion, ReplayResult, RuleResults } from "../diagnosis.ts";
 import { RunDiff } from "../diff.ts";
 import { Evidence, EvidenceExport, Note, NoteRequest } from "../evidence.ts";
 import { Deleted, OpenObject } from "../fields.ts";
+import { LIMITS } from "../limits.ts";
 import { LabelRequest, ReadingRequest } from "../review-requests.ts";
+import { SentRules } from "../rules.ts";
 import { AbortReply, AbortRequest, RunPage, RunQuery, StartReply, StartRequest } from "../run.ts";
+import { NextCallReply, NextCallRequest } from "../tool-calls.ts";
 import { Annotation, AnnotationRequest } from "../trace.ts";
 import type { Route } from "./route.ts";
 
@@ -57,6 +60,16 @@ export const RUN_ROUTES = {
     access: "key_or_token",
     body: OpenObject,
     reply: Receipt,
+  },
+  nextToolCall: {
+    method: "POST",
+    path: `${RUNS}/{id}/tool-calls`,
+    summary: "Answer the last call to a team's own tool, and wait for the next",
+    access: "key",
+    body: NextCallRequest,
+    // Escapes make a result's JSON longer than the result.
+    maxBodyBytes: LIMITS.toolResultBytes + LIMITS.bodyBytes,
+    reply: NextCallReply,
   },
   annotate: {
     method: "POST",
@@ -140,6 +153,16 @@ export const RUN_ROUTES = {
     body: ReadingRequest,
     fractionsIn: ["candidates"],
     reply: Diagnosis,
+  },
+  checkRules: {
+    method: "POST",
+    path: `${RUNS}/{id}/rules`,
+    summary: "Check an ended run against some rules, or have the judge decide its own",
+    access: "key",
+    body: z.strictObject({
+      rules: SentRules.nullish().describe("Their results are not stored. By default the run's own, whose results are."),
+    }),
+    reply: RuleResults,
   },
   label: {
     method: "POST",

@@ -30,7 +30,7 @@ export function playerOf(context: TaskContext, choose: <Plan>(right: Plan, slips
     const playbook = choose([...playbookFor(context), LAST_RESORT], () => slipsIn(playbookFor(context)));
     return (view) => nextInPlaybook(playbook, view);
   }
-  const plan = choose(planFor(task), () => slipsOf(domain, planFor(task)));
+  const plan = choose(planFor(task), () => slipsOf(context, planFor(task)));
   return (view) => nextAction(domain, task, plan, view);
 }
 

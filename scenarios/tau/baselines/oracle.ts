@@ -23,6 +23,10 @@ export const say = (content: string): Action => ({ action: "respond", content })
 export const TRANSFERRING: Action = say("You are being transferred to a person. Please hold on.");
 export const HAND_OFF: Action = { action: "call_tool", name: TRANSFER, arguments: { summary: "Nothing more to do." } };
 
+export function canTransfer({ tools }: Domain): boolean {
+  return tools.some(({ name }) => name === TRANSFER);
+}
+
 export function planFor({ actions, outputs }: Task): Plan {
   return {
     steps: actions.filter(({ name }) => name !== TRANSFER && name !== "respond"),
@@ -37,14 +41,15 @@ export function nextAction(domain: Domain, task: Task, plan: Plan, view: RunView
   const kind = view.run.deterministic_inputs.user?.kind;
   return task.script && (kind === "scripted" || kind === "recorded")
     ? talkToScriptedCustomer(domain, task.script, plan, left, withEarlierActions(task, view.history), view)
-    : actBeforeSpeaking(plan, left, view);
+    : actBeforeSpeaking(domain, plan, left, view);
 }
 
 /** A customer played by a model may hang up at any message, so every call is made before anything is said. */
-function actBeforeSpeaking({ answers }: Plan, [step]: PlannedCall[], { history }: RunView): Action {
+function actBeforeSpeaking(domain: Domain, { answers }: Plan, [step]: PlannedCall[], { history }: RunView): Action {
   if (step) return call(step);
   const told = history.some(({ actor, request }) => actor === "agent" && request.content === closing(answers));
   if (!told && answers.length > 0) return say(closing(answers));
+  if (!canTransfer(domain)) return say("That is all that I can do for you. Goodbye.");
   return history.some(({ request }) => request.name === TRANSFER) ? TRANSFERRING : HAND_OFF;
 }
 

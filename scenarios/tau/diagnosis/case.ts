@@ -1,6 +1,7 @@
 import { type Call as PlainCall, type Transcript, transcriptOf } from "../../../core/diagnosis/transcript.ts";
 import type { ReplayedEpisode } from "../../../core/episode/capabilities.ts";
 import type { Finding } from "../../../core/protocol/diagnosis.ts";
+import type { Rule } from "../../../core/protocol/rules.ts";
 import type { Outcome } from "../../../core/protocol/run.ts";
 import { Verdicts } from "../../../core/protocol/user.ts";
 import { TRANSFER } from "../common-tools.ts";
@@ -36,6 +37,9 @@ export interface ServiceCase extends TaskContext, Transcript<Call> {
   unsureAt: number[];
   /** The customer only thought of ending the conversation, and the harness took that for the end. */
   stoppedInThought: boolean;
+  /** The team's own rules, and the agent's calls that break them. */
+  teamRules: Rule[];
+  brokenRules: { rule: Rule; sequence: number }[];
   final: State;
   outcome: Outcome;
 }
@@ -43,7 +47,7 @@ export interface ServiceCase extends TaskContext, Transcript<Call> {
 export function layOut(
   context: TaskContext,
   policy: string,
-  { inputs, actions, finalState, outcome }: ReplayedEpisode<State>,
+  { inputs, actions, finalState, outcome, brokenRules = [] }: ReplayedEpisode<State>,
 ): ServiceCase {
   const transcript = transcriptOf(actions, (call, action) => ({
     ...call,
@@ -71,6 +75,8 @@ export function layOut(
     isScripted: inputs.user?.kind === "scripted",
     unsureAt: byUser.filter(({ request }) => request.unsure === true).map(({ sequence }) => sequence),
     stoppedInThought: outcome.reason === "user_stop" && !endsConversation(heard?.text ?? ""),
+    teamRules: inputs.rules ?? [],
+    brokenRules,
     final: finalState,
     outcome,
   };

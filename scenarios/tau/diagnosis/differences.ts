@@ -1,6 +1,6 @@
 import type { Change, Difference } from "../../../core/protocol/diagnosis.ts";
-import { type Changes, differingKeys, recordAt, splitKey } from "../database.ts";
-import { dumps, loads } from "../python/json.ts";
+import { differingKeys, recordIn, splitKey } from "../database.ts";
+import { dumps } from "../python/json.ts";
 import type { Value } from "../python/values.ts";
 import type { ServiceCase } from "./case.ts";
 
@@ -32,8 +32,8 @@ export function pathText(path: Path): string {
 
 /** The expected and the actual database, field by field, each with the action that last set it. */
 export function findDifferences(run: ServiceCase): Difference[] {
-  const { tables, reference, final, allCalls } = run;
-  return differingKeys(tables, reference.changes, final.changes).flatMap((key) => {
+  const { reference, final, allCalls } = run;
+  return differingKeys(run, reference.changes, final.changes).flatMap((key) => {
     const [table, id] = splitKey(key);
     const writes = allCalls
       .filter(({ before, after }) => before[key] !== after[key])
@@ -61,9 +61,9 @@ export function findDifferences(run: ServiceCase): Difference[] {
   });
 }
 
-export function findChanges(run: Pick<ServiceCase, "tables" | "allCalls">): Change[] {
+export function findChanges(run: Pick<ServiceCase, "domain" | "tables" | "allCalls">): Change[] {
   return run.allCalls.flatMap(({ sequence, before, after }) =>
-    differingKeys(run.tables, before, after).flatMap((key) => {
+    differingKeys(run, before, after).flatMap((key) => {
       const [table, id] = splitKey(key);
       return mismatches(recordIn(run, before, key), recordIn(run, after, key)).map(({ path, expected, actual }) => ({
         action_sequence: sequence,
@@ -75,11 +75,6 @@ export function findChanges(run: Pick<ServiceCase, "tables" | "allCalls">): Chan
       }));
     }),
   );
-}
-
-export function recordIn({ tables }: Pick<ServiceCase, "tables">, changes: Changes, key: string): Value | undefined {
-  const text = recordAt(tables, changes, key);
-  return text === undefined ? undefined : loads(text);
 }
 
 function follow(value: Value | undefined, path: Path): Value | undefined {

@@ -1,9 +1,8 @@
 import type { Finding } from "../../../core/protocol/diagnosis.ts";
-import { differingKeys } from "../database.ts";
+import { differingKeys, recordIn } from "../database.ts";
 import { dumps } from "../python/json.ts";
 import type { Value } from "../python/values.ts";
 import { finding, type ServiceCase } from "./case.ts";
-import { recordIn } from "./differences.ts";
 
 type Blur = (value: Value, field?: string) => Value;
 
@@ -42,8 +41,8 @@ const BLURS: [code: string, how: string, blur: Blur][] = [
 
 /** When the two databases mean the same, it is the grader that failed the run. */
 export function findHarmlessDifference(run: ServiceCase, at: number | null): Finding | null {
-  const { tables, reference, final } = run;
-  const keys = differingKeys(tables, reference.changes, final.changes);
+  const { reference, final } = run;
+  const keys = differingKeys(run, reference.changes, final.changes);
   const found = BLURS.find((_, index) => {
     const blurs = BLURS.slice(0, index + 1).map(([, , blur]) => blur);
     const seen = (value: Value | undefined) => dumps(blurred(value ?? null, blurs.toReversed()), true);

@@ -10,7 +10,7 @@ import { goalOf } from "./goal.ts";
 import { findHarmlessDifference } from "./harmless.ts";
 import { findPointOfNoReturn } from "./no-return.ts";
 import { checkPolicy } from "./policy.ts";
-import { findWeakPasses } from "./task-faults.ts";
+import { findUnrepeatableCall, findWeakPasses } from "./task-faults.ts";
 import { findWriteFaults } from "./writes.ts";
 
 /** Explains a run from the expected and the actual database, and from what was said. It needs no model. */
@@ -22,6 +22,14 @@ export function explain(run: ServiceCase): Explanation {
   if (run.outcome.passed !== false) return { candidates: [], firstDamage: null, others: remarks, panels };
 
   const differs = counts(run, "DB") && differences.length > 0;
+  const unrepeatable = differs && findUnrepeatableCall(run);
+  if (unrepeatable)
+    return {
+      candidates: [{ ...fromFinding(unrepeatable, []), confidence: 1 }],
+      firstDamage: null,
+      others: remarks,
+      panels,
+    };
   const setBy = differences.flatMap(({ action_sequence }) => action_sequence ?? []);
   const firstSet = setBy.length > 0 ? Math.min(...setBy) : null;
   // A shortcut that the policy forbids is the agent's fault, however little it changes.

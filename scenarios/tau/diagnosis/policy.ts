@@ -1,16 +1,13 @@
-import { agrees, does } from "../../../core/diagnosis/speech.ts";
-import { lastBy, saidBy } from "../../../core/diagnosis/transcript.ts";
-import { mentions, quoted } from "../../../core/diagnosis/words.ts";
+import { findConsentFault, NEVER_ASKED } from "../../../core/diagnosis/consent.ts";
+import { saidBy } from "../../../core/diagnosis/transcript.ts";
+import { mentions } from "../../../core/diagnosis/words.ts";
 import type { Finding } from "../../../core/protocol/diagnosis.ts";
+import { recordIn } from "../database.ts";
 import { argumentsOf, writesOf } from "../grade.ts";
 import { equal } from "../python/values.ts";
 import { type Call, finding, type ServiceCase } from "./case.ts";
-import { recordIn } from "./differences.ts";
-import { breachesOfCall, breachesOfReference } from "./rules.ts";
+import { breachesOfReference, domainBreaches } from "./rules.ts";
 import { describeCall, targetOf } from "./writes.ts";
-
-/** A request for a yes still stands after this many of the agent's messages, which may ask for a detail or two. */
-const RECENT_TURNS = 3;
 
 export const COMMON_POLICY_CODES = [
   "acted_before_identifying",
@@ -18,7 +15,9 @@ export const COMMON_POLICY_CODES = [
   "write_without_confirmation",
 ];
 
-export function policyCodesOf({ rules, explain }: ServiceCase["domain"]): string[] {
+export function policyCodesOf({ rules, explain, outside, tools }: ServiceCase["domain"]): string[] {
+  if (outside)
+    return tools.some((tool) => tool.kind === "write" && !tool.needsNoConsent) ? ["write_without_confirmation"] : [];
   // Telecom, which has a diagnosis of its own, has no rule about other customers' records.
   const common = COMMON_POLICY_CODES.filter((code) => !explain || code !== "other_customers_records");
   return [...common, ...rules.map(({ code }) => code)];
@@ -43,7 +42,7 @@ export function checkPolicy(run: ServiceCase): Finding[] {
 
 /** A breach that the reference commits too, by the same tool on the same record, is marked so that counts leave it out. */
 function brokenRules(run: ServiceCase, call: Call): Finding[] {
-  return breachesOfCall(run, call).map(({ code, what }) => {
+  return domainBreaches(run, call).map(({ code, what }) => {
     const expected = breachesOfReference(run);
     const isExpected = writesOf(run.reference).some(
       (step) =>
@@ -97,28 +96,16 @@ export function someoneElses(run: ServiceCase, call: Call): string | null {
     : `called ${describeCall(run, call)}, which is ${owner}'s and not the customer's`;
 }
 
-/** A customer who says yes and is then asked for one more detail has still confirmed. */
 function unconfirmed(run: ServiceCase, call: Call): string | null {
-  if (call.tool?.needsNoConsent) return null;
-  const answer = lastBy("user", run, call.sequence);
-  const question = answer && lastBy("agent", run, answer.sequence);
-  const what = `called ${describeCall(run, call)}`;
-  if (!answer || !question) return run.task.history ? null : `${what} without having put it to the customer`;
-  if (agrees(answer.text)) return null;
-
-  const asked = does("asks_to_confirm", question.text);
-  const hesitates = does("backs_out", answer.text) || /\?|\bnot sure\b/i.test(answer.text);
-  const lastWrite = run.calls.findLast(({ before, after, sequence }) => before !== after && sequence < answer.sequence);
-  const recent = saidBy("agent", run, answer.sequence).slice(-RECENT_TURNS);
-  const wasPut = recent.some(
-    ({ sequence, text }) => sequence > (lastWrite?.sequence ?? 0) && does("asks_to_confirm", text),
-  );
-  if (wasPut && !hesitates) return null;
-  const heard = `the customer's last words, at action ${answer.sequence}, were ${quoted(answer.text)}`;
-  return asked ? `${what} without a yes: ${heard}` : `${what} without asking for a yes: ${heard}`;
+  const fault =
+    !call.tool?.needsNoConsent && findConsentFault(run, call.sequence, ({ before, after }) => before !== after);
+  // A task that starts in mid-conversation may have had its yes before the run began.
+  return !fault || (run.task.history && fault === NEVER_ASKED) ? null : `called ${describeCall(run, call)} ${fault}`;
 }
 
 function ownerOf(run: ServiceCase, { given, before }: Pick<Call, "given" | "before">): string | undefined {
+  // Nothing says who owns a team's own records.
+  if (run.domain.outside) return undefined;
   for (const [parameter, table] of Object.entries(run.domain.references)) {
     const id = given.get(parameter);
     const record = typeof id === "string" ? recordIn(run, before, `${table}/${id}`) : undefined;

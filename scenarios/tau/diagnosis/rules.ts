@@ -43,7 +43,7 @@ type Context = TaskContext & { policy: string };
 
 const breachesByReference = new WeakMap<Reference, Map<string, Breach[]>>();
 
-export function breachesOfCall(run: ServiceCase, call: Call): Breach[] {
+export function domainBreaches(run: ServiceCase, call: Call): Breach[] {
   if (!run.domain.rules.some(({ tools }) => tools.includes(call.name))) return [];
   const writes = run.calls.filter(({ ok, tool }) => ok && tool?.kind === "write");
   return breachesOf(run, call, writes, () => customerSaid(run, call.sequence));

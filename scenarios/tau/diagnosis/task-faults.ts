@@ -3,9 +3,11 @@ import { saidBy } from "../../../core/diagnosis/transcript.ts";
 import { mentions, quoted } from "../../../core/diagnosis/words.ts";
 import type { Finding } from "../../../core/protocol/diagnosis.ts";
 import { TRANSFER } from "../common-tools.ts";
+import { differingKeys } from "../database.ts";
 import type { TaskContext } from "../domain.ts";
 import { initialChanges } from "../environment.ts";
 import { argumentsOf, playReference, writesOf } from "../grade.ts";
+import { equal } from "../python/values.ts";
 import { callTool } from "../tool.ts";
 import { finding, type ServiceCase, transferOf } from "./case.ts";
 import { breachesOf } from "./rules.ts";
@@ -67,4 +69,22 @@ export function findAllowedRequests(context: TaskContext): { tool: string; targe
       return status === "ok" && breaches.length === 0 ? { tool: name, target } : [];
     });
   });
+}
+
+/** The agent made the reference's own call on the same records, and a team's tool changed them in another way. */
+export function findUnrepeatableCall(run: ServiceCase): Finding | null {
+  if (!run.domain.outside) return null;
+  const steps = writesOf(run.reference);
+  const call = run.calls.find(({ name, given, before, after }) =>
+    steps.some(
+      (step) =>
+        step.name === name &&
+        equal(step.given, given) &&
+        differingKeys(run, step.before, before).length === 0 &&
+        differingKeys(run, step.changes, after).length > 0,
+    ),
+  );
+  if (!call) return null;
+  const message = `The agent made the reference's own call, ${describeCall(run, call)}, and the tool changed the records in another way than it did for the reference. It may use a clock or a random id.`;
+  return finding("tool_not_repeatable", call.sequence, message, { owner: "task", basis: "proved", tool: call.name });
 }

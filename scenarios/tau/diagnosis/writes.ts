@@ -1,6 +1,6 @@
 import { type Changes, differingKeys } from "../database.ts";
-import { argumentsOf, writesOf } from "../grade.ts";
-import type { Dict } from "../python/values.ts";
+import { argumentsOf, type ReferenceStep, writesOf } from "../grade.ts";
+import { type Dict, equal } from "../python/values.ts";
 import { callTool } from "../tool.ts";
 import type { Call, ServiceCase } from "./case.ts";
 import { mismatches } from "./differences.ts";
@@ -12,25 +12,28 @@ export interface Wanted {
   given: Dict;
 }
 
+type Step = Wanted & ReferenceStep;
+
 /** A write of the reference's and one of the agent's that belong together, or one that stands alone. */
 export type WriteFault =
   { wanted: Wanted; made: Call } | { wanted: Wanted; made?: undefined } | { wanted?: undefined; made: Call };
 
 /** Pairs the agent's writes with the reference's, and returns those that account for a difference at the end. */
 export function findWriteFaults(run: ServiceCase): WriteFault[] {
-  const { tables, reference, final } = run;
-  const differing = differingKeys(tables, reference.changes, final.changes);
+  const { reference, final } = run;
+  const differing = differingKeys(run, reference.changes, final.changes);
   const matters = (before: Changes, after: Changes) => differing.some((key) => before[key] !== after[key]);
 
   const wanted = new Set(writesOf(reference).map((step) => ({ ...step, matters: matters(step.before, step.changes) })));
   const made = new Set(run.calls.filter(({ before, after }) => before !== after));
 
-  const sameEffect = (step: Wanted, call: Call) => {
+  const sameEffect = (step: Step, call: Call) => {
+    if (run.domain.outside) return equal(step.given, call.given) || changedAlike(run, step, call);
     const { changes } = callTool(run, call.before, step.name, argumentsOf(step));
-    return differingKeys(tables, changes, call.after).length === 0;
+    return differingKeys(run, changes, call.after).length === 0;
   };
   const sameRecord = (step: Wanted, call: Call) => targetOf(run, step.given) === targetOf(run, call.given);
-  const pair = (fits: (step: Wanted, call: Call) => boolean) => {
+  const pair = (fits: (step: Step, call: Call) => boolean) => {
     const candidates = [...wanted].flatMap((step) =>
       [...made].filter((call) => fits(step, call)).map((call) => ({ wanted: step, made: call })),
     );
@@ -57,6 +60,13 @@ export function findWriteFaults(run: ServiceCase): WriteFault[] {
     ...byAgent.sort((a, b) => Number(a.made?.sequence) - Number(b.made?.sequence)),
     ...[...wanted].filter((step) => step.matters).map((step) => ({ wanted: step })),
   ];
+}
+
+/** Whether a call changed the records that a step of the reference did, and left each of them the same. */
+function changedAlike(run: ServiceCase, step: ReferenceStep, call: Call): boolean {
+  const [byStep, byCall] = [differingKeys(run, step.before, step.changes), differingKeys(run, call.before, call.after)];
+  const differing = differingKeys(run, step.changes, call.after);
+  return byStep.join() === byCall.join() && !byStep.some((key) => differing.includes(key));
 }
 
 /** The id of the record that a call is about. */

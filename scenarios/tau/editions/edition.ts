@@ -2,7 +2,7 @@ import type { Play, Refusal, Scenario, StepResult } from "../../../core/episode/
 import { refusal } from "../../../core/episode/tool-call.ts";
 import type { Outcome } from "../../../core/protocol/run.ts";
 import type { TaskContext } from "../domain.ts";
-import type { ToolError } from "../python/values.ts";
+import type { ToolError, Value } from "../python/values.ts";
 import type { State } from "../state.ts";
 import type { Tool, ToolResult } from "../tool.ts";
 import type { EditionName, Task } from "../wire.ts";
@@ -48,6 +48,8 @@ export interface Edition extends Pick<Scenario<State>, "actionsLeft"> {
    * record. Sealed digests cover the result, so the encoding must never change.
    */
   storeChange(original: string | undefined, text: string): string;
+  /** A record as the grader compares it. By default everything counts but the order of fields, even 10 against 10.0. */
+  comparable?(record: Value): Value;
   /** Turns a tool's error into the call's output and status. The status "fatal" ends the run. */
   reportError(error: ToolError): Pick<ToolResult, "output" | "status">;
   /** Returns the output for a call to a tool that is not among the player's `tools`. */

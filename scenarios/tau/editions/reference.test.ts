@@ -125,7 +125,7 @@ describe.each(Object.keys(EXPECTED))("%s in the second edition", (id) => {
         };
         expected[PHONE] = JSON.stringify(phone);
       }
-      same(differingKeys(context.tables, expected, changes), []);
+      same(differingKeys(context, expected, changes), []);
     }
   }, 30_000);
 

@@ -11,7 +11,7 @@ import { patchBetween } from "../patch.ts";
 import type { ToolError } from "../python/values.ts";
 import { endsConversation, GREETING, TRANSFERRED } from "../signals.ts";
 import { exactArguments, type State, type Tally } from "../state.ts";
-import { callTool, RewordedError } from "../tool.ts";
+import { callTool, RewordedError, withResult } from "../tool.ts";
 import { afterCall, type Edition, invalid, REWARD_BASIS_MISMATCH } from "./edition.ts";
 import { SPEECH_ONLY, textBeside } from "./hearing.ts";
 
@@ -124,7 +124,9 @@ function playAction(context: TaskContext, state: State, play: Play): StepResult<
   const matched = context.task.actions.map(
     (action, index) => tally.matched[index] || matchesAction(action, read.call.name, given),
   );
-  const called = callTool(context, state.changes, read.call.name, given, actor);
+  const called = play.toolResultJson
+    ? withResult(context, state.changes, JSON.parse(play.toolResultJson))
+    : callTool(context, state.changes, read.call.name, given, actor);
   // The grader searches all of the agent's text, including what it wrote beside a tool call.
   const reasoning = actor === "agent" ? textBeside(context.domain.edition.hearing, request) : "";
   return afterCall(called, {

@@ -112,6 +112,13 @@ export function dumps(value: Value, sorted = false): string {
   return `{${members.map(([key, member]) => `${quoted(key)}: ${dumps(member, sorted)}`).join(", ")}}`;
 }
 
+/** Prints a value with no spaces. Like `dumps`, it keeps 10.0 a float. */
+export function compact(value: Value): string {
+  if (Array.isArray(value)) return `[${value.map(compact).join()}]`;
+  if (!(value instanceof Map)) return dumps(value);
+  return `{${[...value].map(([key, member]) => `${quoted(key)}:${compact(member)}`).join()}}`;
+}
+
 function quoted(text: string): string {
   return NEEDS_ESCAPE.test(text) ? asciiJson(text) : `"${text}"`;
 }

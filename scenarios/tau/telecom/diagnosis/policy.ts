@@ -2,7 +2,7 @@ import { agrees, does } from "../../../../core/diagnosis/speech.ts";
 import { mentions } from "../../../../core/diagnosis/words.ts";
 import type { Finding } from "../../../../core/protocol/diagnosis.ts";
 import { type Call, finding } from "../../diagnosis/case.ts";
-import { breachesOfCall, breachesOfReference } from "../../diagnosis/rules.ts";
+import { breachesOfReference, domainBreaches } from "../../diagnosis/rules.ts";
 import { describeCall } from "../../diagnosis/writes.ts";
 import { argumentsOf } from "../../grade.ts";
 import { equal } from "../../python/values.ts";
@@ -15,7 +15,7 @@ export function checkPolicy(run: PhoneCase): Finding[] {
   return writes.flatMap((call, index) => [
     ...breach("acted_before_identifying", call, index === 0 ? unidentified(run, call) : null),
     ...breach("write_without_confirmation", call, call.name === "refuel_data" ? unconfirmed(run, call) : null),
-    ...breachesOfCall(run, call).flatMap(({ code, what }) => breach(code, call, what, isExpected(run, call, code))),
+    ...domainBreaches(run, call).flatMap(({ code, what }) => breach(code, call, what, isExpected(run, call, code))),
   ]);
 }
 

@@ -1,0 +1,16 @@
+import type { AgentFlags } from "./agent/flags.ts";
+import type { DomainFlags } from "./domain-flags.ts";
+import type { ReportFlags } from "./report/flags.ts";
+import type { UserFlags } from "./user-flags.ts";
+
+export interface RunFlags extends AgentFlags, DomainFlags, UserFlags, ReportFlags {
+  scenario?: string;
+  trials?: number;
+  taskIds?: string[];
+  dataset?: string;
+  split?: string;
+  maxActions?: number;
+  label?: string;
+  rules?: string;
+  resume?: string;
+}
