@@ -1,8 +1,10 @@
 import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
+import * as fc from "fast-check";
 import { afterAll, beforeAll, describe, expect, it, vi } from "vitest";
 import { READ_WROTE_PREFIX, ToolHosts } from "../../clients/domains/hosts/pool.ts";
+import { TrackedDatabase } from "../../clients/domains/hosts/tracked-database.ts";
 import { LIMITS } from "../../core/protocol/limits.ts";
 
 const scratch = mkdtempSync(join(tmpdir(), "tavernbench tools-"));
@@ -316,4 +318,66 @@ describe("the pool", () => {
       message: expect.stringMatching(says),
     });
   });
+});
+
+it("reports any use of a TypeScript tool's db as plain objects would show it", () => {
+  const original = {
+    a: { x: { n: 1, tags: [] }, 7: { n: 2, tags: [] }, y: { n: 3, tags: ["t"] } },
+    b: { z: { n: 4, tags: [] } },
+  };
+  const fresh = (n) => ({ n, tags: [] });
+  const uses = [
+    (table, id, n) => table[id]?.tags.push(n),
+    (table, id, n) => Object.assign(table, { [id]: fresh(n) }),
+    (table, id, n) =>
+      Object.defineProperty(table, id, { value: fresh(n), enumerable: true, writable: true, configurable: true }),
+    (table, id) => delete table[id],
+    (table, id) => [id in table, Object.hasOwn(table, id), Object.keys(table), structuredClone(table[id])],
+    (table, _, n) => Object.values(table).at(-1)?.tags.push(n),
+    (table, _, n) => Object.entries(table)[0]?.[1].tags.push(n),
+    (table, id, n) => ({ ...table })[id]?.tags.push(n),
+    (table, id, n) => Object.create(table)[id]?.tags.push(n),
+    (table, id, n) => Object.defineProperties({}, Object.getOwnPropertyDescriptors(table))[id]?.tags.push(n),
+    (table, _, n, db) => Object.assign(db, { [n % 2 ? "b" : "c"]: n < 2 ? table : { ...table } }),
+    (_table, _id, _n, db) => delete db.b,
+  ];
+  const layOver = (changes) => {
+    const db = structuredClone(original);
+    for (const [name, id, text] of changes) {
+      db[name] ??= {};
+      if (text === null) delete db[name][id];
+      else db[name][id] = JSON.parse(text);
+    }
+    return db;
+  };
+  const recordsOf = (db) =>
+    Object.fromEntries(
+      Object.entries(db).flatMap(([name, table]) => Object.keys(table).map((id) => [`${name}/${id}`, table[id]])),
+    );
+
+  const tables = Object.entries(original).map(([name, table]) => [
+    name,
+    Object.entries(table).map(([id, record]) => [id, JSON.stringify(record)]),
+  ]);
+  const tracked = new TrackedDatabase(Object.fromEntries(tables));
+  const step = fc.tuple(
+    fc.constantFrom(...uses),
+    fc.constantFrom("a", "b", "c"),
+    fc.constantFrom("x", "y", "z", "7", "3"),
+    fc.nat(4),
+  );
+  const property = fc.property(fc.array(fc.array(step, { maxLength: 6 }), { maxLength: 4 }), (calls) => {
+    const changes = [];
+    for (const steps of calls) {
+      const plain = layOver(changes);
+      tracked.reset(changes);
+      for (const [use, name, id, n] of steps) {
+        const [seen, expected] = [tracked.db, plain].map((db) => JSON.stringify(db[name] && use(db[name], id, n, db)));
+        expect(seen).toBe(expected);
+      }
+      changes.push(...tracked.changes());
+      expect(recordsOf(layOver(changes))).toEqual(recordsOf(plain));
+    }
+  });
+  fc.assert(property, { seed: 1, numRuns: 1500 });
 });

@@ -36,15 +36,16 @@ export class TrackedDatabase {
 }
 
 /**
- * Keeps a table's records as text. A call gets its own plain copy of a record when it first reaches it. So the copies
+ * Keeps a table's original records. A call gets its own plain copy of a record when it first reaches it. So the copies
  * are all that it can have changed, and one that a tool holds on to is no part of a later call's table.
  */
 class Ledger {
   readonly name: string;
   readonly table: JsonObject;
-  readonly #originals: Map<string, string>;
+  readonly #originals: Map<string, unknown>;
   readonly #originalIds: string[];
-  readonly #laid = new Map<string, string | null>();
+  /** The records that earlier calls changed. Undefined stands for one that they deleted. */
+  readonly #laid = new Map<string, unknown>();
   readonly #copies = new Map<string, unknown>();
   /** An original id that is deleted and set again is in both of these, since it has moved to the end. */
   readonly #removed = new Set<string>();
@@ -52,7 +53,7 @@ class Ledger {
 
   constructor(name: string, records: Tables[string]) {
     this.name = name;
-    this.#originals = new Map(records);
+    this.#originals = new Map(records.map(([id, text]) => [id, JSON.parse(text)]));
     this.#originalIds = inObjectOrder([...this.#originals.keys()]);
     // console.log looks past a proxy to its target.
     const target = { [inspect.custom]: () => ({ ...this.table }) };
@@ -63,7 +64,7 @@ class Ledger {
       defineProperty: (_, id, field) => typeof id === "string" && "value" in field && this.#set(id, field.value),
       deleteProperty: (_, id) => !this.#has(id) || this.#delete(id),
       ownKeys: () => this.#ids(),
-      // With accessors, listing the ids parses no record.
+      // With accessors, listing the ids copies no record.
       getOwnPropertyDescriptor: (_, id) =>
         this.#has(id)
           ? { get: () => this.#get(id), set: (record) => this.#set(id, record), enumerable: true, configurable: true }
@@ -78,7 +79,7 @@ class Ledger {
 
   /** Applies a change that an earlier call made. */
   lay(id: string, text: string | null): void {
-    this.#laid.set(id, text);
+    this.#laid.set(id, text === null ? undefined : JSON.parse(text));
     if (text === null) this.#delete(id);
     else if (!this.#has(id)) this.#appended.add(id);
   }
@@ -93,10 +94,11 @@ class Ledger {
         ? [...this.#copies.keys(), ...this.#removed]
         : [...this.#originals.keys(), ...this.#laid.keys(), ...Object.keys(table)];
     return [...new Set(ids)].flatMap((id): RecordChanges => {
+      const record = Object.hasOwn(table, id) ? table[id] : undefined;
       const before = this.#before(id);
-      const after = this.#textOf(id, Object.hasOwn(table, id) ? table[id] : undefined);
-      const isSame = after === before || (before !== null && after === JSON.stringify(JSON.parse(before)));
-      return isSame ? [] : [[this.name, id, after]];
+      if (isSame(record, before)) return [];
+      const text = this.#textOf(id, record);
+      return text === JSON.stringify(before) ? [] : [[this.name, id, text]];
     });
   }
 
@@ -108,8 +110,8 @@ class Ledger {
     throw new ToolFault(`left db["${this.name}"]["${id}"] with a value that is not JSON: ${fault}. ${remedy}`);
   }
 
-  #before(id: string): string | null {
-    return (this.#laid.has(id) ? this.#laid.get(id) : this.#originals.get(id)) ?? null;
+  #before(id: string): unknown {
+    return this.#laid.has(id) ? this.#laid.get(id) : this.#originals.get(id);
   }
 
   #has(id: string | symbol): id is string {
@@ -117,7 +119,7 @@ class Ledger {
   }
 
   #get(id: string): unknown {
-    if (!this.#copies.has(id)) this.#copies.set(id, JSON.parse(this.#before(id) ?? "null"));
+    if (!this.#copies.has(id)) this.#copies.set(id, copyOf(this.#before(id)));
     return this.#copies.get(id);
   }
 
@@ -143,4 +145,26 @@ class Ledger {
 /** A plain object lists the keys that look like array indexes first, in numeric order. */
 function inObjectOrder(ids: string[]): string[] {
   return Object.keys(Object.fromEntries(ids.map((id) => [id, null])));
+}
+
+// A scan copies and compares every record, and these two do that several times faster than a trip through JSON.
+
+function copyOf(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(copyOf);
+  if (!isJsonObject(value)) return value;
+  const copy = { ...value };
+  for (const key in copy) if (typeof copy[key] === "object") copy[key] = copyOf(copy[key]);
+  return copy;
+}
+
+function isSame(value: unknown, json: unknown): boolean {
+  if (Array.isArray(json)) {
+    return Array.isArray(value) && value.length === json.length && json.every((each, at) => isSame(value[at], each));
+  }
+  if (!isJsonObject(json)) return value === json;
+  if (!isJsonObject(value) || Object.getPrototypeOf(value) !== Object.prototype) return false;
+  const keys = Object.keys(value);
+  let count = 0;
+  for (const key in json) if (key !== keys[count++] || !isSame(value[key], json[key])) return false;
+  return count === keys.length;
 }
