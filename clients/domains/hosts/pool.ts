@@ -61,7 +61,7 @@ export class ToolHosts {
     checkTools(source, tools);
     this.tools = tools;
     this.codeSha256 = hashCode(files);
-    this.tau2 = tau2;
+    this.tau2 = tau2 && { ...tau2, starts: withNoteSizedCrashes(tau2.starts) };
     this.#source = source;
     this.#options = options;
     if (source.kind !== "tau2") for (const tool of tools) this.#checks.set(tool.name, argumentCheck(tool));
@@ -81,7 +81,7 @@ export class ToolHosts {
       outcome = { output: `Error: ${checked?.fault ?? `There is no tool named "${name}".`}`, error: true, changes: [] };
     }
     if ("crash" in outcome) return outcome;
-    const isRead = this.tools.some((tool) => tool.name === name && !tool.write);
+    const isRead = this.#source.kind !== "tau2" && this.tools.some((tool) => tool.name === name && !tool.write);
     return sendable(outcome, { name, isRead, kind: this.#source.kind });
   }
 
@@ -176,6 +176,12 @@ function checkTools({ kind }: ToolSource, tools: ToolSpec[]): void {
   if (misnamed) {
     throw new Error(`Rename the tool "${misnamed.name}". A name has up to 64 ASCII letters, digits, "_" and "-".`);
   }
+}
+
+function withNoteSizedCrashes(starts: Tau2Description["starts"]): Tau2Description["starts"] {
+  return Object.fromEntries(
+    Object.entries(starts).map(([id, start]) => [id, "crash" in start ? crashOf(start.crash) : start]),
+  );
 }
 
 function loadFailure(source: ToolSource, error: unknown): string {

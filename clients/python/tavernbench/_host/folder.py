@@ -21,7 +21,7 @@ from typing import Any
 from .._tool import MARK_ATTRIBUTE, MARKS, Mark, ToolError
 from .faults import Fault
 from .signatures import Signature
-from .tables import Change, Codec, Ledger
+from .tables import Database
 
 
 class FolderDomain:
@@ -31,12 +31,7 @@ class FolderDomain:
         file = Path(source["file"])
         module, self._files = _import(file)
         self._tools = {name: (function, Signature(function)) for name, function in _find_tools(module).items()}
-        self._codec = Codec()
-        self._ledgers = {
-            name: Ledger(name, {key: json.loads(text) for key, text in records}, self._codec)
-            for name, records in source["tables"].items()
-        }
-        self._db: dict[str, Any] = {}
+        self._database = Database(source["tables"])
 
     def describe(self) -> dict[str, Any]:
         tools = [
@@ -51,36 +46,16 @@ class FolderDomain:
         return {"tools": tools, "files": self._files}
 
     def call(self, call: dict[str, Any]) -> dict[str, Any]:
-        ledgers = self._lay(call["changes"])
+        db = self._database.reset(call["changes"])
         function, signature = self._tools[call["name"]]
         given = {name: value for name, value in json.loads(call["arguments"]).items() if name not in call["omit"]}
         try:
-            result = function(self._db, **signature.convert(given))
+            result = function(db, **signature.convert(given))
             if inspect.isawaitable(result):
                 result = self._loop.run_until_complete(result)
         except ToolError as error:
             return {"output": f"Error: {error}", "error": True, "changes": []}
-        return {"changes": self._changes(ledgers), "output": _output(result)}
-
-    def _lay(self, changes: list[Change]) -> dict[str, Ledger]:
-        ledgers = dict(self._ledgers)
-        for ledger in ledgers.values():
-            ledger.reset()
-        for name, key, text in changes:
-            if name not in ledgers:
-                ledgers[name] = Ledger(name, {}, self._codec)
-            ledgers[name].lay(key, text)
-        self._db.clear()
-        self._db.update({name: ledger.table for name, ledger in ledgers.items()})
-        return ledgers
-
-    def _changes(self, ledgers: dict[str, Ledger]) -> list[Change]:
-        for name in self._db:
-            if not isinstance(name, str):
-                raise Fault(f"added the table {name!r}, whose name is not a string.")
-            if name not in ledgers:
-                ledgers[name] = Ledger(name, {}, self._codec)
-        return [change for name, ledger in ledgers.items() for change in ledger.changes(self._db.get(name, {}))]
+        return {"changes": self._database.changes(), "output": format_output(result)}
 
 
 def _import(file: Path) -> tuple[ModuleType, list[str]]:
@@ -138,7 +113,7 @@ def _place(function: Any) -> str:
     return f"{os.path.basename(code.co_filename)}:{code.co_firstlineno}"
 
 
-def _output(result: Any) -> str:
+def format_output(result: Any) -> str:
     if isinstance(result, str):
         return result
     try:

@@ -12,6 +12,9 @@ from typing import Any
 
 from .faults import Fault, user_traceback
 from .folder import FolderDomain
+from .tau2_domain import Tau2Domain
+
+_OBJECTS_PER_COLLECTION = 500_000
 
 
 def main() -> None:
@@ -29,7 +32,8 @@ def main() -> None:
         writer.flush()
 
     try:
-        domain = FolderDomain(json.loads(reader.readline()))
+        source = json.loads(reader.readline())
+        domain = Tau2Domain(source) if source["kind"] == "tau2" else FolderDomain(source)
         send("loaded", **domain.describe())
     except BaseException as error:
         send(
@@ -37,8 +41,9 @@ def main() -> None:
             message=str(error) if isinstance(error, Fault) else f"It failed as it was loaded.\n{user_traceback(error)}",
         )
         return
-    # The collector would otherwise walk the whole database again and again.
+    # The collector would otherwise walk the whole database, and the copies that a scan makes, again and again.
     gc.freeze()
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
 
     for line in reader:
         call = json.loads(line)

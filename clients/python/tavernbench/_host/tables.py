@@ -12,6 +12,40 @@ from .faults import Fault
 Change = tuple[str, str, Optional[str]]
 
 
+class Database:
+    """The `db` of a folder's tools: a plain dict of tables."""
+
+    def __init__(self, tables: dict[str, list[tuple[str, str]]]) -> None:
+        self._originals = {
+            name: Ledger(name, {key: json.loads(text) for key, text in records}, Codec())
+            for name, records in tables.items()
+        }
+        self._ledgers: dict[str, Ledger] = {}
+        self._db: dict[str, Any] = {}
+
+    def reset(self, changes: list[Change]) -> dict[str, Any]:
+        """Returns the data set's records with a run's changes laid over them."""
+        for ledger in self._originals.values():
+            ledger.reset()
+        self._ledgers = dict(self._originals)
+        for name, key, text in changes:
+            self._ledger(name).lay(key, text)
+        self._db.clear()
+        self._db.update({name: ledger.table for name, ledger in self._ledgers.items()})
+        return self._db
+
+    def changes(self) -> list[Change]:
+        names = {**self._ledgers, **self._db}
+        return [change for name in names for change in self._ledger(name).changes(self._db.get(name, {}))]
+
+    def _ledger(self, name: object) -> Ledger:
+        if not isinstance(name, str):
+            raise Fault(f"added the table {name!r}, whose name is not a string.")
+        if name not in self._ledgers:
+            self._ledgers[name] = Ledger(name, {}, Codec())
+        return self._ledgers[name]
+
+
 class Codec:
     """How a table copies its records and writes them as JSON. This one is for plain JSON records."""
 
