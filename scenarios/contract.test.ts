@@ -10,6 +10,7 @@ import { Briefing, Observation } from "../core/protocol/run.ts";
 import { policyOf } from "../test/support/agents.ts";
 import { awkwardAction } from "../test/support/awkward-json.ts";
 import { localRun, playOut } from "../test/support/local-run.ts";
+import { ownContent, runTool } from "../test/support/own-domain.ts";
 import { inSecondEdition } from "../test/support/service.ts";
 import KEPT_SAMPLES from "./kept-samples.json" with { type: "json" };
 import { REGISTRY } from "./registry.ts";
@@ -17,8 +18,8 @@ import { REGISTRY } from "./registry.ts";
 /** Every build, on its built-in data. A second-edition build that has none gets the first edition's, converted. */
 const SUBJECTS = REGISTRY.builds.map((build) => {
   const { id, revision } = build.identity;
-  const dataset =
-    REGISTRY.sampleOf(build) ?? (build.datasets && { id: "ds_test", content: inSecondEdition(id).content });
+  const content = () => (id === "custom" ? ownContent() : inSecondEdition(id).content);
+  const dataset = REGISTRY.sampleOf(build) ?? (build.datasets && { id: "ds_test", content: content() });
   return {
     name: `${revision}, build ${build.identity.build.slice(0, 8)}`,
     build,
@@ -86,7 +87,7 @@ describe.each(SUBJECTS)("$name", ({ build, dataset, scenario }) => {
 
   /** `playOut` also holds the run to its replay, and diagnoses it. */
   function playWith(agent, task) {
-    const run = localRun(scenario, task.inputs);
+    const run = localRun(scenario, task.inputs, 0, runTool);
     return { ...playOut(run, policyOf(baselines, agent, task, task.inputs.task_id)), trace: run.trace };
   }
   const passedBy = (agent) => tasks.filter((task) => playWith(agent, task).passed).map(({ inputs }) => inputs.task_id);

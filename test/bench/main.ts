@@ -5,6 +5,7 @@ import { benchDiagnosis } from "./diagnosis.ts";
 import { benchEpisodes } from "./episodes.ts";
 import { benchImport } from "./import.ts";
 import { benchLists } from "./lists.ts";
+import { benchOwnDomain } from "./own-domain.ts";
 import { benchService } from "./service.ts";
 import { benchSite } from "./site.ts";
 
@@ -16,6 +17,7 @@ const BENCHMARKS = {
   episodes: benchEpisodes,
   diagnosis: benchDiagnosis,
   import: benchImport,
+  domain: benchOwnDomain,
   site: benchSite,
 };
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS);

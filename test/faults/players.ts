@@ -1,3 +1,4 @@
+import { deposit, runTool } from "../support/own-domain.ts";
 import { BYE, calls, hears, says } from "../support/service.ts";
 import { RUNS, SETS } from "../workerd/lab.ts";
 import { note } from "./faults.ts";
@@ -27,11 +28,28 @@ export const SCRIPTS = [
   },
 ];
 
+/** It passes only if each deposit is applied exactly once. */
+export const ownScript = (dataset) => ({
+  start: { scenario_id: "custom", dataset, user: { kind: "recorded" } },
+  moves: [hears("Deposit $20."), deposit(15), deposit(5), BYE],
+  earns: "passed",
+});
+
+/** The runner of a team's own tools, which answers until `isDone` or until the run is out of its reach. */
+async function serveTools(send, id, isDone) {
+  for (let answer; !isDone(); ) {
+    const { status, body } = await send("POST", `${RUNS}/${id}/tool-calls`, { answer }, { Prefer: "wait=1" });
+    if (status !== 0 && (status !== 200 || body.ended)) return;
+    if (body?.call) note("call to a team's own tool");
+    answer = body?.call ? { id: body.call.id, result: runTool(body.call) } : undefined;
+  }
+}
+
 /** A client over a bad network: it loses replies, sends some requests twice at once, and retries under one key. */
 export function overBadNetwork(caller, { chance }, ledger, name) {
   let sent = 0;
-  return async (method, path, body) => {
-    const headers = { "Idempotency-Key": `${name}/${++sent}` };
+  return async (method, path, body, more?) => {
+    const headers = { ...more, "Idempotency-Key": `${name}/${++sent}` };
     for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
       const copies = chance(0.12) ? 2 : 1;
       if (copies > 1) note("duplicated request");
@@ -58,20 +76,28 @@ export async function play(send, { name, script, fields = {}, key }, ledger) {
     finished: false,
   };
   ledger.runs.push(run);
+  let isDone = false;
+  const runner = script.start.scenario_id === "custom" && serveTools(send, run.id, () => isDone);
+  await playMoves(send, run, ledger);
+  isDone = true;
+  await runner;
+  return run;
+}
 
+async function playMoves(send, run, ledger) {
+  const { name, script, key } = run;
   for (const [index, move] of script.moves.entries()) {
     const mark = `${name}/${index}`;
     const barred = ledger.revoked.has(key) || ledger.isDeleted(run);
     run.finished = index === script.moves.length - 1 && !script.abort;
     const reply = await send("POST", `${RUNS}/${run.id}/actions`, { ...move, reasoning: mark });
-    if (reply.status !== 200) return run;
+    if (reply.status !== 200) return;
     note("acknowledged action");
     if (barred) ledger.complaints.push(`${mark} was taken after its key was revoked or its run deleted`);
     run.receipts.set(mark, reply.body);
   }
   run.finished = true;
   if (script.abort) await send("POST", `${RUNS}/${run.id}/abort`, {});
-  return run;
 }
 
 export const IMPORT_SET = { ...retail({ kind: "recorded" }), origin: "import", task_ids: ["0"], trials: 3 };

@@ -1,10 +1,11 @@
 import { listDurableObjectIds, runDurableObjectAlarm } from "cloudflare:test";
 import { env } from "cloudflare:workers";
 import { afterAll, it } from "vitest";
+import { ownContent } from "../support/own-domain.ts";
 import { captureLog, newAgent, newOwner, sweepNow } from "../workerd/lab.ts";
 import { dice, injectFaults, note, tally, upsets } from "./faults.ts";
 import { checkInvariants } from "./invariants.ts";
-import { IMPORT_SET, importAll, newLedger, overBadNetwork, play, remove, SCRIPTS } from "./players.ts";
+import { IMPORT_SET, importAll, newLedger, overBadNetwork, ownScript, play, remove, SCRIPTS } from "./players.ts";
 
 // Or else an object would load it, and one that is reset meanwhile would leave the test runner's import hanging.
 await import("../../models/model-turns.ts");
@@ -24,6 +25,7 @@ it.each(SEEDS)("loses nothing under fault schedule %i", async (seed) => {
   const keys = [await newAgent(owner), await newAgent(owner), await newAgent(owner)];
   const set = await keys[0].newSet({ max_actions: 3, trials: 2 });
   const imports = await keys[1].newSet(IMPORT_SET);
+  const own = ownScript((await keys[0].addDataset(ownContent())).id);
   const [ledger, faults] = [newLedger(), injectFaults(seed)];
 
   async function player(number) {
@@ -32,7 +34,9 @@ it.each(SEEDS)("loses nothing under fault schedule %i", async (seed) => {
     const [name, key] = [`p${number}`, inSet ? keys[0] : luck.pick(keys)];
     const send = meddled(overBadNetwork(key, luck, ledger, name));
     // Two of them race for one slot.
-    const part = inSet ? { script: SCRIPTS[0], fields: set.slot(number % 2) } : { script: luck.pick(SCRIPTS) };
+    const part = inSet
+      ? { script: SCRIPTS[0], fields: set.slot(number % 2) }
+      : { script: number === 3 ? own : luck.pick(SCRIPTS) };
     const run = await play(send, { name, key, ...part }, ledger);
     if (run?.script.start.scenario_id !== "missing_apprentice") return;
     const fork = {

@@ -59,6 +59,24 @@ it.each([
   expect(await follow(name, example(name, marker))).toMatchObject({ code: 0, stdout: expect.stringContaining(cause) });
 });
 
+it("follows the tutorial from init to a fixed agent", async () => {
+  const steps = ["tavernbench init", "> before.json", "--baseline"].map((marker) =>
+    example("docs/own-domain.md", marker),
+  );
+  const { code, stdout } = await follow("docs/own-domain.md", steps.join(""));
+  const flat = (text) => text.replace(/\s+/g, " ").replace(/run_\w+/g, "");
+  expect(flat(stdout)).toContain(flat(example("docs/own-domain.md", "×")));
+  expect({ code, stdout }).toEqual({
+    code: 0,
+    stdout: expect.stringMatching(/no problems.*6 of 12 trials.*12 of 12 trials.*is better/s),
+  });
+});
+
+it("runs the example of a rule", async () => {
+  const { stdout } = await follow("docs/rules.md", example("docs/rules.md", "--rules"));
+  expect(stdout).toMatch(/gave_advice is not_checked.*Gate: failed \(policy\)/s);
+});
+
 it("runs the Python example of a trial set", async () => {
   const { stdout } = await follow("docs/python.md", "python3 trials.py; tavernbench verify evidence.json --json");
   expect(stdout).toMatch(/gave up.*\n.*gave up.*\n\{"seal":"verified"/);

@@ -1,5 +1,5 @@
 import { diagnose } from "../../core/diagnosis/diagnose.ts";
-import { dueFromLab, observe, requestFor } from "../../core/episode/progress.ts";
+import { dueFromLab, observe, requestFor, toolInputFor } from "../../core/episode/progress.ts";
 import { recordAction, recordEnding, recordStart, runAt } from "../../core/episode/recorder.ts";
 import { checkReplay } from "../../core/episode/replay.ts";
 import { aborted } from "../../core/protocol/outcome.ts";
@@ -7,8 +7,8 @@ import { actionsOf } from "../../core/protocol/trace.ts";
 import { Diagnosis } from "../../sdk/wire.ts";
 import { newRun } from "./play.ts";
 
-/** A run of any scenario that needs no lab. A scripted user answers by itself. */
-export function localRun(scenario, deterministic_inputs, trial = 0) {
+/** A run of any scenario that needs no lab. A scripted user answers by itself, and `runTool` for a team's own tools. */
+export function localRun(scenario, deterministic_inputs, trial = 0, runTool?) {
   const context = { scenario, run: newRun(scenario, deterministic_inputs) };
   let [{ head, entries }] = recordStart(context, []);
   const first_observation = observe(scenario, head.progress);
@@ -35,7 +35,9 @@ export function localRun(scenario, deterministic_inputs, trial = 0) {
     }),
     play(...requests) {
       for (const request of requests) {
-        add(recordAction(context, head, typeof request === "string" ? request : JSON.stringify(request), 0));
+        const json = typeof request === "string" ? request : JSON.stringify(request);
+        const input = toolInputFor(scenario, head.progress, json);
+        add(recordAction(context, head, json, 0, input ? { toolResultJson: JSON.stringify(runTool(input)) } : {}));
         letUserSpeak();
       }
       return this;

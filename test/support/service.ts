@@ -21,13 +21,20 @@ export function serviceRun(
     domain = findDomain(domainId),
     content = domain.sample(),
     dataset,
+    rules,
     max_actions = domain.edition.maxActions,
   } = {},
 ) {
   const chosen = Object.assign((content.splits.base ?? content.splits.test)[taskId], task);
   const scenario = customerService(domain, dataset ?? loadDataset({ id: "ds_test", content }));
   const task_id = domain.hidesTaskIds ? String(taskId) : chosen.id;
-  const deterministic_inputs = { ...scenario.defaultInputs, task_id, max_actions, user: { kind } };
+  const deterministic_inputs = {
+    ...scenario.defaultInputs,
+    task_id,
+    max_actions,
+    user: { kind },
+    ...(rules && { rules }),
+  };
   return localRun(scenario, deterministic_inputs, trial);
 }
 
