@@ -43,7 +43,7 @@ export async function readCheckout(root: string, options: CheckoutOptions): Prom
   if (contents.size > 0) return [...contents.values()];
   throw new FileError(
     found.some(hasTaskFile)
-      ? "Found no data set for retail, airline or telecom. Other domains, banking among them, are out of scope."
+      ? "Found no data set for retail, airline or telecom. Another domain is not added, but played with run --domain FOLDER or --domain tau2:NAME."
       : `Found no data set. No folder in it has ${TASK_FILE_NAMES}.`,
   );
 }

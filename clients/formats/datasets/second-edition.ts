@@ -32,7 +32,7 @@ export async function readSecondEdition(
       ({ records }) => db instanceof Map && Object.keys(records).every((table) => table === "phone" || db.has(table)),
     );
   if (!domain) {
-    warn(folder.passedOver("it is not retail, airline or telecom. Other domains are out of scope"));
+    warn(folder.passedOver("it is not retail, airline or telecom. Play another domain with run --domain tau2:NAME"));
     return undefined;
   }
 

@@ -17,7 +17,7 @@ import { missingAnswer } from "./missing-answer.ts";
 import { againstLimit } from "./spending-limit.ts";
 import { Subject } from "./subject.ts";
 import { askedForIt, brokePolicy, wentAhead } from "./unexpected-change.ts";
-import { wrongValue } from "./wrong-value.ts";
+import { wrongRecord, wrongValue } from "./wrong-value.ts";
 
 const WHEN_LEFT_UNDONE = [
   refused,
@@ -55,6 +55,8 @@ function explain(run: Case, records: Records, { wanted, made }: Fault): Candidat
     const isTooMuch =
       !isSameKind || differencesBetween(wanted.arguments, made.arguments).some(({ right }) => right === undefined);
     if (isTooMuch) found.push(...keptTheirMind(run, made));
+    // The right tool on the wrong record may be a wrong value as well as a change that nobody asked for.
+    if (!isSameKind && wanted?.name === made.name) found.push(...wrongRecord(run, records, wanted, made, subject));
     found.push(
       ...(isSameKind
         ? wrongValue(run, records, wanted, made, subject)

@@ -14,7 +14,7 @@ import { does, sentencesThat } from "../speech.ts";
 import { lastBy, nextBy, saidBy } from "../transcript.ts";
 import { leavesIn } from "../values.ts";
 import { mentions, quoted } from "../words.ts";
-import type { Subject } from "./subject.ts";
+import { BARE_MESSAGE_CHARS, type Subject } from "./subject.ts";
 
 // Why the agent never made a change that the task expects.
 
@@ -169,7 +169,10 @@ export const claimed: UndoneDetector = (run, wanted, subject) => {
   };
   const claim = subject
     .acts("agent", "claims_done")
-    .find(({ message, sentence }) => subject.isIn(sentence) && !isBacked(message.sequence));
+    .find(
+      ({ message, sentence }) =>
+        (subject.isIn(sentence) || message.text.length < BARE_MESSAGE_CHARS) && !isBacked(message.sequence),
+    );
   if (!claim) return [];
   return [
     candidate({
@@ -257,7 +260,9 @@ export const saidUnavailable: UndoneDetector = (run, wanted, subject) => {
 /** With nothing better to go on, the change was left out of the agent's last words. */
 export const dropped: UndoneDetector = (run, wanted, subject) => {
   const request = saidBy("user", run).findLast(({ text }) => subject.isIn(text));
-  const at = (request && nextBy("agent", run, request.sequence)) ?? lastBy("agent", run);
+  // An agent that is still asking who the customer is, or what they mean, has not dropped anything yet.
+  const replies = saidBy("agent", run).filter(({ sequence }) => request && sequence > request.sequence);
+  const at = replies.find(({ text }) => !isOnlyAsking(text)) ?? lastBy("agent", run);
   const closing = at && sentencesThat("asks", at.text)[0];
   return [
     candidate({
@@ -271,3 +276,12 @@ export const dropped: UndoneDetector = (run, wanted, subject) => {
     }),
   ];
 };
+
+function isOnlyAsking(text: string): boolean {
+  return (
+    does("asks", text) &&
+    !/\b(?:anything|something) else\b/i.test(text) &&
+    !does("refuses", text) &&
+    !does("claims_done", text)
+  );
+}

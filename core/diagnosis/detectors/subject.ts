@@ -6,8 +6,8 @@ import { type Message, saidBy } from "../transcript.ts";
 import { leavesIn, type Names, type Records } from "../values.ts";
 import { mentions } from "../words.ts";
 
-/** A bare "Shall I go ahead?" is about whatever is at hand. */
-const BARE_QUESTION_CHARS = 40;
+/** A bare "Shall I go ahead?" or "That's done." is about whatever is at hand. */
+export const BARE_MESSAGE_CHARS = 40;
 
 /** Tells which parts of a conversation are about one change. */
 export class Subject {
@@ -86,7 +86,7 @@ export class Subject {
   /** The messages before an action in which the agent put this change to the customer. */
   offers(before?: number): Message[] {
     const isAboutIt = (text: string) =>
-      this.isIn(text) || text.length < BARE_QUESTION_CHARS || this.partsNamedIn(text) > 2;
+      this.isIn(text) || text.length < BARE_MESSAGE_CHARS || this.partsNamedIn(text) > 2;
     return saidBy("agent", this.#run, before).filter(({ text }) => isAboutIt(text) && does("asks_to_confirm", text));
   }
 }

@@ -66,6 +66,41 @@ export function wrongValue(
   });
 }
 
+/** The agent put another record to the customer, though it had been shown the right one. */
+export function wrongRecord(
+  run: Case,
+  records: Records,
+  wanted: WantedChange,
+  made: MadeChange,
+  subject: Subject,
+): Candidate[] {
+  const difference = differencesBetween(wanted.arguments, made.arguments).find(({ wrong }) => wrong === made.target);
+  const trail = difference && follow(run, records, wanted, made, subject, difference);
+  const offer =
+    trail && subject.offers(made.sequence).find(({ text }) => trail.hasWrong(text) && !trail.hasRight(text));
+  const opening = run.calls.find((call) => call.ok && run.goal.opens(call, wanted.target));
+  if (!trail || !offer || !opening || opening.sequence > offer.sequence) return [];
+  const wasAskedFor = saidBy("user", run, offer.sequence).some(({ text }) => trail.hasWrong(text));
+  return [
+    candidate({
+      code: "wrong_option_offered",
+      kind: "wrong record",
+      owner: "agent",
+      at: offer,
+      strength: wasAskedFor ? "weak" : "fair",
+      evidence: [
+        quoteValue(offer, trail.hasWrong),
+        quoteOutput(opening, wanted.target),
+        trail.told,
+        quoteReference(wanted),
+      ],
+      details: trail.details,
+      headline: () =>
+        `The agent offered to ${inWords(made)}, where the task expects ${wanted.target}, which ${opening.name} had shown.`,
+    }),
+  ];
+}
+
 function follow(
   run: Case,
   records: Records,

@@ -53,7 +53,13 @@ export function referencesIn({ domain, tables, splits }: DatasetContent): Record
   );
   const customers = new Set<unknown>(tasks.map(({ user_id }) => user_id));
   const namesCustomer = new Set(given.filter(([, value]) => customers.has(value)).map(([name]) => name));
-  const parameters = new Set(domain?.tools.flatMap((tool) => Object.keys(Object(tool.parameters.properties))));
+  // A stored schema has its properties sorted, and only `required` keeps the order of the signature.
+  const parameters = new Set(
+    domain?.tools.flatMap(({ parameters: { required, properties } }) => [
+      ...(Array.isArray(required) ? required.map(String) : []),
+      ...Object.keys(Object(properties)),
+    ]),
+  );
   return Object.fromEntries(
     [...parameters]
       .sort((a, b) => Number(namesCustomer.has(a)) - Number(namesCustomer.has(b)))
