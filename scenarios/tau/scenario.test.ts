@@ -37,7 +37,7 @@ describe.each(domainsIn("tau-bench"))("the built-in $id data", (domain) => {
 
   it("blames every slip on the agent", () => {
     for (const task of tasks) {
-      for (const plan of slipsOf(domain, planFor(task))) {
+      for (const plan of slipsOf({ domain }, planFor(task))) {
         const { passed, cause, policy } = playOut(scripted(task), (view) => nextAction(domain, task, plan, view));
         if (plan.asksFirst)
           expect({ passed, owner: cause.owner }, `task ${task.id}`).toEqual({ passed: false, owner: "agent" });
