@@ -19,6 +19,10 @@ export const LIMITS = {
   tools: 32,
   settings: 32,
   actions: 1000,
+  /** How many forks one bisection may rest on. */
+  forks: 1000,
+  /** The text that a builder adds to an agent's instructions. */
+  instructionsChars: 50_000,
   annotations: 200,
   notes: 200,
   /** How many different models may have an opinion on one run, and how many may have a reading of it. */

@@ -1,0 +1,31 @@
+import { z } from "zod";
+import { Count, Label, Ordinal, Timestamp } from "./fields.ts";
+import { LIMITS } from "./limits.ts";
+import { Provenance } from "./run.ts";
+
+const Share = z.number().min(0).max(1);
+
+export const BisectionRequest = z.strictObject({
+  fork_ids: z.array(Label).min(1).max(LIMITS.forks).describe("Ended forks of this run, all played by one agent."),
+});
+
+export const Bisection = z
+  .object({
+    result: z.string().describe("found, unclear, or cannot_win if the agent won from nowhere. More may be added."),
+    action_sequence: Ordinal.nullable().describe("The action after which this agent stops winning. Null unless found."),
+    confidence: Share.describe("The chance that the likeliest action is that one. It is an estimate, and never a proof."),
+    message: z.string(),
+    points: z.array(
+      z.object({
+        action_sequence: Ordinal.describe("The forks began just before this action."),
+        wins: Count,
+        trials: Count,
+        low: Share.describe("Of the 95% interval for the chance of a win from here."),
+        high: Share,
+      }),
+    ),
+    agent_metadata: Provenance.shape.agent_metadata,
+    created_at: Timestamp,
+  })
+  .meta({ id: "Bisection", description: "Where a run was lost, as the agent's own forks show." });
+export type Bisection = z.infer<typeof Bisection>;
