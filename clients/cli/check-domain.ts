@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { counted } from "../../core/protocol/wording.ts";
 import type { OpenDomain } from "../domains/open.ts";
+import { problemsOffTheReference } from "../domains/other-paths.ts";
 import { describeProblem, type Problem, problemOfStep, problemsOfTasks } from "../domains/problems.ts";
 import { datasetOf, hasResult, playReferences, requireValid } from "../domains/references.ts";
 import { problemsOfTools } from "../domains/repeat.ts";
@@ -18,6 +19,7 @@ export async function checkDomain(domain: OpenDomain, rulesFile: string | undefi
     ...steps.flatMap((step) => problemOfStep(domain, step)),
     ...(await problemsOfTools(domain, steps, content)),
     ...problemsOfTasks(draft, content, rules, rulesFile ?? draft.files.rules ?? ""),
+    ...(await problemsOffTheReference(domain, steps, content)),
   ]);
 
   const counts = {

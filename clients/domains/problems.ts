@@ -117,6 +117,11 @@ type TaskProblem = Omit<Problem, "file" | "place">;
 
 function idleProblem(context: TaskContext): TaskProblem[] {
   if (!context.domain.edition.passesIdle(context)) return [];
+  const [answer] = context.task.outputs;
+  if (answer !== undefined) {
+    const message = `An agent that does nothing passes this task, since its greeting holds the answer ${quoted(answer)}.`;
+    return [{ code: "passes_idle", severity: "warning", message, remedy: 'Make the answers in "outputs" longer.' }];
+  }
   const message = "An agent that does nothing passes this task, since it changes nothing and needs no answer.";
   const remedy =
     "If the agent is meant to refuse, also have the customer ask for a change or an answer that it must give.";

@@ -13,6 +13,8 @@ import type { OpenDomain } from "./open.ts";
 const TASKS_AT_ONCE = 4;
 /** The diagnosis reads a reference's outputs only to learn the records that they show. */
 const KEPT_OUTPUT_CHARS = 4000;
+/** These keywords of a schema hold values, and not further schemas. */
+const DATA_KEYWORDS = new Set(["default", "const", "enum", "examples"]);
 
 export type Answer = ToolResult | { crash: string };
 
@@ -76,22 +78,30 @@ export function requireValid(content: DatasetContent): void {
   if (fault) throw new FileError(`Cannot use ${name}: ${fault}.`);
 }
 
-function overlaid(earlier: RecordChanges, later: RecordChanges): RecordChanges {
+export function overlaid(earlier: RecordChanges, later: RecordChanges): RecordChanges {
   return [...new Map([...earlier, ...later].map((change) => [`${change[0]}/${change[1]}`, change])).values()];
 }
 
 /** A trace can hold no fraction, so a keyword such as `"minimum": 0.01` moves into the description. It is still enforced. */
-function sealable(schema: JsonObject): ToolSpec["parameters"] {
-  const isUnsealable = (value: unknown): boolean =>
-    Array.isArray(value) ? value.some(isUnsealable) : typeof value === "number" && !Number.isSafeInteger(value);
-  const inner = (value: unknown): unknown =>
-    Array.isArray(value) ? value.map(inner) : isJsonObject(value) ? sealable(value) : value;
-  const { true: moved = [], false: kept = [] } = Object.groupBy(Object.entries(schema), ([, value]) =>
-    isUnsealable(value) ? "true" : "false",
+function sealable(schema: JsonObject, isMapOfSchemas = false): ToolSpec["parameters"] {
+  const inner = (value: unknown, keyword?: string): unknown => {
+    if (Array.isArray(value)) return value.map((each) => inner(each));
+    return isJsonObject(value) ? sealable(value, !isMapOfSchemas && keyword === "properties") : value;
+  };
+  const { true: moved = [], false: kept = [] } = Object.groupBy(Object.entries(schema), ([keyword, value]) =>
+    (!isMapOfSchemas && DATA_KEYWORDS.has(keyword) ? holdsFraction(value) : isFraction(value)) ? "true" : "false",
   );
   const notes = moved.map(([keyword, value]) => `(${keyword}: ${JSON.stringify(value)})`);
   return {
-    ...Object.fromEntries(kept.map(([keyword, value]) => [keyword, inner(value)])),
+    ...Object.fromEntries(kept.map(([keyword, value]) => [keyword, inner(value, keyword)])),
     ...(notes.length > 0 && { description: [schema.description ?? [], notes].flat().join(" ") }),
   };
+}
+
+function isFraction(value: unknown): boolean {
+  return Array.isArray(value) ? value.some(isFraction) : typeof value === "number" && !Number.isSafeInteger(value);
+}
+
+function holdsFraction(value: unknown): boolean {
+  return typeof value === "object" && value !== null ? Object.values(value).some(holdsFraction) : isFraction(value);
 }

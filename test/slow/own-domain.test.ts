@@ -1,6 +1,8 @@
 import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, it, vi } from "vitest";
+import { openDomain } from "../../clients/domains/open.ts";
+import { datasetOf } from "../../clients/domains/references.ts";
 import { sandbox } from "../support/command.ts";
 import { provider } from "../support/provider.ts";
 import { WIRES } from "../support/provider-wires.ts";
@@ -107,6 +109,54 @@ def peek(db: dict, card_id: str) -> str:
   expect(await tavernbench(`run --domain ${draft} --agent idle`)).toMatchObject({
     code: 1,
     stderr: expect.stringContaining("task 1, action 2"),
+  });
+});
+
+it("warns of what would misjudge an agent that strays from the reference", async () => {
+  const note = (kwargs) => ({ name: "add_note", kwargs: { card_id: "card_301", ...kwargs } });
+  const draft = edited("strays", {
+    "tools.py": (text) => `${text}
+@tool(write=True)
+def add_note(db: dict, card_id: str, text: str):
+    notes = db.setdefault("notes", {})
+    notes[f"note_{len(notes)}"] = {"card": db["cards"][card_id]["card_id"], "text": text}
+    return notes.values()
+`,
+    "tasks.json": inTasks((tasks) => [
+      ...tasks,
+      {
+        instruction: "Note that it is worn out.",
+        actions: [note({ text: "worn out" }), note({ text: "new card due" })],
+      },
+      { instruction: "Ask whether they can.", actions: [], outputs: ["can"] },
+    ]),
+  });
+  expect((await json(`datasets check --domain ${draft}`)).problems).toMatchObject([
+    { code: "passes_idle", place: "task 7", message: expect.stringContaining("greeting") },
+    { code: "crashes_on_unknown_id", place: "tool add_note, called with an unknown card_id" },
+    { code: "order_matters", place: "task 6, actions 1 and 2" },
+    { code: "free_text", place: "task 6, action 2" },
+  ]);
+});
+
+it.each(["card_id", "email: str", "email, db"])("refuses a tool that takes (%s), with no db first", async (given) => {
+  const draft = edited("no-db", { "tools.py": (text) => `${text}\n@tool\ndef peek(${given}): ...\n` });
+  expect((await tavernbench(`datasets check --domain ${draft}`)).stderr).toContain("would get the database as");
+});
+
+it("moves a default that holds a fraction into the description, whole", async () => {
+  const tool = '@tool\ndef quote(db, default: float = 0.5, rates: dict = {"vat": 0.2}): ...';
+  await using domain = await openDomain(
+    join(box.folder, edited("rates", { "tools.py": (text) => `${text}\n${tool}\n` })),
+    {
+      timeoutMs: 30_000,
+      maxProcesses: 1,
+      warn() {},
+    },
+  );
+  expect(datasetOf(domain, []).domain.tools.at(-1).parameters.properties).toEqual({
+    default: { type: "number", description: "(default: 0.5)" },
+    rates: { type: "object", additionalProperties: true, description: '(default: {"vat":0.2})' },
   });
 });
 

@@ -14,6 +14,7 @@ import os
 import sys
 import sysconfig
 import uuid
+from collections.abc import MappingView
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -123,6 +124,8 @@ def format_output(result: Any) -> str:
 
 
 def _plain(value: Any) -> Any:
+    if isinstance(value, MappingView):
+        return list(value)  # type: ignore[call-overload]
     if dataclasses.is_dataclass(value):
         return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
     if hasattr(value, "model_dump"):

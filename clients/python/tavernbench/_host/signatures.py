@@ -34,6 +34,8 @@ class Signature:
         parameters = list(inspect.signature(function).parameters.values())
         if not parameters or parameters[0].kind > inspect.Parameter.POSITIONAL_OR_KEYWORD:
             raise Fault(f"{subject} has no parameter for the database. Make `db` its first.")
+        if _is_argument(parameters[0]) or any(parameter.name == "db" for parameter in parameters[1:]):
+            raise Fault(f'{subject} would get the database as "{parameters[0].name}". Make `db` its first parameter.')
 
         fields: dict[str, _Shape] = {}
         for parameter in parameters[1:]:
@@ -48,6 +50,12 @@ class Signature:
             fields[name] = _Shape({**notes, **shape.schema, **_default(parameter.default)}, shape.convert)
         required = [parameter.name for parameter in parameters[1:] if parameter.default is parameter.empty]
         self.schema, self.convert = _object(fields, required)
+
+
+def _is_argument(parameter: inspect.Parameter) -> bool:
+    """Whether a parameter is plainly meant for the agent's value. An annotation may still be text."""
+    scalars = (str, int, float, bool, "str", "int", "float", "bool")
+    return parameter.annotation in scalars or parameter.name.endswith("_id")
 
 
 def _default(value: Any) -> dict[str, Any]:
