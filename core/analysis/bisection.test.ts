@@ -28,7 +28,11 @@ it("names no action for an agent that cannot win, once it has had every try from
 });
 
 it("names no action when the forks leave a gap", () => {
-  const places = [4, 0, 0, 0, 4].map((scored, index) => ({ action_sequence: index + 1, scored, passed: index === 0 ? 4 : 0 }));
+  const places = [4, 0, 0, 0, 4].map((scored, index) => ({
+    action_sequence: index + 1,
+    scored,
+    passed: index === 0 ? 4 : 0,
+  }));
   expect(bisectionOf(places, seededRandom(""))).toMatchObject({
     result: "unclear",
     action_sequence: null,

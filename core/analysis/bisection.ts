@@ -38,7 +38,11 @@ export function nextForks(places: readonly Place[], count: number, { trials, sus
   if (start && plain.hopeless >= SURE) return Array(Math.max(0, Math.min(count, trials - start.scored))).fill(start);
   if (Math.max(...plain.chances) >= SURE) return [];
 
-  const led = estimateDrop(places, random, places.map(({ action_sequence }) => suspects.get(action_sequence) ?? 0));
+  const led = estimateDrop(
+    places,
+    random,
+    places.map(({ action_sequence }) => suspects.get(action_sequence) ?? 0),
+  );
   const { worth } = Math.max(led.hopeless, ...led.chances) < SURE ? led : plain;
   const open = places
     .map((place, index) => ({ place, worth: worth[index] as number }))
@@ -50,7 +54,10 @@ export function nextForks(places: readonly Place[], count: number, { trials, sus
 }
 
 /** What some forks show. `places` must be all of the agent's actions, those with no fork included. */
-export function bisectionOf(places: readonly Place[], random: () => number): Omit<Bisection, "agent_metadata" | "created_at"> {
+export function bisectionOf(
+  places: readonly Place[],
+  random: () => number,
+): Omit<Bisection, "agent_metadata" | "created_at"> {
   const { chances, hopeless } = estimateDrop(places, random);
   const best = chances.indexOf(Math.max(...chances));
   const confidence = Math.min(0.99, Math.round(100 * (chances[best] ?? 0)) / 100);
@@ -71,8 +78,15 @@ export function bisectionOf(places: readonly Place[], random: () => number): Omi
     return { ...unnamed, result: "cannot_win", message };
   }
   if (!at || confidence < CLEAR || !tried.some(({ passed }) => passed > 0)) {
-    const lead = at && confidence >= 0.3 ? ` The likeliest is action ${at.action_sequence}, at ${Math.round(100 * confidence)}%.` : "";
-    return { ...unnamed, result: "unclear", message: `The agent won ${won(tried)}, and no one drop in its chance is clear.${lead}` };
+    const lead =
+      at && confidence >= 0.3
+        ? ` The likeliest is action ${at.action_sequence}, at ${Math.round(100 * confidence)}%.`
+        : "";
+    return {
+      ...unnamed,
+      result: "unclear",
+      message: `The agent won ${won(tried)}, and no one drop in its chance is clear.${lead}`,
+    };
   }
   const later = places.slice(best + 1);
   const after = later.length > 0 ? `, and ${won(later)} after it` : ", which was its last";

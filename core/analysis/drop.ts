@@ -27,12 +27,15 @@ export interface DropEstimate {
   worth: number[];
 }
 
-
 /**
  * `forks` has the results at each place, in the run's order. `suspicion` leans the estimate toward some places, by shares
  * that add up to at most 1. `random` draws the histories that the estimate is an average of.
  */
-export function estimateDrop(forks: readonly Tally[], random: () => number, suspicion: readonly number[] = []): DropEstimate {
+export function estimateDrop(
+  forks: readonly Tally[],
+  random: () => number,
+  suspicion: readonly number[] = [],
+): DropEstimate {
   const jumps = forks.map((_, place) =>
     Math.min(0.5, EXPECTED_JUMPS / forks.length + SUSPECTED_JUMPS * (suspicion[place] ?? 0)),
   );

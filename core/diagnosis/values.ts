@@ -19,7 +19,7 @@ export interface Difference {
 
 /** The ways in which a conversation may refer to one value and not to another. */
 export interface Names {
-  /** Any one of these is enough: the value itself, a price, four digits of a card. */
+  /** Any one of these is enough: the value itself, a price, a date, four digits of a card. */
   marks: string[];
   /** Most of these are needed: a colour, a size, a kind. */
   traits: string[];
@@ -87,7 +87,7 @@ export class Records {
     const record = this.#byId.get(String(value));
     const theirs = new Set(leavesOf(this.#byId.get(String(other))));
     const own = leavesOf(record).filter((leaf) => !theirs.has(leaf) && leaf !== value);
-    const isMark = (leaf: string) => /^(?:\d{2,6}\.\d\d?|\d{4})$/.test(leaf);
+    const isMark = (leaf: string) => /^(?:\d{2,6}\.\d\d?|\d{4}(?:-\d\d-\d\d)?)$/.test(leaf);
     const price = typeof record?.price === "number" ? record.price : undefined;
     const title = this.titleOf(value);
     return {

@@ -13,7 +13,9 @@ export const Bisection = z
   .object({
     result: z.string().describe("found, unclear, or cannot_win if the agent won from nowhere. More may be added."),
     action_sequence: Ordinal.nullable().describe("The action after which this agent stops winning. Null unless found."),
-    confidence: Share.describe("The chance that the likeliest action is that one. It is an estimate, and never a proof."),
+    confidence: Share.describe(
+      "The chance that the likeliest action is that one. It is an estimate, and never a proof.",
+    ),
     message: z.string(),
     points: z.array(
       z.object({

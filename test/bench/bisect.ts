@@ -19,8 +19,12 @@ const CASES = {
 };
 
 const percent = (share) => `${Math.round(100 * share)}%`;
-console.log("| The chance of a win | Names the action | Names another | Cannot win | Forks | Every action |\n|---|---|---|---|---|---|");
+console.log(
+  "| The chance of a win | Names the action | Names another | Cannot win | Forks | Every action |\n|---|---|---|---|---|---|",
+);
 for (const [name, setting] of Object.entries(CASES)) {
   const { right, wrong, cannotWin, forks } = tallyBisects(SEEDS, setting);
-  console.log(`| ${name} | ${[right, wrong, cannotWin].map(percent).join(" | ")} | ${Math.round(forks)} | ${setting.length * DEFAULT_TRIALS} |`);
+  console.log(
+    `| ${name} | ${[right, wrong, cannotWin].map(percent).join(" | ")} | ${Math.round(forks)} | ${setting.length * DEFAULT_TRIALS} |`,
+  );
 }

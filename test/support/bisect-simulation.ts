@@ -5,14 +5,19 @@ import { seededRandom } from "../../core/episode/random.ts";
  * Bisects a made-up run of `length` actions, in which a fork before action `at` wins with the chance `chanceAt(at, fatal)`.
  * The diagnosis suspects the fatal action in a share `diagnosed` of the seeds, and another action in the rest.
  */
-export function simulateBisect(seed, { length, chanceAt, trials = DEFAULT_TRIALS, maxForks = forkBudget(length, trials), diagnosed = 0.5 }) {
+export function simulateBisect(
+  seed,
+  { length, chanceAt, trials = DEFAULT_TRIALS, maxForks = forkBudget(length, trials), diagnosed = 0.5 },
+) {
   const random = seededRandom(`bisect ${seed}`);
   const anyAction = () => 1 + Math.floor(random() * length);
   const fatal = anyAction();
   const suspects = new Map([[random() < diagnosed ? fatal : anyAction(), 0.6]]);
   const places = Array.from({ length }, (_, index) => ({ action_sequence: index + 1, passed: 0, scored: 0 }));
   let forks = 0;
-  for (let next; (next = nextForks(places, Math.min(2, maxForks - forks), { trials, suspects, random })).length > 0; ) {
+  for (;;) {
+    const next = nextForks(places, Math.min(2, maxForks - forks), { trials, suspects, random });
+    if (next.length === 0) break;
     for (const place of next) {
       place.passed += Number(random() < chanceAt(place.action_sequence, fatal));
       place.scored++;

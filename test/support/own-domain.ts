@@ -72,8 +72,8 @@ export function ownContent(policy = "Help the customer.") {
   };
 }
 
-export function ownRun(task_id, { policy, rules, tools = runTool } = {}) {
-  const scenario = OWN_BUILD.open({ id: "ds_test", content: ownContent(policy) });
+export function ownRun(task_id, { policy, content = ownContent(policy), rules, tools = runTool } = {}) {
+  const scenario = OWN_BUILD.open({ id: "ds_test", content });
   const inputs = { ...scenario.defaultInputs, task_id, user: { kind: "recorded" }, ...(rules && { rules }) };
   return localRun(scenario, inputs, 0, tools);
 }

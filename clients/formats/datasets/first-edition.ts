@@ -22,7 +22,11 @@ export async function readFirstEdition(folder: Folder, { warn }: CheckoutOptions
   const domain = domainByTables ?? domains.find(({ id }) => id === folder.name);
   if (!domain) {
     const known = domains.map(({ id }) => id).join(" or ");
-    warn(folder.passedOver(`it has no tables of ${known}, and is not named after one. For a domain of your own, see tavernbench init`));
+    warn(
+      folder.passedOver(
+        `it has no tables of ${known}, and is not named after one. For a domain of your own, see tavernbench init`,
+      ),
+    );
     return undefined;
   }
   if (!domainByTables && folder.has("db.json"))

@@ -1,6 +1,6 @@
 import type { Candidate } from "../../episode/capabilities.ts";
-import type { Case, Fault } from "../goal.ts";
-import { differencesBetween, Records } from "../values.ts";
+import type { Case, Fault, MadeChange, WantedChange } from "../goal.ts";
+import { differencesBetween, Records, refersTo } from "../values.ts";
 import { backedOut, hungUp, keptTheirMind, madeUpValue, neverAsked, withheldGrounds, withheldId } from "./customer.ts";
 import {
   attemptFailed,
@@ -47,6 +47,8 @@ export function detectCauses(run: Case): Candidate[] {
 }
 
 function explain(run: Case, records: Records, { wanted, made }: Fault): Candidate[] {
+  const isSlip = wanted && made && isSlipOfTheCall(run, records, wanted, made);
+  if (isSlip) return wrongValue(run, records, wanted, made, new Subject(run, records, made));
   const isSameKind = wanted !== undefined && wanted.name === made?.name && wanted.target === made.target;
   const found: Candidate[] = [];
   if (made) {
@@ -73,4 +75,15 @@ function explain(run: Case, records: Records, { wanted, made }: Fault): Candidat
     found.push(...detectors.flatMap((detect) => detect(run, wanted, subject)));
   }
   return found;
+}
+
+/** The right tool was called on a record that nobody had spoken of, after the agent had spoken of the right one. */
+function isSlipOfTheCall(run: Case, records: Records, wanted: WantedChange, made: MadeChange): boolean {
+  if (wanted.name !== made.name || wanted.target === made.target) return false;
+  const said = run.messages.filter(({ sequence }) => sequence < made.sequence);
+  const [right, wrong] = [records.namesOf(wanted.target, made.target), records.namesOf(made.target, wanted.target)];
+  return (
+    said.some(({ actor, text }) => actor === "agent" && refersTo(text, right)) &&
+    !said.some(({ text }) => refersTo(text, wrong))
+  );
 }

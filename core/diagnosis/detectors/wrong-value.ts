@@ -338,7 +338,7 @@ function leftOpen({ run, made, wanted, isOpen, hasRight, hasWrong, wrong, right,
 
 /** If nobody could have known the right value, the run parts from the reference wherever the other one first appears. */
 function unknowable({ run, made, wanted, difference: { right }, hasWrong, details }: Trail): Candidate[] {
-  if (typeof right !== "string" || !/\d/.test(right) || run.goal.isKnowable(right)) return [];
+  if (typeof right !== "string" || run.goal.isKnowable(right)) return [];
   const first = run.messages.find(({ sequence, text }) => sequence < made.sequence && hasWrong(text));
   return [
     candidate({
@@ -350,7 +350,7 @@ function unknowable({ run, made, wanted, difference: { right }, hasWrong, detail
       evidence: [first ? quoteValue(first, hasWrong) : quoteCall(made), quoteReference(wanted)],
       details,
       headline: () =>
-        `The task expects ${right}, which is in neither the instruction nor any record that the agent may read.`,
+        `The task expects ${/\s/.test(right) ? quoted(right) : right}, which is in neither the instruction nor any record that the agent may read.`,
     }),
   ];
 }

@@ -14,7 +14,7 @@ import { parseJsonObject } from "../../../core/protocol/parse-json.ts";
 import { type Changes, differingKeys, recordAt, recordIn } from "../database.ts";
 import { argumentsOf, playReference, writesOf } from "../grade.ts";
 import { type Dict, equal, toPlain } from "../python/values.ts";
-import { callTool, isWrite } from "../tool.ts";
+import { advertised, callTool, isWrite } from "../tool.ts";
 import { type Call, type Call as PlainCall, type ServiceCase, transferOf } from "./case.ts";
 import { counts } from "./checks.ts";
 import { netPaymentsOf } from "./harmless.ts";
@@ -55,8 +55,17 @@ export function goalOf(run: ServiceCase, faults: WriteFault[]): Goal {
 }
 
 function change(run: ServiceCase, name: string, given: Dict): Omit<Change, "breaches"> {
-  const topic = run.domain.tools.find((tool) => tool.name === name)?.topic ?? ANY_TOPIC;
-  return { name, arguments: toPlain(given) as JsonObject, target: recordOf(run, given), topic };
+  const { topic = ANY_TOPIC, schema } = run.domain.tools.find((tool) => tool.name === name) ?? {};
+  // An optional argument that only one side gives is a difference too.
+  const omitted = Object.entries(Object(schema?.properties)).flatMap(([parameter, about]) =>
+    given.has(parameter) ? [] : [[parameter, Object(about).default ?? null]],
+  );
+  return {
+    name,
+    arguments: { ...(toPlain(given) as JsonObject), ...Object.fromEntries(omitted) },
+    target: recordOf(run, given),
+    topic,
+  };
 }
 
 function madeChange(run: ServiceCase, call: Call, isExpected: boolean): MadeChange {
@@ -126,7 +135,15 @@ function isShownIn({ domain, tables }: ServiceCase, { output }: PlainCall, id: s
   return values.filter((value) => output.includes(String(value))).length > values.length * MOST;
 }
 
-function isKnowable({ task, tables, reference }: ServiceCase, value: string): boolean {
+function isKnowable({ domain, policy, task, tables, reference }: ServiceCase, value: string): boolean {
+  // A built-in tool's words are all in its schema or the policy. A team's own may take free text.
+  if (!domain.outside && !/\d/.test(value)) return true;
+  if (domain.outside) {
+    const outputs = task.actions.flatMap(({ name, result }) =>
+      result && !isWrite(domain.tools, name) ? result.output : [],
+    );
+    if (mentions(JSON.stringify([policy, task.script, advertised(domain.tools), outputs]), value)) return true;
+  }
   const isOthers = (table: string, id: string, text: string) =>
     (table === "users" ? id : (/"user_id": "([^"]*)"/.exec(text)?.[1] ?? task.user_id)) !== task.user_id;
   if (mentions(task.instruction, value)) return true;

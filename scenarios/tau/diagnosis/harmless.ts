@@ -34,7 +34,7 @@ function netOf(history: Value[]): Map<string, number> {
 
 /** Each includes the ones before it. */
 const BLURS: [code: string, how: string, blur: Blur][] = [
-  ["number_format", "in how a number is written, as with 10 and 10.0", asFloat],
+  ["number_format", "in how a number is written or rounded, as with 10 and 10.0", asFloat],
   ["list_order", "in the order of a list", unordered],
   ["payment_history_split", "in how the same payments are split into entries", netPayments],
 ];

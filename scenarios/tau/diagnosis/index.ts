@@ -1,7 +1,7 @@
 import { fromFinding } from "../../../core/diagnosis/candidate.ts";
 import { detectCauses } from "../../../core/diagnosis/detectors/index.ts";
 import type { Candidate, Explanation } from "../../../core/episode/capabilities.ts";
-import type { Finding } from "../../../core/protocol/diagnosis.ts";
+import { type Finding, GUESS_BELOW } from "../../../core/protocol/diagnosis.ts";
 import { finding, type ServiceCase } from "./case.ts";
 import { counts, reviewGrade } from "./checks.ts";
 import { findChanges, findDifferences } from "./differences.ts";
@@ -46,7 +46,7 @@ export function explain(run: ServiceCase): Explanation {
     ...unmet.map((one) => fromFinding(one, ["fair", one.code])),
   ];
   return {
-    candidates: found.length > 0 ? found : [unexplained(firstSet ?? run.last)],
+    candidates: found.length > 0 ? found : [unexplained(run, firstSet ?? run.last)],
     firstDamage: differs ? findPointOfNoReturn(run, faults) : null,
     others: [...(ending ? [ending] : []), ...unmet, ...scriptDoubts(run), ...remarks],
     panels,
@@ -61,7 +61,12 @@ function withFaithfulScript({ isScripted, unsureAt }: ServiceCase, candidates: C
     .map((one) => ({ ...one, signs: [...one.signs, "a script played the customer"] }));
 }
 
-function unexplained(at: Finding["action_sequence"]): Candidate {
+function unexplained({ domain }: ServiceCase, at: Finding["action_sequence"]): Candidate {
+  if (domain.outside) {
+    const why =
+      "The agent made the reference's own calls, and the records still differ. Their order may matter, as it does for ids that are counted up.";
+    return { ...fromFinding(finding("order_matters", at, why, { owner: "task" }), []), confidence: GUESS_BELOW };
+  }
   const message =
     "The database differs from the expected one, though each of the agent's changes looks right by itself.";
   return fromFinding(finding("database_differs", at, message, { fault_type: "other" }), ["weak", "unexplained"]);

@@ -56,6 +56,36 @@ describe("the cause", () => {
     expect(differences).toMatchObject([{ id: "A1", field: "balance", expected: "120", actual: "300" }]);
   });
 
+  it("is the call, if the agent proposed the right record and then used another", () => {
+    const { cause } = ownRun("1")
+      .play(hears("Close A2."), says("Shall I close A2?"), hears("Yes."), close("A1"), BYE)
+      .end();
+    expect(cause).toMatchObject({ owner: "agent", action_sequence: 4, details: { argument: "account_id" } });
+  });
+
+  it.each([
+    [
+      "an argument that the reference leaves out",
+      { note: "urgent" },
+      {},
+      { owner: "agent", details: { argument: "note" } },
+    ],
+    [
+      "words that the agent could not know",
+      { note: "urgent" },
+      { note: "moved visit" },
+      { code: "reference_unsupported" },
+    ],
+  ])("follows %s", (_what, given, expected, cause) => {
+    const content = ownContent();
+    const [reference] = content.splits.base[0].actions;
+    content.domain.tools[1].parameters.properties.note = { type: "string" };
+    reference.arguments = JSON.stringify({ ...deposit(20).arguments, ...expected });
+    const tools = () => ({ output: "", changes: [["accounts", "A1", '{"note":"urgent"}']] });
+    const call = calls("deposit", { ...deposit(20).arguments, ...given });
+    expect(played("0", [...AGREED, call], { content, tools }).cause).toMatchObject(cause);
+  });
+
   it("is the write that locked out a later one, as the agent's own try shows", () => {
     const { cause } = played("3", [...AGREED, freeze("A2"), deposit(20, "A2")]);
     expect(cause).toMatchObject({ code: "wrong_order", owner: "agent", action_sequence: 4 });
