@@ -1,5 +1,7 @@
 import { Registry } from "../core/episode/registry.ts";
 import KEPT_SAMPLES from "./kept-samples.json" with { type: "json" };
+import { LOG_BUILD } from "./logs/build.ts";
+import { LOG_NOT_PLAYABLE, LOG_SCENARIO } from "./logs/wire.ts";
 import { tavernBuild } from "./missing-apprentice/index.ts";
 import { explainAbsence, TAU_BUILDS } from "./tau/builds.ts";
 import { OWN_BUILD } from "./tau/own/build.ts";
@@ -9,7 +11,7 @@ import { OWN_BUILD } from "./tau/own/build.ts";
  * one, and leave that one as it is.
  */
 export const REGISTRY = new Registry({
-  builds: [tavernBuild, ...TAU_BUILDS, OWN_BUILD],
+  builds: [tavernBuild, ...TAU_BUILDS, OWN_BUILD, LOG_BUILD],
   keptSamples: KEPT_SAMPLES,
-  explainAbsence,
+  explainAbsence: (id) => (id === LOG_SCENARIO ? LOG_NOT_PLAYABLE : explainAbsence(id)),
 });

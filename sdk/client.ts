@@ -11,6 +11,7 @@ import type { NextCallReply, ToolAnswer } from "../core/protocol/tool-calls.ts";
 import type { Annotation, AnnotationRequest } from "../core/protocol/trace.ts";
 import type { TrialSet, TrialSetChange, TrialSetRequest } from "../core/protocol/trial-set.ts";
 import PACKAGE from "../package.json" with { type: "json" };
+import type { LogContent } from "../scenarios/logs/wire.ts";
 import type { DatasetContent, Derivation } from "../scenarios/tau/wire.ts";
 import { ConfigurationError } from "./errors.ts";
 import { ReviewClient } from "./review-client.ts";
@@ -146,7 +147,7 @@ export class Client extends ReviewClient {
    * Uploads a data set. Uploading the same content again returns the same data set. Throws a `ConfigurationError`,
    * before sending anything, if the content is too large.
    */
-  async addDataset(content: DatasetContent | Derivation): Promise<Dataset> {
+  async addDataset(content: DatasetContent | Derivation | LogContent): Promise<Dataset> {
     // The JSON is escaped to ASCII, so that cutting it into parts never splits a character.
     const text = asciiJson(content);
     const partCount = Math.ceil(text.length / LIMITS.datasetPartChars);

@@ -1,3 +1,4 @@
+import { recordedVerdictOf } from "../core/protocol/recorded-verdict.ts";
 import { inputsOf, type Provenance, type Run } from "../core/protocol/run.ts";
 import { VERSIONS } from "../core/protocol/versions.ts";
 import type { KeyCaller } from "./caller.ts";
@@ -71,5 +72,6 @@ export function runFromRow(row: RunRow): Run {
     ended_at: row.endedAt,
     expires_at: row.expiresAt,
     ...(row.upstreamTaskId && { upstream_task_id: row.upstreamTaskId }),
+    ...recordedVerdictOf(row.origin, row.settings.recorded_verdict),
   };
 }

@@ -52,6 +52,9 @@ export function diagnosisColumns(diagnosis: Diagnosis): Partial<RunRow> {
     decidedBy: cause && decided_by,
     readingsSummary: summarizeReadings(diagnosis),
     policyCodes: [...new Set(breaches.map(({ code }) => code))],
+    findingCodes: [
+      ...new Set(findings.filter(({ basis, details }) => !details.policy && basis !== "model").map(({ code }) => code)),
+    ],
     uncheckedRules: unchecked.length > 0 ? unchecked.map(({ name, message }) => ({ code: name, message })) : null,
     diagnosisVersion: engine_version,
   };

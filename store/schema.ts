@@ -205,6 +205,8 @@ export const runs = sqliteTable(
     /** This is written only when the run ends, since it gives the answer away. */
     upstreamTaskId: text("upstream_task_id"),
     policyCodes: text("policy_codes", { mode: "json" }).$type<string[]>(),
+    /** The codes of its findings that are not about the policy. It is null if an older release diagnosed the run. */
+    findingCodes: text("finding_codes", { mode: "json" }).$type<string[]>(),
     /** Why each of the run's rules that could not be checked was not, by its code. It is null if all were. */
     uncheckedRules: text("unchecked_rules", { mode: "json" }).$type<{ code: string; message: string }[]>(),
     /** The version of the engine that diagnosed the run. It is null until then, and when the diagnosis failed. */

@@ -5,6 +5,7 @@ import { ApiError } from "../core/protocol/api-error.ts";
 import { type PageQuery, timestamp } from "../core/protocol/fields.ts";
 import type { Retry } from "../core/protocol/idempotency.ts";
 import { LIMITS } from "../core/protocol/limits.ts";
+import { recordedVerdictOf } from "../core/protocol/recorded-verdict.ts";
 import { secondsOf } from "../core/protocol/run.ts";
 import { type Budget, FAULTY_TASK_LABEL, type TrialSet } from "../core/protocol/trial-set.ts";
 import { NO_USAGE } from "../core/protocol/usage.ts";
@@ -104,6 +105,7 @@ export async function runSummaries(db: Database, setId: string): Promise<RunSumm
       judge: sql<string | null>`${runs.environment} ->> 'judge'`,
       userScript: sql<string | null>`${runs.environment} ->> 'user_script'`,
       recordedSeconds: sql<string | null>`${runs.settings} ->> 'recorded_seconds'`,
+      recordedVerdict: sql<string | null>`${runs.settings} ->> 'recorded_verdict'`,
       origin: runs.origin,
       id,
       taskId,
@@ -123,6 +125,7 @@ export async function runSummaries(db: Database, setId: string): Promise<RunSumm
       userUsage: runs.userUsage,
       judgeUsage: runs.judgeUsage,
       policyCodes: runs.policyCodes,
+      findingCodes: runs.findingCodes,
       uncheckedRules: runs.uncheckedRules,
       cutOffReplies: runs.cutOffReplies,
     })
@@ -134,6 +137,7 @@ export async function runSummaries(db: Database, setId: string): Promise<RunSumm
     trial: row.trial ?? 0,
     run_id: row.id,
     verdict: row.verdict,
+    ...recordedVerdictOf(row.origin, row.recordedVerdict),
     reason: row.outcome.reason,
     cause: row.causeCode,
     cause_action_sequence: row.causeAction,
@@ -149,6 +153,7 @@ export async function runSummaries(db: Database, setId: string): Promise<RunSumm
     user_usage: row.userUsage ?? NO_USAGE,
     judge_usage: row.judgeUsage ?? NO_USAGE,
     policy_codes: row.policyCodes ?? [],
+    finding_codes: row.findingCodes ?? [],
     unchecked_rules: row.uncheckedRules ?? [],
     detail: row.outcome.detail ?? null,
     cut_off_replies: row.cutOffReplies ?? 0,

@@ -7,8 +7,9 @@ import { BUILT_IN, isBuiltIn } from "../core/protocol/dataset.ts";
 import type { Rule } from "../core/protocol/rules.ts";
 import { type DeterministicInputs, inputsOf, type StartRequest } from "../core/protocol/run.ts";
 import { type TrialSet, type TrialSetRequest, trialsOf } from "../core/protocol/trial-set.ts";
-import type { User } from "../core/protocol/user.ts";
+import { isSimulated, type User } from "../core/protocol/user.ts";
 import { isOffered, offeredModels } from "../models/offer.ts";
+import { LOG_NOT_PLAYABLE } from "../scenarios/logs/wire.ts";
 import { REGISTRY } from "../scenarios/registry.ts";
 import type { Caller } from "../store/caller.ts";
 import { connect, type Database } from "../store/database.ts";
@@ -40,6 +41,8 @@ export async function planConditions(
   pick: (known: string[]) => string[],
 ): Promise<PlannedConditions> {
   const scenario = await openRequested(connect(env.DB), caller, request);
+  if (scenario.log && (request.origin !== "import" || isSimulated(request.user)))
+    throw invalidField("scenario_id", LOG_NOT_PLAYABLE);
   const { identity, defaultInputs } = scenario;
   const dataset = scenario.tasks?.dataset;
   const split = dataset ? (request.split ?? defaultInputs.split ?? null) : null;
@@ -64,7 +67,7 @@ export async function planConditions(
     scenario: identity,
     task_ids,
     rules,
-    user: scenario.user ? chooseUser(env, request.user, scripts) : null,
+    user: scenario.user ? chooseUser(env, request.user, scripts) : scenario.log ? { kind: "recorded" } : null,
   };
 }
 

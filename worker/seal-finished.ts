@@ -5,7 +5,7 @@ import { type Recording, type RunContext, recordEnding, runAt } from "../core/ep
 import type { Scenario } from "../core/episode/scenario.ts";
 import { timestamp } from "../core/protocol/fields.ts";
 import type { FinishedRun } from "../core/protocol/finished-run.ts";
-import { ACTIVE, aborted } from "../core/protocol/outcome.ts";
+import { ACTIVE, aborted, NOT_GRADED } from "../core/protocol/outcome.ts";
 import { inputsOf, type Run } from "../core/protocol/run.ts";
 import { actionsOf } from "../core/protocol/trace.ts";
 import type { TrialSet } from "../core/protocol/trial-set.ts";
@@ -52,7 +52,7 @@ export function playInSet(env: Env, set: TrialSet, scenario: Scenario, finished:
   const played = playFinished({ run, scenario }, finished, nowMs);
   const { progress } = played.head;
   if (progress.outcome.status !== "active" || dueFromLab(scenario, progress)) return { run, scenario, ...played };
-  const outcome = aborted(finished.ending?.reason ?? "aborted", finished.ending?.detail);
+  const outcome = aborted(scenario.log ? NOT_GRADED : (finished.ending?.reason ?? "aborted"), finished.ending?.detail);
   return extended({ run, scenario, ...played }, [recordEnding({ run, scenario }, played.head, outcome, nowMs)]);
 }
 

@@ -15,6 +15,7 @@ import {
 import { actionsOf } from "../core/protocol/trace.ts";
 import { isLabTurn } from "../core/protocol/user.ts";
 import { tokenLimits } from "../models/offer.ts";
+import { LOG_NOT_PLAYABLE, LOG_SCENARIO } from "../scenarios/logs/wire.ts";
 import { REGISTRY } from "../scenarios/registry.ts";
 import type { Caller } from "../store/caller.ts";
 import { connect } from "../store/database.ts";
@@ -111,6 +112,7 @@ async function fromScenario(env: Env, caller: Caller, request: StartRequest): Pr
 
 async function fromTrialSet(env: Env, caller: Caller, id: string, request: StartRequest): Promise<PlanSource> {
   const set = await requireTrialSet(connect(env.DB), caller, id);
+  if (set.scenario_id === LOG_SCENARIO) throw invalidField("trial_set_id", LOG_NOT_PLAYABLE);
   const { task_id, trial } = requireSlot(set, await scenarioOfSet(connect(env.DB), set), request);
   // The operator may have withdrawn the model since the set was made.
   if (set.user) chooseUser(env, set.user, []);
@@ -133,6 +135,7 @@ async function fromParent(
   user: StartRequest["user"],
 ): Promise<PlanSource> {
   const parent = await findRun(env, caller, fork_of.run_id);
+  if (parent.run.scenario.id === LOG_SCENARIO) throw invalidField("fork_of", LOG_NOT_PLAYABLE);
   requireEnded(parent.run, "A fork");
   const trace = await readIntactTrace(parent);
   const last = actionsOf(trace).filter(({ outcome }) => outcome.status === "active").length + 1;

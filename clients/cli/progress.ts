@@ -1,5 +1,5 @@
 import cliProgress from "cli-progress";
-import { verdictOf } from "../../core/protocol/outcome.ts";
+import { NOT_GRADED, verdictOf } from "../../core/protocol/outcome.ts";
 import { gist } from "../../core/protocol/wording.ts";
 import type { Progress } from "../runner/run-set.ts";
 import { notice, printable } from "./output.ts";
@@ -25,7 +25,7 @@ export function showProgress({ lines = true } = {}): Progress {
       if (outcome) counts[verdictOf(outcome)]++;
       const detail = outcome?.detail ? ` ${gist(outcome.detail)}` : "";
       const result = outcome ? `${verdictOf(outcome)} (${outcome.reason})${detail}` : "taken by another runner";
-      if (outcome?.passed === null) firstOutage ??= `${name}: ${result}`;
+      if (outcome?.passed === null && outcome.reason !== NOT_GRADED) firstOutage ??= `${name}: ${result}`;
       if (bar) bar.update(done, counts);
       else if (lines) console.error(printable(`[${done}/${total}] ${name}: ${result}`));
     },

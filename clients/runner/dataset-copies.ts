@@ -5,6 +5,7 @@ import type { Build } from "../../core/episode/build.ts";
 import { asBuiltIn, identify, type StoredDataset } from "../../core/episode/dataset.ts";
 import { isBuiltIn } from "../../core/protocol/dataset.ts";
 import type { DeterministicInputs } from "../../core/protocol/run.ts";
+import { isLogContent, LOG_NOT_PLAYABLE, LogContent } from "../../scenarios/logs/wire.ts";
 import { REGISTRY } from "../../scenarios/registry.ts";
 import { domainFor } from "../../scenarios/tau/builds.ts";
 import { type LoadedDataset, loadDataset, taskContext } from "../../scenarios/tau/dataset.ts";
@@ -18,13 +19,15 @@ import { homeFolder } from "./home.ts";
 // No route gives a task's answers while a run is active. So the oracle, a person who plays the customer and an offline
 // replay all read the copy that was kept when the data set was added.
 
-const copies = new Map<string, Promise<StoredDataset<DatasetContent> | undefined>>();
+type Content = DatasetContent | LogContent;
+
+const copies = new Map<string, Promise<StoredDataset<Content> | undefined>>();
 
 function pathOf(id: string): string {
   return join(homeFolder(), "datasets", `${id}.json`);
 }
 
-export async function saveCopy(content: DatasetContent): Promise<string> {
+export async function saveCopy(content: Content): Promise<string> {
   const { id, text } = identify(content);
   await withFile(`use ${homeFolder()} as a data folder`, () => mkdir(homeFolder(), { recursive: true, mode: 0o700 }));
   await writePrivateFile(pathOf(id), text);
@@ -32,13 +35,13 @@ export async function saveCopy(content: DatasetContent): Promise<string> {
 }
 
 /** Reads the local copy of a data set. Returns undefined if there is none, or if it no longer hashes to its id. */
-export async function readCopy(id: string): Promise<DatasetContent | undefined> {
+export async function readCopy(id: string): Promise<Content | undefined> {
   if (!/^ds_[0-9a-f]+$/.test(id) || !existsSync(pathOf(id))) return undefined;
-  const content = DatasetContent.safeParse(await readJsonFile(pathOf(id)).catch(() => null)).data;
+  const content = DatasetContent.or(LogContent).safeParse(await readJsonFile(pathOf(id)).catch(() => null)).data;
   return content && identify(content).id === id ? content : undefined;
 }
 
-export function findCopy(id: string): Promise<StoredDataset<DatasetContent> | undefined> {
+export function findCopy(id: string): Promise<StoredDataset<Content> | undefined> {
   const copy = copies.get(id) ?? readCopy(id).then((content) => content && { id, content });
   copies.set(id, copy);
   return copy;
@@ -58,7 +61,9 @@ export async function requireCopy(
   builtIn: SampledDomain | undefined,
   id: string | undefined,
 ): Promise<{ domain: Domain; dataset: LoadedDataset }> {
-  const stored = id === undefined || isBuiltIn(id) ? builtIn && asBuiltIn(builtIn.sample()) : await findCopy(id);
+  const found = id === undefined || isBuiltIn(id) ? builtIn && asBuiltIn(builtIn.sample()) : await findCopy(id);
+  if (found && isLogContent(found.content)) throw new FileError(LOG_NOT_PLAYABLE);
+  const stored = found as StoredDataset<DatasetContent> | undefined;
   const domain = stored?.content.domain ? ownDomain(stored.content) : stored && (domainFor(stored.content) ?? builtIn);
   if (!stored || !domain) throw new FileError(missingCopy(id));
   return { domain, dataset: loadDataset(stored) };

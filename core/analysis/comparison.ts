@@ -1,4 +1,6 @@
 import { namesOf } from "../protocol/figures.ts";
+import { NOT_GRADED_TEXT } from "../protocol/log-wording.ts";
+import { NOT_GRADED } from "../protocol/outcome.ts";
 import type { Comparison, Conditions, NoVerdict, ReportedSet, Tally } from "../protocol/report.ts";
 import { counted } from "../protocol/wording.ts";
 import { detectableDifference, difference } from "./difference.ts";
@@ -18,7 +20,7 @@ export function compareSets(base: ReportedSet, other: ReportedSet): Comparison {
   const [baseName, otherName] = namesOf(sides);
   const no_verdict =
     tasks.length === 0
-      ? nothingShared(paired)
+      ? (notGraded(base) ?? notGraded(other) ?? nothingShared(paired))
       : (chosenBy(base, baseName, new Map(tasks.map((task) => [task.task_id, task.other]))) ??
         chosenBy(other, otherName, new Map(tasks.map((task) => [task.other_task_id, task.base]))));
   const interval = tasks.length > 0 ? { ...difference(tasks), ...(no_verdict && UNBOUNDED) } : null;
@@ -57,7 +59,9 @@ function sideOf({ trial_set, report }: ReportedSet): Comparison["base"] {
 
 function warningsAbout({ trial_set: { id }, report }: ReportedSet): string[] {
   return [
-    ...(report.complete ? [] : [`${id} is incomplete: ${report.scored} of ${report.planned} scored.`]),
+    ...(report.complete || report.ungraded !== undefined
+      ? []
+      : [`${id} is incomplete: ${report.scored} of ${report.planned} scored.`]),
     ...(report.caps ?? []).map(({ message }) => `In ${id}, ${message}`),
   ];
 }
@@ -76,6 +80,11 @@ function scoredInBoth(paired: PairedTask[]): Required<Comparison["tasks"][number
       other: tally(other.trials),
     }))
     .filter((task) => task.base.scored > 0 && task.other.scored > 0);
+}
+
+function notGraded({ trial_set, report }: ReportedSet): NoVerdict | null {
+  if (report.ungraded === undefined) return null;
+  return { reason: NOT_GRADED, message: `${trial_set.id} has no scores to compare. ${NOT_GRADED_TEXT}` };
 }
 
 function nothingShared(paired: PairedTask[] | null): NoVerdict {

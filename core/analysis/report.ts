@@ -1,3 +1,4 @@
+import { NOT_GRADED } from "../protocol/outcome.ts";
 import type { Estimate, Group, Report, Spread, Tally, TrialResult, Usage } from "../protocol/report.ts";
 import type { DomainIdentity } from "../protocol/tool-calls.ts";
 import { type TrialSet, trialsOf } from "../protocol/trial-set.ts";
@@ -17,6 +18,7 @@ export interface RunSummary extends BlamedRun, CappedRun {
   user_usage: Usage;
   judge_usage: Usage;
   policy_codes: string[];
+  finding_codes?: string[];
   unchecked_rules?: { code: string; message: string }[];
 }
 
@@ -32,6 +34,8 @@ export interface TaskFacts {
   /** The policy findings that the scenario checks for by itself. */
   policyCodes?: readonly string[];
   domain?: DomainIdentity;
+  /** The runs are from a log, so a trial is done once it has a run, and none has a score. */
+  isLog?: boolean;
   /** Describes the tasks even if the set is incomplete. Such a report is for the lab's own use, and is never sent. */
   isInternal?: boolean;
 }
@@ -60,6 +64,7 @@ export function buildReport(
     contentDigestOf,
     policyCodes = [],
     domain,
+    isLog,
     isInternal,
   }: TaskFacts,
 ): Report {
@@ -72,8 +77,10 @@ export function buildReport(
     ),
   }));
   const slots = tasks.flatMap(({ task_id, trials }) => trials.map((result) => ({ ...result, task_id })));
-  const scored = slots.filter(isScored);
-  const complete = scored.length === slots.length;
+  const done = slots.filter(isDone);
+  const complete = done.length === slots.length;
+  const doneIds = new Set(done.map(({ run_id }) => run_id));
+  const doneRuns = runs.filter(({ run_id }) => doneIds.has(run_id));
   const tallies = tasks.map(({ task_id, trials }) => ({ task_id, ...tally(trials) }));
   const nonFaulty = tallies.filter(({ task_id }) => !faultyTaskIds.includes(task_id));
   const { scenario, task_ids, max_actions, dataset, split, user, agent_metadata, settings, origin } = set;
@@ -98,15 +105,16 @@ export function buildReport(
     ...tally(slots),
     unscored: slots.filter(({ verdict }) => verdict === "unscored").length,
     replaced: runs.length - holders.size,
-    missing: slots.filter((slot) => !isScored(slot)).map(({ task_id, trial }) => ({ task_id, trial })),
+    missing: slots.filter((slot) => !isDone(slot)).map(({ task_id, trial }) => ({ task_id, trial })),
     complete,
     pass_hat_k: curve(set.trials, tallies, passHatK),
     pass_at_k: curve(set.trials, tallies, passAtK),
     pass_hat_k_strict: curve(
       set.trials,
-      tallies.map((task, position) => ({ ...task, scored: trialsOf(set, position) })),
+      tallies.map((task, position) => ({ ...task, scored: isLog ? 0 : trialsOf(set, position) })),
       passHatK,
     ),
+    ...(isLog && logFields(set, tasks, doneRuns)),
     faulty_task_ids: faultyTaskIds,
     pass_hat_k_without_faulty: faultyTaskIds.length > 0 ? curve(set.trials, nonFaulty, passHatK) : null,
     idle_floor: { value: idleTaskIds.length / tasks.length, task_ids: idleTaskIds },
@@ -127,20 +135,40 @@ export function buildReport(
         .map(({ cause, run_id }) => ({ code: cause ?? "undiagnosed", run_id })),
     ),
     ...blameOf(runs),
-    policy: groupByCode(
-      runs.filter(isScored).flatMap(({ policy_codes, run_id }) => policy_codes.map((code) => ({ code, run_id }))),
-    ),
+    policy: groupByCode(doneRuns.flatMap(({ policy_codes, run_id }) => policy_codes.map((code) => ({ code, run_id })))),
     policy_codes: [...new Set([...policyCodes, ...(set.rules ?? []).map(({ code }) => code)])],
-    ...(set.rules && { unchecked_rules: uncheckedRules(runs.filter(isScored)) }),
+    ...(set.rules && { unchecked_rules: uncheckedRules(doneRuns) }),
     caps: capsHit(runs, settings),
     effort: {
-      actions: spread(scored.flatMap(({ actions }) => actions ?? [])),
-      seconds: spread(scored.flatMap(({ seconds }) => seconds ?? [])),
+      actions: spread(done.flatMap(({ actions }) => actions ?? [])),
+      seconds: spread(done.flatMap(({ seconds }) => seconds ?? [])),
       // Unscored runs cost money too.
       agent: totalUsage(runs.map(({ usage }) => usage)),
       user: totalUsage(runs.map(({ user_usage }) => user_usage)),
       judge: totalUsage(runs.map(({ judge_usage }) => judge_usage)),
     },
+  };
+}
+
+function isDone(result: TrialResult): boolean {
+  return isScored(result) || result.reason === NOT_GRADED;
+}
+
+function logFields(
+  set: TrialSet,
+  tasks: Report["tasks"],
+  runs: readonly RunSummary[],
+): Pick<Report, "ungraded" | "recorded_pass_hat_k" | "findings"> {
+  const recorded = tasks.map(({ task_id, trials }) => ({
+    task_id,
+    ...tally(trials.map((result) => ({ ...result, verdict: result.recorded_verdict ?? null }))),
+  }));
+  return {
+    ungraded: runs.length,
+    ...(recorded.some(({ scored }) => scored > 0) && { recorded_pass_hat_k: curve(set.trials, recorded, passHatK) }),
+    findings: groupByCode(
+      runs.flatMap(({ finding_codes = [], run_id }) => finding_codes.map((code) => ({ code, run_id }))),
+    ),
   };
 }
 
@@ -150,7 +178,19 @@ function slotHolders(runs: readonly RunSummary[]): Map<string, TrialResult> {
   for (const run of runs) {
     const { task_id, trial, run_id, verdict, reason, cause, cause_action_sequence, actions, seconds } = run;
     const blame = verdict === "failed" && { owner: run.owner ?? "unclear", decided_by: run.decided_by ?? "rules" };
-    const result = { trial, run_id, verdict, reason, cause, cause_action_sequence, ...blame, actions, seconds };
+    const recorded = reason === NOT_GRADED && run.recorded_verdict && { recorded_verdict: run.recorded_verdict };
+    const result = {
+      trial,
+      run_id,
+      verdict,
+      ...recorded,
+      reason,
+      cause,
+      cause_action_sequence,
+      ...blame,
+      actions,
+      seconds,
+    };
     const key = slotKey(task_id, trial);
     const holder = holders.get(key);
     if (!holder || holder.verdict === "unscored") holders.set(key, result);

@@ -3,7 +3,9 @@ import { replay } from "../episode/replay.ts";
 import type { Scenario } from "../episode/scenario.ts";
 import { type Diagnosis, type Finding, GUESS_BELOW, MAX_CANDIDATES, type RuleResults } from "../protocol/diagnosis.ts";
 import { asGuess } from "../protocol/guess.ts";
-import { verdictOf } from "../protocol/outcome.ts";
+import { NOT_GRADED_TEXT } from "../protocol/log-wording.ts";
+import { NOT_GRADED, verdictOf } from "../protocol/outcome.ts";
+import { recordedVerdictOf } from "../protocol/recorded-verdict.ts";
 import type { Run } from "../protocol/run.ts";
 import type { TraceEntry } from "../protocol/trace.ts";
 import { VERSIONS } from "../protocol/versions.ts";
@@ -46,6 +48,7 @@ export function diagnose(
 ): Diagnosis {
   const { episode, explanation, placed } = detect(run, trace, scenario, states);
   const verdict = verdictOf(run.outcome);
+  const isLog = run.outcome.reason === NOT_GRADED;
   const located = (finding: Finding): Finding => ({
     ...finding,
     ...sourceIndexAt(episode.actions, finding.action_sequence),
@@ -55,7 +58,7 @@ export function diagnose(
   const ranked = likeliest.map((one) => located(worded(run, { ...one, evidence: one.evidence.filter(holds) })));
 
   const candidates = verdict === "failed" ? ranked : [];
-  const cause = verdict === "unscored" ? unscoredCause(run) : (candidates[0] ?? null);
+  const cause = verdict === "unscored" && !isLog ? unscoredCause(run) : (candidates[0] ?? null);
   const first_damage = explanation.firstDamage && located(explanation.firstDamage);
   const [leading] = ranked;
   const others = [first_damage, ...explanation.others.map(located)].filter(
@@ -65,7 +68,7 @@ export function diagnose(
     schema_version: VERSIONS.diagnosis,
     engine_version: ENGINE_VERSION,
     verdict,
-    summary: summarize(run, cause, explanation.others),
+    summary: isLog ? summarizeLog(run, explanation.others) : summarize(run, cause, explanation.others),
     cause,
     candidates,
     first_damage,
@@ -179,6 +182,16 @@ function unscoredCause({ outcome }: Run): Finding {
   const message = `${what} The run is unscored, and does not count against the agent.`;
   const owner = code === "user_failed" ? "user" : "infrastructure";
   return { code, owner, action_sequence: null, message, basis: "rule", details: {} };
+}
+
+function summarizeLog({ settings }: Run, [remark]: Finding[]): string {
+  const { recorded_verdict } = recordedVerdictOf("import", settings.recorded_verdict);
+  const sentences = [
+    remark?.message,
+    recorded_verdict && `The file says that this run ${recorded_verdict}.`,
+    NOT_GRADED_TEXT,
+  ];
+  return sentences.filter(Boolean).join(" ");
 }
 
 function summarize(run: Run, cause: Finding | null, [remark]: Finding[]): string {

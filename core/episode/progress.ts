@@ -46,7 +46,7 @@ export function advance<State>(
 ): { progress: Progress<State>; response: ActionResponse; play: Play } {
   const play = readPlay(progress, sent, actor);
   // A result that was not asked for is ignored, or a caller could choose what a built-in tool does.
-  if (toolResultJson !== undefined && scenario.outsideTools?.inputFor(progress.state, play))
+  if (toolResultJson !== undefined && (scenario.log || scenario.outsideTools?.inputFor(progress.state, play)))
     play.toolResultJson = toolResultJson;
   const byAgent = play.actor === "agent";
   const overLimit = byAgent && progress.actionsLeft === 0;

@@ -37,6 +37,11 @@ export interface Scenario<State = unknown> {
   judge?: JudgeRole<State>;
   /** Present if the tools are a team's own. They run outside the lab, and a call's `Play` brings its result. */
   outsideTools?: OutsideTools<State>;
+  /**
+   * Present if the runs are logs from a world that the lab lacks. They can only be imported, each call's `Play` brings its
+   * result, and none is graded. Unless `listsTools`, the agent may have had other tools than the briefing's.
+   */
+  log?: { listsTools: boolean };
   /** Explains runs in this scenario's terms. Without it, a diagnosis has only the findings that fit any scenario. */
   diagnostics?: Diagnostics<State>;
   /** Overrides how actions count toward `max_actions`. The scenario must then end the run itself at 0. */

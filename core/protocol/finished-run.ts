@@ -10,7 +10,9 @@ export const FinishedAction = z.strictObject({
   request_json: z.string().describe("The JSON text that the action route would be sent."),
   actor: z.enum(["agent", "user"]).optional().describe("By default the request's own actor, or else the agent."),
   recorded_output: z.string().optional().describe("What the player got back. It is stored if the replay's differs."),
-  tool_result: ToolResult.optional().describe("For a call to a team's own tool, which the lab cannot run."),
+  tool_result: ToolResult.optional().describe(
+    "For a call to a team's own tool, or in a log, which the lab cannot run.",
+  ),
 });
 export type FinishedAction = z.infer<typeof FinishedAction>;
 
@@ -22,7 +24,7 @@ export const FinishedRun = z
     annotations: z.array(AnnotationRequest).max(LIMITS.annotations).optional(),
     ending: AbortRequest.optional().describe("How the run is aborted if it is still active after its last action."),
     settings: Settings.optional().describe(
-      "The lab reads recorded_reward, recorded_seconds and recorded_doubt. None of them changes the grade.",
+      "The lab reads recorded_reward, recorded_verdict, recorded_seconds and recorded_doubt. None of them changes the grade.",
     ),
   })
   .meta({ id: "FinishedRun" });

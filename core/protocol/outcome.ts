@@ -36,8 +36,12 @@ const SCORED = {
   output_limit: false,
   user_output_limit: false,
   judge_output_limit: false,
+  not_graded: false,
 } as const;
 export type AbortReason = keyof typeof SCORED;
+
+/** How every run from a log ends. Unlike the other unscored runs, nothing went wrong with it, and it is not tried again. */
+export const NOT_GRADED = "not_graded" satisfies AbortReason;
 
 export function aborted(reason: AbortReason, detail?: string | null): Outcome {
   return { ...ACTIVE, status: "aborted", reason, passed: SCORED[reason] ? false : null, ...(detail && { detail }) };

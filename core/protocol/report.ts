@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { BriefCause, DecidedBy, ReportedOwner } from "./cause.ts";
 import { Count, Ordinal } from "./fields.ts";
+import { RecordedVerdict } from "./recorded-verdict.ts";
 import { Verdict } from "./run.ts";
 import { DomainIdentity } from "./tool-calls.ts";
 import { TrialSet } from "./trial-set.ts";
@@ -46,6 +47,7 @@ export const TrialResult = z.object({
   trial: Count,
   run_id: z.string().nullable().describe("Null when the slot was never tried."),
   verdict: Verdict.nullable().describe("Null until a run has ended here."),
+  recorded_verdict: RecordedVerdict.optional(),
   reason: z.string().nullable(),
   cause: z.string().nullable(),
   cause_action_sequence: Ordinal.nullable(),
@@ -89,10 +91,15 @@ export const Report = z
     scored: Count,
     passed: Count,
     unscored: Count,
+    ungraded: Count.optional().describe("Present for a log alone: how many of its runs are here. All are unscored."),
     replaced: Count.describe("Unscored runs that were tried again."),
-    missing: z.array(Slot).describe("Every slot with no scored run."),
+    missing: z.array(Slot).describe("Every slot with no scored run, or in a log, with no run."),
     complete: z.boolean(),
     pass_hat_k: z.array(Estimate),
+    recorded_pass_hat_k: z
+      .array(Estimate)
+      .optional()
+      .describe("For a log that has verdicts: the file's pass^k, which the lab has not checked."),
     pass_at_k: z.array(Estimate),
     pass_hat_k_strict: z.array(Estimate).describe("With unscored and missing trials counted as failures."),
     faulty_task_ids: z.array(z.string()),
@@ -127,6 +134,7 @@ export const Report = z
       .array(Disagreement)
       .optional()
       .describe("The failed runs for which a model and the rules name another action or owner."),
+    findings: z.array(Group).optional().describe("For a log: what its transcripts show, apart from breaches of rules."),
     policy: z.array(Group),
     policy_codes: z.array(z.string()).optional().describe("The policy findings that these runs are checked for."),
     unchecked_rules: z
@@ -148,7 +156,7 @@ export type Tally = z.infer<typeof Tally>;
 const Side = z.object({ id: z.string(), label: z.string(), conditions: Conditions });
 
 const NoVerdict = z.object({
-  reason: z.string().describe("chosen_by_results, no_shared_tasks or tasks_unknown. More may be added."),
+  reason: z.string().describe("chosen_by_results, not_graded, no_shared_tasks or tasks_unknown. More may be added."),
   message: z.string(),
 });
 export type NoVerdict = z.infer<typeof NoVerdict>;

@@ -14,6 +14,7 @@ import {
   Timestamp,
 } from "./fields.ts";
 import { LIMITS } from "./limits.ts";
+import { RecordedVerdict } from "./recorded-verdict.ts";
 import { Rule, SentRules } from "./rules.ts";
 import { DomainIdentity } from "./tool-calls.ts";
 import { User } from "./user.ts";
@@ -181,6 +182,7 @@ export const Run = Provenance.extend({
     .string()
     .optional()
     .describe("Once the run has ended, for a task whose own id gives its answer away."),
+  recorded_verdict: RecordedVerdict.optional(),
 }).meta({ id: "Run" });
 export type Run = z.infer<typeof Run>;
 

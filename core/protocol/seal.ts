@@ -52,6 +52,8 @@ export function findDisagreement(run: Run, trace: readonly TraceEntry[]): string
   };
   const fields = [...Provenance.keyof().options, "status", "outcome", "action_count", "ended_at"] as const;
   if (![undefined, hidden.id].includes(run.upstream_task_id)) return "run.upstream_task_id disagrees with the trace";
+  if (![undefined, first.payload.settings.recorded_verdict].includes(run.recorded_verdict))
+    return "run.recorded_verdict disagrees with the trace";
   const field = fields.find((name) => !sameJson(run[name], sealed[name]));
   return field ? `run.${field} disagrees with the trace` : null;
 }

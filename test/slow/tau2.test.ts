@@ -151,10 +151,6 @@ describe("a task that needs a judge", () => {
   });
 
   it.each([
-    [
-      { info: { environment_info: { domain_name: "banking_knowledge" } } },
-      /banking_knowledge domain, which is out of scope/,
-    ],
     [{ info: { ...INFO, agent_info: { implementation: "llm_agent_solo" } } }, /solo mode.*out of scope/],
     [{ simulations: [simulation(0, { mode: "full_duplex", messages: null })] }, /voice runs, which are out of scope/],
     [{ simulations: [simulation(0, { task_id: "other" })] }, /task other is neither in the file nor in the split/],

@@ -1,5 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
+import { LOG_SCENARIO } from "../../scenarios/logs/wire.ts";
 import { lab, refresh } from "../api.ts";
 import { ActionButton, Copyable } from "../components/controls.tsx";
 import { pairs, Time } from "../components/labels.tsx";
@@ -31,8 +32,12 @@ export function Datasets(): ReactNode {
                     </>
                   ),
                 ],
-                ["Scenario", ({ scenario_id }) => scenario_id],
-                ["Edition", ({ edition }) => edition],
+                [
+                  "Scenario",
+                  ({ scenario_id, name }) =>
+                    name && scenario_id === LOG_SCENARIO ? `log of ${name}` : (name ?? scenario_id),
+                ],
+                ["Edition", ({ scenario_id, name, edition }) => !name && scenario_id !== LOG_SCENARIO && edition],
                 ["Tasks", ({ task_counts }) => pairs(task_counts)],
                 ["Added", ({ created_at }) => <Time at={created_at} />],
                 [

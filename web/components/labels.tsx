@@ -1,12 +1,20 @@
 import type { ReactNode } from "react";
 import { Link } from "wouter";
-import { verdictOf } from "../../core/protocol/outcome.ts";
+import { NOT_GRADED, verdictOf } from "../../core/protocol/outcome.ts";
+import { recordedVerdictOf } from "../../core/protocol/recorded-verdict.ts";
 import { BUILT_IN_PROVIDER, type Outcome, type Run } from "../../core/protocol/run.ts";
 import { runPath, trialSetPath } from "../../core/protocol/site-paths.ts";
 
 export function Verdict({ outcome }: { outcome: Outcome }): ReactNode {
+  if (outcome.reason === NOT_GRADED) return <span className="badge">not graded</span>;
   const verdict = outcome.status === "active" ? "active" : verdictOf(outcome);
   return <span className={`badge ${verdict}`}>{verdict}</span>;
+}
+
+/** A log's own word on a run. It is read from the settings, which the seal covers. */
+export function FileVerdict({ run: { origin, settings } }: { run: Run }): ReactNode {
+  const { recorded_verdict } = recordedVerdictOf(origin, settings.recorded_verdict);
+  return recorded_verdict && <span className="badge mark">the file says {recorded_verdict}</span>;
 }
 
 interface MarksProps {

@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import { Link } from "wouter";
 import { RETENTION_DAYS } from "../../core/protocol/limits.ts";
 import { STUDY } from "../../core/protocol/study.ts";
+import { Copyable } from "../components/controls.tsx";
 import { WaysToConnect } from "../home/ways-to-connect.tsx";
 import { StudyRules } from "../study/rules.tsx";
 
@@ -14,12 +15,32 @@ const EVIDENCE = {
     "Each run names its scenario build, data and settings, and proves that it began in a fresh world. Its trace is sealed with SHA-256 and replays with no model. A seal shows that a trace is unchanged, not who made it.",
 };
 
+const YOUR_OWN = [
+  {
+    title: "Domain",
+    text: "A folder with your policy, records and tasks, and tools in Python or TypeScript. It is graded and diagnosed like the built-in ones.",
+    command: "tavernbench init bank",
+  },
+  {
+    title: "Rules",
+    text: "Sentences of your policy, each with a condition or a question for a judge. A breach quotes the sentence and the action.",
+    command: "tavernbench check SET --rules rules.yaml",
+  },
+  {
+    title: "Logs",
+    text: "Conversations from anywhere, as OpenAI-style messages. They are sealed, searched for loops and broken calls, and checked against your rules.",
+    command: "tavernbench import logs.jsonl",
+  },
+];
+
 const LIMITS = [
   "The evidence is descriptive, and holds under the conditions that each report names.",
   "This is not a validated benchmark.",
   "It ranks no models, and claims nothing about other tasks, long horizons or production.",
   "There are no public submissions, no anonymous use and no OAuth. The operator invites each account.",
-  "The lab grades every run itself. It takes no score and no scenario code from a caller.",
+  "The lab grades each run that it scores. It takes no score from a caller, and runs no caller's code.",
+  "Your own domain's tools run on your machine, and the lab takes their results on trust.",
+  "A log is not graded, and cannot be forked. A verdict in it is shown as the file's.",
   `A run is deleted ${RETENTION_DAYS} days after it starts. Export what you want to keep.`,
 ];
 
@@ -31,8 +52,8 @@ export function HomePage(): ReactNode {
         <h1>See why your agent failed.</h1>
         <p>
           Point an agent at the lab over HTTP or MCP. It plays a multi-step task in a clean episode, again and again:
-          our own mystery, or a customer-service domain from τ-bench or τ²-bench. The lab says how reliably it succeeds,
-          at which action it went wrong, and whose fault that was.
+          our own mystery, a customer-service domain from τ-bench or τ²-bench, or your own tools and policy. The lab
+          says how reliably it succeeds, at which action it went wrong, and whose fault that was.
         </p>
         <div className="inline">
           <Link href="/runs" className="button primary">
@@ -51,6 +72,19 @@ export function HomePage(): ReactNode {
             <div key={title} className="card stack">
               <h3>{title}</h3>
               <p>{text}</p>
+            </div>
+          ))}
+        </div>
+      </section>
+
+      <section className="stack">
+        <h2>Bring your own</h2>
+        <div className="columns">
+          {YOUR_OWN.map(({ title, text, command }) => (
+            <div key={title} className="card stack">
+              <h3>{title}</h3>
+              <p>{text}</p>
+              <Copyable text={command} />
             </div>
           ))}
         </div>

@@ -1,12 +1,14 @@
 import type { ReactNode } from "react";
 import { Link, useSearchParams } from "wouter";
 import { DECIDERS } from "../../core/protocol/cause-wording.ts";
+import { NOT_GRADED } from "../../core/protocol/outcome.ts";
 import type { Run, RunPage } from "../../core/protocol/run.ts";
 import { runsPath } from "../../core/protocol/site-paths.ts";
 import { lab } from "../api.ts";
 import { Copyable } from "../components/controls.tsx";
-import { Marks, Origin, PageTitle, RunLink, Time, Verdict } from "../components/labels.tsx";
+import { FileVerdict, Marks, Origin, PageTitle, RunLink, Time, Verdict } from "../components/labels.tsx";
 import { Paged } from "../components/paged.tsx";
+import { scenarioNameOf } from "../components/scenario-name.ts";
 import { Table } from "../components/table.tsx";
 import { Filters, queryOf } from "../runs/filters.tsx";
 
@@ -48,15 +50,18 @@ function RunTable({ runs, params }: { runs: ListedRun[]; params: URLSearchParams
         ["Verdict", ({ outcome }) => <Verdict outcome={outcome} />],
         [
           "Cause or ending",
-          ({ cause, outcome }) => (
-            <>
-              <code>{cause ? filterLink("cause", cause.code) : outcome.reason}</code>
-              {cause?.action_sequence && <span className="muted"> at {cause.action_sequence}</span>}
-              {cause?.decided_by && cause.decided_by !== "rules" && (
-                <span className="muted">, by {DECIDERS[cause.decided_by]}</span>
-              )}
-            </>
-          ),
+          ({ cause, ...run }) =>
+            run.outcome.reason === NOT_GRADED ? (
+              <FileVerdict run={run} />
+            ) : (
+              <>
+                <code>{cause ? filterLink("cause", cause.code) : run.outcome.reason}</code>
+                {cause?.action_sequence && <span className="muted"> at {cause.action_sequence}</span>}
+                {cause?.decided_by && cause.decided_by !== "rules" && (
+                  <span className="muted">, by {DECIDERS[cause.decided_by]}</span>
+                )}
+              </>
+            ),
         ],
         ["Actions", ({ action_count }) => action_count],
         [
@@ -71,8 +76,7 @@ function RunTable({ runs, params }: { runs: ListedRun[]; params: URLSearchParams
         ["Participant", ({ participant_code }) => filterLink("participant_code", participant_code)],
         [
           "Scenario",
-          ({ scenario, task_id, deterministic_inputs }) =>
-            `${scenario.id}${deterministic_inputs.dataset ? `, task ${task_id}` : ""}`,
+          (run) => `${scenarioNameOf(run)}${run.deterministic_inputs.dataset ? `, task ${run.task_id}` : ""}`,
         ],
         ["Part of", (run) => <Origin run={run} />],
         ["Started", ({ started_at }) => <Time at={started_at} />],

@@ -1,6 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { Link, useLocation } from "wouter";
+import { logCountsText } from "../../core/protocol/log-wording.ts";
 import type { ReportedSet } from "../../core/protocol/report.ts";
 import { runsPath } from "../../core/protocol/site-paths.ts";
 import { counted } from "../../core/protocol/wording.ts";
@@ -8,13 +9,16 @@ import { clearQueryCache, lab, reportQuery } from "../api.ts";
 import { ActionButton } from "../components/controls.tsx";
 import { PageTitle } from "../components/labels.tsx";
 import { Loaded } from "../components/loaded.tsx";
+import { scenarioName } from "../components/scenario-name.ts";
 import { CapsCard } from "../trial-set/caps.tsx";
 import { ConditionsCard } from "../trial-set/conditions.tsx";
+import { FindingsCard } from "../trial-set/findings.tsx";
 import { GridCard } from "../trial-set/grid.tsx";
 import { GroupsCard } from "../trial-set/groups.tsx";
 import { DisagreementsCard, OwnersCard } from "../trial-set/owners.tsx";
 import { ReliabilityCard } from "../trial-set/reliability.tsx";
 import { CausesCard, SetMarks } from "../trial-set/summary.tsx";
+import { UncheckedRulesCard } from "../trial-set/unchecked-rules.tsx";
 import { UnscoredCard } from "../trial-set/unscored.tsx";
 
 const INCOMPLETE_REFRESH_MS = 10_000;
@@ -35,7 +39,16 @@ export function TrialSetPage({ id }: { id: string }): ReactNode {
             <div className="stack">
               <OwnersCard report={reported.report} />
               <CausesCard {...reported} />
-              <GroupsCard title="Policy findings, which change no reward" groups={reported.report.policy} />
+              <FindingsCard report={reported.report} />
+              <GroupsCard
+                title={
+                  reported.report.ungraded === undefined
+                    ? "Policy findings, which change no reward"
+                    : "Rules that were broken"
+                }
+                groups={reported.report.policy}
+              />
+              <UncheckedRulesCard report={reported.report} />
               <CapsCard {...reported} />
               <UnscoredCard {...reported} />
             </div>
@@ -51,7 +64,7 @@ export function TrialSetPage({ id }: { id: string }): ReactNode {
 
 function Heading({ trial_set, report }: ReportedSet): ReactNode {
   const [, navigate] = useLocation();
-  const { id, label, origin, agent_metadata, scenario_id } = trial_set;
+  const { id, label, origin, agent_metadata } = trial_set;
   const { passed, scored, planned, complete } = report;
   const unscoredCount = planned - scored;
   const leave = () => {
@@ -64,7 +77,9 @@ function Heading({ trial_set, report }: ReportedSet): ReactNode {
         <h1>{label}</h1>
         <SetMarks trial_set={trial_set} report={report} />
         <span className="muted">
-          {[origin === "live" && agent_metadata.agent_name, scenario_id].filter(Boolean).join(" · ")}
+          {[origin === "live" && agent_metadata.agent_name, scenarioName(report.conditions)]
+            .filter(Boolean)
+            .join(" · ")}
         </span>
         <span className="inline">
           <Link href={runsPath({ trial_set_id: id })} className="button">
@@ -82,11 +97,15 @@ function Heading({ trial_set, report }: ReportedSet): ReactNode {
           </ActionButton>
         </span>
       </header>
-      <p>
-        {passed} of {counted(scored, "scored trial")} passed.
-        {!complete &&
-          ` The set is incomplete: ${unscoredCount} of its ${counted(planned, "trial")} ${unscoredCount === 1 ? "has" : "have"} no score.`}
-      </p>
+      {report.ungraded !== undefined ? (
+        <p>{logCountsText(report)}</p>
+      ) : (
+        <p>
+          {passed} of {counted(scored, "scored trial")} passed.
+          {!complete &&
+            ` The set is incomplete: ${unscoredCount} of its ${counted(planned, "trial")} ${unscoredCount === 1 ? "has" : "have"} no score.`}
+        </p>
+      )}
     </>
   );
 }

@@ -3,7 +3,7 @@ import { type ReactNode, useState } from "react";
 import { Link, useSearchParams } from "wouter";
 import { isBuiltIn } from "../../core/protocol/dataset.ts";
 import { costText, overTasks, percent, range } from "../../core/protocol/figures.ts";
-import type { Estimate, Report } from "../../core/protocol/report.ts";
+import type { Report } from "../../core/protocol/report.ts";
 import { comparisonPath, trialSetPath } from "../../core/protocol/site-paths.ts";
 import type { TrialSet } from "../../core/protocol/trial-set.ts";
 import { counted } from "../../core/protocol/wording.ts";
@@ -12,6 +12,7 @@ import { Copyable } from "../components/controls.tsx";
 import { Marks, PageTitle, Time } from "../components/labels.tsx";
 import { ErrorNote } from "../components/loaded.tsx";
 import { Paged } from "../components/paged.tsx";
+import { scenarioName } from "../components/scenario-name.ts";
 import { Table } from "../components/table.tsx";
 
 /** Pages are small because each row makes its own request for its set's report. */
@@ -110,20 +111,22 @@ function SetTable({
           ],
           [
             "Tasks",
-            ({ scenario_id, task_ids, dataset }) => (
+            ({ task_ids, dataset, report, ...set }) => (
               <>
-                {scenario_id}
+                {scenarioName(report?.conditions ?? set)}
                 <div className="muted">{counted(task_ids.length, isBuiltIn(dataset) ? "sample task" : "task")}</div>
               </>
             ),
           ],
-          ["Scored", reportCell(({ scored, planned }) => `${scored} of ${planned}`)],
-          ["pass^1", reportCell(({ pass_hat_k }) => figure(pass_hat_k[0]))],
           [
-            "pass^k",
-            reportCell(({ pass_hat_k }) => figure(pass_hat_k[Math.min(pass_hat_k.length, SHOWN_K) - 1], true)),
+            "Scored",
+            reportCell(({ scored, planned, ungraded }) =>
+              ungraded === undefined ? `${scored} of ${planned}` : "not graded",
+            ),
           ],
-          ["Idle floor", reportCell(({ idle_floor }) => percent(idle_floor.value))],
+          ["pass^1", reportCell((report) => figureAt(report, 1))],
+          ["pass^k", reportCell((report) => figureAt(report, Math.min(report.pass_hat_k.length, SHOWN_K), true))],
+          ["Idle floor", reportCell(({ idle_floor, ungraded }) => ungraded === undefined && percent(idle_floor.value))],
           ["Commonest cause", reportCell(({ causes: [cause] }) => cause && <code>{cause.code}</code>)],
           [
             "Agent's cost",
@@ -136,10 +139,13 @@ function SetTable({
   );
 }
 
-function figure(estimate: Estimate | undefined, withK = false): ReactNode {
+function figureAt({ pass_hat_k, recorded_pass_hat_k, ungraded }: Report, k: number, withK = false): ReactNode {
+  const isLog = ungraded !== undefined;
+  const estimate = (isLog ? recorded_pass_hat_k : pass_hat_k)?.[k - 1];
   return (
     estimate && (
       <span className="figure">
+        {isLog && <div className="muted">the file's</div>}
         {percent(estimate.value)} {withK && <span className="muted">at k = {estimate.k}</span>}
         <div className="muted">{range(estimate)}</div>
         {overTasks(estimate) && <div>{overTasks(estimate)}</div>}

@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import { type ActionResponse, outputOf } from "../../core/protocol/action.ts";
 import type { Change, Finding } from "../../core/protocol/diagnosis.ts";
 import type { RecordedAction } from "../../core/protocol/trace.ts";
+import { LogContext } from "../../scenarios/logs/wire.ts";
 import { describeAction } from "../../sdk/wire.ts";
 import { Copyable } from "../components/controls.tsx";
 import { Facts, Time } from "../components/labels.tsx";
@@ -39,6 +40,17 @@ export function ActionDetail({ action, recorded, remarks, findings, changes, for
       <Facts
         rows={[
           ["On offer", request.choice !== undefined && <DialogueChoices action={action} />],
+          [
+            "Also in the log",
+            LogContext.safeParse(request.context).data?.map(({ role, content, source_index }) => (
+              <details key={`${source_index} ${content}`}>
+                <summary>
+                  Message {source_index}, with the role {role}
+                </summary>
+                <pre>{content}</pre>
+              </details>
+            )),
+          ],
           [`The ${PLAYERS[actor]}`, prose(request.content)],
           ["Reasoning", prose(request.reasoning)],
           [

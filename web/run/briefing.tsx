@@ -16,7 +16,9 @@ export function BriefingCard({ trace, quote }: { trace: TraceEntry[]; quote: Quo
     {
       id: "tools",
       title: "The agent's tools",
-      text: briefing.tools.map(({ name, description }) => `${name}: ${description}`).join("\n\n"),
+      text: briefing.tools
+        .map(({ name, description }) => (description ? `${name}: ${description}` : name))
+        .join("\n\n"),
     },
     {
       id: "reference",
@@ -24,6 +26,7 @@ export function BriefingCard({ trace, quote }: { trace: TraceEntry[]; quote: Quo
       text: Object.keys(answers).length > 0 && JSON.stringify(answers, null, 2),
     },
   ];
+  if (!parts.some(({ text }) => text)) return null;
   return (
     <section className="card stack" aria-label="The task">
       <h2>The task</h2>

@@ -1,12 +1,15 @@
 import { isBuiltIn } from "../../core/protocol/dataset.ts";
 import { BUILT_IN_PROVIDER, type Run } from "../../core/protocol/run.ts";
+import { LOG_SCENARIO } from "../../scenarios/logs/wire.ts";
 
 /**
  * Builds the command that forks a run at an action. Values that the CLI cannot take from the run are placeholders in
- * capitals. The command is pasted into a shell, so it never includes text that the agent supplied.
+ * capitals. The command is pasted into a shell, so it never includes text that the agent supplied. A log cannot be forked.
  */
-export function forkCommand(run: Run, sequence: number): string {
-  return `tavernbench fork ${run.id} --at ${sequence}${agentFlags(run)}${userFlags(run)}`;
+export function forkCommand(run: Run, sequence: number): string | null {
+  if (run.scenario.id === LOG_SCENARIO) return null;
+  const domain = run.environment.domain ? " --domain FOLDER" : "";
+  return `tavernbench fork ${run.id} --at ${sequence}${domain}${agentFlags(run)}${userFlags(run)}`;
 }
 
 function agentFlags({ agent_metadata: { provider, model }, settings, origin }: Run): string {

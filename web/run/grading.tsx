@@ -9,8 +9,9 @@ const STATUS: Record<Check["status"], string> = { passed: "passed", failed: "fai
 
 /** Shows the grader's checks, and each database field that differs from what the task expects. */
 export function GradingCard({ diagnosis }: { diagnosis: Diagnosis }): ReactNode {
-  const { checks, differences = [] } = diagnosis;
-  if (!checks) return null;
+  const { differences = [] } = diagnosis;
+  const checks = diagnosis.checks?.filter(({ rule }) => !rule) ?? [];
+  if (checks.length + differences.length === 0) return null;
   return (
     <section className="card stack" aria-label="Grading">
       <h2>Grading</h2>

@@ -5,6 +5,7 @@ import type { Diagnosis } from "../../sdk/wire.ts";
 import { Conversation } from "./conversation.tsx";
 import { GradingCard } from "./grading.tsx";
 import { FaultsCard, Phone } from "./phone.tsx";
+import { RulesCard } from "./rules.tsx";
 import { Scrubber } from "./scrubber.tsx";
 import { TavernMap } from "./tavern-map.tsx";
 import { sceneOf } from "./tavern-scene.ts";
@@ -47,6 +48,10 @@ const PANES: Record<string, PaneGroup> = {
   grading: {
     appliesTo: ({ diagnosis }) => diagnosis?.checks !== undefined,
     below: ({ diagnosis }) => diagnosis && <GradingCard diagnosis={diagnosis} />,
+  },
+  rules: {
+    appliesTo: ({ diagnosis }) => diagnosis?.checks?.some(({ rule }) => rule) ?? false,
+    below: ({ diagnosis }) => diagnosis && <RulesCard diagnosis={diagnosis} />,
   },
 };
 

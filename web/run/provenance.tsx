@@ -1,6 +1,9 @@
 import type { ReactNode } from "react";
 import type { Run } from "../../core/protocol/run.ts";
+import { toolsText } from "../../core/protocol/tool-calls.ts";
+import { LOG_SCENARIO } from "../../scenarios/logs/wire.ts";
 import { Facts, Origin, pairs, Time } from "../components/labels.tsx";
+import { scenarioNameOf } from "../components/scenario-name.ts";
 
 export function ProvenanceCard({ run }: { run: Run }): ReactNode {
   const { scenario, environment } = run;
@@ -15,8 +18,17 @@ export function ProvenanceCard({ run }: { run: Run }): ReactNode {
           ["Participant", run.participant_code],
           ["Kind", `${run.episode_kind}, ${run.origin}`],
           ["Part of", (run.fork_of || run.trial_set_id) && <Origin run={run} />],
-          ["Abort detail", run.outcome.detail && <span className="prose">{run.outcome.detail}</span>],
-          ["Scenario", `${scenario.revision}, task ${run.deterministic_inputs.task_id}`],
+          [
+            scenario.id === LOG_SCENARIO ? "Ending" : "Abort detail",
+            run.outcome.reason !== "tool_failed" && run.outcome.detail && (
+              <span className="prose">{run.outcome.detail}</span>
+            ),
+          ],
+          [
+            "Scenario",
+            `${environment.domain || scenario.id === LOG_SCENARIO ? scenarioNameOf(run) : scenario.revision}, task ${run.deterministic_inputs.task_id}`,
+          ],
+          ["Played with", environment.domain && toolsText(environment.domain)],
           ["Data set", dataset && `${dataset}, split ${split}`],
           ["Customer", user && pairs(user)],
           ["Build", <code key="build">{scenario.build}</code>],

@@ -1,13 +1,16 @@
 import { type ReactNode, useMemo, useState } from "react";
 import { isBuiltIn } from "../../core/protocol/dataset.ts";
-import { decisiveAction, type Quote } from "../../core/protocol/diagnosis.ts";
+import { type Diagnosis, decisiveAction, type Quote } from "../../core/protocol/diagnosis.ts";
+import { NOT_GRADED } from "../../core/protocol/outcome.ts";
 import type { Run } from "../../core/protocol/run.ts";
 import { actionsOf } from "../../core/protocol/trace.ts";
 import { counted } from "../../core/protocol/wording.ts";
 import { SAMPLE_NOTICE } from "../../scenarios/tau/wire.ts";
-import { Marks, PageTitle, Verdict } from "../components/labels.tsx";
+import { FileVerdict, Marks, PageTitle, Verdict } from "../components/labels.tsx";
+import { scenarioNameOf } from "../components/scenario-name.ts";
 import { ActionPath } from "./action-link.tsx";
 import { BriefingCard } from "./briefing.tsx";
+import { CrashCard } from "./crash.tsx";
 import { DiagnosisCard } from "./diagnosis.tsx";
 import { FindingsCard } from "./findings.tsx";
 import { LabelControls, type OnDiagnosis } from "./label.tsx";
@@ -37,7 +40,10 @@ export function RunReview({ evidence, seal, action, pathTo, onNotes, onDiagnosis
   const { run, trace, review } = evidence;
   const diagnosis = (seal.status === "verified" && review?.diagnosis) || undefined;
   const actions = useMemo(() => actionsOf(trace), [trace]);
-  const [selected, select] = useSelection(action ?? (diagnosis && decisiveAction(diagnosis)) ?? actions.length, pathTo);
+  const [selected, select] = useSelection(
+    action ?? (diagnosis && firstToSee(run, diagnosis)) ?? actions.length,
+    pathTo,
+  );
   const [quote, showQuote] = useState<Quote | null>(null);
   const selectedAction = actions[selected - 1] ? selected : null;
   const inLab = onNotes !== undefined;
@@ -50,6 +56,7 @@ export function RunReview({ evidence, seal, action, pathTo, onNotes, onDiagnosis
           <Verdict outcome={run.outcome} />
           <h1 className="mono">{run.id}</h1>
           <Marks of={run} />
+          <FileVerdict run={run} />
           {!inLab && <span className="badge mark">from a file</span>}
           <SealBadge seal={seal} />
           <span className="muted">{factsOf(run)}</span>
@@ -82,6 +89,7 @@ export function RunReview({ evidence, seal, action, pathTo, onNotes, onDiagnosis
             {inLab ? "The lab could not diagnose this run." : "The file holds no diagnosis that can be read."}
           </p>
         )}
+        <CrashCard outcome={run.outcome} />
         {actions.length > 0 ? (
           <Workbench
             evidence={evidence}
@@ -107,17 +115,22 @@ export function RunReview({ evidence, seal, action, pathTo, onNotes, onDiagnosis
   );
 }
 
+/** A log's run has no decisive action, so it opens at its first finding. */
+function firstToSee({ outcome }: Run, diagnosis: Diagnosis): number | null | undefined {
+  return outcome.reason === NOT_GRADED ? diagnosis.findings[0]?.action_sequence : decisiveAction(diagnosis);
+}
+
 function factsOf(run: Run): string {
   const { dataset, user, max_actions } = run.deterministic_inputs;
   const facts = [
     // An import that names no model has its origin for a name, which a badge already shows.
     !(run.origin === "import" && run.agent_metadata.agent_name === "imported") && run.agent_metadata.agent_name,
-    run.scenario.id,
+    scenarioNameOf(run),
     dataset && `task ${run.task_id}`,
     run.upstream_task_id,
     isBuiltIn(dataset) && SAMPLE_NOTICE,
     user && `${user.kind} user`,
-    run.outcome.reason,
+    run.outcome.reason !== NOT_GRADED && run.outcome.reason,
     // The limit counts only the agent's actions, so it is not shown beside a count that includes the user's.
     user ? counted(run.action_count, "action") : `${run.action_count} of ${max_actions} actions`,
   ];

@@ -100,6 +100,11 @@ function tagsOf(action: RecordedAction, remarks: Props["remarks"], diagnosis: Di
     [PLAYERS[action.actor], "", action.actor !== "agent"],
     ["inherited", "", action.inherited === true],
     ["refused", "", !action.response.ok],
+    [
+      "finding",
+      "failed",
+      !cause && (diagnosis?.findings.some(isAtAction) ?? false) && diagnosis?.verdict === "unscored",
+    ],
     ["note", "", remarks.some(isAtAction)],
     ["was told", "unscored", isAtAction(cause?.details.warning)],
     cause && blamesNobody(cause) ? ["replay differs", "", isAtAction(cause)] : ["cause", "failed", isAtAction(cause)],

@@ -3,6 +3,8 @@ import type { ReactNode } from "react";
 import { Link } from "wouter";
 import { LIMITS } from "../../core/protocol/limits.ts";
 import { type RunQuery, RunStatus, Verdict } from "../../core/protocol/run.ts";
+import { LOG_SCENARIO } from "../../scenarios/logs/wire.ts";
+import { OWN_SCENARIO } from "../../scenarios/tau/wire.ts";
 import { lab } from "../api.ts";
 
 const TEXT_FILTERS = { cause: "Cause", config_label: "Configuration", participant_code: "Participant" };
@@ -46,7 +48,9 @@ export function Filters({ params, onChange }: Props): ReactNode {
       <select name={name} value={params.get(name) ?? ""} onChange={({ target }) => apply(target.form)}>
         <option value="">any</option>
         {[...new Set([...options, ...params.getAll(name)])].map((option) => (
-          <option key={option}>{option}</option>
+          <option key={option} value={option}>
+            {name === "scenario_id" && option === OWN_SCENARIO ? "your own domains" : option}
+          </option>
         ))}
       </select>
     </label>
@@ -75,7 +79,7 @@ export function Filters({ params, onChange }: Props): ReactNode {
           apply(event.currentTarget);
         }}
       >
-        {menu("scenario_id", "Scenario", scenarios.data?.map(({ id }) => id) ?? [])}
+        {menu("scenario_id", "Scenario", [...(scenarios.data?.map(({ id }) => id) ?? []), OWN_SCENARIO, LOG_SCENARIO])}
         {menu("verdict", "Verdict", Verdict.options)}
         {menu("status", "Status", RunStatus.options)}
         {Object.entries({ ...TEXT_FILTERS, ...(params.has("trial_set_id") && { trial_set_id: "Trial set" }) }).map(

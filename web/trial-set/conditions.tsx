@@ -1,7 +1,10 @@
 import type { ReactNode } from "react";
 import { usageText } from "../../core/protocol/figures.ts";
 import type { ReportedSet, Spread } from "../../core/protocol/report.ts";
+import { toolsText } from "../../core/protocol/tool-calls.ts";
+import { LOG_SCENARIO } from "../../scenarios/logs/wire.ts";
 import { Facts, pairs, Time } from "../components/labels.tsx";
+import { scenarioName } from "../components/scenario-name.ts";
 
 const spreadText = ({ median, p90 }: Spread) =>
   median !== null &&
@@ -18,12 +21,14 @@ export function ConditionsCard({ trial_set, report: { conditions, effort, replac
         <Facts
           rows={[
             ["Set", <code key="id">{trial_set.id}</code>],
-            ["Scenario", `${scenario.id}, at build ${scenario.build.slice(0, 12)}`],
+            ["Scenario", `${scenarioName(conditions)}, at build ${scenario.build.slice(0, 12)}`],
+            ["Played with", conditions.domain && toolsText(conditions.domain)],
+            ["Rules", trial_set.rules?.map(({ code }) => code).join(", ")],
             ["Data set", dataset && `${dataset}, split ${split}`],
             ["Customer", user && pairs(user)],
             ["Customer's script", conditions.user_scripts?.join(" and ")],
             ["Judge", conditions.judges?.join(" and ")],
-            ["Action limit", max_actions],
+            ["Action limit", scenario.id !== LOG_SCENARIO && max_actions],
             ["Agent", pairs(agent_metadata) || played_by.join(" and ")],
             ["Settings", pairs(settings)],
             ["To be deleted", <Time key="time" at={trial_set.expires_at} />],

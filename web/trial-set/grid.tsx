@@ -1,18 +1,22 @@
 import type { ReactNode } from "react";
 import { Link } from "wouter";
+import { NOT_GRADED } from "../../core/protocol/outcome.ts";
 import type { Report, TrialResult } from "../../core/protocol/report.ts";
 import { diffPath, runPath } from "../../core/protocol/site-paths.ts";
 
 const MARKS = { passed: "✓", failed: "✕", unscored: "U", unfinished: "?" };
+const NO_VERDICT = "–";
 
-export function GridCard({ report: { tasks, idle_floor, faulty_task_ids } }: { report: Report }): ReactNode {
+export function GridCard({ report: { tasks, idle_floor, faulty_task_ids, ungraded } }: { report: Report }): ReactNode {
   return (
     <section className="card stack" aria-label="Trials">
       <h2>Trials</h2>
       <p className="muted">
-        {Object.entries(MARKS)
-          .map(([verdict, mark]) => `${mark} ${verdict}`)
-          .join(" · ")}
+        {ungraded === undefined
+          ? Object.entries(MARKS)
+              .map(([verdict, mark]) => `${mark} ${verdict}`)
+              .join(" · ")
+          : `By the file's own verdicts: ${MARKS.passed} passed · ${MARKS.failed} failed · ${NO_VERDICT} none`}
       </p>
       <ul className="trial-grid">
         {tasks.map(({ task_id, upstream_task_id, trials }) => (
@@ -44,7 +48,7 @@ export function Cells({ taskId, trials }: { taskId: string; trials: TrialResult[
 /** Links to a diff of the first passing trial and the first failing one, if both exist. */
 export function AlignLink({ trials }: { trials: TrialResult[] }): ReactNode {
   const [passed, failed] = ["passed", "failed"].map(
-    (wanted) => trials.find(({ verdict }) => verdict === wanted)?.run_id,
+    (wanted) => trials.find(({ verdict, recorded_verdict }) => (recorded_verdict ?? verdict) === wanted)?.run_id,
   );
   return (
     passed &&
@@ -57,14 +61,25 @@ export function AlignLink({ trials }: { trials: TrialResult[] }): ReactNode {
 }
 
 function Cell({ taskId, result }: { taskId: string; result: TrialResult }): ReactNode {
-  const { trial, run_id, cause, reason, cause_action_sequence } = result;
-  const verdict = result.verdict ?? "unfinished";
-  const why = cause ?? reason;
-  const label = `Task ${taskId}, trial ${trial}: ${verdict}${why ? `, ${why}` : ""}`;
-  const shared = { className: `badge cell ${verdict}`, title: label, children: MARKS[verdict] };
+  const { trial, run_id, cause_action_sequence } = result;
+  const { tone, mark, words } = appearanceOf(result);
+  const label = `Task ${taskId}, trial ${trial}: ${words}`;
+  const shared = { className: `badge cell ${tone}`, title: label, children: mark };
   return run_id ? (
     <Link {...shared} href={runPath(run_id, cause_action_sequence)} aria-label={label} />
   ) : (
     <span {...shared} />
   );
+}
+
+function appearanceOf({ verdict, cause, reason, recorded_verdict }: TrialResult): {
+  tone: string;
+  mark: string;
+  words: string;
+} {
+  if (recorded_verdict)
+    return { tone: recorded_verdict, mark: MARKS[recorded_verdict], words: `the file says ${recorded_verdict}` };
+  if (reason === NOT_GRADED) return { tone: "", mark: NO_VERDICT, words: "not graded" };
+  const [tone, why] = [verdict ?? "unfinished", cause ?? reason] as const;
+  return { tone, mark: MARKS[tone], words: why ? `${tone}, ${why}` : tone };
 }

@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import { leftOutSentences, percent, shownKs, withRange } from "../../core/protocol/figures.ts";
+import { RECORDED_CURVE_TEXT } from "../../core/protocol/log-wording.ts";
 import type { Estimate, Report } from "../../core/protocol/report.ts";
 import { Table } from "../components/table.tsx";
 
@@ -7,6 +8,7 @@ const PLOT = { left: 44, right: 470, top: 10, bottom: 170 };
 
 export function ReliabilityCard({ report, title = "Reliability" }: { report: Report; title?: string }): ReactNode {
   const { pass_hat_k, pass_at_k, pass_hat_k_strict, pass_hat_k_without_faulty, idle_floor, complete } = report;
+  if (report.ungraded !== undefined) return <RecordedCard curve={report.recorded_pass_hat_k ?? []} />;
   const column = (estimates: Estimate[]) => (k: number) => withRange(estimates[k - 1]);
   const known = pass_hat_k.filter(({ value }) => value !== null);
   return (
@@ -42,7 +44,32 @@ export function ReliabilityCard({ report, title = "Reliability" }: { report: Rep
   );
 }
 
-function Curve({ estimates, floor }: { estimates: Estimate[]; floor: number }): ReactNode {
+/** A log has no figure of the lab's, and may have the file's. */
+function RecordedCard({ curve }: { curve: Estimate[] }): ReactNode {
+  const known = curve.filter(({ value }) => value !== null);
+  if (known.length === 0) return null;
+  return (
+    <section className="card stack" aria-label="The file's verdicts">
+      <h2>The file's verdicts</h2>
+      <Curve estimates={known} />
+      <p className="muted">{RECORDED_CURVE_TEXT} The band is the 95% interval.</p>
+      {leftOutSentences(known).map((sentence) => (
+        <p key={sentence}>{sentence}</p>
+      ))}
+      <Table
+        label="The file's figures by k"
+        rows={shownKs(known.length)}
+        keyOf={(k) => k}
+        columns={[
+          ["k", (k) => k],
+          ["The file's pass^k", (k) => withRange(curve[k - 1])],
+        ]}
+      />
+    </section>
+  );
+}
+
+function Curve({ estimates, floor }: { estimates: Estimate[]; floor?: number }): ReactNode {
   const x = (k: number) => PLOT.left + ((k - 0.5) / estimates.length) * (PLOT.right - PLOT.left);
   const y = (share: number | null) => PLOT.bottom - (share ?? 0) * (PLOT.bottom - PLOT.top);
   const line = (edge: "value" | "low" | "high") => estimates.map((estimate) => `${x(estimate.k)},${y(estimate[edge])}`);
@@ -58,7 +85,7 @@ function Curve({ estimates, floor }: { estimates: Estimate[]; floor: number }): 
         </g>
       ))}
       <polygon points={[...line("high"), ...line("low").reverse()].join(" ")} />
-      <line className="floor" x1={PLOT.left} x2={PLOT.right} y1={y(floor)} y2={y(floor)} />
+      {floor !== undefined && <line className="floor" x1={PLOT.left} x2={PLOT.right} y1={y(floor)} y2={y(floor)} />}
       <polyline points={line("value").join(" ")} />
       {estimates
         .filter(({ k }) => (k - 1) % tickEvery === 0)

@@ -6,7 +6,7 @@ import { Facts } from "../components/labels.tsx";
 
 /** Counts the trials that have no score, grouped by reason. */
 export function UnscoredCard({ trial_set, report }: ReportedSet): ReactNode {
-  if (report.complete) return null;
+  if (report.complete || report.ungraded !== undefined) return null;
   const unscoredTrials = report.tasks.flatMap(({ trials }) =>
     trials.filter(({ verdict }) => !verdict || verdict === "unscored"),
   );
@@ -25,7 +25,11 @@ export function UnscoredCard({ trial_set, report }: ReportedSet): ReactNode {
         These do not count against the agent.{" "}
         {trial_set.origin === "live" ? "To play just these:" : "To go on, import the file again."}
       </p>
-      {trial_set.origin === "live" && <Copyable text={`tavernbench run --resume ${trial_set.id}`} />}
+      {trial_set.origin === "live" && (
+        <Copyable
+          text={`tavernbench run --resume ${trial_set.id}${report.conditions.domain ? " --domain FOLDER" : ""}`}
+        />
+      )}
     </section>
   );
 }

@@ -2,6 +2,7 @@ import type { Build } from "../../core/episode/build.ts";
 import { derive } from "../../core/episode/dataset.ts";
 import { ApiError, invalidField } from "../../core/protocol/api-error.ts";
 import { ROUTES } from "../../core/protocol/routes.ts";
+import { LOG_SCENARIO, LogContent } from "../../scenarios/logs/wire.ts";
 import { REGISTRY } from "../../scenarios/registry.ts";
 import { DatasetContent, Derivation } from "../../scenarios/tau/wire.ts";
 import { joinParts, releaseParts, savePart } from "../../store/dataset-parts.ts";
@@ -10,6 +11,9 @@ import { readDatasetText } from "../../store/load-scenario.ts";
 import { parseBody, rejectCredentials } from "../http/body.ts";
 import { type Endpoint, endpoint } from "../http/endpoint.ts";
 import { requireRoom } from "../quotas.ts";
+
+/** The text is searched, and not parsed a further time, because a data set is megabytes in size. */
+const IS_LOG = /(?<!\\)"lists_tools"\s*:\s*(?:true|false)/;
 
 export const datasetEndpoints: Endpoint[] = [
   endpoint(ROUTES.addDatasetPart, async ({ c, db, caller, read }) => {
@@ -26,10 +30,11 @@ export const datasetEndpoints: Endpoint[] = [
     rejectCredentials(text);
     const derivation = /(?<!\\)"derived_from"\s*:/.test(text) ? parseBody(text, Derivation) : null;
     const base = derivation && (await requireDataset(db, caller.accountId, derivation.derived_from));
+    if (base?.scenario_id === LOG_SCENARIO) throw invalidField("derived_from", "Nothing can be derived from a log.");
     const content =
       derivation && base
         ? derive<DatasetContent>(JSON.parse(await readDatasetText(db, base.id)), derivation)
-        : parseBody(text, DatasetContent);
+        : parseBody(text, IS_LOG.test(text) ? LogContent : DatasetContent);
 
     const fault = supportFor(content).findFault(content);
     if (fault) throw new ApiError("invalid_request", `The data set is not valid: ${fault}.`);
@@ -49,7 +54,7 @@ export const datasetEndpoints: Endpoint[] = [
   }),
 ];
 
-function supportFor({ scenario_id, edition }: DatasetContent): NonNullable<Build["datasets"]> {
+function supportFor({ scenario_id, edition }: DatasetContent | LogContent): NonNullable<Build["datasets"]> {
   const support = REGISTRY.latestFor({ scenario_id, edition })?.datasets;
   if (support) return support;
   const known = new Set(REGISTRY.builds.filter(({ datasets }) => datasets).map(({ identity }) => identity.id));

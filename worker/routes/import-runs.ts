@@ -5,6 +5,7 @@ import { ApiError, invalidField } from "../../core/protocol/api-error.ts";
 import { sha256Hex } from "../../core/protocol/digest.ts";
 import type { FinishedRun, ImportedRun } from "../../core/protocol/finished-run.ts";
 import { LIMITS } from "../../core/protocol/limits.ts";
+import { NOT_GRADED } from "../../core/protocol/outcome.ts";
 import { ROUTES } from "../../core/protocol/routes.ts";
 import type { Run } from "../../core/protocol/run.ts";
 import { actionsOf } from "../../core/protocol/trace.ts";
@@ -41,6 +42,7 @@ export const importRunsEndpoint: Endpoint = endpoint(ROUTES.importRuns, async ({
   for (const [index, finished] of sent.entries()) {
     const earlier = before[index];
     let played = playInSet(c.env, set, scenario, finished);
+    if (scenario.log) requireWhole(played, index);
     const isJudged = awaitsJudge(played);
     if (!earlier) {
       // A judge that failed is asked again when its run is sent again, so such a run is not marked as a repeat.
@@ -65,9 +67,17 @@ function checkRuns(env: Env, set: TrialSet, scenario: Scenario, runs: FinishedRu
       throw invalidField(`runs.${index}.trial`, "Two of these runs are for the same trial.");
     for (const { request_json } of run.actions) checkAction(request_json, LIMITS.importMessageBytes);
     const contentHash = sha256Hex(JSON.stringify({ ...run, ...slot }));
-    // A run that was unscored for want of a judge is a new one once the lab has a judge.
-    return { ...run, ...slot, contentHash, repeatKey: sha256Hex(`${set.id} ${contentHash} ${env.JUDGE_MODEL}`) };
+    // A run that was unscored for want of a judge is a new one once the lab has a judge. A log's waits for none.
+    const judgeModel = scenario.log ? undefined : env.JUDGE_MODEL;
+    return { ...run, ...slot, contentHash, repeatKey: sha256Hex(`${set.id} ${contentHash} ${judgeModel}`) };
   });
+}
+
+/** A limit fails a run that is played. A log's run is never graded, so one that meets a limit is refused. */
+function requireWhole({ head }: PlayedRun, index: number): void {
+  const { reason } = head.progress.outcome;
+  if (reason !== NOT_GRADED)
+    throw invalidField(`runs.${index}.actions`, `This conversation meets the ${reason}, so it cannot be kept whole.`);
 }
 
 /** For each run, the stored run that it repeats, if any. Throws if a different run holds its trial. */

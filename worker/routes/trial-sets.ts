@@ -108,6 +108,7 @@ async function readReport(db: Database, caller: Caller, id: string, { isInternal
     contentDigestOf: contentDigest && ((taskId) => contentDigest(inputs(taskId))),
     policyCodes: scenario.diagnostics?.policyCodes,
     domain: scenario.outsideTools?.domain,
+    isLog: scenario.log !== undefined,
     isInternal,
   });
   return { trial_set, report };

@@ -6,6 +6,7 @@ import { DEFAULT_CONCURRENCY } from "../agent/flags.ts";
 import { connect } from "../connect.ts";
 import { rulesOf, rulesOption } from "../domain-flags.ts";
 import { AgentError } from "../errors.ts";
+import { noticeUncalledTools } from "../import/uncalled-tools.ts";
 import { print } from "../output.ts";
 import { isTrialSetId } from "../parse-flags.ts";
 import { asText, type Block } from "../report/document.ts";
@@ -32,6 +33,7 @@ async function check(id: string, flags: { rules: string }, command: Command): Pr
   const results = await pMap(runIds, async (run_id) => ({ run_id, ...(await client.checkRules(run_id, rules)) }), {
     concurrency: DEFAULT_CONCURRENCY,
   });
+  noticeUncalledTools(rules, (await client.getRun(String(runIds[0]))).briefing.tools);
   const findings = results.flatMap(({ run_id, findings: own }) =>
     own.map(({ code, action_sequence, message, evidence }) => ({ run_id, code, action_sequence, message, evidence })),
   );

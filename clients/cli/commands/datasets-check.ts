@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { isBuiltIn } from "../../../core/protocol/dataset.ts";
 import { counted } from "../../../core/protocol/wording.ts";
+import { LOG_SCENARIO } from "../../../scenarios/logs/wire.ts";
 import { DOMAINS } from "../../../scenarios/tau/builds.ts";
 import { tasksOf } from "../../../scenarios/tau/dataset.ts";
 import { breachesOfReference } from "../../../scenarios/tau/diagnosis/rules.ts";
@@ -32,7 +33,9 @@ export async function checkDatasets(
   const listed = isBuiltIn(name) ? [] : await (await connect()).client.listDatasets();
   const chosen = name
     ? named(listed, name)
-    : listed.filter(({ derived_from, name: own }) => derived_from === null && !own);
+    : listed.filter(
+        ({ derived_from, name: own, scenario_id }) => derived_from === null && !own && scenario_id !== LOG_SCENARIO,
+      );
   if (name && !isBuiltIn(name) && chosen.length === 0)
     throw new FileError("The lab has no such data set. See tavernbench datasets list.");
 

@@ -5,6 +5,7 @@ import { isBuiltIn } from "../../../core/protocol/dataset.ts";
 import { LIMITS } from "../../../core/protocol/limits.ts";
 import { verdictOf } from "../../../core/protocol/outcome.ts";
 import type { Run } from "../../../core/protocol/run.ts";
+import { LOG_NOT_PLAYABLE, LOG_SCENARIO } from "../../../scenarios/logs/wire.ts";
 import { REGISTRY } from "../../../scenarios/registry.ts";
 import type { Client } from "../../../sdk/client.ts";
 import { findCopy } from "../../runner/dataset-copies.ts";
@@ -53,6 +54,7 @@ async function fork(runId: string, flags: Flags, command: Command): Promise<void
   const lab = await connect(flags);
   const { client } = lab;
   const { run: parent } = await client.getRun(runId);
+  if (parent.scenario.id === LOG_SCENARIO) throw new UsageError(LOG_NOT_PLAYABLE);
   const user = userOf(flags) ?? parent.deterministic_inputs.user;
   if (user?.kind === "recorded")
     throw new UsageError("Its customer was recorded. Name one to play on, with --user or --user-model.");

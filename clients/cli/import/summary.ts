@@ -50,6 +50,11 @@ export function findPatterns(regraded: Regraded[]): { pattern: string; message: 
   }));
 }
 
+/** A log has no replay to differ from, so there is only what was altered. */
+export function alterations(regraded: Regraded[]): Block[] {
+  return findPatterns(regraded).map(({ message }) => ({ paragraph: message }));
+}
+
 export function againstTheFile(regraded: Regraded[]): Block[] {
   const disagreements = regraded.flatMap((run) => run.disagreements);
   const ofKind = (...kinds: string[]) => disagreements.filter(({ kind }) => kinds.includes(kind));

@@ -1,8 +1,11 @@
 import { derive } from "../../../core/episode/dataset.ts";
 import { BUILT_IN, isBuiltIn } from "../../../core/protocol/dataset.ts";
+import type { Rule } from "../../../core/protocol/rules.ts";
 import type { TrialSetRequest } from "../../../core/protocol/trial-set.ts";
 import { clipped, counted } from "../../../core/protocol/wording.ts";
-import { domainFor, explainAbsence, findDomain } from "../../../scenarios/tau/builds.ts";
+import { LOG_BUILD } from "../../../scenarios/logs/build.ts";
+import { isLogContent, LOG_SCENARIO, LOG_SPLIT } from "../../../scenarios/logs/wire.ts";
+import { domainFor, findDomain } from "../../../scenarios/tau/builds.ts";
 import { findSplitsFault } from "../../../scenarios/tau/dataset-check.ts";
 import type { Domain } from "../../../scenarios/tau/domain.ts";
 import { identityOf } from "../../../scenarios/tau/scenario.ts";
@@ -17,6 +20,7 @@ import { differingField } from "../../formats/results/task-copies.ts";
 import { readCopy, saveCopy } from "../../runner/dataset-copies.ts";
 import { named, resolveDataset } from "../choose-dataset.ts";
 import { notice } from "../output.ts";
+import { prepareLog } from "./log-target.ts";
 
 export interface TargetFlags {
   dataset?: string;
@@ -39,7 +43,19 @@ type EditionResults = Results & { edition: EditionName };
  * Chooses the data set and split to regrade results on, and checks that they fit. If a file's copies of the tasks
  * differ from the data set's, it uploads a derived data set that has the file's versions.
  */
-export async function prepareImportTarget(client: Client, results: Results, flags: TargetFlags): Promise<ImportTarget> {
+export async function prepareImportTarget(
+  client: Client,
+  results: Results,
+  flags: TargetFlags,
+  rules?: Rule[],
+): Promise<ImportTarget> {
+  if (results.log) {
+    if (flags.dataset ?? flags.split ?? flags.remapTasks)
+      refuseResults(results, "it is a log, which is not graded. Leave out --dataset, --split and --remap-tasks");
+    const { dataset, runs } = await prepareLog(client, results, results.log, rules);
+    const played = { scenario_id: LOG_SCENARIO, scenario_build: LOG_BUILD.identity.build, dataset, split: LOG_SPLIT };
+    return { conditions: { ...played, user: { kind: "recorded" } }, runs, tasks: [] };
+  }
   const datasets = await client.listDatasets();
   const { edition, conditions } = results;
   if (edition) return prepareResults(client, { ...results, edition }, datasets, flags);
@@ -61,7 +77,6 @@ async function prepareResults(
   const domain = chooseDomain(
     results,
     datasets.find(({ id }) => id === flags.dataset),
-    flags,
   );
   const filed = results.tasks(taskIdsOf(results.runs));
   const match = flags.dataset === undefined ? await findMatchingDataset(domain, datasets, edition, filed) : undefined;
@@ -115,17 +130,10 @@ async function prepareResults(
 }
 
 /** A team may rename a domain whose policy it has edited, so an unknown name is accepted once a data set is named. */
-function chooseDomain(results: EditionResults, listed: Dataset | undefined, flags: TargetFlags): Domain {
+function chooseDomain(results: EditionResults, listed: Dataset | undefined): Domain {
   const fail = (why: string) => refuseResults(results, why);
   const byName = findDomain(results.domain?.replace(/-workflow$/, "") ?? "");
   const found = byName ?? guessDomain(results);
-  if (results.domain && !byName && flags.dataset === undefined) {
-    const advice =
-      found && !explainAbsence(results.domain)
-        ? `which the lab does not have. Its tools are those of ${found.id}. If it is a variant of that, name its data set with --dataset`
-        : "which is out of scope. The lab has retail, airline and telecom";
-    fail(`it is from the ${clipped(results.domain, 60)} domain, ${advice}`);
-  }
   const domain =
     domainFor({ edition: results.edition, scenario_id: found?.id ?? listed?.scenario_id ?? "" }) ??
     fail("no tool in it shows which domain it is from. Name a data set's id with --dataset");
@@ -159,7 +167,8 @@ async function findMatchingDataset(
 }
 
 async function contentOf(domain: Domain, id: string): Promise<DatasetContent | undefined> {
-  return isBuiltIn(id) ? domain.sample?.() : readCopy(id);
+  const content = isBuiltIn(id) ? domain.sample?.() : await readCopy(id);
+  return content && !isLogContent(content) ? content : undefined;
 }
 
 /** Returns the split that has the most of these tasks. On a tie, the edition's default split is preferred. */

@@ -1,6 +1,7 @@
 import { isBuiltIn } from "../../../core/protocol/dataset.ts";
 import type { Conditions } from "../../../core/protocol/report.ts";
 import { toolsText } from "../../../core/protocol/tool-calls.ts";
+import { LOG_SCENARIO } from "../../../scenarios/logs/wire.ts";
 import { SAMPLE_NOTICE } from "../../../scenarios/tau/wire.ts";
 import { BUILT_IN_AGENTS, builtInName } from "../../agents/built-in.ts";
 
@@ -20,7 +21,7 @@ export function conditionsText(conditions: Conditions): string {
     `${conditions.domain?.name ?? scenario.id} at build ${scenario.build.slice(0, 12)}`,
     ...(conditions.domain ? [toolsText(conditions.domain)] : []),
     task_ids.length === 1 ? `task ${task_ids[0]}` : `${task_ids.length} tasks`,
-    `at most ${max_actions} actions`,
+    ...(scenario.id === LOG_SCENARIO ? [] : [`at most ${max_actions} actions`]),
     dataset
       ? `${isBuiltIn(dataset) ? `the ${SAMPLE_NOTICE} (${dataset})` : `data set ${dataset}`}, split ${split}`
       : "no data set",

@@ -28,6 +28,7 @@ export function trialsCsv({ trial_set, report }: ReportedSet): string {
         set_caps,
         owner: blame.owner,
         decided_by: blame.decided_by,
+        ...(report.ungraded !== undefined && { recorded_verdict: blame.recorded_verdict }),
       })),
     ),
   );

@@ -7,11 +7,11 @@ import { writePrivateFile } from "../../formats/files.ts";
 import type { Lab } from "../connect.ts";
 import { exportRuns } from "../export-runs.ts";
 import { trialsCsv } from "./csv.ts";
-import { asMarkdown, asText, type Block } from "./document.ts";
+import { asMarkdown, asText, type Block, type Example } from "./document.ts";
 import type { Format, ReportFlags } from "./flags.ts";
 import { checkGate, type Gate, type GateResult, gateDocument, outageResult } from "./gate.ts";
 import { setsJunit } from "./junit.ts";
-import { type Example, setDocument } from "./set-document.ts";
+import { setDocument } from "./set-document.ts";
 
 const CAUSES_EXPLAINED = 3;
 
@@ -67,20 +67,28 @@ export async function writeFiles(
   gate?: GateResult | null,
 ): Promise<void> {
   if (junit !== undefined) await writePrivateFile(junit, `${setsJunit(sets, gate)}\n`);
-  const failed = sets.flatMap(({ report }) => report.causes.flatMap(({ run_ids }) => run_ids));
+  const failed = sets.flatMap(({ report }) => [
+    ...report.causes.flatMap(({ run_ids }) => run_ids),
+    ...report.tasks.flatMap(({ trials }) =>
+      trials.flatMap(({ run_id, recorded_verdict }) => (recorded_verdict === "failed" && run_id) || []),
+    ),
+  ]);
   if (exportFailed !== undefined) await exportRuns(client, failed, exportFailed);
 }
 
 /** Fetches one run's diagnosis for each main cause. If the lab refuses one, its error message is shown instead. */
-async function examplesOf({ client, link }: Lab, { causes }: Report): Promise<Map<string, Example>> {
+async function examplesOf({ client, link }: Lab, { causes, findings = [] }: Report): Promise<Map<string, Example>> {
   const examples = new Map<string, Example>();
   for (const {
     code,
     run_ids: [runId = ""],
-  } of causes.slice(0, CAUSES_EXPLAINED)) {
+  } of [...causes, ...findings].slice(0, CAUSES_EXPLAINED)) {
     try {
       const diagnosis = await client.diagnosis(runId);
-      examples.set(code, { summary: diagnosis.summary, link: await link(runPath(runId, decisiveAction(diagnosis))) });
+      // A log's run has findings and no cause.
+      const finding = diagnosis.cause ? undefined : diagnosis.findings.find((one) => one.code === code);
+      const path = runPath(runId, finding?.action_sequence ?? decisiveAction(diagnosis));
+      examples.set(code, { summary: finding?.message ?? diagnosis.summary, link: await link(path) });
     } catch (error) {
       if (!(error instanceof TypedError)) throw error;
       examples.set(code, { summary: error.message });

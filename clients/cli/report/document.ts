@@ -8,6 +8,12 @@ export type Block =
   | { table: string[][] }
   | { items: { title: string; text?: string; link?: string }[] };
 
+/** One run that a report shows as an example of a cause or a finding. */
+export interface Example {
+  summary: string;
+  link?: string;
+}
+
 export function asText(blocks: Block[]): string {
   const render = (block: Block): string => {
     if ("heading" in block) return bold(printable(block.heading));

@@ -2,6 +2,7 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import { LIMITS } from "../../../core/protocol/limits.ts";
 import { ReportedSet } from "../../../core/protocol/report.ts";
 import type { TrialSet } from "../../../core/protocol/trial-set.ts";
+import { LOG_FINDING_CODES, LOG_SCENARIO } from "../../../scenarios/logs/wire.ts";
 import { DOMAINS } from "../../../scenarios/tau/builds.ts";
 import { policyCodesOf } from "../../../scenarios/tau/diagnosis/policy.ts";
 import type { Client } from "../../../sdk/client.ts";
@@ -50,12 +51,13 @@ export function addReportFlags(command: Command): Command {
 export async function prepareGate(
   client: Client,
   flags: ReportFlags,
-  { trials, rules }: Pick<TrialSet, "trials" | "rules">,
+  { trials, rules, scenario_id }: Pick<TrialSet, "trials" | "rules"> & { scenario_id?: string },
 ): Promise<Gate | null> {
   const { minPass: thresholds = [], forbid: forbidden, baseline, junit, exportFailed } = flags;
-  requireKnown(forbidden ?? [], rules);
+  const isLog = scenario_id === LOG_SCENARIO;
+  requireKnown(forbidden ?? [], rules, isLog ? LOG_FINDING_CODES : DOMAINS.flatMap(policyCodesOf));
   const beyond = thresholds.find(({ k }) => k > trials);
-  if (beyond)
+  if (beyond && !isLog)
     throw new UsageError(`--min-pass ${beyond.k}=... needs at least ${beyond.k} trials, and the set has ${trials}.`);
   if (junit !== undefined) await prepareToWrite(junit);
   if (exportFailed !== undefined) await makeFolder(exportFailed);
@@ -89,8 +91,8 @@ function addForbidden(text: string, earlier: string[] = []): string[] {
 }
 
 /** Refuses unknown codes, since a mistyped one would make a check that can never fail. */
-function requireKnown(codes: string[], rules: TrialSet["rules"] = []): void {
-  const known = [...new Set([...rules.map(({ code }) => code), ...DOMAINS.flatMap(policyCodesOf)])];
+function requireKnown(codes: string[], rules: TrialSet["rules"], builtIn: string[]): void {
+  const known = [...new Set([...(rules ?? []).map(({ code }) => code), ...builtIn])];
   const unknown = codes.find((code) => !known.includes(code));
   if (unknown !== undefined)
     throw new UsageError(`--forbid ${unknown} names no rule. The codes are ${known.join(", ")}.`);

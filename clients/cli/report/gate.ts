@@ -1,7 +1,9 @@
 import { compareSets } from "../../../core/analysis/comparison.ts";
 import { furtherWarnings, percent, range, verdictSentence, withTasks } from "../../../core/protocol/figures.ts";
+import { NOT_GRADED_TEXT } from "../../../core/protocol/log-wording.ts";
 import type { Comparison, Estimate, ReportedSet } from "../../../core/protocol/report.ts";
 import { counted } from "../../../core/protocol/wording.ts";
+import { LOG_FINDING_CODES } from "../../../scenarios/logs/wire.ts";
 import { findDomain } from "../../../scenarios/tau/builds.ts";
 import { policyCodesOf } from "../../../scenarios/tau/diagnosis/policy.ts";
 import type { Block } from "./document.ts";
@@ -41,10 +43,19 @@ const PRECEDENCE: Reason[] = ["outage", "conditions", "score", "policy"];
 const TOLERANCE = 1e-9;
 
 export function checkGate(reported: ReportedSet, { thresholds, baseline, forbidden = [] }: Gate): GateResult {
-  const { complete, scored, planned, pass_hat_k } = reported.report;
+  const { complete, scored, planned, pass_hat_k, ungraded } = reported.report;
+  const isLog = ungraded !== undefined;
   const checks: Check[] = [
-    { name: "complete", reason: complete ? null : "outage", message: `${scored} of ${planned} trials are scored.` },
-    ...thresholds.map((threshold) => checkThreshold(threshold, pass_hat_k[threshold.k - 1])),
+    isLog
+      ? {
+          name: "complete",
+          reason: complete ? null : "conditions",
+          message: `${ungraded} of the log's ${counted(planned, "conversation")} are imported.`,
+        }
+      : { name: "complete", reason: complete ? null : "outage", message: `${scored} of ${planned} trials are scored.` },
+    ...thresholds.map((threshold) =>
+      (isLog ? refuseThreshold : checkThreshold)(threshold, pass_hat_k[threshold.k - 1]),
+    ),
     ...(baseline ? [checkBaseline(baseline, reported)] : []),
     ...forbidden.map((code) => checkForbidden(code, reported)),
   ];
@@ -62,6 +73,11 @@ export function gateDocument({ passed, reason, checks }: GateResult): Block[] {
     { heading: passed ? "Gate: passed" : `Gate: failed (${reason})` },
     { items: checks.map((check) => ({ title: `${check.reason ? "FAILED" : "ok"}: ${check.message}` })) },
   ];
+}
+
+function refuseThreshold({ k }: Threshold, estimate: Estimate | undefined): Check {
+  const message = `There is no pass^${k} to test. ${NOT_GRADED_TEXT} A gate does not rest on the file's own verdicts. Use --forbid.`;
+  return { name: "min_pass", reason: "conditions", message, estimate };
 }
 
 function checkThreshold({ k, value }: Threshold, estimate: Estimate | undefined): Check {
@@ -90,14 +106,15 @@ function checkBaseline(baseline: ReportedSet, reported: ReportedSet): Check {
 function checkForbidden(code: string, { trial_set: { scenario_id }, report }: ReportedSet): Check {
   const domain = findDomain(scenario_id);
   // An older lab's report does not list the codes.
-  if (!(report.policy_codes ?? (domain ? policyCodesOf(domain) : [])).includes(code)) {
+  const codes = report.policy_codes ?? (domain ? policyCodesOf(domain) : []);
+  if (![...codes, ...(report.findings ? LOG_FINDING_CODES : [])].includes(code)) {
     return {
       name: "forbid",
       reason: "conditions",
       message: `${report.conditions.domain?.name ?? scenario_id} has no rule ${code}, so no run could break it.`,
     };
   }
-  const found = report.policy.find((group) => group.code === code);
+  const found = [...report.policy, ...(report.findings ?? [])].find((group) => group.code === code);
   const unchecked = report.unchecked_rules?.find((group) => group.code === code);
   if (!found && unchecked) {
     const message = `${code} could not be checked in ${counted(unchecked.count, "run")}. ${unchecked.message}`;

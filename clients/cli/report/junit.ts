@@ -1,6 +1,8 @@
 import XmlBuilder from "fast-xml-builder";
 import { DECIDERS } from "../../../core/protocol/cause-wording.ts";
 import { capsText, verdictSentence, withRange } from "../../../core/protocol/figures.ts";
+import { NOT_GRADED_TEXT } from "../../../core/protocol/log-wording.ts";
+import { NOT_GRADED } from "../../../core/protocol/outcome.ts";
 import type { Comparison, ReportedSet, TrialResult } from "../../../core/protocol/report.ts";
 import { printable } from "../output.ts";
 import { conditionsText } from "./conditions.ts";
@@ -10,7 +12,7 @@ interface Case {
   classname: string;
   name: string;
   time?: number;
-  problem?: { kind: "failure" | "error"; type: string; message: string };
+  problem?: { kind: "failure" | "error" | "skipped"; type: string; message: string };
 }
 
 interface Suite {
@@ -19,7 +21,7 @@ interface Suite {
   cases: Case[];
 }
 
-/** Writes one test case for each trial. An agent's failure is a `failure`, and an outage is an `error`. */
+/** Writes one test case for each trial. An agent's failure is a `failure`, an outage is an `error`, and a log's run is `skipped`. */
 export function setsJunit(sets: ReportedSet[], gate?: GateResult | null): string {
   const suites = sets.map(({ trial_set, report }) => ({
     name: trial_set.label,
@@ -28,6 +30,10 @@ export function setsJunit(sets: ReportedSet[], gate?: GateResult | null): string
       conditions: conditionsText(report.conditions),
       "pass^1": withRange(report.pass_hat_k[0]),
       [`pass^${trial_set.trials}`]: withRange(report.pass_hat_k.at(-1)),
+      ...(report.recorded_pass_hat_k && {
+        "the file's pass^1": withRange(report.recorded_pass_hat_k[0]),
+        [`the file's pass^${trial_set.trials}`]: withRange(report.recorded_pass_hat_k.at(-1)),
+      }),
       ...(capsText({ trial_set, report }) && { caps: capsText({ trial_set, report }) }),
     },
     cases: report.tasks.flatMap(({ task_id, trials }) =>
@@ -85,8 +91,13 @@ function problemOf({
   cause,
   cause_action_sequence,
   decided_by,
+  recorded_verdict,
 }: TrialResult): Case["problem"] {
   if (verdict === "passed") return undefined;
+  if (reason === NOT_GRADED) {
+    const recorded = recorded_verdict ? ` The file says that it ${recorded_verdict}.` : "";
+    return { kind: "skipped", type: reason, message: `${run_id} is from a log. ${NOT_GRADED_TEXT}${recorded}` };
+  }
   if (verdict === "unscored")
     return { kind: "error", type: reason ?? verdict, message: `${run_id} is unscored: ${reason}.` };
   if (verdict === null)
@@ -106,12 +117,21 @@ function junit(suites: Suite[]): string {
     failures: cases.filter(({ problem }) => problem?.kind === "failure").length,
     errors: cases.filter(({ problem }) => problem?.kind === "error").length,
   });
+  const skippedIn = (cases: Case[]): Record<string, number> => {
+    const skipped = cases.filter(({ problem }) => problem?.kind === "skipped").length;
+    return skipped > 0 ? { skipped } : {};
+  };
   const testsuite = suites.map(({ name, properties, cases }) => ({
-    ...attributes({ name, ...counts(cases) }),
+    ...attributes({ name, ...counts(cases), ...skippedIn(cases) }),
     properties: { property: Object.entries(properties).map(([key, value]) => attributes({ name: key, value })) },
     testcase: cases.map(({ problem, ...rest }) => ({
       ...attributes(rest),
-      ...(problem && { [problem.kind]: attributes({ type: problem.type, message: problem.message }) }),
+      ...(problem && {
+        [problem.kind]: attributes({
+          ...(problem.kind !== "skipped" && { type: problem.type }),
+          message: problem.message,
+        }),
+      }),
     })),
   }));
   const builder = new XmlBuilder({

@@ -15,19 +15,12 @@ import type { Report, ReportedSet, Spread } from "../../../core/protocol/report.
 import { counted } from "../../../core/protocol/wording.ts";
 import { SAMPLE_NOTICE } from "../../../scenarios/tau/wire.ts";
 import { agentText, conditionsText } from "./conditions.ts";
-import type { Block } from "./document.ts";
-
-/** One failed run that the report shows as an example of a cause. */
-export interface Example {
-  summary: string;
-  link?: string;
-}
+import type { Block, Example } from "./document.ts";
+import { gridTable } from "./grid.ts";
+import { logBlocks } from "./log-blocks.ts";
 
 const DISAGREEMENTS_SHOWN = 10;
 const BAR_WIDTH = 20;
-const GRID_WIDTH = 50;
-const GRID_HEIGHT = 10;
-const GRID_LINE_CHARS = 96;
 const MARKS = { passed: ".", failed: "F", unscored: "U" };
 
 export function setDocument({ trial_set, report }: ReportedSet, examples: ReadonlyMap<string, Example>): Block[] {
@@ -36,11 +29,7 @@ export function setDocument({ trial_set, report }: ReportedSet, examples: Readon
       heading: `Trial set: ${trial_set.label} (${trial_set.id})${isBuiltIn(trial_set.dataset) ? `, on the ${SAMPLE_NOTICE}` : ""}`,
     },
     { paragraph: conditionsText(report.conditions) },
-    { paragraph: countsText(report) },
-    { table: curveTable(report) },
-    ...curveNotes(report).map((paragraph) => ({ paragraph })),
-    { heading: "Trials (. passed, F failed, U unscored, ? not finished)" },
-    { table: gridTable(report) },
+    ...(report.ungraded === undefined ? scoreBlocks(report) : logBlocks(report, examples)),
     ...capBlocks({ trial_set, report }),
     ...causeBlocks(report, examples),
     ...disagreementBlocks(report),
@@ -50,14 +39,28 @@ export function setDocument({ trial_set, report }: ReportedSet, examples: Readon
   ];
 }
 
+function scoreBlocks(report: Report): Block[] {
+  return [
+    { paragraph: countsText(report) },
+    { table: curveTable(report) },
+    ...curveNotes(report).map((paragraph) => ({ paragraph })),
+    { heading: "Trials (. passed, F failed, U unscored, ? not finished)" },
+    { table: gridTable(report.tasks, ({ verdict }) => (verdict ? MARKS[verdict] : "?")) },
+  ];
+}
+
 /** Builds a table of pass^k with one row for each set, in the order given. */
 export function tableDocument(sets: ReportedSet[]): Block[] {
   const ks = shownKs(Math.max(...sets.map(({ trial_set }) => trial_set.trials)));
   const rows = sets.map(({ trial_set, report }) => [
     trial_set.label,
     agentText(report.conditions, { brief: true }),
-    `${report.scored} of ${report.planned}${report.complete ? "" : ", incomplete"}`,
-    percent(report.idle_floor.value),
+    ...(report.ungraded === undefined
+      ? [
+          `${report.scored} of ${report.planned}${report.complete ? "" : ", incomplete"}`,
+          percent(report.idle_floor.value),
+        ]
+      : ["a log, not graded", percent(null)]),
     withRange(report.pass_hat_k[0]),
     ...ks.slice(1).map((k) => withTasks(report.pass_hat_k[k - 1])),
   ]);
@@ -124,29 +127,6 @@ function curveNotes({ complete, idle_floor, pass_hat_k, faulty_task_ids }: Repor
   ];
 }
 
-function gridTable({ tasks }: Report): string[][] {
-  const rows = tasks.flatMap(({ task_id, trials }) => {
-    const marks = trials.map(({ verdict }) => (verdict ? MARKS[verdict] : "?")).join("");
-    return (marks.match(new RegExp(`.{1,${GRID_WIDTH}}`, "g")) ?? []).map((line, index) => [
-      index === 0 ? task_id : "",
-      line,
-    ]);
-  });
-  // Many tasks with few trials go side by side, each column read downward.
-  const columns = Math.min(
-    Math.ceil(rows.length / GRID_HEIGHT),
-    Math.floor(GRID_LINE_CHARS / (8 + Math.max(6, rows[0]?.[1]?.length ?? 0))),
-  );
-  if (columns <= 1) return [["Task", "From trial 0"], ...rows];
-  const height = Math.ceil(rows.length / columns);
-  const across = (cells: (column: number) => string[]) =>
-    Array.from({ length: columns }, (_, column) => cells(column)).flat();
-  return [
-    across(() => ["Task", "Trials"]),
-    ...rows.slice(0, height).map((_, row) => across((column) => rows[column * height + row] ?? ["", ""])),
-  ];
-}
-
 function capBlocks(reported: ReportedSet): Block[] {
   const items = capNotes(reported).map(({ message, runId }) => ({
     title: runId ? `${message} See ${runId}.` : message,
@@ -189,8 +169,12 @@ function causeBlocks(report: Report, examples: ReadonlyMap<string, Example>): Bl
   return [{ heading: "Why it failed" }, ...ownerBlocks(report), { items }];
 }
 
-export function policyBlocks({ policy, tasks }: Report): Block[] {
+export function policyBlocks({ policy, tasks, ungraded }: Report): Block[] {
   if (policy.length === 0) return [];
+  if (ungraded !== undefined) {
+    const rows = policy.map(({ code, count, run_ids }) => [code, String(count), String(run_ids[0])]);
+    return [{ heading: "Rules that were broken" }, { table: [["Rule", "Runs", "Such as"], ...rows] }];
+  }
   const passed = new Set(
     tasks.flatMap(({ trials }) => trials.filter(({ verdict }) => verdict === "passed").map(({ run_id }) => run_id)),
   );

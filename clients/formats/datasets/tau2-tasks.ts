@@ -51,6 +51,7 @@ const Tau2Task = z.object({
   script: Script.optional(),
 });
 type Tau2Task = z.infer<typeof Tau2Task>;
+export const UserScenario = Tau2Task.shape.user_scenario;
 
 const USER_ID = /\b[a-z]+_[a-z]+_\d{3,}\b/;
 
@@ -119,7 +120,7 @@ function callFrom({ env_type, func_name, arguments: given }: z.infer<typeof Call
 }
 
 /** Formats the scenario as upstream does for its simulated user's prompt. */
-function scenarioText({ persona, instructions: given }: Tau2Task["user_scenario"]): string {
+export function scenarioText({ persona, instructions: given }: Tau2Task["user_scenario"]): string {
   const part = (heading: string, text: string | null | undefined) =>
     typeof text === "string" ? [`${heading}:\n${text.replace(/^(?=.*\S)/gm, "\t")}`] : [];
   const instructions =

@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import { canonicalJson } from "../../../core/protocol/canonical-json.ts";
+import { canonicalJson, sameJson } from "../../../core/protocol/canonical-json.ts";
 import type { Task } from "../../../scenarios/tau/wire.ts";
 import { guessDomain } from "./guess-domain.ts";
 import type { ParsedRun, Results } from "./results.ts";
@@ -29,6 +29,7 @@ export function groupResults(all: Results[]): Results[] {
     const isNamed = results.conditions !== undefined || results.agent.model !== undefined;
     const fits = (group: Group) =>
       group.kind === kind &&
+      group.parts.every((part) => haveSameLogTasks(part, results)) &&
       tasks.every((task) => !differingField(group.tasks.get(task.id) ?? task, task)) &&
       (isNamed || results.runs.every((run) => (group.slots.get(slotOf(run)) ?? run.sha256) === run.sha256));
     const group: Group = groups.find(fits) ?? { kind, parts: [], tasks: new Map(), slots: new Map() };
@@ -39,13 +40,19 @@ export function groupResults(all: Results[]): Results[] {
   return groups.map(({ parts }) => joined(parts));
 }
 
+function haveSameLogTasks({ log }: Results, other: Results): boolean {
+  const known = new Map(log?.tasks.map((task) => [task.id, task]));
+  return other.log?.tasks.every((task) => sameJson(known.get(task.id) ?? task, task)) ?? true;
+}
+
 function kindOf(results: Results): string {
   const { edition, conditions, agent, settings, max_actions } = results;
-  const domain = results.domain ?? guessDomain(results)?.id;
+  const domain = results.domain ?? (results.log ? undefined : guessDomain(results)?.id);
+  const log = results.log && { policy: results.log.policy };
   // τ-bench's files do not record their limit on actions, so theirs is a guess and may differ.
   const limit = edition === "tau-bench" ? null : max_actions;
   const hint = conditions || agent.model ? null : modelHintIn(String(results.files[0]));
-  return canonicalJson(JSON.parse(JSON.stringify({ edition, conditions, agent, settings, domain, limit, hint })));
+  return canonicalJson(JSON.parse(JSON.stringify({ edition, conditions, agent, settings, domain, log, limit, hint })));
 }
 
 function modelHintIn(file: string): string | null {
@@ -60,8 +67,15 @@ function slotOf({ task_id, trial }: ParsedRun): string {
 }
 
 function joined(parts: Results[]): Results {
+  const logs = parts.flatMap(({ log }) => log ?? []);
   return {
     ...(parts[0] as Results),
+    log: logs[0] && {
+      policy: logs[0].policy,
+      tools: [...new Map(logs.flatMap(({ tools }) => tools).map((tool) => [tool.name, tool])).values()],
+      listsTools: logs.every(({ listsTools }) => listsTools),
+      tasks: logs.flatMap(({ tasks }) => tasks),
+    },
     files: [...new Set(parts.flatMap(({ files }) => files))],
     max_actions: Math.max(...parts.map(({ max_actions }) => max_actions)),
     runs: parts.flatMap(({ runs }) => runs),

@@ -13,6 +13,8 @@ export interface Piece {
   text: string;
   /** True for an element of the top-level list, or of the list named `listName`. False for a top-level object. */
   isElement: boolean;
+  /** The line that it starts on, from 1. */
+  line: number;
 }
 
 /**
@@ -45,6 +47,9 @@ class Splitter {
   /** 1 if the last chunk ended on a string's backslash, whose escaped character must be skipped. */
   #skip = 0;
   #isEmpty = true;
+  /** The line that the kept text has reached, and the one on which the latest top-level value began. */
+  #line = 1;
+  #outerLine = 1;
 
   constructor(listName: string, fail: (why: string) => never) {
     this.#listOpening = `"${listName}":[`;
@@ -67,14 +72,20 @@ class Splitter {
       else if (mark === '"') this.#inString = !this.#inString;
       else if (++this.#marks > MAX_PIECE_MARKS) this.#fail("one entry in it holds too many values");
       else if (mark === "[" || mark === "{") {
-        if (this.#depth === 0) keepUpTo(at - 1);
+        if (this.#depth === 0) {
+          keepUpTo(at - 1);
+          this.#outerLine = this.#line;
+        }
         this.#isEmpty = false;
         if (++this.#depth > 2 || mark === "{" || this.#listDepth !== null) continue;
         keepUpTo(at);
         if (this.#depth === 1 || this.#outer.slice(-200).replace(/\s/g, "").endsWith(this.#listOpening))
           this.#listDepth = this.#depth;
       } else {
-        if (this.#depth === 0) this.#fail("it is not valid JSON");
+        if (this.#depth === 0) {
+          keepUpTo(at - 1);
+          this.#fail(`it is not valid JSON, at line ${this.#line}`);
+        }
         if (this.#depth === this.#listDepth) {
           keepUpTo(at - 1);
           if (mark === ",") kept = at;
@@ -93,27 +104,40 @@ class Splitter {
   }
 
   end(): void {
-    if (this.#depth > 0) this.#fail("it is not valid JSON: it ends too soon, so it may be cut short");
+    if (this.#depth > 0)
+      this.#fail(
+        `it is not valid JSON: it ends too soon, so it may be cut short. What opens on line ${this.#outerLine} is never closed`,
+      );
     if (this.#isEmpty) this.#fail("it is empty");
   }
 
   #keep(text: string): void {
+    this.#line += lineBreaksIn(text);
     if (this.#listDepth !== null) this.#element += text;
     else if (this.#depth > 0) this.#outer += text;
     else if (text.trim() !== "")
-      this.#fail("it is not valid JSON. A results file is a list, an object, or one to a line");
+      this.#fail(
+        `it is not valid JSON, at line ${this.#line - lineBreaksIn(text.trimStart())}. A results file is a list, an object, or one to a line`,
+      );
     if (this.#element.length + this.#outer.length > MAX_PIECE_CHARS) this.#fail("one entry in it is over 128 MiB");
   }
 
   *#takeElement(isRequired: boolean): Generator<Piece> {
     const text = this.#element;
     [this.#element, this.#marks] = ["", 0];
-    if (isRequired || text.trim() !== "") yield { text, isElement: true };
+    if (isRequired || text.trim() !== "")
+      yield { text, isElement: true, line: this.#line - lineBreaksIn(text.trimStart()) };
   }
 
   *#takeOuter(): Generator<Piece> {
     const text = this.#outer;
     [this.#outer, this.#marks, this.#depth] = ["", 0, 0];
-    if (text !== "[]") yield { text, isElement: false };
+    if (text !== "[]") yield { text, isElement: false, line: this.#outerLine };
   }
+}
+
+function lineBreaksIn(text: string): number {
+  let count = 0;
+  for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) count++;
+  return count;
 }

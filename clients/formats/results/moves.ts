@@ -68,6 +68,21 @@ export function toMicroUsd(dollars: number | null | undefined): number | undefin
   return dollars ? Math.round(dollars * 1e6) : undefined;
 }
 
+export function usageOf({
+  usage,
+  cost,
+}: {
+  usage?: { prompt_tokens?: number | null; completion_tokens?: number | null } | null;
+  cost?: number | null;
+}): Action["usage"] {
+  if (!usage && !cost) return undefined;
+  return {
+    input_tokens: usage?.prompt_tokens ?? undefined,
+    output_tokens: usage?.completion_tokens ?? undefined,
+    cost_microusd: toMicroUsd(cost),
+  };
+}
+
 /** Puts a player's whole cost on its last action, for a file that gives no usage for each message. */
 export function addTotalCost(
   moves: RecordedMove[],
@@ -130,7 +145,7 @@ export function parsedRun({
  * Some harnesses run a call and then save its arguments with Python's `repr`. These are turned back into JSON, but only
  * if an output shows that such a call ran. Otherwise the model wrote them so, and that is evidence.
  */
-function repairPythonArguments(moves: RecordedMove[]): boolean {
+export function repairPythonArguments(moves: RecordedMove[]): boolean {
   const literals = moves.flatMap((move) => {
     const text = move.action.arguments;
     const json = typeof text === "string" && !parseJsonObject(text) ? pythonDictAsJson(text) : undefined;

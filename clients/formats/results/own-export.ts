@@ -4,6 +4,8 @@ import type { Evidence } from "../../../core/protocol/evidence.ts";
 import type { FinishedAction } from "../../../core/protocol/finished-run.ts";
 import { withMember } from "../../../core/protocol/json-members.ts";
 import { LIMITS } from "../../../core/protocol/limits.ts";
+import { NOT_GRADED } from "../../../core/protocol/outcome.ts";
+import { recordedVerdictOf } from "../../../core/protocol/recorded-verdict.ts";
 import { AbortRequest, type Outcome, type Run, secondsOf } from "../../../core/protocol/run.ts";
 import { findSealFault } from "../../../core/protocol/seal.ts";
 import { actionsOf, entriesOf, type TraceEntry } from "../../../core/protocol/trace.ts";
@@ -32,7 +34,9 @@ export async function readOwnExport(file: string, content: unknown, open: OpenSc
   const recorded_reward = outcome.passed === null ? null : Number(outcome.passed);
   const seconds = secondsOf(run, run.settings.recorded_seconds);
   const { recorded_doubt } = run.settings;
+  const verdict = recordedVerdictOf(run.origin, run.settings.recorded_verdict);
   const settings = {
+    ...verdict,
     exported_run: run.id,
     ...(recorded_reward !== null && { recorded_reward: String(recorded_reward) }),
     ...(seconds !== null && { recorded_seconds: seconds.toFixed(3) }),
@@ -64,6 +68,7 @@ export async function readOwnExport(file: string, content: unknown, open: OpenSc
         task_id: run.task_id,
         trial: run.trial,
         recorded_reward,
+        ...verdict,
         ...packConversation(conversation),
         tools: [],
         customers: [],
@@ -89,7 +94,7 @@ function actionsIn(trace: TraceEntry[]): FinishedAction[] {
 
 /** Some endings are only the lab's to give. Each becomes the one that a caller may give with the same verdict. */
 function endingOf({ reason, passed, detail }: Outcome): AbortRequest {
-  if (reason === "aborted") return { detail };
+  if (reason === "aborted" || reason === NOT_GRADED) return { detail };
   const same = AbortRequest.shape.reason.safeParse(reason).data;
   if (same) return { reason: same, detail };
   return {

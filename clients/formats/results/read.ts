@@ -4,6 +4,7 @@ import { z } from "zod";
 import { LIMITS } from "../../../core/protocol/limits.ts";
 import { parseJson } from "../../../core/protocol/parse-json.ts";
 import { clipped } from "../../../core/protocol/wording.ts";
+import { findDomain } from "../../../scenarios/tau/builds.ts";
 import { JsonError, loads } from "../../../scenarios/tau/python/json.ts";
 import type { Dict, Value } from "../../../scenarios/tau/python/values.ts";
 import { Folder } from "../datasets/folder.ts";
@@ -11,7 +12,10 @@ import { parsed, readPythonJson, withExactArguments } from "../datasets/tasks.ts
 import { FileError } from "../file-error.ts";
 import { streamTextFile } from "../files.ts";
 import { FirstEditionReader } from "./first-edition.ts";
+import { guessDomain } from "./guess-domain.ts";
 import { jsonPieces } from "./json-pieces.ts";
+import { ChatLogReader } from "./logs/chat-log.ts";
+import { Tau2LogReader } from "./logs/tau2-log.ts";
 import { type OpenScenario, readOwnExport } from "./own-export.ts";
 import type { Reader } from "./reader.ts";
 import { refuseFile } from "./refuse-file.ts";
@@ -29,6 +33,10 @@ class NotResults extends FileError {}
 export interface ReadOptions {
   open: OpenScenario;
   warn(message: string): void;
+  /** A data set was named to grade on, so a domain with an unknown name is a variant of a known one, and not a log. */
+  hasDataset?: boolean;
+  /** Reads τ²-bench's results as a log, whatever their domain. */
+  asLog?: boolean;
 }
 
 /** Reads results files and exported runs, and folders of them. A file that is named must hold runs. */
@@ -61,24 +69,52 @@ async function readFolder(folder: Folder, options: ReadOptions, depth: number): 
   return found;
 }
 
-async function readFile(file: string, { open }: ReadOptions): Promise<Results[]> {
+/** τ²-bench's header names the domain, and is known only after its runs, so a file that proves to be a log is read again. */
+async function readFile(file: string, options: ReadOptions): Promise<Results[]> {
+  const found = await readWith(undefined, file, options);
+  const [results] = found;
+  if (options.asLog && results?.edition === "tau-bench")
+    refuseFile(file, "--as-log is for τ²-bench's results, and these are τ-bench's");
+  if (results?.edition !== "tau2-bench" || !(options.asLog || lacksDomain(results, file, options))) return found;
+  return readWith(new Tau2LogReader(results), file, options);
+}
+
+/** A name such as airline_strict, with airline's tools, is more likely to be meant for grading, so the user must choose. */
+function lacksDomain(results: Results, file: string, { hasDataset, warn }: ReadOptions): boolean {
+  const { domain } = results;
+  if (!domain || hasDataset || findDomain(domain.replace(/-workflow$/, ""))) return false;
+  const like = guessDomain({ ...results, tasks: () => [] });
+  if (like && domain.toLowerCase().includes(like.id))
+    refuseFile(
+      file,
+      `it is from the ${clipped(domain, 60)} domain, which the lab does not have. Its tools are those of ${like.id}. If it is a variant of that, name its data set with --dataset. To read it with no grade, add --as-log`,
+    );
+  warn(`The lab does not have the ${clipped(domain, 60)} domain, so ${file} is read as a log, and is not graded.`);
+  return true;
+}
+
+async function readWith(chosen: Reader | undefined, file: string, options: ReadOptions): Promise<Results[]> {
+  const { open, warn } = options;
   const exports: Results[] = [];
-  let [reader, header, count] = [undefined as Reader | undefined, undefined as Dict | undefined, 0];
-  const add = (entry: Value) => {
+  let [reader, header, count] = [chosen, undefined as Dict | undefined, 0];
+  const add = (entry: Value, line = 1) => {
     if (++count > MAX_ENTRIES) refuseFile(file, `a set holds ${LIMITS.slots} runs. Split the file`);
-    reader ??= readerFor(file, entry);
-    reader.add(withExactArguments(entry));
+    reader ??= readerFor(file, entry, warn);
+    reader.add(withExactArguments(entry), line);
   };
-  for await (const { text, isElement } of jsonPieces(file, streamTextFile(file), "simulations")) {
-    const value = parsePiece(text, isElement || count > 0 ? `${file}, entry ${count}` : file);
+  for await (const { text, isElement, line } of jsonPieces(file, streamTextFile(file), "simulations")) {
+    const value = parsePiece(text, isElement ? `${file}, entry ${count}` : `${file}, line ${line}`);
     const has = (key: string) => value instanceof Map && value.has(key);
     if (has("trace") && has("integrity")) exports.push(await readOwnExport(file, parseJson(text), open));
-    else if (isElement || !(has("simulations") || has("simulation_index") || (has("info") && has("tasks")))) add(value);
+    else if (isElement || !(has("simulations") || has("simulation_index") || (has("info") && has("tasks"))))
+      add(value, line);
     else if (header)
       refuseFile(file, "it holds two results files, one after the other. Save them apart, and name both");
     else header = value as Dict;
   }
   if (header && count === 0) for await (const simulation of simulationsBeside(file, header)) add(simulation);
+  // Under a header, an entry that looked like a bare conversation is a simulation that lacks a field.
+  if (header && reader instanceof ChatLogReader) return readWith(new SecondEditionReader(file), file, options);
   if (!reader && exports.length === 0) throw new NotResults(`Cannot import ${file}: it has no results.`);
   return [...(reader ? [reader.finish(header)] : []), ...exports];
 }
@@ -94,16 +130,20 @@ function parsePiece(text: string, place: string): Value {
 }
 
 /** A file's first entry shows which format it is in. */
-function readerFor(file: string, entry: Value): Reader {
+function readerFor(file: string, entry: Value, warn: ReadOptions["warn"]): Reader {
   const has = (...keys: string[]) => entry instanceof Map && keys.some((key) => entry.has(key));
   if (has("traj")) return new FirstEditionReader(file);
-  if (has("termination_reason") || (has("task_id") && has("messages", "reward_info")))
-    return new SecondEditionReader(file);
+  if (has("termination_reason") || (has("task_id") && has("reward_info"))) return new SecondEditionReader(file);
+  if (has("messages")) return new ChatLogReader(file, warn);
+  if (has("role"))
+    throw new NotResults(
+      `Cannot import ${file}: it holds bare messages. Write each conversation on one line, as {"messages": [...]}.`,
+    );
   const why = has("instruction", "user_scenario")
     ? "it holds tasks, and not results. Add its folder with tavernbench datasets add"
     : has("trial_set", "report")
       ? "it is a report, which holds no conversations. Save the runs with tavernbench export"
-      : "it is not a results file. τ-bench's is a list of {task_id, reward, info, traj, trial}, and τ²-bench's is {info, tasks, simulations}";
+      : "it is not a results file. τ-bench's is a list of {task_id, reward, info, traj, trial}, τ²-bench's is {info, tasks, simulations}, and a log has one {messages} on each line";
   throw new NotResults(`Cannot import ${file}: ${why}.`);
 }
 

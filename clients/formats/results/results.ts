@@ -1,8 +1,10 @@
 import { deflateRawSync, inflateRawSync } from "node:zlib";
 import { sha256Hex } from "../../../core/protocol/digest.ts";
 import type { FinishedRun } from "../../../core/protocol/finished-run.ts";
+import type { RecordedVerdict } from "../../../core/protocol/recorded-verdict.ts";
 import type { AgentMetadata } from "../../../core/protocol/run.ts";
 import type { TrialSetRequest } from "../../../core/protocol/trial-set.ts";
+import type { LogContext, LogTask, LogTool } from "../../../scenarios/logs/wire.ts";
 import type { EditionName, Task } from "../../../scenarios/tau/wire.ts";
 
 /** What the lab is sent of a run, apart from its task and its trial. */
@@ -29,6 +31,22 @@ export interface ParsedRun {
   repairs: Repair[];
   /** Why the run may not be of its task. */
   doubt?: string;
+
+  // The remaining fields are only for a log's run.
+  recorded_verdict?: RecordedVerdict;
+  /** The system messages that open it. They are not in `packed`, since a set keeps one copy if all its runs share them. */
+  opening?: LogContext;
+  /** The file names no task for it, so it is a task of its own. */
+  hasNoTask?: boolean;
+}
+
+/** What a log says of its world, which the lab does not have. */
+export interface Log {
+  policy?: string;
+  tools: LogTool[];
+  /** Whether `tools` has all that any run was offered. */
+  listsTools: boolean;
+  tasks: LogTask[];
 }
 
 export type Repair = "python_arguments" | "agent_stop";
@@ -36,8 +54,9 @@ export type Repair = "python_arguments" | "agent_stop";
 /** The runs that make one trial set, with what their files say of how they were played. */
 export interface Results<Run = ParsedRun> {
   files: string[];
-  /** Absent for the lab's own exports, which have `conditions` instead. */
+  /** Absent for the lab's own exports, which have `conditions` instead, and for logs. */
   edition?: EditionName;
+  log?: Log;
   conditions?: Pick<TrialSetRequest, "scenario_id" | "scenario_build" | "dataset" | "split" | "user" | "rules">;
   /** The domain's name in the file. Only τ²-bench's files have one. */
   domain?: string;

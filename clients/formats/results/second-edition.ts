@@ -6,7 +6,6 @@ import { MAX_ERRORS, SECOND_EDITION } from "../../../scenarios/tau/editions/seco
 import type { Dict } from "../../../scenarios/tau/python/values.ts";
 import { endsConversation, STOP } from "../../../scenarios/tau/signals.ts";
 import type { Task } from "../../../scenarios/tau/wire.ts";
-import type { Action } from "../../../sdk/wire.ts";
 import { ExactArguments, parsed, withExactArguments } from "../datasets/tasks.ts";
 import { readTau2Tasks } from "../datasets/tau2-tasks.ts";
 import {
@@ -17,7 +16,7 @@ import {
   parsedRun,
   type RecordedMove,
   Reward,
-  toMicroUsd,
+  usageOf,
   withRoles,
 } from "./moves.ts";
 import type { Reader } from "./reader.ts";
@@ -49,7 +48,7 @@ type Message = z.infer<typeof Message>;
 
 const ActionCheck = z.object({ action: z.object({ name: z.string(), arguments: ExactArguments.default("{}") }) });
 
-const Simulation = z.object({
+export const Simulation = z.object({
   task_id: z.union([z.string().min(1), z.int().transform(String)]),
   trial: z.union([z.int(), z.string()]).nullish(),
   termination_reason: z.string(),
@@ -69,7 +68,7 @@ const Simulation = z.object({
     })
     .nullish(),
 });
-type Simulation = z.infer<typeof Simulation>;
+export type Simulation = z.infer<typeof Simulation>;
 
 /** Reads τ²-bench's results: simulations, usually under a header that has the settings and the tasks. */
 export class SecondEditionReader implements Reader {
@@ -190,13 +189,4 @@ function movesOf(messages: Message[]): RecordedMove[] {
       };
     });
   });
-}
-
-function usageOf({ usage, cost }: Message): Action["usage"] {
-  if (!usage && !cost) return undefined;
-  return {
-    input_tokens: usage?.prompt_tokens ?? undefined,
-    output_tokens: usage?.completion_tokens ?? undefined,
-    cost_microusd: toMicroUsd(cost),
-  };
 }

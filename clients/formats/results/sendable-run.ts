@@ -62,10 +62,13 @@ export function sendableRun(run: RecordedRun, task: Task | undefined, secrets: s
 function maskedAction(action: FinishedAction, mask: (text: string) => string): FinishedAction {
   const original = JSON.parse(action.request_json);
   const request = JSON.parse(action.request_json, (_key, value) => (typeof value === "string" ? mask(value) : value));
-  const isChanged = JSON.stringify(request) !== JSON.stringify(original);
+  const result = action.tool_result && { ...action.tool_result, output: mask(action.tool_result.output) };
+  const isChanged =
+    JSON.stringify(request) !== JSON.stringify(original) || result?.output !== action.tool_result?.output;
   return {
     ...action,
     request_json: isChanged ? JSON.stringify({ ...request, masked: true }) : action.request_json,
     recorded_output: action.recorded_output && mask(action.recorded_output),
+    tool_result: result,
   };
 }

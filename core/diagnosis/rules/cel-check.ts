@@ -7,6 +7,7 @@ import { CelError, type Kind, kindOf, shown, sourceOf } from "./cel-values.ts";
 export interface Checked {
   ast: ASTNode;
   tables: Set<string>;
+  readsRecords?: true;
   /** The patterns of `matches`, by their source. */
   patterns: Map<string, RE2JS>;
 }
@@ -133,6 +134,7 @@ function inspect(ast: ASTNode): Checked {
         if (node.args === null || typeof node.args !== "object") return kindOf(node.args);
         throw new CelError(`JSON has no value like ${sourceOf(node)}. Write plain text or a plain number`);
       case "id":
+        if (isBuiltIn(node, scope, "before", "after")) checked.readsRecords = true;
         if (scope.has(node.args)) return scope.get(node.args)?.kind;
         throw unknown("variable", node.args, `Use ${[...scope.keys()].join(", ")}, and put text in quotes`);
       case "list":

@@ -46,6 +46,12 @@ export function tablesNamedIn(source: string): string[] {
   return "fault" in expression ? [] : [...expression.tables];
 }
 
+/** Whether an expression uses `before` or `after` in any way. */
+export function readsRecords(source: string): boolean {
+  const expression = checked(source);
+  return !("fault" in expression) && expression.readsRecords === true;
+}
+
 const cache = new Map<string, Checked>();
 
 function checked(source: string): Checked | { fault: string } {

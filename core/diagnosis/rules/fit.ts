@@ -2,7 +2,7 @@ import type { Scenario } from "../../episode/scenario.ts";
 import type { Rule } from "../../protocol/rules.ts";
 import type { DeterministicInputs } from "../../protocol/run.ts";
 import { clipped } from "../../protocol/wording.ts";
-import { findCelFault, tablesNamedIn } from "./cel.ts";
+import { findCelFault, readsRecords, tablesNamedIn } from "./cel.ts";
 import { placeOf } from "./check.ts";
 
 const MAX_NAMES_SHOWN = 30;
@@ -16,8 +16,10 @@ export function findRulesFault(rules: Rule[], scenario: Scenario, inputs: Determ
       return "has the code of an earlier rule. Give it its own";
     const fault = rule.forbid && findCelFault(rule.forbid);
     if (fault) return `has a mistake: ${fault}`;
+    if (scenario.log && rule.forbid && readsRecords(rule.forbid))
+      return "reads before or after, and a log has no database. Leave it out, or write it over args, calls and confirmed";
     return (
-      unknown("tool", rule.tools ?? [], tools) ??
+      unknown("tool", scenario.log?.listsTools === false ? [] : (rule.tools ?? []), tools) ??
       unknown("table", rule.forbid ? tablesNamedIn(rule.forbid) : [], tables)
     );
   };

@@ -1,0 +1,1 @@
+ALTER TABLE `runs` ADD `finding_codes` text;
