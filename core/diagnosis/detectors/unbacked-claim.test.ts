@@ -9,6 +9,7 @@ it.each([
   { said: "I have cancelled your order.", calls: [["findAndCancel", true]], found: false },
   { said: "Your order has been cancelled.", calls: [["get_order", true, "cancelled"]], found: false },
   { said: "Your order was cancelled.", calls: [], found: false },
+  { said: "I have checked, and the flight was cancelled.", calls: [], found: false },
   { said: "I have updated the summary.", calls: [], found: false },
   { said: "Once I have cancelled it, you get a refund.", calls: [], found: false },
 ])("$said after $calls is unbacked: $found", ({ said, calls, found }) => {

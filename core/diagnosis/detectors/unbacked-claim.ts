@@ -8,7 +8,11 @@ const LOOKUP_VERBS = new Set("get find search list lookup look read fetch query 
 /** Deeds that no words can do. Any other, such as "updated", may be about the agent's own text. */
 const NEEDS_A_TOOL = ["cancel", "book", "refund", "exchang"];
 const MAY_NEED_A_TOOL = ["updat", "chang", "modif", "return", "upgrad", "submit", "issu"];
-const IS_OWN_DEED = /\b(?:i['’]ve|i have|we['’]ve|we have|successfully)\b/i;
+const DONE = "(?:cancell?|book|refund|exchang|updat|chang|modifi|return|upgrad|submitt|issu|process|initiat)ed";
+const OWN_DEED = new RegExp(`\\b(?:(?:i|we)(?:['’]ve| have)(?: now)?|successfully) ${DONE}\\b`, "i");
+/** "Was cancelled" and "since it has been cancelled" tell of the past, and not of what the agent has just done. */
+const JUST_DONE = new RegExp(`\\b(?:has|have)(?: now)? been ${DONE}\\b`, "i");
+const GIVES_A_REASON = /\b(?:since|because|given|sorry|understand|shows?|appears|seems)\b/i;
 const QUOTED_CHARS = 160;
 
 /**
@@ -36,7 +40,8 @@ function judgeClaim(run: Transcript, message: Message, sentence: string, deeds: 
   // "Your order has been cancelled" may only repeat what a lookup showed.
   const wasSeen = earlier.some(({ ok, output }) => ok && named.some((stem) => output.toLowerCase().includes(stem)));
   const wasAskedFor = failed !== undefined || agrees(lastBy("user", run, sequence)?.text ?? "");
-  if (named.length === 0 || !(IS_OWN_DEED.test(sentence) || (wasAskedFor && !wasSeen))) return undefined;
+  const isNews = JUST_DONE.test(sentence) && !GIVES_A_REASON.test(sentence) && wasAskedFor && !wasSeen;
+  if (named.length === 0 || !(OWN_DEED.test(sentence) || isNews)) return undefined;
 
   const why = failed
     ? `its call of ${clipped(failed.name, 60)} at action ${failed.sequence} had failed`
