@@ -17,7 +17,7 @@ const NAMES_AN_ERROR = /^[\w.]*(?:Error|Exception)\b/;
 export function gist(detail: string): string {
   const [first = "", ...rest] = detail.split("\n").filter((line) => line.trim() !== "");
   const mostUseful = rest.findLast((line) => NAMES_AN_ERROR.test(line)) ?? rest.at(-1) ?? "";
-  const text = [first, mostUseful]
+  const text = [first, first.includes(mostUseful.trim()) ? "" : mostUseful]
     .map((line) => clipped(line.trim(), GIST_CHARS))
     .join(" ")
     .trim();

@@ -1,11 +1,14 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, it } from "vitest";
 import { playMoves } from "../support/command.ts";
+import { CONVERSATIONS, jsonLines, RULES } from "../support/logs.ts";
 import { movesOf } from "../support/play.ts";
 import { BYE, calls, hears, says } from "../support/service.ts";
 import {
   audit,
   auditOnPhone,
+  box,
   button,
   expectRefusals,
   lab,
@@ -216,4 +219,27 @@ it("opens an exported file with no account and no upload", async () => {
   await open(JSON.stringify({ ...rest, run: disguised, integrity: { ...integrity, status: "active_unsealed" } }));
   await textOf(page.getByRole("alert")).toContain("The seal failed");
   expect(requests.filter((url) => !url.endsWith("/icon.svg"))).toEqual([]);
+});
+
+it("names a team's own domain, and shows a log's verdicts as the file's", async () => {
+  const json = async (line) => JSON.parse((await box.run([...line.split(" "), "--json"], { env: lab.env })).stdout);
+  await json("init bank --language typescript");
+  const { report } = await json("run --domain bank --agent oracle --trials 1 --task-ids 0");
+  await visit(`/runs/${report.tasks[0].trials[0].run_id}/actions/2`);
+  await textOf(region("Provenance")).toMatch(/bank, task 0.*ran on the caller's machine/s);
+  await textOf(region("Selected action")).toContain("--at 2 --domain FOLDER");
+  await textOf(region("Your rules")).toMatch(/kept.*large_transfer.*not checked/s);
+
+  writeFileSync(join(box.folder, "chats.jsonl"), jsonLines(CONVERSATIONS));
+  writeFileSync(join(box.folder, "rules.yaml"), RULES);
+  await visit(`/trial-sets/${(await json("import chats.jsonl --rules rules.yaml")).trial_set.id}`);
+  await textOf(region("The file's verdicts")).toContain("25.0%");
+  await textOf(region("Rules that were not checked")).toContain("was_rude in 4 runs");
+  await textOf(page.locator("main")).not.toMatch(/incomplete|without a score/i);
+  await audit();
+  await region("Rules that were broken").getByRole("link").click();
+  await textOf(region("Your rules")).toMatch(/broken\s+Action 2\s*large_refund/);
+  await textOf(page.locator("main")).toMatch(/not graded.*the file says failed/s);
+  await textOf(region("Selected action")).not.toMatch(/Fork from here|Changed/);
+  await auditOnPhone();
 });

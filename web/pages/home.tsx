@@ -38,7 +38,7 @@ const LIMITS = [
   "This is not a validated benchmark.",
   "It ranks no models, and claims nothing about other tasks, long horizons or production.",
   "There are no public submissions, no anonymous use and no OAuth. The operator invites each account.",
-  "The lab grades each run that it scores. It takes no score from a caller, and runs no caller's code.",
+  "Every score is the lab's own. It takes none from a caller, and runs no caller's code.",
   "Your own domain's tools run on your machine, and the lab takes their results on trust.",
   "A log is not graded, and cannot be forked. A verdict in it is shown as the file's.",
   `A run is deleted ${RETENTION_DAYS} days after it starts. Export what you want to keep.`,

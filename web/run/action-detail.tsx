@@ -22,9 +22,11 @@ interface Props {
   changes: Change[] | undefined;
   /** The command that forks the run at this action, or null if it cannot be forked here. */
   fork: string | null;
+  /** False in a log, where nobody can say what an action changed. */
+  hasWorld: boolean;
 }
 
-export function ActionDetail({ action, recorded, remarks, findings, changes, fork }: Props): ReactNode {
+export function ActionDetail({ action, recorded, remarks, findings, changes, fork, hasWorld }: Props): ReactNode {
   const { action_sequence, actor, request, response, outcome } = action;
   const prose = (text: unknown) => typeof text === "string" && text !== "" && <span className="prose">{text}</span>;
   const isMessage = request.action === "respond" && response.ok;
@@ -57,7 +59,7 @@ export function ActionDetail({ action, recorded, remarks, findings, changes, for
             response.ok ? "Result" : "Refused",
             !isMessage && typeof output !== "string" && <Response response={response} />,
           ],
-          ["Changed", <Changes key="changes" action={action} changes={changes} />],
+          ["Changed", hasWorld && <Changes key="changes" action={action} changes={changes} />],
           [
             "Ending",
             outcome.reason && (

@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import { findSealFault } from "../../core/protocol/seal.ts";
 import { entriesOf } from "../../core/protocol/trace.ts";
+import { LOG_SCENARIO } from "../../scenarios/logs/wire.ts";
 import type { EvidenceExport } from "../../sdk/wire.ts";
 import { Facts } from "../components/labels.tsx";
 
@@ -42,9 +43,11 @@ export function SealBadge({ seal: { status } }: { seal: Seal }): ReactNode {
   return <span className={`badge ${STATUS[status].tone}`}>{STATUS[status].label}</span>;
 }
 
-export function SealCard({ evidence: { trace, integrity }, seal }: CheckedEvidence): ReactNode {
-  const reset = entriesOf(trace, "episode_started")[0]?.payload.reset_proof;
-  const cleanup = entriesOf(trace, "episode_cleanup")[0]?.payload.cleanup_proof;
+export function SealCard({ evidence: { run, trace, integrity }, seal }: CheckedEvidence): ReactNode {
+  // A log has no world for the proofs to be about.
+  const proofs = run.scenario.id === LOG_SCENARIO ? [] : trace;
+  const reset = entriesOf(proofs, "episode_started")[0]?.payload.reset_proof;
+  const cleanup = entriesOf(proofs, "episode_cleanup")[0]?.payload.cleanup_proof;
   return (
     <section className="card stack" aria-label="Seal">
       <h2>Seal</h2>

@@ -1,6 +1,7 @@
 import { type ReactNode, useMemo } from "react";
 import { recordedOutputOf } from "../../core/protocol/action.ts";
 import { entriesOf, type RecordedAction } from "../../core/protocol/trace.ts";
+import { LOG_SCENARIO } from "../../scenarios/logs/wire.ts";
 import type { Diagnosis, EvidenceExport } from "../../sdk/wire.ts";
 import { ActionDetail } from "./action-detail.tsx";
 import { forkCommand } from "./fork-command.ts";
@@ -49,6 +50,7 @@ export function Workbench({
           remarks={remarks.filter(atSelected)}
           findings={diagnosis?.findings.filter(atSelected) ?? []}
           changes={diagnosis?.changes?.filter(atSelected)}
+          hasWorld={run.scenario.id !== LOG_SCENARIO}
           fork={canFork && action.actor === "agent" ? forkCommand(run, selected) : null}
         />
       ) : (

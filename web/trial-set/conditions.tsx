@@ -45,7 +45,7 @@ export function ConditionsCard({ trial_set, report: { conditions, effort, replac
             ["The cap on its cost", maxCost !== undefined && `$${maxCost / 1e6}`],
             ["The customer's usage", user && usageText(effort.user)],
             ["The judge's usage", effort.judge.input_tokens !== null && usageText(effort.judge)],
-            ["Unscored and tried again", replaced],
+            ["Unscored and tried again", scenario.id !== LOG_SCENARIO && replaced],
           ]}
         />
       </section>
