@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import { type ActionResponse, outputOf } from "../../core/protocol/action.ts";
 import type { Change, Finding } from "../../core/protocol/diagnosis.ts";
 import type { RecordedAction } from "../../core/protocol/trace.ts";
+import { LogContext } from "../../scenarios/logs/wire.ts";
 import { describeAction } from "../../sdk/wire.ts";
 import { Copyable } from "../components/controls.tsx";
 import { Facts, Time } from "../components/labels.tsx";
@@ -21,9 +22,11 @@ interface Props {
   changes: Change[] | undefined;
   /** The command that forks the run at this action, or null if it cannot be forked here. */
   fork: string | null;
+  /** False in a log, where nobody can say what an action changed. */
+  hasWorld: boolean;
 }
 
-export function ActionDetail({ action, recorded, remarks, findings, changes, fork }: Props): ReactNode {
+export function ActionDetail({ action, recorded, remarks, findings, changes, fork, hasWorld }: Props): ReactNode {
   const { action_sequence, actor, request, response, outcome } = action;
   const prose = (text: unknown) => typeof text === "string" && text !== "" && <span className="prose">{text}</span>;
   const isMessage = request.action === "respond" && response.ok;
@@ -39,13 +42,24 @@ export function ActionDetail({ action, recorded, remarks, findings, changes, for
       <Facts
         rows={[
           ["On offer", request.choice !== undefined && <DialogueChoices action={action} />],
+          [
+            "Also in the log",
+            LogContext.safeParse(request.context).data?.map(({ role, content, source_index }) => (
+              <details key={`${source_index} ${content}`}>
+                <summary>
+                  Message {source_index}, with the role {role}
+                </summary>
+                <pre>{content}</pre>
+              </details>
+            )),
+          ],
           [`The ${PLAYERS[actor]}`, prose(request.content)],
           ["Reasoning", prose(request.reasoning)],
           [
             response.ok ? "Result" : "Refused",
             !isMessage && typeof output !== "string" && <Response response={response} />,
           ],
-          ["Changed", <Changes key="changes" action={action} changes={changes} />],
+          ["Changed", hasWorld && <Changes key="changes" action={action} changes={changes} />],
           [
             "Ending",
             outcome.reason && (
