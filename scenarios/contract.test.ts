@@ -13,20 +13,23 @@ import { localRun, playOut } from "../test/support/local-run.ts";
 import { ownContent, runTool } from "../test/support/own-domain.ts";
 import { inSecondEdition } from "../test/support/service.ts";
 import KEPT_SAMPLES from "./kept-samples.json" with { type: "json" };
+import { LOG_SCENARIO } from "./logs/wire.ts";
 import { REGISTRY } from "./registry.ts";
 
-/** Every build, on its built-in data. A second-edition build that has none gets the first edition's, converted. */
-const SUBJECTS = REGISTRY.builds.map((build) => {
-  const { id, revision } = build.identity;
-  const content = () => (id === "custom" ? ownContent() : inSecondEdition(id).content);
-  const dataset = REGISTRY.sampleOf(build) ?? (build.datasets && { id: "ds_test", content: content() });
-  return {
-    name: `${revision}, build ${build.identity.build.slice(0, 8)}`,
-    build,
-    dataset,
-    scenario: build.open(dataset),
-  };
-});
+/** Every build that can be played, on its built-in data. A second-edition build that has none gets the first edition's, converted. */
+const SUBJECTS = REGISTRY.builds
+  .filter(({ identity }) => identity.id !== LOG_SCENARIO)
+  .map((build) => {
+    const { id, revision } = build.identity;
+    const content = () => (id === "custom" ? ownContent() : inSecondEdition(id).content);
+    const dataset = REGISTRY.sampleOf(build) ?? (build.datasets && { id: "ds_test", content: content() });
+    return {
+      name: `${revision}, build ${build.identity.build.slice(0, 8)}`,
+      build,
+      dataset,
+      scenario: build.open(dataset),
+    };
+  });
 
 describe.each(SUBJECTS)("$name", ({ build, dataset, scenario }) => {
   function fresh() {

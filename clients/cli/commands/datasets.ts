@@ -1,4 +1,5 @@
 import { type Command, Option } from "commander";
+import { LOG_SCENARIO } from "../../../scenarios/logs/wire.ts";
 import type { Dataset } from "../../../sdk/wire.ts";
 import type { TelecomPolicy } from "../../formats/datasets/options.ts";
 import { saveCopy } from "../../runner/dataset-copies.ts";
@@ -86,7 +87,13 @@ function tableOf(datasets: Dataset[]): Block {
   const rows = datasets.map(({ id, scenario_id, name, edition, task_counts, derived_from }) => [
     id,
     name ?? scenario_id,
-    name ? "your own domain" : derived_from ? `${edition}, from an import` : edition,
+    scenario_id === LOG_SCENARIO
+      ? "a log"
+      : name
+        ? "your own domain"
+        : derived_from
+          ? `${edition}, from an import`
+          : edition,
     Object.entries(task_counts)
       .map(([split, count]) => `${split} (${count})`)
       .join(", "),

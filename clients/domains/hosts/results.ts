@@ -10,6 +10,7 @@ export const READ_WROTE_PREFIX = "A read changed the database:";
 
 const HEAD_CHARS = 1200;
 const CUT = "\n[…]\n";
+// slow-regex-ok: it meets only valid JSON, in which every string is closed
 const JSON_STRING = /"[^"\\]*(?:\\.[^"\\]*)*"/g;
 
 interface CalledTool {
