@@ -11,9 +11,11 @@ import {
   uniqueIndex,
 } from "drizzle-orm/sqlite-core";
 import type { ReadingsSummary } from "../core/analysis/blame.ts";
+import type { Bisection } from "../core/protocol/bisection.ts";
 import type { DecidedBy, Owner } from "../core/protocol/cause.ts";
 import type { Dataset } from "../core/protocol/dataset.ts";
 import type { CauseLabel, Finding, Reading, RuleResults } from "../core/protocol/diagnosis.ts";
+import type { FixSummary } from "../core/protocol/fix.ts";
 import type { RetryRecord } from "../core/protocol/idempotency.ts";
 import type { Usage } from "../core/protocol/report.ts";
 import type { Rule } from "../core/protocol/rules.ts";
@@ -129,6 +131,8 @@ export const trialSets = sqliteTable(
     settings: text("settings", { mode: "json" }).$type<TrialSet["settings"]>().notNull(),
     origin: text("origin").$type<TrialSet["origin"]>().notNull(),
     budget: text("budget", { mode: "json" }).$type<Budget>(),
+    /** The text that was added to the agent's instructions. It is null unless the builder asked to keep it. */
+    instructions: text("instructions"),
     createdAt: text("created_at").notNull(),
     expiresAt: text("expires_at").notNull(),
     ...retry(),
@@ -193,6 +197,7 @@ export const runs = sqliteTable(
     causeOwner: text("cause_owner").$type<Owner>(),
     causeConfidence: real("cause_confidence"),
     decidedBy: text("decided_by").$type<DecidedBy>(),
+    fix: text("fix", { mode: "json" }).$type<FixSummary>(),
     /** This is null until a model has read the run. */
     readingsSummary: text("readings_summary", { mode: "json" }).$type<ReadingsSummary>(),
     /** How often the run's readings or label have changed. It is null until they first do. */
@@ -314,6 +319,12 @@ export const labels = sqliteTable("labels", {
 export const judgedRules = sqliteTable("judged_rules", {
   runId: reviewedRunId().primaryKey(),
   results: text("results", { mode: "json" }).$type<RuleResults>().notNull(),
+});
+
+/** Where the agent's own forks say that a run was lost, outside the seal. */
+export const bisections = sqliteTable("bisections", {
+  runId: reviewedRunId().primaryKey(),
+  bisection: text("bisection", { mode: "json" }).$type<Bisection>().notNull(),
 });
 
 /** The tokens that simulated users and judges have cost an account. Deleting a run gives none of them back. */

@@ -70,7 +70,7 @@ const registering = (...builds) => ({
   "scenarios/registry.ts": (source) =>
     `import { buildOf } from "../core/episode/build.ts";
     import { guessing } from "./guess/index.ts";
-    ${source.replace("...TAU_BUILDS]", `...TAU_BUILDS, ${builds.join(", ")}]`)}`,
+    ${source.replace("...TAU_BUILDS,", `...TAU_BUILDS, ${builds.join(", ")},`)}`,
 });
 const guess = (number) => ({ action: "call_tool", name: "guess", arguments: { number } });
 

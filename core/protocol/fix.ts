@@ -1,0 +1,21 @@
+import { z } from "zod";
+import { Owner } from "./cause.ts";
+import { Ordinal } from "./fields.ts";
+
+export const Fix = z
+  .object({
+    title: z.string().describe("What goes wrong, in plain words."),
+    owner: Owner,
+    run_ids: z.array(z.string()),
+    task_ids: z.array(z.string()),
+    max_gain: z
+      .number()
+      .describe("The most that pass^1 could rise by. Only the agent's runs that have no other fault count."),
+    policy: z.string().nullable().describe("The policy's sentence, if a rule of it was broken."),
+    examples: z.array(z.object({ run_id: z.string(), action_sequence: Ordinal.nullable(), quote: z.string() })),
+  })
+  .meta({ id: "Fix", description: "The failures that one change might mend." });
+export type Fix = z.infer<typeof Fix>;
+
+/** What a run's row keeps of its diagnosis, so that a report can group failures without opening their traces. */
+export type FixSummary = Pick<Fix, "title" | "policy"> & { quote: string; has_other_fault: boolean };
