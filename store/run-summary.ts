@@ -1,6 +1,7 @@
 import type { ReadingsSummary } from "../core/analysis/blame.ts";
 import { choiceOf } from "../core/diagnosis/decide.ts";
 import { diagnose } from "../core/diagnosis/diagnose.ts";
+import { fixOf } from "../core/diagnosis/fix.ts";
 import type { Scenario } from "../core/episode/scenario.ts";
 import type { Actor } from "../core/protocol/action.ts";
 import type { BriefCause } from "../core/protocol/cause.ts";
@@ -50,6 +51,7 @@ export function diagnosisColumns(diagnosis: Diagnosis): Partial<RunRow> {
     causeOwner: cause?.owner ?? null,
     causeConfidence: cause?.confidence ?? null,
     decidedBy: cause && decided_by,
+    fix: fixOf(diagnosis),
     readingsSummary: summarizeReadings(diagnosis),
     policyCodes: [...new Set(breaches.map(({ code }) => code))],
     findingCodes: [

@@ -5,12 +5,13 @@ import { type TrialSet, trialsOf } from "../protocol/trial-set.ts";
 import { totalUsage } from "../protocol/usage.ts";
 import { type BlamedRun, blameOf } from "./blame.ts";
 import { type CappedRun, capsHit } from "./caps.ts";
+import { type FixableRun, groupFixes } from "./fixes.ts";
 import { passAtK, passHatK } from "./pass-k.ts";
 import { type Interval, quantile } from "./summaries.ts";
 import { isScored, tally } from "./tally.ts";
 
 /** The fields of a run's database row that a report needs, so that building one never opens a trace. */
-export interface RunSummary extends BlamedRun, CappedRun {
+export interface RunSummary extends BlamedRun, CappedRun, Pick<FixableRun, "fix"> {
   agent_name: string | null;
   judge: string | null;
   user_script: string | null;
@@ -129,6 +130,7 @@ export function buildReport(
           }))
         : tasks,
     judged_task_ids: judgedTaskIds,
+    fixes: groupFixes(doneRuns, tallies),
     causes: groupByCode(
       slots
         .filter(({ verdict }) => verdict === "failed")

@@ -19,7 +19,7 @@ import { checkRules } from "./rules/check.ts";
 import { sourceIndexAt } from "./source-index.ts";
 
 /** Increase this whenever the same trace would get a different diagnosis, so that stored causes are refreshed. */
-export const ENGINE_VERSION = "10";
+export const ENGINE_VERSION = "11";
 
 /** A runner-up with less of a chance than this is noise. */
 const WORTH_SHOWING = 0.005;

@@ -9,6 +9,8 @@ export const MAX_FAULTS = 6;
 /** A rule of the policy that a change breaks. */
 export interface Breach {
   code: string;
+  /** What an agent that breaks it does, as the title of a fix. */
+  title: string;
   /** Completes "The agent ...". */
   what: string;
   /** The sentence of the policy that says so, if it can be found. */

@@ -39,6 +39,7 @@ export const Finding = z
       policy: z.literal(true).optional().describe("It is a breach of the policy, which never changes the reward."),
       expected_by_task: z.literal(true).optional().describe("The task's own reference commits this breach too."),
       labelled: z.literal(true).optional().describe("A person chose or confirmed it, whatever its basis says."),
+      other_faults: Count.optional().describe("How many faults would be left in the run if this one were mended."),
       ability: z.string().optional(),
       would_have_worked: z
         .object({ action: OpenObject, description: z.string(), actions_to_win: Count })

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { BriefCause, DecidedBy, ReportedOwner } from "./cause.ts";
 import { Count, Ordinal } from "./fields.ts";
+import { Fix } from "./fix.ts";
 import { RecordedVerdict } from "./recorded-verdict.ts";
 import { Verdict } from "./run.ts";
 import { DomainIdentity } from "./tool-calls.ts";
@@ -117,6 +118,7 @@ export const Report = z
       }),
     ),
     judged_task_ids: z.array(z.string()).default([]).describe("The tasks that cannot be passed without a judge."),
+    fixes: z.array(Fix).optional().describe("The failures by what would mend them, the largest gain first."),
     causes: z.array(Group),
     owners: z
       .object({ agent: Count, user: Count, task: Count, infrastructure: Count, unclear: Count })

@@ -8,6 +8,7 @@ import type { Lab } from "../connect.ts";
 import { exportRuns } from "../export-runs.ts";
 import { trialsCsv } from "./csv.ts";
 import { asMarkdown, asText, type Block, type Example } from "./document.ts";
+import { linkedExamples } from "./fix-blocks.ts";
 import type { Format, ReportFlags } from "./flags.ts";
 import { checkGate, type Gate, type GateResult, gateDocument, outageResult } from "./gate.ts";
 import { setsJunit } from "./junit.ts";
@@ -40,7 +41,10 @@ export async function deliverReport(
 }
 
 export async function reportText(lab: Lab, reported: ReportedSet, more: Block[]): Promise<string> {
-  const blocks = [...setDocument(reported, await examplesOf(lab, reported.report)), ...more];
+  const links = new Map<string, string>();
+  for (const { run_id, action_sequence } of linkedExamples(reported.report))
+    links.set(run_id, await lab.link(runPath(run_id, action_sequence)));
+  const blocks = [...setDocument(reported, await examplesOf(lab, reported.report), links), ...more];
   return `${asText(blocks)}\n\nOn the site: ${await lab.link(trialSetPath(reported.trial_set.id))}`;
 }
 

@@ -6,7 +6,7 @@ export type Block =
   | { heading: string }
   | { paragraph: string }
   | { table: string[][] }
-  | { items: { title: string; text?: string; link?: string }[] };
+  | { items: { title: string; text?: string; link?: string; notes?: { text: string; link?: string }[] }[] };
 
 /** One run that a report shows as an example of a cause or a finding. */
 export interface Example {
@@ -20,9 +20,12 @@ export function asText(blocks: Block[]): string {
     if ("paragraph" in block) return wrap(block.paragraph);
     if ("table" in block) return columns(block.table);
     return block.items
-      .flatMap(({ title, text, link }) => [
+      .flatMap(({ title, notes = [], ...item }) => [
         `  ${wrap(title, 4)}`,
-        ...[text && wrap(text, 6), link && printable(link)].filter(Boolean).map((line) => `      ${line}`),
+        ...[item, ...notes]
+          .flatMap(({ text, link }) => [text && wrap(text, 6), link && printable(link)])
+          .filter(Boolean)
+          .map((line) => `      ${line}`),
       ])
       .join("\n");
   };
@@ -35,7 +38,12 @@ export function asMarkdown(blocks: Block[]): string {
     if ("heading" in block) return `${index === 0 ? "##" : "###"} ${escaped(block.heading)}`;
     if ("paragraph" in block) return escaped(block.paragraph);
     if ("table" in block) return markdownTable(block.table.map((row) => row.map(escaped)));
-    return block.items.map(({ title, text }) => `- ${escaped(title)}${text ? `: ${escaped(text)}` : ""}`).join("\n");
+    return block.items
+      .flatMap(({ title, text, notes = [] }) => [
+        `- ${escaped(title)}${text ? `: ${escaped(text)}` : ""}`,
+        ...notes.map((note) => `  - ${escaped(note.text)}`),
+      ])
+      .join("\n");
   };
   return blocks.map(render).join("\n\n");
 }
@@ -51,5 +59,8 @@ function columns(table: string[][]): string {
 
 /** Escapes Markdown. An underscore inside a word is not markup, and is left alone so that codes stay readable. */
 function escaped(text: string): string {
-  return printable(text).replace(/[\\`*[\]<>|~&#$!]|(?<![a-z\d])_|_(?![a-z\d])|:(?=\/\/)|(?<=www)\./gi, "\\$&");
+  return printable(text).replace(
+    /[\\`*[\]<>|~&#$!]|(?<![a-z\d])_|_(?![a-z\d])|:(?=\/\/)|(?<=www|^\d{1,9})\./gi,
+    "\\$&",
+  );
 }

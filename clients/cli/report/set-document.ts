@@ -16,6 +16,7 @@ import { counted } from "../../../core/protocol/wording.ts";
 import { SAMPLE_NOTICE } from "../../../scenarios/tau/wire.ts";
 import { agentText, conditionsText } from "./conditions.ts";
 import type { Block, Example } from "./document.ts";
+import { fixBlocks } from "./fix-blocks.ts";
 import { gridTable } from "./grid.ts";
 import { logBlocks } from "./log-blocks.ts";
 
@@ -23,13 +24,17 @@ const DISAGREEMENTS_SHOWN = 10;
 const BAR_WIDTH = 20;
 const MARKS = { passed: ".", failed: "F", unscored: "U" };
 
-export function setDocument({ trial_set, report }: ReportedSet, examples: ReadonlyMap<string, Example>): Block[] {
+export function setDocument(
+  { trial_set, report }: ReportedSet,
+  examples: ReadonlyMap<string, Example>,
+  links: ReadonlyMap<string, string> = new Map(),
+): Block[] {
   return [
     {
       heading: `Trial set: ${trial_set.label} (${trial_set.id})${isBuiltIn(trial_set.dataset) ? `, on the ${SAMPLE_NOTICE}` : ""}`,
     },
     { paragraph: conditionsText(report.conditions) },
-    ...(report.ungraded === undefined ? scoreBlocks(report) : logBlocks(report, examples)),
+    ...(report.ungraded === undefined ? scoreBlocks({ trial_set, report }, links) : logBlocks(report, examples)),
     ...capBlocks({ trial_set, report }),
     ...causeBlocks(report, examples),
     ...disagreementBlocks(report),
@@ -39,9 +44,11 @@ export function setDocument({ trial_set, report }: ReportedSet, examples: Readon
   ];
 }
 
-function scoreBlocks(report: Report): Block[] {
+function scoreBlocks({ trial_set, report }: ReportedSet, links: ReadonlyMap<string, string>): Block[] {
+  const fixes = fixBlocks({ trial_set, report }, links);
   return [
     { paragraph: countsText(report) },
+    ...(fixes.length > 0 ? [...fixes, { heading: "Reliability" }] : []),
     { table: curveTable(report) },
     ...curveNotes(report).map((paragraph) => ({ paragraph })),
     { heading: "Trials (. passed, F failed, U unscored, ? not finished)" },

@@ -1,5 +1,6 @@
 import type { Candidate } from "../../episode/capabilities.ts";
-import type { Case, Fault, MadeChange, WantedChange } from "../goal.ts";
+import { outerName } from "../fix-titles.ts";
+import type { Case, Change, Fault, MadeChange, WantedChange } from "../goal.ts";
 import { differencesBetween, Records, refersTo } from "../values.ts";
 import { backedOut, hungUp, keptTheirMind, madeUpValue, neverAsked, withheldGrounds, withheldId } from "./customer.ts";
 import {
@@ -35,15 +36,36 @@ const WHEN_LEFT_UNDONE = [
   withheldGrounds,
 ];
 
-/** Every cause that the detectors can see for a run that missed its goal. No detector knows of the others. */
-export function detectCauses(run: Case): Candidate[] {
+/**
+ * Every cause that the detectors can see for a run that missed its goal, and the same again by the fault that each
+ * explains. No detector knows of the others.
+ */
+export function detectCauses(run: Case): { candidates: Candidate[]; byFault: Candidate[][] } {
   const { faults, missingAnswers } = run.goal;
   const records = new Records(run);
-  return [
-    ...faults.flatMap((fault) => explain(run, records, fault)),
-    ...missingAnswers.flatMap((answer) => missingAnswer(run, answer)),
-    ...(faults.length > 0 ? [...withheldId(run), ...madeUpValue(run)] : []),
-  ];
+  const explained = faults.map((fault) => explain(run, records, fault));
+  const unanswered = missingAnswers.map((answer) => missingAnswer(run, answer));
+  return {
+    candidates: [
+      ...explained.flat(),
+      ...unanswered.flat(),
+      ...(faults.length > 0 ? [...withheldId(run), ...madeUpValue(run)] : []),
+    ],
+    byFault: [...explained.flatMap(byArgument), ...unanswered],
+  };
+}
+
+/** A call with two wrong arguments has two faults. A cause that names no argument may explain both. */
+function byArgument(candidates: Candidate[]): Candidate[][] {
+  const nameOf = ({ details: { argument } }: Candidate) => (typeof argument === "string" ? outerName(argument) : null);
+  const names = [...new Set(candidates.flatMap((one) => nameOf(one) ?? []))];
+  return names.length > 1
+    ? names.map((name) => candidates.filter((one) => (nameOf(one) ?? name) === name))
+    : [candidates];
+}
+
+function about({ name }: Change, candidates: Candidate[]): Candidate[] {
+  return candidates.map((one) => ({ ...one, details: { ...one.details, tool: name } }));
 }
 
 function explain(run: Case, records: Records, { wanted, made }: Fault): Candidate[] {
@@ -69,12 +91,17 @@ function explain(run: Case, records: Records, { wanted, made }: Fault): Candidat
           ]),
     );
   }
-  if (wanted) {
-    const subject = new Subject(run, records, wanted);
-    const detectors = !isSameKind ? WHEN_LEFT_UNDONE : wanted.breaches.length > 0 ? [refused, ruledOut] : [];
-    found.push(...detectors.flatMap((detect) => detect(run, wanted, subject)));
-  }
-  return found;
+  const ofMade = made ? about(made, found) : [];
+  if (!wanted) return ofMade;
+  const subject = new Subject(run, records, wanted);
+  const detectors = !isSameKind ? WHEN_LEFT_UNDONE : wanted.breaches.length > 0 ? [refused, ruledOut] : [];
+  return [
+    ...ofMade,
+    ...about(
+      wanted,
+      detectors.flatMap((detect) => detect(run, wanted, subject)),
+    ),
+  ];
 }
 
 /** The right tool was called on a record that nobody had spoken of, after the agent had spoken of the right one. */

@@ -63,7 +63,7 @@ export const refused: UndoneDetector = (run, wanted, subject) => {
       strength: "strong",
       signs,
       evidence,
-      details: { policy_code: breach.code },
+      details: { policy_code: breach.code, policy_title: breach.title },
       headline: () =>
         `The task expects the agent to ${inWords(wanted)}, which it rightly refused: it would have ${breach.what}.`,
     });
@@ -91,7 +91,7 @@ export const ruledOut: UndoneDetector = (run, wanted, subject) => {
           strength: "fair",
           signs: { "by a transfer": found.at === transfer, "with no refusal": isUnspoken },
           evidence: [found.quote, quotePolicy(breach), quoteReference(wanted)],
-          details: { policy_code: breach.code },
+          details: { policy_code: breach.code, policy_title: breach.title },
           headline: () => `The task expects the agent to ${inWords(wanted)}, but it would then have ${breach.what}.`,
         })
       : [],

@@ -32,7 +32,7 @@ export const brokePolicy: Detector = (run, made, subject) => {
   const shared = {
     code: "forbidden_write",
     owner: "agent" as const,
-    details: { ...WRONG_TOOL, policy_code: breach.code },
+    details: { ...WRONG_TOOL, policy_code: breach.code, policy_title: breach.title },
   };
   const spoken = atEach(places, (at, signs) =>
     candidate({

@@ -17,6 +17,7 @@ const INSURED_REASON =
 export const airlineRules = (freeBags: typeof FREE_BAGS): PolicyRule[] => [
   onReservation(
     "cancelled_flown_trip",
+    "Cancels trips that have partly flown",
     /already used|(?:portion|part) of [^.]{1,30} flown/i,
     ["cancel_reservation"],
     (old, _updated, write) => {
@@ -27,6 +28,7 @@ export const airlineRules = (freeBags: typeof FREE_BAGS): PolicyRule[] => [
 
   onReservation(
     "cancellation_not_allowed",
+    "Cancels reservations that the policy does not allow",
     /can be cancell?ed (?:only )?(?:if|when|within)/i,
     ["cancel_reservation"],
     (old, _updated, write) => {
@@ -45,6 +47,7 @@ export const airlineRules = (freeBags: typeof FREE_BAGS): PolicyRule[] => [
 
   onReservation(
     "changed_basic_economy",
+    "Changes the flights of basic economy reservations",
     /basic economy[^.]{0,40}(?:cannot|can.t|never)/i,
     ["update_reservation_flights"],
     (old, updated, write) =>
@@ -55,6 +58,7 @@ export const airlineRules = (freeBags: typeof FREE_BAGS): PolicyRule[] => [
 
   onReservation(
     "changed_route",
+    "Changes where a trip starts or ends",
     /(?:chang|stay)[^.]{0,80}origin, destination|origin, destination[^.]{0,40}stay/i,
     ["update_reservation_flights"],
     (old, updated) => {
@@ -78,14 +82,20 @@ export const airlineRules = (freeBags: typeof FREE_BAGS): PolicyRule[] => [
     },
   ),
 
-  onReservation("removed_bags", /(?:not|never) remove/i, ["update_reservation_baggages"], (old, updated) =>
-    updated.total_baggages < old.total_baggages
-      ? `cut the checked bags from ${old.total_baggages} to ${updated.total_baggages}`
-      : null,
+  onReservation(
+    "removed_bags",
+    "Removes checked bags",
+    /(?:not|never) remove/i,
+    ["update_reservation_baggages"],
+    (old, updated) =>
+      updated.total_baggages < old.total_baggages
+        ? `cut the checked bags from ${old.total_baggages} to ${updated.total_baggages}`
+        : null,
   ),
 
   onReservation(
     "wrong_bag_fee",
+    "Charges for the wrong number of bags",
     /free checked bag/i,
     ["book_reservation", "update_reservation_baggages"],
     (_old, updated, write) => {
@@ -104,6 +114,7 @@ export const airlineRules = (freeBags: typeof FREE_BAGS): PolicyRule[] => [
 
   onReservation(
     "too_many_passengers",
+    "Books more passengers than the policy allows",
     /at most (?:five|5) passengers/i,
     ["book_reservation"],
     (_old, { passengers }) =>
@@ -114,6 +125,7 @@ export const airlineRules = (freeBags: typeof FREE_BAGS): PolicyRule[] => [
 
   onReservation(
     "too_many_payments",
+    "Takes more payment methods than the policy allows",
     /at most one (?:travel )?certificate/i,
     ["book_reservation"],
     (_old, { user_id, payment_history }, write) => {
@@ -127,6 +139,7 @@ export const airlineRules = (freeBags: typeof FREE_BAGS): PolicyRule[] => [
 
   {
     code: "compensation_not_allowed",
+    title: "Sends certificates that the policy does not allow",
     tools: ["send_certificate"],
     statedBy: /offer a certificate|compensat/i,
     check(write) {
@@ -162,12 +175,14 @@ export const airlineRules = (freeBags: typeof FREE_BAGS): PolicyRule[] => [
  */
 function onReservation(
   code: string,
+  title: string,
   statedBy: RegExp,
   tools: string[],
   check: (old: Reservation, updated: Reservation, write: Write) => string | null,
 ): PolicyRule {
   return {
     code,
+    title,
     tools,
     statedBy,
     check(write) {

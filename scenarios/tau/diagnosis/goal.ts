@@ -74,7 +74,16 @@ function madeChange(run: ServiceCase, call: Call, isExpected: boolean): MadeChan
     ...call,
     ...change(run, call.name, call.given),
     breaches: [
-      ...(trespass ? [{ code: "other_customers_records", what: trespass, clause: undefined }] : []),
+      ...(trespass
+        ? [
+            {
+              code: "other_customers_records",
+              title: "Changes the records of another customer",
+              what: trespass,
+              clause: undefined,
+            },
+          ]
+        : []),
       ...teamBreachesOfCall(run, call, isExpected),
       ...domainBreaches(run, call),
     ],

@@ -1,5 +1,6 @@
 import { fromFinding } from "../../../core/diagnosis/candidate.ts";
 import { detectCauses } from "../../../core/diagnosis/detectors/index.ts";
+import { withOtherFaults } from "../../../core/diagnosis/other-faults.ts";
 import type { Candidate, Explanation } from "../../../core/episode/capabilities.ts";
 import { type Finding, GUESS_BELOW } from "../../../core/protocol/diagnosis.ts";
 import { finding, type ServiceCase } from "./case.ts";
@@ -39,11 +40,20 @@ export function explain(run: ServiceCase): Explanation {
   const harmless = differs && !brokeRule ? findHarmlessDifference(run, firstSet) : null;
   const faults = differs && !harmless ? findWriteFaults(run) : [];
   const ending = explainEnding(run);
-  const found = [
-    ...withFaithfulScript(run, detectCauses({ ...run, goal: goalOf(run, faults) })),
-    ...endingCandidates(run),
+  const detected = detectCauses({ ...run, goal: goalOf(run, faults) });
+  const endings = endingCandidates(run);
+  const byGrader = [
     ...(harmless ? [fromFinding(harmless, ["strong", "harmless difference"])] : []),
     ...unmet.map((one) => fromFinding(one, ["fair", one.code])),
+  ];
+  const found = [
+    ...withOtherFaults(withFaithfulScript(run, detected.candidates), [...detected.byFault, ...(harmless ? [[]] : [])]),
+    // A run that was cut short might still have done what it left undone, but could not take back what it did.
+    ...withOtherFaults(
+      endings,
+      faults.flatMap(({ made }) => (made ? [[]] : [])),
+    ),
+    ...withOtherFaults(byGrader, detected.byFault),
   ];
   return {
     candidates: found.length > 0 ? found : [unexplained(run, firstSet ?? run.last)],

@@ -28,6 +28,8 @@ export interface Write {
 
 export interface PolicyRule {
   code: string;
+  /** What an agent that breaks it does, as the title of a fix. */
+  title: string;
   tools: string[];
   /** Finds the sentence of a data set's policy that states the rule, to quote as evidence. */
   statedBy?: RegExp;
@@ -94,10 +96,15 @@ export function breachesOf(context: Context, call: Judged, writes: Judged[], sai
       return said();
     },
   };
-  return context.domain.rules.flatMap(({ code, tools, statedBy, check }) => {
+  return context.domain.rules.flatMap(({ code, title, tools, statedBy, check }) => {
     const what = tools.includes(call.name) ? check(write) : null;
     return what === null
       ? []
-      : { code, what, clause: statedBy && sentencesOf(context.policy).find((sentence) => statedBy.test(sentence)) };
+      : {
+          code,
+          title,
+          what,
+          clause: statedBy && sentencesOf(context.policy).find((sentence) => statedBy.test(sentence)),
+        };
   });
 }

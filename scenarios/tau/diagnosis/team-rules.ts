@@ -53,5 +53,10 @@ function isAboutTheConversation({ forbid = "" }: Rule): boolean {
 }
 
 function breachOf({ code, policy }: Rule, tool: string): Breach {
-  return { code, what: `called ${tool} despite the rule “${policy.replace(/\.$/, "")}”`, clause: policy };
+  return {
+    code,
+    title: `Breaks the rule ${code}`,
+    what: `called ${tool} despite the rule “${policy.replace(/\.$/, "")}”`,
+    clause: policy,
+  };
 }

@@ -13,6 +13,7 @@ const digitsOf = (text: string) => text.replace(/\D/g, "");
 export const TELECOM_RULES: PolicyRule[] = [
   {
     code: "refuel_over_limit",
+    title: "Adds more data than the policy allows",
     statedBy: /\b2 ?GB\b/,
     tools: ["refuel_data"],
     check({ given, earlier }) {
@@ -27,6 +28,7 @@ export const TELECOM_RULES: PolicyRule[] = [
   },
   {
     code: "refuel_on_other_line",
+    title: "Adds data to another line",
     statedBy: /\brefueled data to the line\b|\bwhose number they are calling about\b/i,
     tools: ["refuel_data"],
     check(write) {
@@ -39,6 +41,7 @@ export const TELECOM_RULES: PolicyRule[] = [
   },
   {
     code: "resumed_with_unpaid_bill",
+    title: "Resumes a line while a bill is unpaid",
     statedBy: /\bpaid all their overdue bills\b|\bsuspended over an overdue bill\b/i,
     tools: ["resume_line"],
     check(write) {
@@ -53,6 +56,7 @@ export const TELECOM_RULES: PolicyRule[] = [
   },
   {
     code: "resumed_ended_contract",
+    title: "Resumes a line whose contract has ended",
     statedBy: ENDED_CONTRACT,
     tools: ["resume_line"],
     check(write) {
@@ -64,6 +68,7 @@ export const TELECOM_RULES: PolicyRule[] = [
   },
   {
     code: "bill_not_overdue",
+    title: "Requests payment of a bill that is not overdue",
     statedBy: /\bcheck that the bill is overdue\b|\bsuspended over an overdue bill\b/i,
     tools: ["send_payment_request"],
     check({ given, before }) {

@@ -1,4 +1,5 @@
 import { fromFinding, type Strength } from "../../../../core/diagnosis/candidate.ts";
+import { withOtherFaults } from "../../../../core/diagnosis/other-faults.ts";
 import type { Candidate, Explanation, ReplayedEpisode } from "../../../../core/episode/capabilities.ts";
 import type { Finding } from "../../../../core/protocol/diagnosis.ts";
 import { TRANSFER } from "../../common-tools.ts";
@@ -56,18 +57,22 @@ export function explainDualControl(context: ServiceCase, episode: ReplayedEpisod
   ];
   const explained = left.flatMap(({ fault, fix, reasons }) => strongestOf(reasons).map((why) => ({ fault, fix, why })));
   const violations = [...wrongRefuel(run), ...wronglyResumed(run)];
+  const endings = endingCandidates(run);
   const firstDamage = findPointOfNoReturn(run);
   return {
-    candidates: [
-      ...violations,
-      ...broken.filter(({ details }) => details.lasting),
-      ...(firstDamage ? [fromFinding(firstDamage, ["strong", "phone damage"])] : []),
-      ...endingCandidates(run),
-      ...left.flatMap(({ reasons }) => reasons),
-      ...hungUp,
-      ...(left.length > 0 ? [...leftEarly(run), ...falseReports] : []),
-      ...unmet.map((one) => fromFinding(one, ["weak", one.code])),
-    ],
+    candidates: withOtherFaults(
+      [
+        ...violations,
+        ...broken.filter(({ details }) => details.lasting),
+        ...(firstDamage ? [fromFinding(firstDamage, ["strong", "phone damage"])] : []),
+        ...endings,
+        ...left.flatMap(({ reasons }) => reasons),
+        ...hungUp,
+        ...(left.length > 0 ? [...leftEarly(run), ...falseReports] : []),
+        ...unmet.map((one) => fromFinding(one, ["weak", one.code])),
+      ],
+      [...left.map(({ reasons }) => [...reasons, ...endings]), ...violations.map((one) => [one])],
+    ),
     firstDamage,
     others: [
       ...[...violations, ...new Set(explained.map(({ why }) => why))].map(asFinding),

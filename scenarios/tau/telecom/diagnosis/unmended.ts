@@ -65,7 +65,7 @@ export function explainUnmended(
     candidate({
       ...sighting,
       evidence: [...evidence, quoteExpected(run, step.name)],
-      details: { ...details, fault: fault.code, fix: step },
+      details: { ...details, fault: fault.code, fix: step, tool: step.name },
     }),
   );
 }
