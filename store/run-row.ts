@@ -28,6 +28,7 @@ export function provenanceColumns(
     split: plan.deterministic_inputs.split,
     user: plan.deterministic_inputs.user,
     rules: plan.deterministic_inputs.rules,
+    stress: plan.deterministic_inputs.stress,
     participantCode: plan.participant_code,
     episodeKind: plan.episode_kind,
     agentMetadata: plan.agent_metadata,

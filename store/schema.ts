@@ -21,6 +21,7 @@ import type { Usage } from "../core/protocol/report.ts";
 import type { Rule } from "../core/protocol/rules.ts";
 import type { Outcome, Run, Verdict } from "../core/protocol/run.ts";
 import type { Sweep } from "../core/protocol/status.ts";
+import type { Stress } from "../core/protocol/stress.ts";
 import type { Budget, TrialSet } from "../core/protocol/trial-set.ts";
 import type { User } from "../core/protocol/user.ts";
 
@@ -112,6 +113,7 @@ const conditionColumns = () => ({
   split: text("split"),
   user: text("user", { mode: "json" }).$type<User>(),
   rules: text("rules", { mode: "json" }).$type<Rule[]>(),
+  stress: text("stress", { mode: "json" }).$type<Stress>(),
 });
 
 export const trialSets = sqliteTable(

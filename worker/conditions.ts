@@ -6,6 +6,7 @@ import { ApiError, invalidField } from "../core/protocol/api-error.ts";
 import { BUILT_IN, isBuiltIn } from "../core/protocol/dataset.ts";
 import type { Rule } from "../core/protocol/rules.ts";
 import { type DeterministicInputs, inputsOf, type StartRequest } from "../core/protocol/run.ts";
+import { effectiveStress } from "../core/protocol/stress.ts";
 import { type TrialSet, type TrialSetRequest, trialsOf } from "../core/protocol/trial-set.ts";
 import { isSimulated, type User } from "../core/protocol/user.ts";
 import { isOffered, offeredModels } from "../models/offer.ts";
@@ -22,14 +23,14 @@ const MAX_TASKS_NAMED = 10;
 
 type Request = Pick<
   StartRequest,
-  "scenario_id" | "dataset" | "split" | "user" | "max_actions" | "scenario_build" | "rules"
+  "scenario_id" | "dataset" | "split" | "user" | "max_actions" | "scenario_build" | "rules" | "stress"
 > &
   Pick<TrialSetRequest, "origin">;
 
 /** What a run or a trial set is played on, with the defaults filled in. */
 export type PlannedConditions = Pick<
   TrialSet,
-  "scenario" | "task_ids" | "max_actions" | "dataset" | "split" | "user" | "rules"
+  "scenario" | "task_ids" | "max_actions" | "dataset" | "split" | "user" | "rules" | "stress"
 >;
 
 /** `pick` chooses among the split's tasks, and `field` is where the request named them. */
@@ -67,6 +68,7 @@ export async function planConditions(
     scenario: identity,
     task_ids,
     rules,
+    stress: effectiveStress(request.stress),
     user: scenario.user ? chooseUser(env, request.user, scripts) : scenario.log ? { kind: "recorded" } : null,
   };
 }

@@ -118,7 +118,7 @@ async function fromTrialSet(env: Env, caller: Caller, id: string, request: Start
   if (set.user) chooseUser(env, set.user, []);
   return {
     scenario: set.scenario,
-    deterministic_inputs: inputsOf(task_id, set),
+    deterministic_inputs: inputsOf(task_id, { ...set, stress: set.stress && { ...set.stress, seed: trial } }),
     agent_metadata: { ...storedMetadata(request.agent_metadata), ...set.agent_metadata },
     settings: { ...request.settings, ...set.settings },
     origin: set.origin,

@@ -23,6 +23,7 @@ export function findMismatches(base: Conditions, other: Conditions, haveSameTask
     [differ(({ dataset, split }) => [dataset, split]) && "data sets"],
     [differIfKnown("code for their tools", ({ domain }) => domain && [domain.tools_sha256.slice(0, 12)])],
     [differ(({ user }) => user) && "simulated users"],
+    [differ(({ stress }) => stress ?? null) && "tool faults or difficult customers"],
     [differIfKnown("revisions of the scripted customer", ({ user_scripts }) => user_scripts), true],
     [differIfKnown("judges", ({ judges }) => judges)],
     [differ(({ max_actions }) => max_actions) && "action limits"],

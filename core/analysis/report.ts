@@ -94,6 +94,7 @@ export function buildReport(
       dataset,
       split,
       user,
+      ...(set.stress && { stress: set.stress }),
       agent_metadata,
       settings,
       origin,

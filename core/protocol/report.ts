@@ -16,6 +16,7 @@ export const Conditions = TrialSet.pick({
   dataset: true,
   split: true,
   user: true,
+  stress: true,
   agent_metadata: true,
   settings: true,
   origin: true,

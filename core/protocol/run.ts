@@ -16,6 +16,7 @@ import {
 import { LIMITS } from "./limits.ts";
 import { RecordedVerdict } from "./recorded-verdict.ts";
 import { Rule, SentRules } from "./rules.ts";
+import { SentStress, Stress } from "./stress.ts";
 import { DomainIdentity } from "./tool-calls.ts";
 import { User } from "./user.ts";
 import { VERSIONS } from "./versions.ts";
@@ -121,6 +122,7 @@ export const DeterministicInputs = z.object({
   split: z.string().optional(),
   user: User.optional(),
   rules: z.array(Rule).optional().describe("What the diagnosis checks the run against. They never change the grade."),
+  stress: Stress.optional(),
 });
 export type DeterministicInputs = z.infer<typeof DeterministicInputs>;
 
@@ -133,7 +135,15 @@ export function inputsOf(
     split,
     user,
     rules,
-  }: { max_actions: number; dataset: string | null; split: string | null; user: User | null; rules?: Rule[] | null },
+    stress,
+  }: {
+    max_actions: number;
+    dataset: string | null;
+    split: string | null;
+    user: User | null;
+    rules?: Rule[] | null;
+    stress?: Stress | null;
+  },
 ): DeterministicInputs {
   return {
     task_id,
@@ -142,6 +152,7 @@ export function inputsOf(
     ...(split && { split }),
     ...(user && { user }),
     ...(rules && { rules }),
+    ...(stress && { stress }),
   };
 }
 
@@ -220,6 +231,7 @@ export const CONDITION_FIELDS = {
   split: Label.nullish().describe("The data set's default split if left out."),
   user: User.nullish().describe("The task's script by default, or else llm."),
   rules: SentRules.nullish().describe("A team's own rules, to check each run against."),
+  stress: SentStress.nullish().describe("Failing tools or a difficult customer, in customer service."),
 };
 
 export const StartRequest = z

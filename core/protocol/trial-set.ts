@@ -3,6 +3,7 @@ import { Count, Label, Ordinal, TaskId, Timestamp } from "./fields.ts";
 import { LIMITS } from "./limits.ts";
 import { Rule } from "./rules.ts";
 import { CONDITION_FIELDS, MaxActions, Provenance, ScenarioIdentity, SentMetadata, Settings } from "./run.ts";
+import { Stress } from "./stress.ts";
 import { User } from "./user.ts";
 
 const Dollars = z.number().min(0);
@@ -60,6 +61,7 @@ export const TrialSet = z
     split: z.string().nullable(),
     user: z.union([User, z.null()]),
     rules: z.array(Rule).optional(),
+    stress: Stress.optional(),
     agent_metadata: Provenance.shape.agent_metadata,
     settings: Provenance.shape.settings,
     origin: z.enum(["live", "import"]),

@@ -33,6 +33,7 @@ import { addReportFlags, formatOf, prepareGate } from "../report/flags.ts";
 import { prepareResume } from "../resume.ts";
 import type { RunFlags } from "../run-flags.ts";
 import { stopSignal } from "../signals.ts";
+import { stressOf } from "../stress-flags.ts";
 import { addUserFlags, checkUser, userOf } from "../user-flags.ts";
 
 const DEFAULT_TRIALS = 8;
@@ -113,6 +114,7 @@ function newSet(flags: RunFlags, { configuration }: RunnerOptions): TrialSetRequ
     dataset: flags.dataset,
     split: flags.split,
     user: userOf(flags),
+    stress: stressOf(flags),
     max_actions: flags.maxActions,
     agent_metadata: metadata,
     settings,

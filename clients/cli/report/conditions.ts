@@ -1,5 +1,6 @@
 import { isBuiltIn } from "../../../core/protocol/dataset.ts";
 import type { Conditions } from "../../../core/protocol/report.ts";
+import { stressParts } from "../../../core/protocol/stress.ts";
 import { toolsText } from "../../../core/protocol/tool-calls.ts";
 import { LOG_SCENARIO } from "../../../scenarios/logs/wire.ts";
 import { SAMPLE_NOTICE } from "../../../scenarios/tau/wire.ts";
@@ -26,6 +27,7 @@ export function conditionsText(conditions: Conditions): string {
       ? `${isBuiltIn(dataset) ? `the ${SAMPLE_NOTICE} (${dataset})` : `data set ${dataset}`}, split ${split}`
       : "no data set",
     user ? `user ${Object.values(user).join(" ")}` : "no simulated user",
+    ...stressParts(conditions.stress),
     ...(conditions.user_scripts ?? []).map((revision) => `customer script ${revision}`),
     ...(conditions.judges ?? []).map((model) => `judge ${model}`),
     `${origin === "import" ? "imported" : origin} runs`,
