@@ -1,11 +1,13 @@
 import { sameJson } from "../../core/protocol/canonical-json.ts";
 import { BUILT_IN, isBuiltIn } from "../../core/protocol/dataset.ts";
 import type { ReportedSet } from "../../core/protocol/report.ts";
+import type { Stress } from "../../core/protocol/stress.ts";
 import type { Client } from "../../sdk/client.ts";
 import { endAbandonedRuns, type RunnerOptions } from "../runner/run-set.ts";
 import { budgetOf } from "./agent/budget.ts";
 import { UsageError } from "./errors.ts";
 import type { RunFlags } from "./run-flags.ts";
+import { ratesOf } from "./stress-flags.ts";
 import { userOf } from "./user-flags.ts";
 
 type FlagCheck = [flag: string, given: unknown, recorded: unknown];
@@ -42,6 +44,9 @@ export async function prepareResume(
     ["--model", metadata.model, set.agent_metadata.model],
     ["the provider", metadata.provider, set.agent_metadata.provider],
     ["--config-label", metadata.config_label, set.agent_metadata.config_label],
+    ...Object.entries(ratesOf(flags)).map(
+      ([name, given]): FlagCheck => [`--${name.replaceAll("_", "-")}`, given, set.stress?.[name as keyof Stress] ?? 0],
+    ),
     // Each setting is named after its flag, so the flag can be derived for the error message.
     ...Object.entries(settings).map(
       ([name, given]): FlagCheck => [

@@ -1,9 +1,10 @@
 import type { AgentFlags } from "./agent/flags.ts";
 import type { DomainFlags } from "./domain-flags.ts";
 import type { ReportFlags } from "./report/flags.ts";
+import type { FaultFlags } from "./stress-flags.ts";
 import type { UserFlags } from "./user-flags.ts";
 
-export interface RunFlags extends AgentFlags, DomainFlags, UserFlags, ReportFlags {
+export interface RunFlags extends AgentFlags, DomainFlags, UserFlags, FaultFlags, ReportFlags {
   scenario?: string;
   trials?: number;
   taskIds?: string[];

@@ -18,12 +18,13 @@ import { personAsAgent, personAsCustomer } from "../play/service.ts";
 import { playTavern } from "../play/tavern.ts";
 import { openTerminal, type Terminal } from "../play/terminal.ts";
 import { stopSignal } from "../signals.ts";
+import { addFaultFlags, type FaultFlags, stressOf } from "../stress-flags.ts";
 import { addUserFlags, checkUser, type UserFlags, userOf } from "../user-flags.ts";
 import { diagnosisPage } from "./diagnose.ts";
 
 const PERSON_METADATA = { agent_name: "person", client_name: "tavernbench-play" };
 
-interface Flags extends AgentFlags, DomainFlags, UserFlags {
+interface Flags extends AgentFlags, DomainFlags, UserFlags, FaultFlags {
   scenario: string;
   as: "agent" | "customer";
   dataset?: string;
@@ -47,7 +48,7 @@ export function addPlay(program: Command): void {
     .option("--task-id <id>", "(default: the first)")
     .option("--dataset <id>", "or an edition's name (default: the built-in sample)")
     .option("--split <name>", "of that data set");
-  addAgentFlags(addUserFlags(addDomainFlags(command))).action(play);
+  addAgentFlags(addFaultFlags(addUserFlags(addDomainFlags(command)))).action(play);
 }
 
 async function play(flags: Flags, command: Command): Promise<void> {
@@ -71,6 +72,7 @@ async function play(flags: Flags, command: Command): Promise<void> {
     split: flags.split,
     task_id: flags.taskId,
     user,
+    stress: stressOf(flags),
     agent_metadata: PERSON_METADATA,
   };
 

@@ -33,7 +33,7 @@ import { addReportFlags, formatOf, prepareGate } from "../report/flags.ts";
 import { prepareResume } from "../resume.ts";
 import type { RunFlags } from "../run-flags.ts";
 import { stopSignal } from "../signals.ts";
-import { stressOf } from "../stress-flags.ts";
+import { addFaultFlags, stressOf } from "../stress-flags.ts";
 import { addUserFlags, checkUser, userOf } from "../user-flags.ts";
 
 const DEFAULT_TRIALS = 8;
@@ -53,7 +53,7 @@ export function addRun(program: Command): void {
     .option("--label <label>", "names the set (default: the configuration's label, or the model's or agent's name)")
     .addOption(rulesOption("check each run against these rules (default: a domain's own rules.yaml)"))
     .option("--resume <set>", "end the set's active runs unscored, and run only what is missing or unscored");
-  addReportFlags(addUserFlags(addAgentFlags(addDomainFlags(command)))).action(run);
+  addReportFlags(addFaultFlags(addUserFlags(addAgentFlags(addDomainFlags(command))))).action(run);
 }
 
 async function run(flags: RunFlags, command: Command): Promise<void> {
