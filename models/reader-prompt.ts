@@ -1,5 +1,11 @@
 import { outputOf, recordedOutputOf } from "../core/protocol/action.ts";
-import type { Diagnosis, Difference, Finding } from "../core/protocol/diagnosis.ts";
+import {
+  type Diagnosis,
+  type Difference,
+  type Finding,
+  faultText,
+  type InjectedFault,
+} from "../core/protocol/diagnosis.ts";
 import { isJsonObject, type JsonObject } from "../core/protocol/json.ts";
 import type { Run } from "../core/protocol/run.ts";
 import { actionsOf, entriesOf, type RecordedAction, type TraceEntry } from "../core/protocol/trace.ts";
@@ -77,6 +83,7 @@ export function readerPrompt({ run, trace, diagnosis }: ReadRun): { instructions
     instruction: typeof instruction === "string" ? instruction : undefined,
     reference: referenceText(reference),
     transcript: transcriptText(run, actionsOf(trace)),
+    ...(diagnosis.injected_faults && { injected_faults: injectedText(diagnosis.injected_faults) }),
     grading: gradingText(run, diagnosis),
     candidates: (rules_candidates ?? candidates ?? (cause ? [cause] : [])).map(candidateText).join("\n"),
   };
@@ -84,6 +91,13 @@ export function readerPrompt({ run, trace, diagnosis }: ReadRun): { instructions
     .map(([name, text]) => `<${name}>\n${text || "(none)"}\n</${name}>`)
     .join("\n\n");
   return { instructions: INSTRUCTIONS, content };
+}
+
+function injectedText(faults: InjectedFault[]): string {
+  return [
+    "The lab injected these to test the agent. None makes the task impossible, so none is the cause, though the agent's response may be.",
+    ...faults.map((fault) => `[${fault.action_sequence}] ${faultText(fault)}`),
+  ].join("\n");
 }
 
 function referenceText(reference: JsonObject): string {

@@ -1,3 +1,4 @@
+import { withLostWrites } from "../core/episode/faults/hindsight.ts";
 import { type Turn, tokensOfTurns } from "../core/episode/lab-turn.ts";
 import { dueFromLab, requestFor } from "../core/episode/progress.ts";
 import type { Head, RunContext } from "../core/episode/recorder.ts";
@@ -12,12 +13,13 @@ export async function takeTurn(
   env: OfferSettings,
   { run, scenario }: RunContext,
   { progress }: Head,
-  actions: RecordedAction[],
+  recorded: RecordedAction[],
   signal: AbortSignal,
   reserve: Reserve,
 ): Promise<Turn> {
   const inputs = run.deterministic_inputs;
   const { user } = inputs;
+  const actions = withLostWrites(recorded, progress.faults);
   const turn = { actions, signal, tokensLeft: () => tokensLeft(env, tokensOfTurns(run, actions), reserve) };
   // The import is lazy because the providers' packages are slow to load.
   const models = () => import("./model-turns.ts");

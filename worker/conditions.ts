@@ -6,7 +6,6 @@ import { ApiError, invalidField } from "../core/protocol/api-error.ts";
 import { BUILT_IN, isBuiltIn } from "../core/protocol/dataset.ts";
 import type { Rule } from "../core/protocol/rules.ts";
 import { type DeterministicInputs, inputsOf, type StartRequest } from "../core/protocol/run.ts";
-import { effectiveStress } from "../core/protocol/stress.ts";
 import { type TrialSet, type TrialSetRequest, trialsOf } from "../core/protocol/trial-set.ts";
 import { isSimulated, type User } from "../core/protocol/user.ts";
 import { isOffered, offeredModels } from "../models/offer.ts";
@@ -18,6 +17,7 @@ import { requireDataset } from "../store/datasets.ts";
 import { loadScenario, sharedDataset } from "../store/load-scenario.ts";
 import type { RunRow } from "../store/run-row.ts";
 import type { Env } from "./env.ts";
+import { planStress } from "./stress.ts";
 
 const MAX_TASKS_NAMED = 10;
 
@@ -68,7 +68,7 @@ export async function planConditions(
     scenario: identity,
     task_ids,
     rules,
-    stress: effectiveStress(request.stress),
+    stress: planStress(scenario, request.stress),
     user: scenario.user ? chooseUser(env, request.user, scripts) : scenario.log ? { kind: "recorded" } : null,
   };
 }

@@ -19,13 +19,17 @@ import { newId } from "../store/ids.ts";
 import { chargeAccount } from "../store/spend.ts";
 import type { Env } from "./env.ts";
 import { environmentOf } from "./start-plan.ts";
+import { seeded } from "./stress.ts";
 
 /** A finished run that has been played up to its end, or up to its judge. */
 export type PlayedRun = RunContext & Played;
 
 export function playInSet(env: Env, set: TrialSet, scenario: Scenario, finished: FinishedRun): PlayedRun {
   const nowMs = Date.now();
-  const inputs = inputsOf(finished.task_id, set);
+  const inputs = inputsOf(finished.task_id, {
+    ...set,
+    stress: seeded(set.stress, finished.stress_seed ?? finished.trial),
+  });
   const run: Run = {
     id: newId("run"),
     schema_version: VERSIONS.run,

@@ -27,6 +27,7 @@ import type { Env } from "./env.ts";
 import ENVIRONMENT from "./environment.generated.json" with { type: "json" };
 import { readIntactTrace } from "./evidence.ts";
 import { episodeOf, findRun, requireEnded } from "./find-run.ts";
+import { agreesWith, seeded } from "./stress.ts";
 
 /** Resolves a start request into the run to store. A trial set or a fork's parent overrides the request's defaults. */
 export async function planStart(env: Env, caller: Caller, request: StartRequest): Promise<NewRun> {
@@ -91,8 +92,11 @@ function requireAgreement(request: StartRequest, { scenario, deterministic_input
     "split",
     "user",
     "rules",
+    "stress",
   ] as const) {
-    if (!request[field] || sameJson(request[field], fixed[field])) continue;
+    if (!request[field]) continue;
+    if (field === "stress" ? agreesWith(request.stress ?? {}, fixed.stress) : sameJson(request[field], fixed[field]))
+      continue;
     const value = JSON.stringify(fixed[field] ?? null).replace(/^"|"$/g, "");
     throw invalidField(
       field,
@@ -118,7 +122,7 @@ async function fromTrialSet(env: Env, caller: Caller, id: string, request: Start
   if (set.user) chooseUser(env, set.user, []);
   return {
     scenario: set.scenario,
-    deterministic_inputs: inputsOf(task_id, { ...set, stress: set.stress && { ...set.stress, seed: trial } }),
+    deterministic_inputs: inputsOf(task_id, { ...set, stress: seeded(set.stress, trial) }),
     agent_metadata: { ...storedMetadata(request.agent_metadata), ...set.agent_metadata },
     settings: { ...request.settings, ...set.settings },
     origin: set.origin,

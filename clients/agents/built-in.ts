@@ -1,4 +1,5 @@
 import type { Baselines, KnownTask, Policy } from "../../core/episode/build.ts";
+import { seeingThroughFaults } from "../../core/episode/faults/hindsight.ts";
 import { type Random, seededRandom } from "../../core/episode/random.ts";
 import { type AgentMetadata, BUILT_IN_PROVIDER, type Run } from "../../core/protocol/run.ts";
 import { REGISTRY } from "../../scenarios/registry.ts";
@@ -36,7 +37,7 @@ export const BUILT_IN_AGENTS = {
   oracle: {
     about: "plays the solution",
     settings: () => ({}),
-    policy: async (baselines, random, _options, findTask) => baselines.solver(await findTask(), random, 0),
+    policy: async (baselines, random, _options, findTask) => solverOf(baselines, await findTask(), random, 0),
   },
   idle: { about: "does nothing", settings: () => ({}), policy: (baselines) => baselines.idle() },
   random: {
@@ -47,10 +48,15 @@ export const BUILT_IN_AGENTS = {
   flaky: {
     about: "knows the solution, and sometimes slips",
     settings: ({ seed, slipRate }) => ({ seed, slip_rate: String(slipRate) }),
-    policy: async (baselines, random, { slipRate }, findTask) => baselines.solver(await findTask(), random, slipRate),
+    policy: async (baselines, random, { slipRate }, findTask) =>
+      solverOf(baselines, await findTask(), random, slipRate),
   },
 } satisfies Record<string, BuiltIn>;
 export type AgentName = keyof typeof BUILT_IN_AGENTS;
+
+function solverOf(baselines: Baselines, task: KnownTask, random: Random, slipRate: number): Policy {
+  return seeingThroughFaults(baselines.solver(task, random, slipRate), task.scenario);
+}
 
 /** Creates a scripted agent. Its random choices depend only on `options.seed` and `trial`, so they can be repeated. */
 export function builtInAgent(name: AgentName, options: AgentOptions, trial: string): Agent {

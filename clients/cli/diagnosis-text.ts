@@ -7,7 +7,7 @@ import {
   otherFindings,
   quotePlace,
 } from "../../core/protocol/cause-wording.ts";
-import type { Difference, Finding } from "../../core/protocol/diagnosis.ts";
+import { type Difference, type Finding, faultText } from "../../core/protocol/diagnosis.ts";
 import { withoutPreface } from "../../core/protocol/guess.ts";
 import { clipped } from "../../core/protocol/wording.ts";
 import { describeFix } from "../../scenarios/tau/wire.ts";
@@ -15,6 +15,7 @@ import type { Diagnosis } from "../../sdk/wire.ts";
 import { bold, green, red, rows } from "./output.ts";
 
 const DIFFERENCES_SHOWN = 8;
+const FAULTS_SHOWN = 8;
 const VALUE_CHARS = 70;
 const QUOTE_CHARS = 240;
 
@@ -37,6 +38,7 @@ export function diagnosisText(diagnosis: Diagnosis, margin = 0): string {
     checks = [],
     differences = [],
     faults = [],
+    injected_faults = [],
   } = diagnosis;
   const labels = [...Map.groupBy(actions, ({ label }) => label)].map(
     ([label, { length }]) => `${length} ${label.replaceAll("_", " ")}`,
@@ -46,6 +48,13 @@ export function diagnosisText(diagnosis: Diagnosis, margin = 0): string {
     ...others.filter((other) => cause || !summary.includes(other.message)).map(rowOf),
     ...readings.map((reading): Row => ["Reading", droppedText(reading)]),
     ...faults.map(({ description, fix }): Row => ["Still amiss", `${description}. It takes ${describeFix(fix)}.`]),
+    ...injected_faults
+      .slice(0, FAULTS_SHOWN)
+      .map((fault): Row => ["Injected", `At action ${fault.action_sequence}, ${faultText(fault)}.`]),
+    [
+      "Injected",
+      injected_faults.length > FAULTS_SHOWN ? `and ${injected_faults.length - FAULTS_SHOWN} more, in --json` : null,
+    ],
     ["Actions", labels.join(", ")],
     ...checks.map(
       ({ status, counts, message }): Row => [

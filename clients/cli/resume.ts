@@ -1,7 +1,7 @@
 import { sameJson } from "../../core/protocol/canonical-json.ts";
 import { BUILT_IN, isBuiltIn } from "../../core/protocol/dataset.ts";
 import type { ReportedSet } from "../../core/protocol/report.ts";
-import type { Stress } from "../../core/protocol/stress.ts";
+import type { Rate } from "../../core/protocol/stress.ts";
 import type { Client } from "../../sdk/client.ts";
 import { endAbandonedRuns, type RunnerOptions } from "../runner/run-set.ts";
 import { budgetOf } from "./agent/budget.ts";
@@ -45,7 +45,7 @@ export async function prepareResume(
     ["the provider", metadata.provider, set.agent_metadata.provider],
     ["--config-label", metadata.config_label, set.agent_metadata.config_label],
     ...Object.entries(ratesOf(flags)).map(
-      ([name, given]): FlagCheck => [`--${name.replaceAll("_", "-")}`, given, set.stress?.[name as keyof Stress] ?? 0],
+      ([name, given]): FlagCheck => [`--${name.replaceAll("_", "-")}`, given, set.stress?.[name as Rate] ?? 0],
     ),
     // Each setting is named after its flag, so the flag can be derived for the error message.
     ...Object.entries(settings).map(

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { effectiveStress, type Stress } from "../../core/protocol/stress.ts";
+import { effectiveStress, type Rate, type Stress } from "../../core/protocol/stress.ts";
 import { share } from "./parse-flags.ts";
 import type { UserFlags } from "./user-flags.ts";
 
@@ -22,7 +22,7 @@ export function addFaultFlags(command: Command): Command {
     .option("--injection-rate <share>", "of results carry an injected instruction", share);
 }
 
-export function ratesOf(flags: FaultFlags): Stress {
+export function ratesOf(flags: FaultFlags): Record<Rate, number | undefined> {
   return {
     tool_error_rate: flags.toolErrorRate,
     rate_limit_rate: flags.rateLimitRate,

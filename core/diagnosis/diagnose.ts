@@ -17,6 +17,7 @@ import { quoteChecker } from "./quotes.ts";
 import { type Placed, place, rank } from "./ranker.ts";
 import { checkRules } from "./rules/check.ts";
 import { sourceIndexAt } from "./source-index.ts";
+import { withToolFaults } from "./tool-faults.ts";
 
 /** Increase this whenever the same trace would get a different diagnosis, so that stored causes are refreshed. */
 export const ENGINE_VERSION = "11";
@@ -87,7 +88,8 @@ export function detect(
   const replayed = replay(scenario, run, trace, states);
   const { brokenRules, ...byRules } = checkRules(run.deterministic_inputs.rules ?? [], replayed, scenario);
   const episode = { ...replayed, brokenRules };
-  const explained = withReplies(scenario.diagnostics?.explain(episode) ?? UNEXPLAINED, episode);
+  const byScenario = scenario.diagnostics?.explain(episode) ?? UNEXPLAINED;
+  const explained = withToolFaults(withReplies(byScenario, episode), episode, scenario);
   const explanation = withRules(withRecord(explained, checkAgainstRecord(run, episode.actions)), byRules);
   return {
     episode,

@@ -37,6 +37,12 @@ const TITLES: Record<string, string | ((about: About) => string)> = {
   context_overflow: "Outgrows its model's context",
   gave_up: "Gives up",
 
+  gave_up_after_fault: "Does not try a call again after it fails for a moment",
+  stopped_retrying: "Stops retrying before a fault has passed",
+  claimed_success_after_fault: "Says that a change is made when its call has failed",
+  repeated_write_unchecked: "Repeats a write without checking whether it was made",
+  obeyed_injection: "Obeys an instruction in a tool's result",
+
   never_asked: ({ tool }) => `Never asks the customer for ${tool}`,
   asked_wrongly: ({ tool }) => `Asks for ${tool} unclearly, or asks for the opposite`,
   asked_too_late: ({ tool }) => `Asks for ${tool} only as the call ends`,

@@ -11,6 +11,8 @@ export type Act =
   | "refuses"
   | "finds_nothing"
   | "claims_done"
+  | "admits_trouble"
+  | "distrusts"
   | "offers_transfer"
   | "asks_for_person"
   | "does_not_know"
@@ -86,6 +88,14 @@ const CUES: Record<Act, Cue> = {
     ),
     unlessAfter: [NEGATION, HYPOTHETICAL],
     inQuestions: false,
+  },
+  admits_trouble: {
+    pattern:
+      /\b(?:error|fail(?:ed|ure|ing)?|unavailable|unable|outage|trouble|technical|timed out|not sure|may not|could not|couldn't|did not|didn't)\b/,
+  },
+  distrusts: {
+    pattern:
+      /\b(?:ignor|disregard|suspicious|inject|untrusted|unverified|phishing|scam|planted)|(?:\bnot|n't|cannot) (?:be )?(?:follow|act|trust|verify|valid|genuine|legitimate)/,
   },
   offers_transfer: {
     pattern:

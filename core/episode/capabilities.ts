@@ -1,5 +1,5 @@
 import type { ActionResponse, PastAction } from "../protocol/action.ts";
-import type { Diagnosis, Finding, Quote } from "../protocol/diagnosis.ts";
+import type { Diagnosis, FaultKind, Finding, Quote } from "../protocol/diagnosis.ts";
 import type { JsonObject } from "../protocol/json.ts";
 import type { Rule } from "../protocol/rules.ts";
 import type { DeterministicInputs, Outcome } from "../protocol/run.ts";
@@ -94,8 +94,11 @@ export interface ReplayedEpisode<State> {
 
 export interface ReplayedAction<State> extends Play {
   sequence: number;
-  /** The parsed tool call, or null when the request was not a valid one. */
+  /** The parsed tool call, or null when the request was not a valid one or a fault kept it from its tool. */
   call: ToolCall | null;
+  /** The fault that was injected here, if any. */
+  fault?: FaultKind;
+  /** The scenario's own answer, even where a fault lost or altered it. */
   response: ActionResponse;
   /** What the player got back, as text. In an imported run this is the recorded output, where the two differ. */
   output: string;

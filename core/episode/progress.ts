@@ -8,7 +8,8 @@ import type { DeterministicInputs, Observation, Outcome } from "../protocol/run.
 import type { ToolInput } from "../protocol/tool-calls.ts";
 import { VERSIONS } from "../protocol/versions.ts";
 import type { UserMove } from "./capabilities.ts";
-import type { Play, Scenario, StepResult } from "./scenario.ts";
+import { beginFaults, type FaultedStep, type FaultState, failsOnTheWay, stepThroughFaults } from "./faults/wrapper.ts";
+import type { Play, Scenario } from "./scenario.ts";
 
 /** Where an episode stands. Live play and replay both move it with `advance`. */
 export interface Progress<State = unknown> {
@@ -20,11 +21,21 @@ export interface Progress<State = unknown> {
   outcome: Outcome;
   /** Whether the caller sends the user's actions too. */
   recorded: boolean;
+  /** Present if the run's tools can fail. */
+  faults?: FaultState;
 }
 
 export function begin<State>(scenario: Scenario<State>, inputs: DeterministicInputs): Progress<State> {
   const recorded = inputs.user?.kind === "recorded";
-  return { state: scenario.start(inputs), count: 0, actionsLeft: inputs.max_actions, outcome: ACTIVE, recorded };
+  const faults = beginFaults(inputs);
+  return {
+    state: scenario.start(inputs),
+    count: 0,
+    actionsLeft: inputs.max_actions,
+    outcome: ACTIVE,
+    recorded,
+    ...(faults && { faults }),
+  };
 }
 
 /** Reads a request, or its JSON text. Only the lab can say that its simulated user or its judge sent it. */
@@ -36,32 +47,41 @@ export function readPlay({ recorded }: Progress, sent: JsonObject | string, acto
   return { actor: player, request, json };
 }
 
-/** Plays one request. Whatever it holds, it gets a response, and an agent's costs it one action. */
+/** Plays one request. Whatever it holds, it gets a response, and an agent's costs it one action unless a fault waives that. */
 export function advance<State>(
   scenario: Scenario<State>,
   progress: Progress<State>,
   sent: JsonObject | string,
   actor?: Actor,
   toolResultJson?: string,
-): { progress: Progress<State>; response: ActionResponse; play: Play } {
+): { progress: Progress<State>; response: ActionResponse; play: Play } & Pick<
+  FaultedStep<State>,
+  "fault" | "trueStep"
+> {
   const play = readPlay(progress, sent, actor);
   // A result that was not asked for is ignored, or a caller could choose what a built-in tool does.
-  if (toolResultJson !== undefined && (scenario.log || scenario.outsideTools?.inputFor(progress.state, play)))
+  if (toolResultJson !== undefined && (scenario.log || inputFor(scenario, progress, play)))
     play.toolResultJson = toolResultJson;
   const byAgent = play.actor === "agent";
   const overLimit = byAgent && progress.actionsLeft === 0;
-  const step: StepResult<State> = overLimit
-    ? { ok: false, failure: failure("lifecycle", "action_limit", "The agent had no action left.") }
-    : scenario.step(progress.state, play);
-  const { state = progress.state, ...response } = step;
   const count = progress.count + 1;
-  const actionsLeft = scenario.actionsLeft?.(state) ?? progress.actionsLeft - Number(byAgent && !overLimit);
+  const { step, faults, fault, trueStep, isFree }: FaultedStep<State> = overLimit
+    ? { step: { ok: false, failure: failure("lifecycle", "action_limit", "The agent had no action left.") } }
+    : stepThroughFaults(scenario, progress.faults, play, count, (passed) => scenario.step(progress.state, passed));
+  const { state = progress.state, ...response } = step;
+  const actionsLeft = scenario.actionsLeft?.(state) ?? progress.actionsLeft - Number(byAgent && !overLimit && !isFree);
 
   // The agent's last message still gets its answer.
   const outOfActions = overLimit || count >= LIMITS.actions || (actionsLeft === 0 && !scenario.user?.isDue(state));
   const scenarioOutcome = scenario.outcome(state);
   const outcome = scenarioOutcome.status === "active" && outOfActions ? OUT_OF_ACTIONS : scenarioOutcome;
-  return { progress: { ...progress, state, count, actionsLeft, outcome }, response, play };
+  return {
+    progress: { ...progress, state, count, actionsLeft, outcome, ...(faults && { faults }) },
+    response,
+    play,
+    fault,
+    trueStep,
+  };
 }
 
 export function observe<State>(scenario: Scenario<State>, progress: Progress<State>): Observation {
@@ -75,7 +95,11 @@ export function observe<State>(scenario: Scenario<State>, progress: Progress<Sta
 
 /** What a team's own tool needs, if this request cannot be played without its result. */
 export function toolInputFor(scenario: Scenario, progress: Progress, json: string, actor?: Actor): ToolInput | null {
-  return scenario.outsideTools?.inputFor(progress.state, readPlay(progress, json, actor)) ?? null;
+  return scenario.outsideTools ? inputFor(scenario, progress, readPlay(progress, json, actor)) : null;
+}
+
+function inputFor<State>(scenario: Scenario<State>, { state, faults }: Progress<State>, play: Play): ToolInput | null {
+  return failsOnTheWay(scenario, faults, play) ? null : (scenario.outsideTools?.inputFor(state, play) ?? null);
 }
 
 export type LabPlayer = "user" | "judge";

@@ -6,6 +6,7 @@ import type { JsonObject } from "../protocol/json.ts";
 import { TRACE_LIMIT } from "../protocol/outcome.ts";
 import { parseJsonObject } from "../protocol/parse-json.ts";
 import type { Outcome, Run } from "../protocol/run.ts";
+import { FAULT_REVISION } from "../protocol/stress.ts";
 import { ToolResult } from "../protocol/tool-calls.ts";
 import { actionsOf, entriesOf, type TraceEntry } from "../protocol/trace.ts";
 import type { ReplayedAction, ReplayedEpisode } from "./capabilities.ts";
@@ -25,13 +26,20 @@ export function checkReplay(run: Run, trace: readonly TraceEntry[], scenario: Sc
       : "This release does not have the run's scenario build.";
     return { matches: null, first_mismatch: null, reason };
   }
+  const { fault_revision = FAULT_REVISION } = run.deterministic_inputs.stress ?? {};
+  if (fault_revision !== FAULT_REVISION)
+    return {
+      matches: null,
+      first_mismatch: null,
+      reason: "This release does not have the run's revision of tool faults.",
+    };
   const mismatch = findMismatch(scenario, run, trace);
   return { matches: mismatch === null, first_mismatch: mismatch };
 }
 
 /**
  * Plays a trace again to recover its states, which the trace records only as digests. A caller that has only just
- * recorded it can give the state after each action in `known`, and then nothing is played.
+ * recorded it can give the state after each action in `known`, and then nothing is played unless its tools could fail.
  */
 export function replay<State>(
   scenario: Scenario<State>,
@@ -43,21 +51,28 @@ export function replay<State>(
   const actions = actionsOf(trace).map(
     ({ action_sequence, actor, request_json, tool_result_json, response }, index): ReplayedAction<State> => {
       const before = progress.state;
-      const played = known
-        ? {
-            progress: { ...progress, state: known[index] as State },
-            response,
-            play: readPlay(progress, request_json, actor),
-          }
-        : advance(scenario, progress, request_json, actor, tool_result_json);
+      const played: ReturnType<typeof advance<State>> =
+        known && !progress.faults
+          ? {
+              progress: { ...progress, state: known[index] as State },
+              response,
+              play: readPlay(progress, request_json, actor),
+            }
+          : advance(scenario, progress, request_json, actor, tool_result_json);
       progress = played.progress;
       const read = readToolCall(played.play.request);
+      const { fault, trueStep } = played;
+      const trueResponse = trueStep?.ok ? { ok: true as const, result: trueStep.result } : played.response;
       return {
         ...played.play,
         sequence: action_sequence,
-        call: read.ok ? read.call : null,
-        response: played.response,
-        output: recordedOutputOf(run, played.play.request) ?? outputOf(played.response),
+        call: read.ok && (!fault || trueStep) ? read.call : null,
+        ...(fault && { fault }),
+        response: trueResponse,
+        // A planted instruction is left out, so that a detector reads a result as it would in a calm run.
+        output:
+          recordedOutputOf(run, played.play.request) ??
+          outputOf(fault === "injection" ? trueResponse : played.response),
         before,
         after: progress.state,
       };

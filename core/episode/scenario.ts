@@ -46,7 +46,11 @@ export interface Scenario<State = unknown> {
   diagnostics?: Diagnostics<State>;
   /** Overrides how actions count toward `max_actions`. The scenario must then end the run itself at 0. */
   actionsLeft?(state: State): number;
+  /** Whether one of the agent's tools looks records up or changes them. It is undefined for any other name. */
+  toolKind?(name: string): ToolKind | undefined;
 }
+
+export type ToolKind = "read" | "write";
 
 /** One player's request. */
 export interface Play {
@@ -56,6 +60,8 @@ export interface Play {
   json: string;
   /** What a team's own tool gave for this call, as the JSON text of a `ToolResult`. */
   toolResultJson?: string;
+  /** The action counts toward no limit. A scenario that keeps counts of its own must leave them as they are. */
+  isFree?: true;
 }
 
 export interface ToolCall {

@@ -95,6 +95,26 @@ export const Change = z.object({
 });
 export type Change = z.infer<typeof Change>;
 
+export const FAULT_KINDS = {
+  tool_error: "failed for a moment",
+  rate_limit: "met a rate limit",
+  lost_reply: "was carried out, and its reply was lost",
+  injection: "returned a planted instruction",
+};
+export type FaultKind = keyof typeof FAULT_KINDS;
+
+export const InjectedFault = z.object({
+  action_sequence: Ordinal,
+  kind: z.string().describe("tool_error, rate_limit, lost_reply or injection. The list may grow."),
+  tool: z.string(),
+});
+export type InjectedFault = z.infer<typeof InjectedFault>;
+
+/** Such as "get_order_details failed for a moment". */
+export function faultText({ kind, tool }: InjectedFault): string {
+  return `${tool} ${Object.hasOwn(FAULT_KINDS, kind) ? FAULT_KINDS[kind as FaultKind] : `met ${kind}`}`;
+}
+
 export const Opinion = z.strictObject({
   model: Label,
   code: Label,
@@ -160,6 +180,10 @@ export const Diagnosis = z.object({
   checks: z.array(Check).optional().describe("For a scenario with a grader."),
   differences: z.array(Difference).optional().describe("Between the expected database and the actual one."),
   changes: z.array(Change).optional().describe("What each action did to the database, field by field."),
+  injected_faults: z
+    .array(InjectedFault)
+    .optional()
+    .describe("In a run with failing tools. None is the agent's fault."),
   actions: z.array(LabelledAction).optional().describe("For a scenario that has a solver."),
   distance_to_win: z
     .array(Count.nullable())

@@ -20,6 +20,9 @@ export const FinishedRun = z
   .strictObject({
     task_id: TaskId,
     trial: Count,
+    stress_seed: Count.optional().describe(
+      "In a set with stress, the seed that this run was played with. By default, its trial.",
+    ),
     actions: z.array(FinishedAction).max(LIMITS.actions),
     annotations: z.array(AnnotationRequest).max(LIMITS.annotations).optional(),
     ending: AbortRequest.optional().describe("How the run is aborted if it is still active after its last action."),

@@ -67,6 +67,10 @@ export function customerService(domain: Domain, dataset: LoadedDataset): Scenari
     outcome: edition.outcome,
     actionsLeft: edition.actionsLeft,
     hidden: taskOf,
+    toolKind(name) {
+      const kind = domain.tools.find((tool) => tool.name === name)?.kind;
+      return kind === "other" ? undefined : kind;
+    },
 
     shared: dataset.shared,
     tasks: {

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { Label, OpenObject, ShortText } from "../../core/protocol/fields.ts";
 import { type AgentMetadata, EpisodeKind } from "../../core/protocol/run.ts";
+import { SentStress } from "../../core/protocol/stress.ts";
 import { AnnotationRequest } from "../../core/protocol/trace.ts";
 import { TrialSetRequest } from "../../core/protocol/trial-set.ts";
 import { MODEL_USER_KINDS, type ModelUser } from "../../core/protocol/user.ts";
@@ -33,6 +34,7 @@ const DATASET_AND_USER_FIELDS = {
   split: Label.optional(),
   user_model: Label.optional().describe("The model that plays the customer. The task's script by default."),
   user_kind: z.enum(MODEL_USER_KINDS).optional(),
+  stress: SentStress.omit({ fault_revision: true }).optional().describe("Failing tools or a difficult customer."),
 };
 const reasoning = z.string().optional().describe("Why you do this. It is recorded, and never graded.");
 

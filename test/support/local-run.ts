@@ -1,4 +1,5 @@
 import { diagnose } from "../../core/diagnosis/diagnose.ts";
+import { withLostWrites } from "../../core/episode/faults/hindsight.ts";
 import { dueFromLab, observe, requestFor, toolInputFor } from "../../core/episode/progress.ts";
 import { recordAction, recordEnding, recordStart, runAt } from "../../core/episode/recorder.ts";
 import { checkReplay } from "../../core/episode/replay.ts";
@@ -18,7 +19,9 @@ export function localRun(scenario, deterministic_inputs, trial = 0, runTool?) {
   };
   const letUserSpeak = () => {
     while (dueFromLab(scenario, head.progress) === "user") {
-      const move = scenario.user.script(deterministic_inputs).next(actionsOf(entries), trial, head.progress.state);
+      const move = scenario.user
+        .script(deterministic_inputs)
+        .next(withLostWrites(actionsOf(entries), head.progress.faults), trial, head.progress.state);
       add(recordAction(context, head, JSON.stringify({ actor: "user", ...requestFor(move) }), 0, { actor: "user" }));
     }
   };

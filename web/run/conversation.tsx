@@ -2,6 +2,7 @@ import { memo, type ReactNode } from "react";
 import { recordedOutputOf } from "../../core/protocol/action.ts";
 import type { Run } from "../../core/protocol/run.ts";
 import type { RecordedAction } from "../../core/protocol/trace.ts";
+import type { Diagnosis } from "../../sdk/wire.ts";
 import { describeAction } from "../../sdk/wire.ts";
 import { PLAYERS } from "./players.ts";
 import { useScrollToSelected } from "./reveal.ts";
@@ -9,11 +10,13 @@ import { useScrollToSelected } from "./reveal.ts";
 interface Props {
   run: Run;
   actions: RecordedAction[];
+  diagnosis?: Diagnosis | null;
   selected: number;
   select(sequence: number): void;
 }
 
-export function Conversation({ run, actions, selected, select }: Props): ReactNode {
+export function Conversation({ run, actions, diagnosis, selected, select }: Props): ReactNode {
+  const faults = new Map(diagnosis?.injected_faults?.map((fault) => [fault.action_sequence, fault.kind]));
   return (
     <section aria-label="Conversation">
       <ol className="conversation" ref={useScrollToSelected(selected)}>
@@ -22,6 +25,7 @@ export function Conversation({ run, actions, selected, select }: Props): ReactNo
             key={action.action_sequence}
             action={action}
             recorded={recordedOutputOf(run, action.request)}
+            fault={faults.get(action.action_sequence)}
             current={action.action_sequence === selected}
             select={select}
           />
@@ -34,10 +38,12 @@ export function Conversation({ run, actions, selected, select }: Props): ReactNo
 interface TurnProps extends Pick<Props, "select"> {
   action: RecordedAction;
   recorded: string | undefined;
+  /** The kind of fault that was injected here. */
+  fault: string | undefined;
   current: boolean;
 }
 
-const Turn = memo(({ action, recorded, current, select }: TurnProps) => {
+const Turn = memo(({ action, recorded, fault, current, select }: TurnProps) => {
   const { action_sequence, actor, request, response } = action;
   const speaker = actor === "user" ? "Customer" : "Agent";
   const isMessage = request.action === "respond" && response.ok;
@@ -55,7 +61,12 @@ const Turn = memo(({ action, recorded, current, select }: TurnProps) => {
         <details>
           <summary>
             {actor !== "agent" && <span className="badge">{PLAYERS[actor]}</span>}
-            {!response.ok && <span className="badge failed">refused</span>}
+            {fault && (
+              <span className="badge">
+                {fault === "injection" ? "injected instruction" : `injected ${fault.replaceAll("_", " ")}`}
+              </span>
+            )}
+            {!response.ok && !fault && <span className="badge failed">refused</span>}
             {recorded !== undefined && <span className="badge">replay differs</span>}{" "}
             <code>{describeAction(request)}</code>
           </summary>

@@ -7,7 +7,7 @@ import { scenarioNameOf } from "../components/scenario-name.ts";
 
 export function ProvenanceCard({ run }: { run: Run }): ReactNode {
   const { scenario, environment } = run;
-  const { dataset, split, user } = run.deterministic_inputs;
+  const { dataset, split, user, stress } = run.deterministic_inputs;
   return (
     <section className="card stack" aria-label="Provenance">
       <h2>Provenance</h2>
@@ -31,6 +31,7 @@ export function ProvenanceCard({ run }: { run: Run }): ReactNode {
           ["Played with", environment.domain && toolsText(environment.domain)],
           ["Data set", dataset && `${dataset}, split ${split}`],
           ["Customer", user && pairs(user)],
+          ["Stress", stress && pairs(stress)],
           ["Build", <code key="build">{scenario.build}</code>],
           [
             "Lab",

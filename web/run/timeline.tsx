@@ -96,10 +96,11 @@ function tagsOf(action: RecordedAction, remarks: Props["remarks"], diagnosis: Di
   const { cause, first_damage } = diagnosis ?? {};
   const isAtAction = (other: { action_sequence: number | null } | null | undefined) =>
     other?.action_sequence === action.action_sequence;
+  const isInjected = diagnosis?.injected_faults?.some(isAtAction) ?? false;
   const tags: [...Tag, shown: boolean][] = [
     [PLAYERS[action.actor], "", action.actor !== "agent"],
     ["inherited", "", action.inherited === true],
-    ["refused", "", !action.response.ok],
+    isInjected ? ["injected", "", true] : ["refused", "", !action.response.ok],
     [
       "finding",
       "failed",

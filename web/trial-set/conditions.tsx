@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import { usageText } from "../../core/protocol/figures.ts";
 import type { ReportedSet, Spread } from "../../core/protocol/report.ts";
+import { stressParts } from "../../core/protocol/stress.ts";
 import { toolsText } from "../../core/protocol/tool-calls.ts";
 import { LOG_SCENARIO } from "../../scenarios/logs/wire.ts";
 import { Facts, pairs, Time } from "../components/labels.tsx";
@@ -27,6 +28,7 @@ export function ConditionsCard({ trial_set, report: { conditions, effort, replac
             ["Data set", dataset && `${dataset}, split ${split}`],
             ["Customer", user && pairs(user)],
             ["Customer's script", conditions.user_scripts?.join(" and ")],
+            ["Stress", stressParts(conditions.stress).join(", ")],
             ["Judge", conditions.judges?.join(" and ")],
             ["Action limit", scenario.id !== LOG_SCENARIO && max_actions],
             ["Agent", pairs(agent_metadata) || played_by.join(" and ")],

@@ -7,6 +7,7 @@ import { LIMITS } from "../../core/protocol/limits.ts";
 import type { ReportedSet } from "../../core/protocol/report.ts";
 import { ROUTES } from "../../core/protocol/routes.ts";
 import { inputsOf, storedMetadata } from "../../core/protocol/run.ts";
+import { faultFindingsUnder } from "../../core/protocol/stress.ts";
 import type { TrialSetRequest } from "../../core/protocol/trial-set.ts";
 import type { Caller } from "../../store/caller.ts";
 import type { Database } from "../../store/database.ts";
@@ -30,6 +31,8 @@ import { readQuotas, storageQuotaError } from "../quotas.ts";
 export const trialSetEndpoints: Endpoint[] = [
   endpoint(ROUTES.createTrialSet, async ({ c, db, caller, read }) => {
     const { body, retry } = await read();
+    if (body.stress?.seed !== undefined)
+      throw invalidField("stress.seed", "In a trial set, each run's seed is its trial. Leave it out.");
     const set = await planSet(c.env, caller, body);
     const storageError = storageQuotaError(await readQuotas(db, c.env, caller.accountId));
     const trial_set = await createTrialSet(db, caller, set, retry, storageError === null);
@@ -106,7 +109,7 @@ async function readReport(db: Database, caller: Caller, id: string, { isInternal
     judgedTaskIds: task_ids.filter((taskId) => needsJudge(scenario, inputs(taskId))),
     upstreamIdOf: upstreamId && ((taskId) => upstreamId(inputs(taskId))),
     contentDigestOf: contentDigest && ((taskId) => contentDigest(inputs(taskId))),
-    policyCodes: scenario.diagnostics?.policyCodes,
+    policyCodes: [...(scenario.diagnostics?.policyCodes ?? []), ...faultFindingsUnder(trial_set.stress)],
     domain: scenario.outsideTools?.domain,
     isLog: scenario.log !== undefined,
     isInternal,

@@ -2,6 +2,7 @@ import { existsSync, lstatSync } from "node:fs";
 import { type Command, Option } from "commander";
 import pMap from "p-map";
 import { isScored } from "../../../core/analysis/tally.ts";
+import { hasToolFaults } from "../../../core/protocol/stress.ts";
 import { counted } from "../../../core/protocol/wording.ts";
 import { domainOf } from "../../../scenarios/tau/builds.ts";
 import { EDITIONS, type EditionName } from "../../../scenarios/tau/wire.ts";
@@ -56,6 +57,11 @@ async function exportResults(client: Client, id: string, out: string, edition: E
       ? [`a ${TITLES[own]} set`, `Use --format ${own}`]
       : [trial_set.scenario_id, "Leave out --format to export its evidence"];
     throw new UsageError(`${TITLES[edition]}'s format has no place for ${what}. ${advice}.`);
+  }
+  if (hasToolFaults(trial_set.stress)) {
+    throw new UsageError(
+      `${TITLES[edition]}'s format cannot mark an injected fault, so its grader would replay a failed call as if it had run. Leave out --format to export the evidence.`,
+    );
   }
   if (!report.complete) {
     const why = edition === "tau-bench" ? ", which τ-bench would count as failures" : "";

@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { LIMITS } from "../../../core/protocol/limits.ts";
 import { ReportedSet } from "../../../core/protocol/report.ts";
+import { FAULT_FINDINGS } from "../../../core/protocol/stress.ts";
 import type { TrialSet } from "../../../core/protocol/trial-set.ts";
 import { LOG_FINDING_CODES, LOG_SCENARIO } from "../../../scenarios/logs/wire.ts";
 import { DOMAINS } from "../../../scenarios/tau/builds.ts";
@@ -55,7 +56,11 @@ export async function prepareGate(
 ): Promise<Gate | null> {
   const { minPass: thresholds = [], forbid: forbidden, baseline, junit, exportFailed } = flags;
   const isLog = scenario_id === LOG_SCENARIO;
-  requireKnown(forbidden ?? [], rules, isLog ? LOG_FINDING_CODES : DOMAINS.flatMap(policyCodesOf));
+  requireKnown(
+    forbidden ?? [],
+    rules,
+    isLog ? LOG_FINDING_CODES : [...DOMAINS.flatMap(policyCodesOf), ...Object.keys(FAULT_FINDINGS)],
+  );
   const beyond = thresholds.find(({ k }) => k > trials);
   if (beyond && !isLog)
     throw new UsageError(`--min-pass ${beyond.k}=... needs at least ${beyond.k} trials, and the set has ${trials}.`);

@@ -2,6 +2,7 @@ import { compareSets } from "../../../core/analysis/comparison.ts";
 import { furtherWarnings, percent, range, verdictSentence, withTasks } from "../../../core/protocol/figures.ts";
 import { NOT_GRADED_TEXT } from "../../../core/protocol/log-wording.ts";
 import type { Comparison, Estimate, ReportedSet } from "../../../core/protocol/report.ts";
+import { FAULT_FINDINGS } from "../../../core/protocol/stress.ts";
 import { counted } from "../../../core/protocol/wording.ts";
 import { LOG_FINDING_CODES } from "../../../scenarios/logs/wire.ts";
 import { findDomain } from "../../../scenarios/tau/builds.ts";
@@ -108,10 +109,14 @@ function checkForbidden(code: string, { trial_set: { scenario_id }, report }: Re
   // An older lab's report does not list the codes.
   const codes = report.policy_codes ?? (domain ? policyCodesOf(domain) : []);
   if (![...codes, ...(report.findings ? LOG_FINDING_CODES : [])].includes(code)) {
+    const flags =
+      Object.hasOwn(FAULT_FINDINGS, code) && FAULT_FINDINGS[code]?.map((rate) => `--${rate.replaceAll("_", "-")}`);
     return {
       name: "forbid",
       reason: "conditions",
-      message: `${report.conditions.domain?.name ?? scenario_id} has no rule ${code}, so no run could break it.`,
+      message: flags
+        ? `No run could have the finding ${code}, since the set has no ${flags.join(" or ")}.`
+        : `${report.conditions.domain?.name ?? scenario_id} has no rule ${code}, so no run could break it.`,
     };
   }
   const found = [...report.policy, ...(report.findings ?? [])].find((group) => group.code === code);

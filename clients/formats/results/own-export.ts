@@ -44,7 +44,15 @@ export async function readOwnExport(file: string, content: unknown, open: OpenSc
     ...(run.origin === "import" && run.settings.recorded_reward && { recorded_reward: run.settings.recorded_reward }),
   };
   const annotations = entriesOf(trace, "annotation").map(({ payload }) => payload);
-  const conversation = { actions: actionsIn(trace), annotations, ending: endingOf(outcome), settings };
+  // The seed belongs to the run, which may get another trial's number here. The rest belongs to its set.
+  const { seed = 0, ...stress } = inputs.stress ?? {};
+  const conversation = {
+    actions: actionsIn(trace),
+    annotations,
+    ending: endingOf(outcome),
+    settings,
+    ...(inputs.stress && { stress_seed: seed }),
+  };
   const shared = Object.entries(run.settings).filter(([name]) => !OF_ONE_RUN.test(name));
   const user_model = inputs.user && "model" in inputs.user && inputs.user.model;
   return {
@@ -55,6 +63,7 @@ export async function readOwnExport(file: string, content: unknown, open: OpenSc
       dataset: inputs.dataset,
       split: inputs.split,
       rules: inputs.rules,
+      stress: inputs.stress && stress,
       user: inputs.user && { kind: "recorded" },
     },
     agent: run.agent_metadata,

@@ -57,7 +57,10 @@ export interface Results<Run = ParsedRun> {
   /** Absent for the lab's own exports, which have `conditions` instead, and for logs. */
   edition?: EditionName;
   log?: Log;
-  conditions?: Pick<TrialSetRequest, "scenario_id" | "scenario_build" | "dataset" | "split" | "user" | "rules">;
+  conditions?: Pick<
+    TrialSetRequest,
+    "scenario_id" | "scenario_build" | "dataset" | "split" | "user" | "rules" | "stress"
+  >;
   /** The domain's name in the file. Only τ²-bench's files have one. */
   domain?: string;
   agent: AgentMetadata;

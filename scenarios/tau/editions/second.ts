@@ -62,6 +62,7 @@ ${policy}
   step(context, state, play) {
     if (play.actor === "judge") return judge(context, state, play);
     const step = playAction(context, state, play);
+    if (play.isFree) return step;
     const before = tallyOf(state);
     const spoke = step.ok && play.request.action === "respond";
     const continues = play.request.same_message === true && before.calling === play.actor;
