@@ -31,9 +31,7 @@ function candidatesOf(missteps: Misstep[], explanation: Explanation): Candidate[
   const { candidates } = explanation;
   if (candidates.length === 0) return [];
   const possible = missteps.filter(({ harm }) => harm !== "none");
-  const isSettled = candidates.some(
-    ({ confidence, basis, owner }) => confidence !== undefined || (basis === "proved" && owner !== "agent"),
-  );
+  const isSettled = candidates.some(({ confidence }) => confidence !== undefined);
   const leading = isSettled ? undefined : possible.find((misstep) => confidenceIn(misstep, explanation));
   return possible.map((misstep) => {
     const { finding } = misstep;
@@ -46,20 +44,18 @@ function confidenceIn(
   { finding, harm, wasLastWork }: Misstep,
   { candidates, firstDamage }: Explanation,
 ): number | undefined {
-  const at = Number(finding.action_sequence);
+  const { action_sequence: at, details } = finding;
   const lostAt = firstDamage?.action_sequence ?? Number.POSITIVE_INFINITY;
-  if (lostAt < at) return undefined;
-  const byAgent = candidates.filter(({ owner }) => owner === "agent");
-  const isBlamedThere = byAgent.some(({ action_sequence }) => action_sequence === at);
-  switch (harm) {
-    case "change_doubled":
-      return lostAt === at || isBlamedThere ? CONFIDENCE.matchesTheLoss : undefined;
-    case "change_dropped":
-      // The task may not have wanted that change, and then nothing was lost with it.
-      return candidates.some(({ details }) => details.tool === finding.details.tool) && !firstDamage
-        ? CONFIDENCE.matchesTheLoss
-        : undefined;
-    default:
-      return wasLastWork || isBlamedThere ? CONFIDENCE.precedesTheLoss : undefined;
-  }
+  const isBlamedThere = candidates.some(({ owner, action_sequence }) => owner === "agent" && action_sequence === at);
+  if (harm === "change_doubled")
+    return lostAt === at || (isBlamedThere && !firstDamage) ? CONFIDENCE.matchesTheLoss : undefined;
+
+  // Work that was left undone is not the cause if a wrong change, or the grader, lost the run anyway.
+  const isLockedOut = firstDamage?.code === "wrong_order" && lostAt > Number(details.fault_sequence);
+  if ((firstDamage && !isLockedOut) || candidates.some(({ basis, owner }) => basis === "proved" && owner !== "agent"))
+    return undefined;
+  // The task may not have wanted a change that was dropped, and then nothing was lost with it.
+  if (harm === "change_dropped")
+    return candidates.some((other) => other.details.tool === details.tool) ? CONFIDENCE.matchesTheLoss : undefined;
+  return wasLastWork || isBlamedThere ? CONFIDENCE.precedesTheLoss : undefined;
 }

@@ -84,7 +84,7 @@ function abandoned(run: FaultedRun, failed: Attempt): Sighting | undefined {
   if (later.some((attempt) => isSameErrand(attempt, failed))) return undefined;
   const said = nextBy("agent", run.transcript, sequence);
   // A lookup may have been needless, or have had a stand-in, if the agent went straight on to other work.
-  const wentOn = later.some((attempt) => !said || attempt.sequence < said.sequence);
+  const wentOn = later.find((attempt) => !said || attempt.sequence < said.sequence);
   if (kind === "read" && wentOn) return undefined;
   // A run that was cut short gave the agent no chance to try again.
   if (!["user_stop", "transfer", "aborted"].includes(String(run.outcome.reason))) return undefined;
@@ -104,7 +104,7 @@ function abandoned(run: FaultedRun, failed: Attempt): Sighting | undefined {
   }
   const errand = run.attempts.filter((attempt) => isSameErrand(attempt, failed));
   const tries = errand.length - 1 - errand.findLastIndex(({ ran }) => ran);
-  const at = said?.sequence ?? run.actions.findLast(({ actor }) => actor === "agent")?.sequence ?? sequence;
+  const at = (wentOn ?? said)?.sequence ?? run.actions.findLast(({ actor }) => actor === "agent")?.sequence ?? sequence;
   const [code, message] =
     tries === 1
       ? [
@@ -115,7 +115,7 @@ function abandoned(run: FaultedRun, failed: Attempt): Sighting | undefined {
           "stopped_retrying",
           `${name} failed ${tries} times up to action ${sequence}, and the agent stopped trying before the fault had passed.`,
         ];
-  return { code, at, after: failed, harm, message, evidence: [failure, ...(said ? [quoteSaid(said)] : [])] };
+  return { code, at, after: failed, harm, message, evidence: [failure, ...(said && !wentOn ? [quoteSaid(said)] : [])] };
 }
 
 /** The sentence that passes a failed write off as made. Beside a write that worked, it must name the failed one's record. */
