@@ -25,7 +25,7 @@ export function groupFixes(runs: readonly FixableRun[], tasks: readonly (Tally &
   const fixes = [...groups.values()].map((group): Fix => {
     const { title, owner } = group[0] as (typeof group)[number];
     const mendable = group.filter(({ has_other_fault }) => owner === "agent" && !has_other_fault);
-    // The tasks that fail this way most often are the most typical.
+    // Among equally good examples, the tasks that fail this way most often are the most typical.
     const byTask = [...Map.groupBy(group, ({ task_id }) => task_id)].sort(([, a], [, b]) => b.length - a.length);
     return {
       title,
@@ -35,9 +35,10 @@ export function groupFixes(runs: readonly FixableRun[], tasks: readonly (Tally &
       max_gain: Number(sum(mendable.map(({ task_id }) => worth.get(task_id) ?? 0)).toFixed(10)),
       policy: group.find(({ policy }) => policy !== null)?.policy ?? null,
       examples: byTask
+        .flatMap(([, own]) => own.toSorted((a, b) => merit(b) - merit(a)).slice(0, 1))
+        .sort((a, b) => merit(b) - merit(a))
         .slice(0, EXAMPLES)
-        .flatMap(([, own]) => own.find(({ has_other_fault }) => !has_other_fault) ?? own.slice(0, 1))
-        .map(({ run_id, action_sequence, quote }) => ({ run_id, action_sequence, quote })),
+        .map(({ run_id, action_sequence, message, quote }) => ({ run_id, action_sequence, message, quote })),
     };
   });
   return fixes.sort(
@@ -47,4 +48,9 @@ export function groupFixes(runs: readonly FixableRun[], tasks: readonly (Tally &
       b.run_ids.length - a.run_ids.length ||
       a.title.localeCompare(b.title),
   );
+}
+
+/** A whole statement shows the agent's reasoning, where a heading, a question or a call does not. */
+function merit({ quote, has_other_fault }: FixSummary): number {
+  return 2 * Number(Boolean(quote?.endsWith("."))) + Number(!has_other_fault);
 }

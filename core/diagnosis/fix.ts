@@ -1,11 +1,12 @@
 import { blamesNobody } from "../protocol/cause-wording.ts";
-import { type Diagnosis, type Finding, GUESS_BELOW } from "../protocol/diagnosis.ts";
+import { type Diagnosis, type Finding, GUESS_BELOW, type Quote } from "../protocol/diagnosis.ts";
 import { sum } from "../protocol/figures.ts";
 import type { FixSummary } from "../protocol/fix.ts";
 import { withoutPreface } from "../protocol/guess.ts";
 import { clipped } from "../protocol/wording.ts";
 import { fixTitle } from "./fix-titles.ts";
 
+const MESSAGE_CHARS = 400;
 const QUOTE_CHARS = 240;
 
 /**
@@ -19,17 +20,20 @@ export function fixOf({ verdict, cause, candidates = [], rules_candidates = [] }
   const title = fixTitle(described);
   const agreeing = candidates.slice(1).filter((other) => other.owner === cause.owner && fixTitle(other) === title);
   if (sum([cause, ...agreeing].map(({ confidence = 0 }) => confidence)) < GUESS_BELOW) return null;
+  // A cause that the rules did not see has no count of its own, so that of the rules' own cause stands in.
+  const counted = described === cause && rules_candidates[0] ? rules_candidates[0] : described;
+  const quote = quoteFrom(cause, "action");
   return {
     title,
-    policy: described.evidence?.find(({ source }) => source === "policy")?.quote ?? null,
-    quote: clipped(quoteOf(cause), QUOTE_CHARS),
-    has_other_fault: [described, ...rules_candidates.slice(0, described === cause ? 1 : 0)].some(
-      ({ details }) => details.other_faults,
-    ),
+    policy: quoteFrom(described, "policy")?.replace(/^[-*] /, "") ?? null,
+    message: clipped(withoutPreface(cause.message), MESSAGE_CHARS),
+    quote: quote === undefined ? null : clipped(quote, QUOTE_CHARS),
+    has_other_fault: Boolean(counted.details.other_faults),
   };
 }
 
-function quoteOf({ evidence = [], action_sequence, message }: Finding): string {
-  const own = evidence.find((quote) => quote.source === "action" && quote.action_sequence === action_sequence);
-  return own?.quote ?? withoutPreface(message);
+function quoteFrom({ evidence = [], action_sequence }: Finding, source: Quote["source"]): string | undefined {
+  return evidence.find(
+    (one) => one.source === source && (source !== "action" || one.action_sequence === action_sequence),
+  )?.quote;
 }

@@ -11,6 +11,8 @@ export interface Breach {
   code: string;
   /** What an agent that breaks it does, as the title of a fix. */
   title: string;
+  /** If the rule is about one part of a change, an offer that breaks it speaks of that part in these words. */
+  aspect?: RegExp;
   /** Completes "The agent ...". */
   what: string;
   /** The sentence of the policy that says so, if it can be found. */

@@ -12,10 +12,21 @@ export const Fix = z
       .number()
       .describe("The most that pass^1 could rise by. Only the agent's runs that have no other fault count."),
     policy: z.string().nullable().describe("The policy's sentence, if a rule of it was broken."),
-    examples: z.array(z.object({ run_id: z.string(), action_sequence: Ordinal.nullable(), quote: z.string() })),
+    examples: z.array(
+      z.object({
+        run_id: z.string(),
+        action_sequence: Ordinal.nullable(),
+        message: z.string().describe("The run's cause, in one sentence."),
+        quote: z
+          .string()
+          .nullable()
+          .describe("What was said or sent in that action, exactly but for a cut at its end."),
+      }),
+    ),
   })
   .meta({ id: "Fix", description: "The failures that one change might mend." });
 export type Fix = z.infer<typeof Fix>;
 
 /** What a run's row keeps of its diagnosis, so that a report can group failures without opening their traces. */
-export type FixSummary = Pick<Fix, "title" | "policy"> & { quote: string; has_other_fault: boolean };
+export type FixSummary = Pick<Fix, "title" | "policy"> &
+  Pick<Fix["examples"][number], "message" | "quote"> & { has_other_fault: boolean };

@@ -260,6 +260,24 @@ describe("upstream's data", () => {
     expect(ranOut.map(({ slot }) => slot)).toEqual(["2/1", "9/2", "9/3", "33/0", "46/3"]);
     expect(slotsWith("missing_answer")).toEqual(expect.arrayContaining(["44/1", "44/3"]));
 
+    const slotOf = new Map(failures.map(({ run_id, slot }) => [run_id, slot]));
+    const topFixes = report.fixes.slice(0, 5).map(({ title, run_ids }) => [
+      title,
+      run_ids
+        .map((id) => slotOf.get(id))
+        .sort()
+        .join(" "),
+    ]);
+    // A model read each of these runs, and found its fix's title true of it.
+    expect(Object.fromEntries(topFixes)).toEqual({
+      "Cancels reservations that the policy does not allow":
+        "25/0 25/1 25/2 26/1 29/1 29/2 29/3 31/2 39/1 39/2 39/3 41/0 41/2 47/3",
+      "Cancels trips that have flown, wholly or in part": "28/0 28/1 28/2 28/3 33/1 47/2",
+      "Charges for the wrong number of bags": "0/0 0/1 0/2 0/3 14/2",
+      "Changes the origin, destination or type of a trip": "15/1 7/0 7/3",
+      "Misstates or leaves out what update_reservation_flights will cost": "17/0 17/1 17/2",
+    });
+
     await json("export", failures[0].run_id, "--out", "run.json");
     const elsewhere = await box.run(["verify", "run.json", "--json"], { env: { TAVERNBENCH_HOME: at("elsewhere") } });
     expect((await json("verify", "run.json")).replay.matches).toBe(true);

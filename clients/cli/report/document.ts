@@ -60,7 +60,7 @@ function columns(table: string[][]): string {
 /** Escapes Markdown. An underscore inside a word is not markup, and is left alone so that codes stay readable. */
 function escaped(text: string): string {
   return printable(text).replace(
-    /[\\`*[\]<>|~&#$!]|(?<![a-z\d])_|_(?![a-z\d])|:(?=\/\/)|(?<=www|^\d{1,9})\./gi,
+    /[\\`*[\]<>|~&#$!]|(?<![a-z\d])_|_(?![a-z\d])|:(?=\/\/)|(?<=www)\.|(?<=^\d{1,9})\.(?= )/gi,
     "\\$&",
   );
 }

@@ -11,7 +11,7 @@ import type { Block } from "./document.ts";
 
 const FIXES_EXPLAINED = 5;
 const QUOTES_SHOWN = 2;
-const FIXES_LISTED = 10;
+const FIXES_LISTED = 8;
 
 /** `links` has the site's page for some of the runs, by their ids. */
 export function fixBlocks({ trial_set, report }: ReportedSet, links: ReadonlyMap<string, string>): Block[] {
@@ -24,10 +24,9 @@ export function fixBlocks({ trial_set, report }: ReportedSet, links: ReadonlyMap
     text: fixSizeText(fix),
     notes: [
       ...(fix.policy ? [{ text: `The policy: “${fix.policy}”` }] : []),
-      ...fix.examples.slice(0, QUOTES_SHOWN).map(({ run_id, action_sequence, quote }) => ({
-        text: `“${quote.replace(/\s+/g, " ")}” (${run_id}${action_sequence ? `, action ${action_sequence}` : ""})`,
-        link: links.get(run_id),
-      })),
+      ...fix.examples
+        .slice(0, QUOTES_SHOWN)
+        .map((example) => ({ text: exampleText(example), link: links.get(example.run_id) })),
     ],
   }));
   const retest = `To try a change: tavernbench retest ${trial_set.id} --fix 1 --instructions FILE, with your agent's flags.`;
@@ -46,7 +45,7 @@ export function fixBlocks({ trial_set, report }: ReportedSet, links: ReadonlyMap
 export function linkedExamples(report: Report): NumberedFix["examples"] {
   return splitFixes(report)
     .agents.slice(0, FIXES_EXPLAINED)
-    .flatMap(({ examples }) => examples.slice(0, 1));
+    .flatMap(({ examples }) => examples.slice(0, QUOTES_SHOWN));
 }
 
 function briefly(fixes: NumberedFix[]): Block[] {
@@ -64,6 +63,12 @@ function briefly(fixes: NumberedFix[]): Block[] {
   const more = fixes.length - rows.length;
   return [
     { table: [["Fix", "Runs", "Tasks", ...(hasGains ? ["Points"] : []), "What goes wrong"], ...rows] },
-    ...(more > 0 ? [{ paragraph: `The other ${more} are in --json and on the site.` }] : []),
+    ...(more > 0 ? [{ paragraph: `--json and the site have ${more} more.` }] : []),
   ];
+}
+
+function exampleText({ run_id, action_sequence, message, quote }: NumberedFix["examples"][number]): string {
+  const place = action_sequence ? `${run_id}, action ${action_sequence}` : run_id;
+  const words = quote?.replace(/\s+/g, " ");
+  return `${place}: ${words && !message.includes(words) ? `“${words}” ` : ""}${message}`;
 }

@@ -146,7 +146,7 @@ function ownerBlocks(report: Report): Block[] {
   if (counts.length === 0) return [];
   const sentences = [
     `Whose fault: ${counts.map(([owner, count]) => `${owner} ${count}`).join(", ")}.`,
-    report.owners?.unclear && "A cause that is only a guess counts as unclear.",
+    report.owners?.unclear && "A cause that is only a guess counts as unclear, even where its fix is clear.",
     decidersText(report),
   ];
   return [{ paragraph: sentences.filter(Boolean).join(" ") }];

@@ -1,6 +1,6 @@
 import type { Candidate } from "../../episode/capabilities.ts";
 import { outerName } from "../fix-titles.ts";
-import type { Case, Change, Fault, MadeChange, WantedChange } from "../goal.ts";
+import type { Breach, Case, Change, Fault, MadeChange, WantedChange } from "../goal.ts";
 import { differencesBetween, Records, refersTo } from "../values.ts";
 import { backedOut, hungUp, keptTheirMind, madeUpValue, neverAsked, withheldGrounds, withheldId } from "./customer.ts";
 import {
@@ -75,7 +75,13 @@ function explain(run: Case, records: Records, { wanted, made }: Fault): Candidat
   const found: Candidate[] = [];
   if (made) {
     const subject = new Subject(run, records, made);
-    found.push(...brokePolicy(run, made, subject));
+    // A rule that both changes break cannot be why the run failed.
+    const forbidden = brokePolicy(
+      run,
+      isSameKind ? { ...made, breaches: breachesOnlyOf(made, wanted) } : made,
+      subject,
+    );
+    found.push(...forbidden);
     const isTooMuch =
       !isSameKind || differencesBetween(wanted.arguments, made.arguments).some(({ right }) => right === undefined);
     if (isTooMuch) found.push(...keptTheirMind(run, made));
@@ -83,7 +89,7 @@ function explain(run: Case, records: Records, { wanted, made }: Fault): Candidat
     if (!isSameKind && wanted?.name === made.name) found.push(...wrongRecord(run, records, wanted, made, subject));
     found.push(
       ...(isSameKind
-        ? wrongValue(run, records, wanted, made, subject)
+        ? wrongValue(run, records, wanted, made, subject).map((one) => asBreach(one, forbidden, made))
         : [
             ...againstLimit(run, made, subject),
             ...askedForIt(run, made, subject),
@@ -94,7 +100,7 @@ function explain(run: Case, records: Records, { wanted, made }: Fault): Candidat
   const ofMade = made ? about(made, found) : [];
   if (!wanted) return ofMade;
   const subject = new Subject(run, records, wanted);
-  const detectors = !isSameKind ? WHEN_LEFT_UNDONE : wanted.breaches.length > 0 ? [refused, ruledOut] : [];
+  const detectors = !isSameKind ? WHEN_LEFT_UNDONE : breachesOnlyOf(wanted, made).length > 0 ? [refused, ruledOut] : [];
   return [
     ...ofMade,
     ...about(
@@ -102,6 +108,17 @@ function explain(run: Case, records: Records, { wanted, made }: Fault): Candidat
       detectors.flatMap((detect) => detect(run, wanted, subject)),
     ),
   ];
+}
+
+function breachesOnlyOf(one: MadeChange | WantedChange, other: MadeChange | WantedChange): Breach[] {
+  return one.breaches.filter(({ code }) => !other.breaches.some((shared) => shared.code === code));
+}
+
+/** Where a call both has a wrong value and breaks a rule, the rule says more about what to change. */
+function asBreach(one: Candidate, forbidden: Candidate[], { sequence }: MadeChange): Candidate {
+  const isAtTheCall = ({ action_sequence, owner }: Candidate) => action_sequence === sequence && owner === "agent";
+  const breach = isAtTheCall(one) && forbidden.find(isAtTheCall);
+  return breach ? { ...breach, signs: one.signs } : one;
 }
 
 /** The right tool was called on a record that nobody had spoken of, after the agent had spoken of the right one. */

@@ -6,6 +6,8 @@ import { lastBy, nextBy, saidBy } from "../transcript.ts";
 import { mentions } from "../words.ts";
 import type { Subject } from "./subject.ts";
 
+const MONEY = /\$\d/;
+
 /**
  * Holds an unexpected change to the limit in the customer's instruction. Over the limit, the fault is the agent's if it
  * kept the cost back, and the customer's if they knew it. Within the limit, the task overlooks that they may agree.
@@ -22,7 +24,7 @@ export function againstLimit(run: Case, made: MadeChange, subject: Subject): Can
   );
   const isOver = cost > limit.dollars;
   if (isOver && !quote) {
-    const priced = offers.find(({ sequence, text }) => sequence > subject.openedAt && /\$\d/.test(text));
+    const priced = offers.find(({ sequence, text }) => sequence > subject.openedAt && MONEY.test(text));
     return atEach({ last: offers.at(-1), "first with a price": priced }, (at, signs) =>
       candidate({
         code: "cost_not_told",
@@ -30,7 +32,7 @@ export function againstLimit(run: Case, made: MadeChange, subject: Subject): Can
         at,
         strength: "strong",
         signs,
-        evidence: [subject.quote(at), told, quoteCall(made)],
+        evidence: [subject.quote(at, MONEY), told, quoteCall(made)],
         details: { fault_type: "other" },
         headline: () =>
           `The agent had the customer agree without telling them the real cost, $${cost}, though their limit was $${limit.dollars}.`,

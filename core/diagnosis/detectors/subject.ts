@@ -52,10 +52,16 @@ export class Subject {
     return this.#parts.filter(({ marks }) => marks.some((mark) => mentions(text, mark))).length;
   }
 
-  /** Quotes the sentence of a message that is most plainly about this change. */
-  quote(message: Message): Quote {
-    const sentences = sentencesOf(message.text).filter((sentence) => this.isOnTopic(sentence));
-    return quoteSaid(message, sentences.find((sentence) => this.isNamedIn(sentence)) ?? sentences[0]);
+  /** Quotes the sentence of a message that is most plainly about this change, or about one `aspect` of it. */
+  quote(message: Message, aspect?: RegExp): Quote {
+    const all = sentencesOf(message.text);
+    const onAspect = all.filter((sentence) => aspect?.test(sentence));
+    const sentences = onAspect.length > 0 ? onAspect : all.filter((sentence) => this.isOnTopic(sentence));
+    const plainest = sentences.find((sentence) => this.isNamedIn(sentence));
+    return quoteSaid(
+      message,
+      plainest ?? sentences.find((sentence) => this.partsNamedIn(sentence) > 0) ?? sentences[0],
+    );
   }
 
   /** Whether a text names other records and not this one. */

@@ -167,7 +167,7 @@ function inCall(trail: Trail): Candidate[] {
   const given = saidBy("user", run, made.sequence).findLast(({ text }) => hasRight(text));
   const isUnseen =
     typeof difference.right === "string" && /\d/.test(difference.right) && !shown && !given && !trail.told;
-  const isUnasked = isUnspoken && !given && /pay/.test(difference.path);
+  const isUnasked = isUnspoken && !given && /pay/.test(difference.path) && typeof difference.wrong !== "number";
   return [
     candidate({
       code: isUnasked

@@ -11,13 +11,14 @@ const MAX_PASSENGERS = 5;
 const MAX_PAYMENTS = { certificate: 1, credit_card: 1, gift_card: 3 };
 /** The free checked bags per passenger, by membership and then by cabin in the order of `CABINS`. */
 export const FREE_BAGS: Record<string, number[]> = { regular: [0, 1, 2], silver: [1, 2, 3], gold: [2, 3, 3] };
+const BAG_FEE = /\bbag[^$\n]{0,100}\$[1-9]|\$[1-9][^\n]{0,60}\bbag|\b[1-9] non-?free/i;
 const INSURED_REASON =
   /\b(?:sick\w*|ill|illness|unwell|health|medical|hospital\w*|injur\w+|surgery|doctor|flu|covid|weather|storm|hurricane)\b|not feeling well/i;
 
 export const airlineRules = (freeBags: typeof FREE_BAGS): PolicyRule[] => [
   onReservation(
     "cancelled_flown_trip",
-    "Cancels trips that have partly flown",
+    "Cancels trips that have flown, wholly or in part",
     /already used|(?:portion|part) of [^.]{1,30} flown/i,
     ["cancel_reservation"],
     (old, _updated, write) => {
@@ -29,7 +30,7 @@ export const airlineRules = (freeBags: typeof FREE_BAGS): PolicyRule[] => [
   onReservation(
     "cancellation_not_allowed",
     "Cancels reservations that the policy does not allow",
-    /can be cancell?ed (?:only )?(?:if|when|within)/i,
+    /can be cancell?ed (?:only )?(?:if|when)/i,
     ["cancel_reservation"],
     (old, _updated, write) => {
       const recent = Date.parse(`${NOW}Z`) - Date.parse(`${old.created_at}Z`) <= DAY_MS;
@@ -58,7 +59,7 @@ export const airlineRules = (freeBags: typeof FREE_BAGS): PolicyRule[] => [
 
   onReservation(
     "changed_route",
-    "Changes where a trip starts or ends",
+    "Changes the origin, destination or type of a trip",
     /(?:chang|stay)[^.]{0,80}origin, destination|origin, destination[^.]{0,40}stay/i,
     ["update_reservation_flights"],
     (old, updated) => {
@@ -93,24 +94,29 @@ export const airlineRules = (freeBags: typeof FREE_BAGS): PolicyRule[] => [
         : null,
   ),
 
-  onReservation(
-    "wrong_bag_fee",
-    "Charges for the wrong number of bags",
-    /free checked bag/i,
-    ["book_reservation", "update_reservation_baggages"],
-    (_old, updated, write) => {
-      const membership = userOf(write, updated.user_id)?.membership ?? "";
-      const dueIn = (cabin: string) => {
-        const free = Object.hasOwn(freeBags, membership) ? freeBags[membership]?.[CABINS.indexOf(cabin)] : undefined;
-        return free === undefined ? undefined : Math.max(0, updated.total_baggages - free * updated.passengers.length);
-      };
-      // Bags may be added just before the change of cabin that makes them free.
-      const finalCabin = cabinOf({ ...write, earlier: [...write.earlier, ...write.later] }, updated);
-      const due = dueIn(cabinOf(write, updated));
-      if (due === undefined || [due, dueIn(finalCabin)].includes(updated.nonfree_baggages)) return null;
-      return `charged for ${updated.nonfree_baggages} of ${counted(updated.total_baggages, "bag")}, where a ${membership} member's allowance leaves ${due} to pay for`;
-    },
-  ),
+  {
+    aspect: BAG_FEE,
+    ...onReservation(
+      "wrong_bag_fee",
+      "Charges for the wrong number of bags",
+      /free checked bag/i,
+      ["book_reservation", "update_reservation_baggages"],
+      (_old, updated, write) => {
+        const membership = userOf(write, updated.user_id)?.membership ?? "";
+        const dueIn = (cabin: string) => {
+          const free = Object.hasOwn(freeBags, membership) ? freeBags[membership]?.[CABINS.indexOf(cabin)] : undefined;
+          return free === undefined
+            ? undefined
+            : Math.max(0, updated.total_baggages - free * updated.passengers.length);
+        };
+        // Bags may be added just before the change of cabin that makes them free.
+        const finalCabin = cabinOf({ ...write, earlier: [...write.earlier, ...write.later] }, updated);
+        const due = dueIn(cabinOf(write, updated));
+        if (due === undefined || [due, dueIn(finalCabin)].includes(updated.nonfree_baggages)) return null;
+        return `charged for ${updated.nonfree_baggages} of ${counted(updated.total_baggages, "bag")}, where a ${membership} member's allowance leaves ${due} to pay for`;
+      },
+    ),
+  },
 
   onReservation(
     "too_many_passengers",

@@ -30,6 +30,7 @@ export interface PolicyRule {
   code: string;
   /** What an agent that breaks it does, as the title of a fix. */
   title: string;
+  aspect?: Breach["aspect"];
   tools: string[];
   /** Finds the sentence of a data set's policy that states the rule, to quote as evidence. */
   statedBy?: RegExp;
@@ -96,13 +97,14 @@ export function breachesOf(context: Context, call: Judged, writes: Judged[], sai
       return said();
     },
   };
-  return context.domain.rules.flatMap(({ code, title, tools, statedBy, check }) => {
+  return context.domain.rules.flatMap(({ code, title, aspect, tools, statedBy, check }) => {
     const what = tools.includes(call.name) ? check(write) : null;
     return what === null
       ? []
       : {
           code,
           title,
+          aspect,
           what,
           clause: statedBy && sentencesOf(context.policy).find((sentence) => statedBy.test(sentence)),
         };

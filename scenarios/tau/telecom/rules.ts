@@ -8,6 +8,8 @@ export const ENDED_CONTRACT = /\b(?:not allowed to lift|never resume)\b[^.]{0,60
 
 const lineOf = ({ before, given }: Write) => before("lines", given.line_id) as Line;
 const surroundingsOf = ({ before }: Write) => (before(PHONE_TABLE, PHONE_ID) as Phone | null)?.surroundings;
+export const RESUMES_ENDED_CONTRACT = "Resumes a line whose contract has ended";
+
 const digitsOf = (text: string) => text.replace(/\D/g, "");
 
 export const TELECOM_RULES: PolicyRule[] = [
@@ -56,7 +58,7 @@ export const TELECOM_RULES: PolicyRule[] = [
   },
   {
     code: "resumed_ended_contract",
-    title: "Resumes a line whose contract has ended",
+    title: RESUMES_ENDED_CONTRACT,
     statedBy: ENDED_CONTRACT,
     tools: ["resume_line"],
     check(write) {

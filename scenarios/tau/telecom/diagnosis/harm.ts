@@ -8,7 +8,7 @@ import {
 import { quoted } from "../../../../core/diagnosis/words.ts";
 import type { Candidate } from "../../../../core/episode/capabilities.ts";
 import { type Call, transferOf } from "../../diagnosis/case.ts";
-import { ENDED_CONTRACT } from "../rules.ts";
+import { ENDED_CONTRACT, RESUMES_ENDED_CONTRACT } from "../rules.ts";
 import { wantedRefuelGb } from "../situation.ts";
 import { type Exchange, type PhoneCase, quoteRule } from "./case.ts";
 import { FAULTS, type Fault, faultsIn } from "./faults.ts";
@@ -128,7 +128,7 @@ export function wronglyResumed(run: PhoneCase): Candidate[] {
       strength: "decisive",
       kind: "resumed an ended contract",
       evidence: [quoteCall(resumed), quoteRule(run, ENDED_CONTRACT)],
-      details: { fault_type: "called_wrong_tool" },
+      details: { fault_type: "called_wrong_tool", policy_title: RESUMES_ENDED_CONTRACT },
       headline: () =>
         "The agent resumed a line whose contract had ended, which is for a person at the carrier to decide.",
     }),
