@@ -32,7 +32,11 @@ const MAX_RETRY_MS = 5 * 60_000;
  * A snapshot with its trace as UTF-8, to fit RPC's limit of 32 MiB. As a string, a 16 MiB trace would double in size if
  * it held one character outside Latin-1.
  */
-export type SentSnapshot = Omit<Snapshot, "traceJson"> & { traceUtf8: Uint8Array };
+export type SentSnapshot = Omit<Snapshot, "traceJson"> & {
+  traceUtf8: Uint8Array;
+  /** The run's token while the run is active, with the instructions that its holder is to read. */
+  token?: { hash: string; instructions: string | undefined };
+};
 
 /** The hash of a request's key or token, and the kinds of credential that its route accepts. */
 interface Bearer {
@@ -133,7 +137,7 @@ export class Episode extends DurableObject<OfferSettings & { DB: D1Database }> {
     // A player that takes over a run polls for its turn, so a read must resume a lab turn that an eviction cut short.
     this.#labTurns.startIfDue();
     const loaded = this.#current();
-    return loaded && forSending(this.#snapshot(loaded));
+    return loaded && this.#forSending(loaded);
   }
 
   /**
@@ -143,12 +147,12 @@ export class Episode extends DurableObject<OfferSettings & { DB: D1Database }> {
     if (!this.#admits(bearer)) return null;
     await this.#ensureScenario();
     const loaded = this.#current();
-    return loaded && forSending(this.#snapshot(loaded));
+    return loaded && this.#forSending(loaded);
   }
 
-  admitToken(tokenHash: string): void {
+  admitToken(tokenHash: string, instructions?: string): void {
     const { loaded } = this.#journal;
-    if (loaded) this.#journal.keepToken(loaded, tokenHash);
+    if (loaded) this.#journal.keepToken(loaded, tokenHash, instructions);
   }
 
   async revokeKey(runId: string): Promise<void> {
@@ -266,6 +270,13 @@ export class Episode extends DurableObject<OfferSettings & { DB: D1Database }> {
     return { run: runAt(loaded.run, loaded.head), traceJson, sealedSha256, retries: this.#journal.retries() };
   }
 
+  #forSending(loaded: LoadedRun): SentSnapshot {
+    const { traceJson, ...snapshot } = this.#snapshot(loaded);
+    const hash = hasEnded(loaded) ? undefined : loaded.tokenHash;
+    const token = hash === undefined ? undefined : { hash, instructions: this.#journal.tokenInstructions() };
+    return { ...snapshot, traceUtf8: new TextEncoder().encode(traceJson), token };
+  }
+
   /** Moves an ended run to D1, and erases the object's storage only after D1 has confirmed. It never rejects. */
   async #handOver(): Promise<void> {
     const { loaded } = this.#journal;
@@ -280,10 +291,6 @@ export class Episode extends DurableObject<OfferSettings & { DB: D1Database }> {
       });
     await this.#handingOver;
   }
-}
-
-function forSending({ traceJson, ...snapshot }: Snapshot): SentSnapshot {
-  return { ...snapshot, traceUtf8: new TextEncoder().encode(traceJson) };
 }
 
 function hasExpired({ run }: LoadedRun): boolean {

@@ -14,6 +14,7 @@ export interface LoadedRun {
 }
 
 const TOKEN_HASH = "token_hash";
+const TOKEN_INSTRUCTIONS = "token_instructions";
 
 /** A Durable Object's SQLite storage, with one row for the run and one for each request that it accepted. */
 export class Journal {
@@ -52,9 +53,15 @@ export class Journal {
     return this.#loaded;
   }
 
-  keepToken(loaded: LoadedRun, tokenHash: string): void {
+  keepToken(loaded: LoadedRun, tokenHash: string, instructions: string | undefined): void {
+    if (instructions !== undefined) this.#storage.kv.put(TOKEN_INSTRUCTIONS, instructions);
     this.#storage.kv.put(TOKEN_HASH, tokenHash);
     this.#loaded = { ...loaded, tokenHash };
+  }
+
+  /** The text that is added to the briefing for the holder of the run's token. It is never handed over to D1. */
+  tokenInstructions(): string | undefined {
+    return this.#storage.kv.get<string>(TOKEN_INSTRUCTIONS);
   }
 
   forgetKey(loaded: LoadedRun): void {

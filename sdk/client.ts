@@ -72,10 +72,10 @@ export class Client extends ReviewClient {
 
   /**
    * Creates a token that can be used instead of the API key for this run only. It can read the run, act, annotate, and
-   * abort without giving a reason.
+   * abort without giving a reason. `instructions` are added to the briefing that its holder reads.
    */
-  async createToken(id: string): Promise<string> {
-    return (await this.transport.send(API.createToken, { id, body: {} })).token;
+  async createToken(id: string, body: { instructions?: string } = {}): Promise<string> {
+    return (await this.transport.send(API.createToken, { id, body })).token;
   }
 
   /** Plans repeated trials of one configuration. It starts no runs: play each trial with `startRun`. */

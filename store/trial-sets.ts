@@ -47,6 +47,7 @@ export async function createTrialSet(
     settings: set.settings,
     origin: set.origin,
     budget: set.budget,
+    instructions: set.instructions,
     createdAt: timestamp(createdMs),
     expiresAt: timestamp(createdMs + LIMITS.retentionMs),
   };
@@ -92,7 +93,7 @@ export function listTrialSets(db: Database, caller: Caller, query: PageQuery): P
       .where(and(visibleTo(caller, trialSets), after))
       .orderBy(...order)
       .limit(limit);
-    return rows.map(setFromRow);
+    return rows.map((row) => setFromRow({ ...row, instructions: null }));
   });
 }
 
@@ -195,6 +196,7 @@ function setFromRow(row: typeof trialSets.$inferSelect): TrialSet {
     settings: row.settings,
     origin: row.origin,
     ...(row.budget && { budget: row.budget }),
+    ...(row.instructions !== null && { instructions: row.instructions }),
     created_at: row.createdAt,
     expires_at: row.expiresAt,
   };

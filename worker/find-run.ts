@@ -22,6 +22,7 @@ export interface FoundRun {
   /** True while the run's Durable Object still has it, before the hand-over to D1. */
   inDurableObject: boolean;
   sealedSha256: string | null;
+  token?: SentSnapshot["token"];
   /** Reads the trace's text, or returns null when the stored bytes cannot be read. */
   traceJson(): Promise<string | null>;
   retries(): Promise<RetryRecord[]>;
@@ -102,9 +103,9 @@ async function requireRow(db: Database, caller: Caller, id: string): Promise<Run
   return row;
 }
 
-function fromSnapshot({ run, sealedSha256, traceUtf8, retries }: SentSnapshot): FoundRun {
+function fromSnapshot({ run, sealedSha256, traceUtf8, retries, token }: SentSnapshot): FoundRun {
   const traceJson = async () => new TextDecoder().decode(traceUtf8);
-  return { run, inDurableObject: true, sealedSha256, traceJson, retries: async () => retries };
+  return { run, inDurableObject: true, sealedSha256, token, traceJson, retries: async () => retries };
 }
 
 function fromRow(db: Database, row: RunRow): FoundRun {

@@ -59,6 +59,9 @@ export async function prepareResume(
     }
   }
 
+  if (flags.keepInstructions && options.configuration.instructions !== set.instructions)
+    throw new UsageError(`${set.id} began without --keep-instructions, which only a new set can take.`);
+
   const [latest] = (await client.listRuns({ trial_set_id: set.id, limit: 1 })).runs;
   options.fields = {
     participant_code: flags.participantCode ?? latest?.participant_code,

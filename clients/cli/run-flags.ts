@@ -1,9 +1,10 @@
 import type { AgentFlags } from "./agent/flags.ts";
+import type { KeepFlag } from "./agent/instructions.ts";
 import type { DomainFlags } from "./domain-flags.ts";
 import type { ReportFlags } from "./report/flags.ts";
 import type { UserFlags } from "./user-flags.ts";
 
-export interface RunFlags extends AgentFlags, DomainFlags, UserFlags, ReportFlags {
+export interface RunFlags extends AgentFlags, KeepFlag, DomainFlags, UserFlags, ReportFlags {
   scenario?: string;
   trials?: number;
   taskIds?: string[];

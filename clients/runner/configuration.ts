@@ -11,6 +11,8 @@ export interface Configuration {
    * secret.
    */
   settings: Record<string, string>;
+  /** The text that is added to the agent's instructions. The settings hold only its hash. */
+  instructions?: string;
   /**
    * Plays one run to its end with a fresh agent, and may be called for several runs at once. An agent's failure is
    * returned as the outcome. It throws only when the lab fails, and then the run is left active.
@@ -25,6 +27,8 @@ export interface Episode {
   client: Client;
   /** The run as it stands when play begins. In a fork, it includes the inherited history. */
   view: RunView;
+  /** The text that was added to the view's briefing, for an agent that reads its briefing from the lab itself. */
+  instructions?: string;
   /** Names the trial, such as "3/0" for task 3, trial 0. It seeds the agent's own random choices. */
   trial: string;
   /** Limits the agent's total time in the run. Waiting for the lab or the user does not count. */

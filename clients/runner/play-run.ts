@@ -13,6 +13,8 @@ type Turn = { action: Action } | { abort: AbortRequest };
 /** Lets an agent play a run to its end. Only its own turns count against `timeoutMs`, so a slow lab never fails it. */
 export async function playRun(agent: Agent, { client, view, timeoutMs, signal, playUser }: Episode): Promise<Outcome> {
   const { id } = view.run;
+  // The first view's briefing may hold added instructions, which a view that is fetched later lacks.
+  const { briefing } = view;
   let remainingMs = timeoutMs;
   while (view.run.status === "active") {
     if (playUser && view.observation.turn === "user") {
@@ -21,7 +23,7 @@ export async function playRun(agent: Agent, { client, view, timeoutMs, signal, p
       continue;
     }
     const beganMs = performance.now();
-    const turn = await takeTurn(agent, view, Math.min(remainingMs, LONGEST_TURN_MS), signal);
+    const turn = await takeTurn(agent, { ...view, briefing }, Math.min(remainingMs, LONGEST_TURN_MS), signal);
     remainingMs -= performance.now() - beganMs;
     if ("abort" in turn) return abortRun(client, id, turn.abort);
     try {

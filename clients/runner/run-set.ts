@@ -24,6 +24,20 @@ export interface Progress {
   finish(): void;
 }
 
+export interface SetToPlay {
+  id: string;
+  options: RunnerOptions;
+  /** Tells its runs from the other sets' in the progress. */
+  name?: string;
+}
+
+interface Pace<Item>
+  extends Pick<RunnerOptions, "concurrency" | "signal">,
+    Partial<Pick<RunnerOptions, "configuration">> {
+  /** Takes the place of the configuration's brake, for items that are not all played by one configuration. */
+  mayStart?(item: Item): Promise<boolean>;
+}
+
 const POLL_MS = 250;
 /** The runner stops waiting for other runners' active runs once none has been scored for this long. */
 const OTHER_RUNNERS_WAIT_MS = 15_000;
@@ -35,14 +49,40 @@ export async function runSet(
   options: RunnerOptions,
   progress: Progress,
 ): Promise<ReportedSet> {
-  const { missing } = (await client.getTrialSet(setId)).report;
-  let mayHaveOtherRunners = false;
-  await forEachConcurrently(missing, options, progress, async (slot) => {
-    const outcome = await playSlot(client, setId, slot, options);
-    mayHaveOtherRunners ||= outcome === null || outcome.passed === null;
-    progress.ended(`task ${slot.task_id}, trial ${slot.trial}`, outcome);
+  const [reported] = await runSets(client, [{ id: setId, options }], progress);
+  return reported;
+}
+
+/**
+ * Plays several sets in turns, so that a provider's slow hour or a spent budget falls on them alike. They share the
+ * first one's concurrency and signal, and a brake that stops one stops all.
+ */
+export async function runSets<const Sets extends readonly [SetToPlay, ...SetToPlay[]]>(
+  client: Client,
+  sets: Sets,
+  progress: Progress,
+): Promise<{ [Index in keyof Sets]: ReportedSet }> {
+  const queues = await Promise.all(
+    sets.map(async (set) =>
+      (await client.getTrialSet(set.id)).report.missing.map((slot, turn) => ({ set, slot, turn })),
+    ),
+  );
+  const items = queues.flat().sort((one, other) => one.turn - other.turn);
+  const { concurrency, signal } = sets[0].options;
+  const mayStart = async ({ set }: (typeof items)[number]) =>
+    ((await set.options.configuration.brake?.mayStart()) ?? true) &&
+    !sets.some(({ options }) => options.configuration.brake?.reason());
+
+  const mayHaveOtherRunners = new Set<string>();
+  await forEachConcurrently(items, { concurrency, signal, mayStart }, progress, async ({ set, slot }) => {
+    const outcome = await playSlot(client, set.id, slot, set.options);
+    if (outcome === null || outcome.passed === null) mayHaveOtherRunners.add(set.id);
+    progress.ended(`${set.name ? `${set.name}, ` : ""}task ${slot.task_id}, trial ${slot.trial}`, outcome);
   });
-  return mayHaveOtherRunners ? whenOthersFinish(client, setId, options.signal) : client.getTrialSet(setId);
+  const reports = sets.map(({ id }) =>
+    mayHaveOtherRunners.has(id) ? whenOthersFinish(client, id, signal) : client.getTrialSet(id),
+  );
+  return (await Promise.all(reports)) as { [Index in keyof Sets]: ReportedSet };
 }
 
 /** Ends the runs that a runner left active, unscored, which frees their slots. */
@@ -59,15 +99,14 @@ export async function endAbandonedRuns(client: Client, setId: string): Promise<v
  */
 export async function forEachConcurrently<Item>(
   items: Item[],
-  { concurrency, signal, configuration }: Pick<RunnerOptions, "concurrency" | "signal"> & Partial<RunnerOptions>,
+  { concurrency, signal, configuration, mayStart }: Pace<Item>,
   progress: Progress,
   work: (item: Item) => Promise<void>,
 ): Promise<void> {
-  const brake = configuration?.brake;
   setMaxListeners(0, signal);
   const errors: unknown[] = [];
   const attempt = async (item: Item) => {
-    const braked = brake && !(await brake.mayStart());
+    const braked = (await (mayStart?.(item) ?? configuration?.brake?.mayStart())) === false;
     if (braked || errors.length > 0 || signal.aborted) return;
     await work(item).catch((error: unknown) => errors.push(error));
   };

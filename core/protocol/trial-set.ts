@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { Count, Label, Ordinal, TaskId, Timestamp } from "./fields.ts";
+import { AddedInstructions } from "./instructions.ts";
 import { LIMITS } from "./limits.ts";
 import { Rule } from "./rules.ts";
 import { CONDITION_FIELDS, MaxActions, Provenance, ScenarioIdentity, SentMetadata, Settings } from "./run.ts";
@@ -41,6 +42,9 @@ export const TrialSetRequest = z
     max_actions: MaxActions.nullish(),
     origin: z.enum(["live", "import"]).nullish(),
     budget: BudgetRequest.nullish(),
+    instructions: AddedInstructions.nullish().describe(
+      "The text that the runner adds to the agent's instructions, for the lab to keep. Its hash goes in the settings.",
+    ),
     ...CONDITION_FIELDS,
   })
   .meta({ id: "TrialSetRequest" });
@@ -64,6 +68,7 @@ export const TrialSet = z
     settings: Provenance.shape.settings,
     origin: z.enum(["live", "import"]),
     budget: Budget.optional(),
+    instructions: z.string().optional().describe("The agent's added instructions, if kept. A list leaves them out."),
     created_at: Timestamp,
     expires_at: Timestamp,
   })

@@ -4,6 +4,7 @@ import { checkReplay } from "../../core/episode/replay.ts";
 import type { Scenario } from "../../core/episode/scenario.ts";
 import type { RunView } from "../../core/protocol/action.ts";
 import { ApiError } from "../../core/protocol/api-error.ts";
+import { briefingWith } from "../../core/protocol/instructions.ts";
 import type { JsonObject } from "../../core/protocol/json.ts";
 import { type ReplyOf, ROUTES, type Route } from "../../core/protocol/routes.ts";
 import type { Run } from "../../core/protocol/run.ts";
@@ -17,10 +18,16 @@ import { withReviews } from "../diagnosis.ts";
 import type { Context } from "../env.ts";
 import { hidesUser, isUserCall, readIntactTrace, readShownEvidence } from "../evidence.ts";
 import { authorizeAndFindRun, type FoundRun, requireEnded } from "../find-run.ts";
+import { presentedHash } from "../http/access.ts";
 import { type Endpoint, json } from "../http/endpoint.ts";
 
 export const evidenceEndpoints: Endpoint[] = [
-  readEndpoint(ROUTES.getRun, async (found) => runView(found.run, await readIntactTrace(found))),
+  readEndpoint(ROUTES.getRun, async (found, c) => {
+    const view = runView(found.run, await readIntactTrace(found));
+    const { token } = found;
+    const added = token?.instructions && token.hash === presentedHash(c) ? token.instructions : undefined;
+    return { ...view, briefing: briefingWith(view.briefing, added) };
+  }),
 
   readEndpoint(ROUTES.evidence, readShownEvidence),
 

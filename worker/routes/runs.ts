@@ -30,10 +30,10 @@ export const runEndpoints: Endpoint[] = [
 
   endpoint(ROUTES.createToken, async ({ c, db, caller, id, read }) => {
     await findRun(c.env, caller, id);
-    await read();
+    const { instructions } = (await read()).body;
     const token = runToken(String(presentedSecret(c)), id);
     // The Durable Object is told first, so that D1 never knows a token that the active run would refuse.
-    await episodeOf(c.env, id).admitToken(sha256Hex(token));
+    await episodeOf(c.env, id).admitToken(sha256Hex(token), instructions ?? undefined);
     await storeToken(db, id, sha256Hex(token));
     return { token };
   }),

@@ -1,7 +1,9 @@
 import { compareSets } from "../../core/analysis/comparison.ts";
 import { buildReport } from "../../core/analysis/report.ts";
 import { ApiError, invalidField } from "../../core/protocol/api-error.ts";
+import { sha256Hex } from "../../core/protocol/digest.ts";
 import { sum } from "../../core/protocol/figures.ts";
+import { INSTRUCTIONS_SETTING } from "../../core/protocol/instructions.ts";
 import { utf8Length } from "../../core/protocol/json.ts";
 import { LIMITS } from "../../core/protocol/limits.ts";
 import type { ReportedSet } from "../../core/protocol/report.ts";
@@ -85,10 +87,19 @@ async function planSet(env: Env, caller: Caller, request: TrialSetRequest): Prom
     trials,
     ...(task_trials && { task_trials }),
     agent_metadata: storedMetadata(request.agent_metadata),
-    settings: request.settings ?? {},
+    settings: settingsOf(request),
+    instructions: request.instructions ?? undefined,
     origin: request.origin ?? "live",
     budget: request.budget ?? undefined,
   };
+}
+
+function settingsOf({ settings, instructions }: TrialSetRequest): NewTrialSet["settings"] {
+  if (!instructions) return settings ?? {};
+  const hash = sha256Hex(instructions);
+  if ((settings?.[INSTRUCTIONS_SETTING] ?? hash) !== hash)
+    throw invalidField("instructions", `settings.${INSTRUCTIONS_SETTING} is the hash of another text. Leave it out.`);
+  return { ...settings, [INSTRUCTIONS_SETTING]: hash };
 }
 
 async function readReport(db: Database, caller: Caller, id: string, { isInternal = false } = {}): Promise<ReportedSet> {

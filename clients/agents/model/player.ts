@@ -17,6 +17,14 @@ const HINTS: Partial<Record<ModelError["fault"], string>> = {
   slow: " A lower --concurrency may help, or a lower --max-output-tokens if the model repeats itself.",
 };
 
+/** What has been spent toward one --max-cost. Several agents may share it. */
+export interface Purse {
+  /** Begins the sentence that says the money has run out, such as "The set". */
+  owner: string;
+  /** It starts above zero on a resume. */
+  spentMicrousd: number;
+}
+
 export interface ModelSetup {
   model: Model;
   habits: ModelAgentOptions;
@@ -26,20 +34,18 @@ export interface ModelSetup {
   /** Seeds the choice of few-shot examples for each run. */
   seed: string;
   retries: number;
-  /** `spentMicrousd` is what the set has already cost, which is above zero when it is resumed. */
-  budget?: { spentMicrousd: number; limitMicrousd: number };
+  budget?: { purse: Purse; limitMicrousd: number };
 }
 
 /** Plays runs with a model, and stops the set when the budget is spent or the provider keeps failing or refuses. */
 export function modelPlayer(setup: ModelSetup): Pick<Configuration, "play" | "brake"> {
   const { model, habits, sampling, retries, budget } = setup;
-  let spentMicrousd = budget?.spentMicrousd ?? 0;
   let outages = 0;
   let stopped: string | null = null;
 
   function stopReason(): string | null {
-    if (budget && spentMicrousd >= budget.limitMicrousd) {
-      stopped = `The set has cost ${dollars(spentMicrousd)}, and --max-cost is ${dollars(budget.limitMicrousd)}. Raise it to go on.`;
+    if (budget && budget.purse.spentMicrousd >= budget.limitMicrousd) {
+      stopped = `${budget.purse.owner} has cost ${dollars(budget.purse.spentMicrousd)}, and --max-cost is ${dollars(budget.limitMicrousd)}. Raise it to go on.`;
     }
     return stopped;
   }
@@ -72,7 +78,7 @@ export function modelPlayer(setup: ModelSetup): Pick<Configuration, "play" | "br
         (error: unknown) => Promise.reject(signal.aborted ? error : classifyError(error)),
       );
       usedMs += reply.elapsedMs;
-      spentMicrousd += reply.usage?.cost_microusd ?? 0;
+      if (budget) budget.purse.spentMicrousd += reply.usage?.cost_microusd ?? 0;
       const isOnlyThought = reply.text.trim() === "" && reply.calls.length === 0;
       if (setup.isCapOurs && reply.cutOff && reply.sent.maxOutputTokens && isOnlyThought) {
         const message = `${model.name} was still thinking at ${reply.sent.maxOutputTokens} output tokens, the default cap. Set --max-output-tokens.`;

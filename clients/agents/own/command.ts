@@ -19,13 +19,13 @@ export function commandPlayer(command: string, echo?: Echo): Pick<Configuration,
   const brake = new CrashBrake();
 
   async function play(episode: Episode, crashed: (detail: string) => void): Promise<Outcome> {
-    const { client, view } = episode;
+    const { client, view, instructions } = episode;
     const { id } = view.run;
     const env = {
       ...process.env,
       TAVERNBENCH_HOST: client.host,
       TAVERNBENCH_RUN_ID: id,
-      TAVERNBENCH_API_KEY: await client.createToken(id),
+      TAVERNBENCH_API_KEY: await client.createToken(id, { instructions }),
     };
     const program = new Program("/bin/sh", ["-c", command], {
       env,

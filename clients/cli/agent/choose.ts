@@ -6,6 +6,7 @@ import type { Run } from "../../../core/protocol/run.ts";
 import type { Budget } from "../../../core/protocol/trial-set.ts";
 import { clipped } from "../../../core/protocol/wording.ts";
 import { type AgentName, BUILT_IN_AGENTS, builtInName, configure, DEFAULT_SLIP_RATE } from "../../agents/built-in.ts";
+import type { Purse } from "../../agents/model/player.ts";
 import { STRATEGIES } from "../../agents/model/strategies.ts";
 import { commandPlayer, type Echo } from "../../agents/own/command.ts";
 import { describeCommand, describeCommandAlone, describeModule } from "../../agents/own/fingerprint.ts";
@@ -15,11 +16,13 @@ import { readTextFile } from "../../formats/files.ts";
 import type { Configuration } from "../../runner/configuration.ts";
 import type { RunnerOptions } from "../../runner/run-set.ts";
 import { withUserBrake } from "../../runner/user-brake.ts";
+import { withInstructions } from "../../runner/with-instructions.ts";
 import type { DomainFlags } from "../domain-flags.ts";
 import { AgentError, UsageError } from "../errors.ts";
-import { shellWord } from "../output.ts";
+import { notice, shellWord } from "../output.ts";
 import type { UserFlags } from "../user-flags.ts";
 import { type AgentFlags, DEFAULT_CONCURRENCY, DEFAULT_TIMEOUT_SECONDS, modelOptions } from "./flags.ts";
+import { chooseInstructions } from "./instructions.ts";
 import { showOutputOf } from "./show-output.ts";
 
 const MODULE_PATH = /\/|\.[cm]?[jt]sx?$/i;
@@ -30,6 +33,8 @@ const MODULE_LOAD_TIMEOUT_MS = 120_000;
 /** The set that is resumed, or the run that is forked. */
 export interface Earlier extends Pick<Run, "agent_metadata" | "settings"> {
   budget?: Budget;
+  /** The text that was added to its instructions, if the lab kept it. */
+  instructions?: string;
   /** What the agent has used so far. Only a set has it. */
   used?: Usage;
 }
@@ -37,14 +42,20 @@ export interface Earlier extends Pick<Run, "agent_metadata" | "settings"> {
 /**
  * Builds the agent that the flags name, and checks it as far as is possible before a run. On a resume or fork, the
  * default is the earlier agent with its settings, if that was a built-in or model agent. A command, a path or a URL is
- * never taken from the lab.
+ * never taken from the lab. Agents that are given one `purse` share --max-cost.
  */
-export async function chooseAgent(flags: AgentFlags, signal: AbortSignal, earlier?: Earlier): Promise<RunnerOptions> {
+export async function chooseAgent(
+  flags: AgentFlags,
+  signal: AbortSignal,
+  earlier?: Earlier,
+  purse?: Purse,
+): Promise<RunnerOptions> {
   const earlierName = nameOf(earlier);
   const name = flags.agentCommand === undefined ? (flags.agent ?? earlierName) : undefined;
   const inherited = name === earlierName ? earlier : undefined;
-  const isModel = name !== undefined && Object.hasOwn(STRATEGIES, name);
+  const isModel = isModelAgent(name);
   refuseStrayFlags(flags, name, isModel);
+  const instructions = await chooseInstructions(flags.instructions, earlier);
 
   // The timeout can decide a score, so it is recorded with the settings and inherited on a resume or fork.
   const timeoutSeconds =
@@ -58,13 +69,14 @@ export async function chooseAgent(flags: AgentFlags, signal: AbortSignal, earlie
     if (flags.agentCommand !== undefined) return ownCommand(flags.agentCommand, flags, earlier);
     if (name === undefined) throw new UsageError(`Name an agent. ${AGENT_CHOICES_HINT}`);
     // The import is lazy because the providers' packages are slow to load.
-    if (isModel) return (await import("./model.ts")).configureModel(name, { ...flags, seed }, signal, inherited);
+    if (isModel) return (await import("./model.ts")).configureModel(name, { ...flags, seed }, signal, inherited, purse);
     if (!Object.hasOwn(BUILT_IN_AGENTS, name)) return ownModule(name, flags, signal);
+    if (instructions !== undefined) notice(`${name} is a script, so it ignores the added instructions.`);
     const slipRate = flags.slipRate ?? Number(inherited?.settings.slip_rate ?? DEFAULT_SLIP_RATE);
     return configure(name as AgentName, { seed, slipRate });
   }
 
-  const chosen = withUserBrake(await configuration());
+  const chosen = withUserBrake(withInstructions(await configuration(), instructions));
   return {
     configuration: {
       ...chosen,
@@ -83,26 +95,51 @@ export async function chooseAgent(flags: AgentFlags, signal: AbortSignal, earlie
 
 /** Returns the flags that a resume needs again, quoted for a shell. A command that could hold a key is not repeated. */
 export function flagsToRepeat(flags: AgentFlags & UserFlags & DomainFlags): string {
-  const { agent = "", agentCommand: command, concurrency } = flags;
+  const { concurrency } = flags;
+  return (
+    agentFlagsToRepeat(flags) +
+    shellFlags({
+      domain: flags.domain,
+      python: flags.python,
+      "tool-timeout": flags.toolTimeout,
+      "user-base-url": flags.userBaseUrl,
+      examples: flags.examples,
+      price: flags.price?.join(","),
+      "max-cost": flags.maxCost,
+      concurrency: concurrency === DEFAULT_CONCURRENCY ? undefined : concurrency,
+    })
+  );
+}
+
+/** The flags that name what the lab does not record of an agent, each with `prefix` before its name. */
+export function agentFlagsToRepeat(
+  { agent = "", agentCommand: command, baseUrl, instructions }: Partial<AgentFlags>,
+  prefix = "",
+): string {
   const values = {
-    domain: flags.domain,
-    python: flags.python,
-    "tool-timeout": flags.toolTimeout,
     agent: MODULE_PATH.test(agent) ? agent : undefined,
     "agent-command": command && (isPlain(command) ? command : "THE SAME COMMAND"),
-    "base-url": flags.baseUrl,
-    "user-base-url": flags.userBaseUrl,
-    examples: flags.examples,
-    price: flags.price?.join(","),
-    "max-cost": flags.maxCost,
-    concurrency: concurrency === DEFAULT_CONCURRENCY ? undefined : concurrency,
+    "base-url": baseUrl,
+    instructions,
   };
+  return shellFlags(values, prefix);
+}
+
+function shellFlags(values: Record<string, string | number | false | undefined>, prefix = ""): string {
   return Object.entries(values)
-    .map(([flag, value]) => (value === undefined ? "" : ` --${flag} ${shellWord(String(value))}`))
+    .filter(([, value]) => value !== undefined)
+    .map(([flag, value]) =>
+      value === false ? ` --no-${prefix}${flag}` : ` --${prefix}${flag} ${shellWord(String(value))}`,
+    )
     .join("");
 }
 
-function nameOf(earlier: Earlier | undefined): string | undefined {
+export function isModelAgent(name: string | undefined): boolean {
+  return name !== undefined && Object.hasOwn(STRATEGIES, name);
+}
+
+/** The name of the earlier agent, if it is one that can be built again from its record: a script or a model. */
+export function nameOf(earlier: Earlier | undefined): string | undefined {
   const metadata = earlier?.agent_metadata ?? {};
   return builtInName(metadata) ?? Object.keys(STRATEGIES).find((name) => name === metadata.agent_name);
 }

@@ -14,6 +14,8 @@ export const DEFAULT_TIMEOUT_SECONDS = 600;
 export interface AgentFlags {
   agent?: string;
   agentCommand?: string;
+  /** The path of a file, or false for none even if the earlier set or run had some. */
+  instructions?: string | false;
   showOutput?: boolean;
   seed?: string;
   slipRate?: number;
@@ -38,7 +40,7 @@ export interface AgentFlags {
   maxRetries?: number;
 }
 
-/** Adds the flags that choose and configure an agent, which `run`, `fork` and `play` share. */
+/** Adds the flags that choose and configure an agent, which every command that plays one shares. */
 export function addAgentFlags(command: Command): Command {
   const builtIn = Object.entries(BUILT_IN_AGENTS).map(([name, { about }]) => `${name} ${about}`);
   command
@@ -52,6 +54,8 @@ export function addAgentFlags(command: Command): Command {
         "agent",
       ),
     )
+    .option("--instructions <file>", "text to add to the agent's instructions. The lab records its hash.")
+    .option("--no-instructions", "leave out those that the earlier run or set had")
     .option("--show-output", "pass on what your module or command prints, on standard error")
     .option("--seed <text>", "makes random, flaky and the draw of examples repeatable (default: a new one)", label)
     .option("--slip-rate <share>", `the share of runs in which flaky slips (default: ${DEFAULT_SLIP_RATE})`, share)

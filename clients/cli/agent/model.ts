@@ -10,7 +10,7 @@ import { hostedModel } from "../../../models/providers.ts";
 import { DEFAULT_RETRIES } from "../../../models/retry.ts";
 import { type Api, OWN_SERVER_OUTPUT_TOKENS, repeatableTemperature, type Sampling } from "../../../models/sampling.ts";
 import type { ModelAgentOptions } from "../../agents/model/agent.ts";
-import { type ModelSetup, modelPlayer } from "../../agents/model/player.ts";
+import { type ModelSetup, modelPlayer, type Purse } from "../../agents/model/player.ts";
 import { STRATEGIES } from "../../agents/model/strategies.ts";
 import type { Strategy } from "../../agents/model/strategy.ts";
 import type { Configuration } from "../../runner/configuration.ts";
@@ -35,6 +35,7 @@ export async function configureModel(
   flags: AgentFlags & { seed: string },
   signal: AbortSignal,
   earlier?: Earlier,
+  purse: Purse = { owner: "The set", spentMicrousd: 0 },
 ): Promise<Configuration> {
   const recorded = earlier?.settings ?? {};
   const examples = flags.examples === undefined ? [] : await readExamples(flags.examples);
@@ -69,7 +70,7 @@ export async function configureModel(
     isCapOurs: flags.maxOutputTokens === undefined && settings.max_output_tokens === OWN_SERVER_CAP,
     seed: flags.seed,
     retries: flags.maxRetries ?? DEFAULT_RETRIES,
-    budget: costLimit(model, flags, earlier),
+    budget: costLimit(model, flags, earlier, purse),
   };
 
   const { version, sent, usage } = await checkModel(setup, signal);
@@ -96,11 +97,17 @@ export async function configureModel(
   };
 }
 
-function costLimit({ name, pricing }: Model, flags: AgentFlags, earlier: Earlier | undefined): ModelSetup["budget"] {
+function costLimit(
+  { name, pricing }: Model,
+  flags: AgentFlags,
+  earlier: Earlier | undefined,
+  purse: Purse,
+): ModelSetup["budget"] {
   const limitMicrousd = budgetOf(flags, earlier?.budget)?.max_cost_microusd;
   if (limitMicrousd === undefined) return undefined;
   if (!pricing) throw new UsageError(`--max-cost needs a price, and that of ${name} is unknown. Give it with --price.`);
-  return { spentMicrousd: costMicrousd(earlier?.used ?? NO_USAGE, pricing), limitMicrousd };
+  purse.spentMicrousd += costMicrousd(earlier?.used ?? NO_USAGE, pricing);
+  return { purse, limitMicrousd };
 }
 
 function samplingOf(settings: Partial<Record<string, string>>): Sampling {

@@ -1,9 +1,13 @@
 import type { Command } from "commander";
+import { INSTRUCTIONS_SETTING } from "../../../core/protocol/instructions.ts";
+import type { Comparison } from "../../../core/protocol/report.ts";
+import type { Client } from "../../../sdk/client.ts";
 import { connect } from "../connect.ts";
 import { comparisonDocument } from "../report/comparison-document.ts";
 import { comparisonCsv } from "../report/csv.ts";
-import { asMarkdown, asText } from "../report/document.ts";
+import { asMarkdown, asText, type Block } from "../report/document.ts";
 import { formatOf, formatOption } from "../report/flags.ts";
+import { instructionsDiff } from "../report/instructions-diff.ts";
 import { comparisonJunit } from "../report/junit.ts";
 
 export function addCompare(program: Command): void {
@@ -16,14 +20,22 @@ export function addCompare(program: Command): void {
     .addOption(formatOption())
     .action(async (id: string, otherId: string, _options: object, command: Command) => {
       const format = formatOf(command);
-      const comparison = await (await connect()).client.compare(id, otherId);
+      const { client } = await connect();
+      const comparison = await client.compare(id, otherId);
+      const document = async () => comparisonDocument(comparison, await instructionsOf(client, comparison));
       const render = {
         json: () => JSON.stringify({ comparison }),
-        text: () => asText(comparisonDocument(comparison)),
-        markdown: () => asMarkdown(comparisonDocument(comparison)),
+        text: async () => asText(await document()),
+        markdown: async () => asMarkdown(await document()),
         csv: () => comparisonCsv(comparison),
         junit: () => comparisonJunit(comparison),
       };
-      console.log(render[format]());
+      console.log(await render[format]());
     });
+}
+
+async function instructionsOf(client: Client, { base, other, changed_settings }: Comparison): Promise<Block[]> {
+  if (!changed_settings.some(({ name }) => name === `settings.${INSTRUCTIONS_SETTING}`)) return [];
+  const [before, after] = await Promise.all([client.getTrialSet(base.id), client.getTrialSet(other.id)]);
+  return instructionsDiff(before.trial_set, after.trial_set);
 }

@@ -12,6 +12,7 @@ import { findCopy } from "../../runner/dataset-copies.ts";
 import { runForks } from "../../runner/run-forks.ts";
 import { chooseAgent } from "../agent/choose.ts";
 import { type AgentFlags, addAgentFlags } from "../agent/flags.ts";
+import { withKeptInstructions } from "../agent/instructions.ts";
 import { connect } from "../connect.ts";
 import { addDomainFlags, type DomainFlags, openDomainOf, requireSameDomain, withDomain } from "../domain-flags.ts";
 import { AgentError, UsageError } from "../errors.ts";
@@ -64,7 +65,7 @@ async function fork(runId: string, flags: Flags, command: Command): Promise<void
   const { first_damage } = await client.diagnosis(runId);
   const lostAt = first_damage?.basis === "proved" && first_damage.action_sequence;
   const idle = await idleAt(client, parent, flags.at);
-  const options = withDomain(await chooseAgent(flags, stopSignal(), parent), own);
+  const options = withDomain(await chooseAgent(flags, stopSignal(), await withKeptInstructions(client, parent)), own);
   options.fields = { ...options.fields, user };
   const runs = await runForks(
     client,

@@ -58,7 +58,7 @@ async function play(flags: Flags, command: Command): Promise<void> {
       "--as customer needs --domain, or --scenario retail, airline or telecom, and takes no --user or --agent-command.",
     );
   }
-  if (flags.as === "agent" && (flags.agent ?? flags.agentCommand ?? flags.model))
+  if (flags.as === "agent" && (flags.agent ?? flags.agentCommand ?? flags.model ?? flags.instructions))
     throw new UsageError("An agent's flags are for --as customer.");
   const lab = await connect(flags);
   await checkUser(lab, user, flags);

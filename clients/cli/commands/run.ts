@@ -11,6 +11,7 @@ import { type RunnerOptions, runSet } from "../../runner/run-set.ts";
 import { budgetOf, usageSoFar } from "../agent/budget.ts";
 import { chooseAgent, flagsToRepeat } from "../agent/choose.ts";
 import { addAgentFlags } from "../agent/flags.ts";
+import { keepInstructionsOption, textToKeep } from "../agent/instructions.ts";
 import { resolveDataset } from "../choose-dataset.ts";
 import { connect } from "../connect.ts";
 import {
@@ -51,6 +52,7 @@ export function addRun(program: Command): void {
     .option("--max-actions <n>", "in one run (default: the scenario's limit)", wholeNumber(1, LIMITS.actions))
     .option("--label <label>", "names the set (default: the configuration's label, or the model's or agent's name)")
     .addOption(rulesOption("check each run against these rules (default: a domain's own rules.yaml)"))
+    .addOption(keepInstructionsOption())
     .option("--resume <set>", "end the set's active runs unscored, and run only what is missing or unscored");
   addReportFlags(addUserFlags(addAgentFlags(addDomainFlags(command)))).action(run);
 }
@@ -117,5 +119,6 @@ function newSet(flags: RunFlags, { configuration }: RunnerOptions): TrialSetRequ
     agent_metadata: metadata,
     settings,
     budget: budgetOf(flags),
+    instructions: textToKeep(flags, configuration),
   };
 }

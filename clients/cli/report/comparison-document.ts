@@ -1,17 +1,16 @@
 import { furtherWarnings, namesOf, pairedTaskName, verdictSentence } from "../../../core/protocol/figures.ts";
+import { INSTRUCTIONS_SETTING } from "../../../core/protocol/instructions.ts";
 import type { Comparison, Tally } from "../../../core/protocol/report.ts";
+import { shortHash } from "../agent/instructions.ts";
 import { conditionsText } from "./conditions.ts";
 import type { Block } from "./document.ts";
 
-export function comparisonDocument(comparison: Comparison): Block[] {
-  const { base, other, tasks, changed_settings, regressed_task_ids } = comparison;
+/** `instructions` shows how the added instructions changed, which a comparison alone does not tell. */
+export function comparisonDocument(comparison: Comparison, instructions: Block[] = []): Block[] {
+  const { base, other, tasks, regressed_task_ids } = comparison;
   const [baseName, otherName] = namesOf(comparison);
   const passes = ({ passed, scored }: Tally) => `${passed} of ${scored}`;
-  const settings = changed_settings.map((setting) => [
-    setting.name,
-    setting.base ?? "(not set)",
-    setting.other ?? "(not set)",
-  ]);
+  const settings = settingRows(comparison);
   const results = tasks.map((task) => [
     `Passes on task ${pairedTaskName(task)}`,
     passes(task.base),
@@ -27,6 +26,7 @@ export function comparisonDocument(comparison: Comparison): Block[] {
     { heading: `Comparison: ${otherName} against ${baseName}` },
     { paragraph: verdictSentence(comparison) },
     ...(results.length + settings.length > 0 ? [{ table: [["", baseName, otherName], ...results, ...settings] }] : []),
+    ...instructions,
     ...notes.map((paragraph) => ({ paragraph })),
     {
       items: [base, other].map(({ id, label, conditions }) => ({
@@ -35,4 +35,11 @@ export function comparisonDocument(comparison: Comparison): Block[] {
       })),
     },
   ];
+}
+
+export function settingRows({ changed_settings }: Comparison): string[][] {
+  return changed_settings.map(({ name, base, other }) => {
+    const shown = name === `settings.${INSTRUCTIONS_SETTING}` ? shortHash : String;
+    return [name, ...[base, other].map((value) => (value === null ? "(not set)" : shown(value)))];
+  });
 }

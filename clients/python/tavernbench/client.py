@@ -116,9 +116,13 @@ class Client:
         shape = {"run": shapes.RUN, "outcome": shapes.OUTCOME}
         return self._post(f"{_run_path(run_id)}/abort", shape, reason=reason, detail=detail)
 
-    def create_token(self, run_id: str) -> str:
-        """Returns a token that can be used in place of the API key, for this run only."""
-        return str(self._post(f"{_run_path(run_id)}/token", {"token": str})["token"])
+    def create_token(self, run_id: str, *, instructions: str | None = None) -> str:
+        """Returns a token that can be used in place of the API key, for this run only.
+
+        `instructions` are added to the briefing that its holder reads.
+        """
+        fields = {} if instructions is None else {"instructions": instructions}
+        return str(self._post(f"{_run_path(run_id)}/token", {"token": str}, **fields)["token"])
 
     def next_tool_call(self, run_id: str, answer: Mapping[str, Any] | None = None) -> dict[str, Any]:
         """For the runner of a team's own tools: answers the last call, and waits a few seconds for the next."""

@@ -4,6 +4,7 @@ import { Diagnosis, Finding, Opinion, ReplayResult, RuleResults } from "../diagn
 import { RunDiff } from "../diff.ts";
 import { Evidence, EvidenceExport, Note, NoteRequest } from "../evidence.ts";
 import { Deleted, OpenObject } from "../fields.ts";
+import { AddedInstructions } from "../instructions.ts";
 import { LIMITS } from "../limits.ts";
 import { LabelRequest, ReadingRequest } from "../review-requests.ts";
 import { SentRules } from "../rules.ts";
@@ -43,7 +44,11 @@ export const RUN_ROUTES = {
     path: `${RUNS}/{id}/token`,
     summary: "Get a token that can play this run, and do nothing else",
     access: "key",
-    body: z.strictObject({}),
+    body: z.strictObject({
+      instructions: AddedInstructions.nullish().describe(
+        "Added to the briefing that the token's holder reads while the run is active. It is in no trace.",
+      ),
+    }),
     reply: z.object({ token: z.string() }),
   },
   deleteRun: {
