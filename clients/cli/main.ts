@@ -18,6 +18,7 @@ import { addOpen } from "./commands/open.ts";
 import { addPlay } from "./commands/play.ts";
 import { addReplay } from "./commands/replay.ts";
 import { addReport } from "./commands/report.ts";
+import { addRetest } from "./commands/retest.ts";
 import { addRun } from "./commands/run.ts";
 import { addServe } from "./commands/serve.ts";
 import { addStop } from "./commands/stop.ts";
@@ -48,7 +49,7 @@ const program = new Command("tavernbench")
   .addHelpText("after", HELP);
 const GROUPS = {
   "Try it:": [addDemo, addPlay],
-  "Measure an agent:": [addRun, addReport, addCompare],
+  "Measure an agent:": [addRun, addReport, addCompare, addRetest],
   "Your own domain and rules:": [addInit, addCheck],
   "τ-bench:": [addDatasets, addImport],
   "Explain a run:": [addDiagnose, addLabel, addDiff, addFork, addReplay],
