@@ -11,15 +11,19 @@ const SIZES = [
   { tasks: 50, trials: 4, mostTasks: 5 },
 ];
 const percent = (share) => `${(100 * share).toFixed(1)}%`;
-const halveFailures = (rate) => (1 + rate) / 2;
 
-console.log(
-  "| Tasks | Trials | Failed tasks played | Better with no control | Better | Power |\n|---|---|---|---|---|---|",
-);
+console.log("| Tasks | Trials | Failed tasks played | No control | No change | No net gain | Power |");
+console.log("|---|---|---|---|---|---|---|");
 for (const { tasks, trials, mostTasks } of SIZES) {
   const cells = Object.values(worlds(tasks)).map((rates) => simulateRetest(rates, trials, REPEATS, { mostTasks }));
   const worst = (figure) => percent(Math.max(...cells.map((cell) => cell[figure])));
-  const power = simulateRetest(worlds(tasks)["mixed, 0 to 1"], trials, REPEATS, { mostTasks, change: halveFailures });
-  const figures = [worst("withNoControl"), worst("calledBetter"), percent(power.calledBetter)];
+  const calledBetter = (change) =>
+    percent(simulateRetest(worlds(tasks)["mixed, 0 to 1"], trials, REPEATS, { mostTasks, change }).calledBetter);
+  const figures = [
+    worst("withNoControl"),
+    worst("calledBetter"),
+    calledBetter(() => 0.5),
+    calledBetter((rate) => (1 + rate) / 2),
+  ];
   console.log(`| ${[tasks, trials, mostTasks ?? "all", ...figures].join(" | ")} |`);
 }

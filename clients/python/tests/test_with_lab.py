@@ -79,12 +79,13 @@ class WithLab(unittest.TestCase):
 
     def test_attaches_with_a_token_from_the_environment(self):
         fork = self.client.fork(self.ended_run(), 2)
-        token = self.client.create_token(fork.id)
+        token = self.client.create_token(fork.id, instructions="Be brief.")
         given = {"TAVERNBENCH_HOST": self.host, "TAVERNBENCH_API_KEY": token, "TAVERNBENCH_RUN_ID": fork.id}
         with patch.dict(os.environ, given), Client.from_env() as player:
             run = player.attach()
             self.assertEqual([past["request"]["direction"] for past in run.history], ["east"])
             self.assertIn("move", [tool["name"] for tool in run.briefing["tools"]])
+            self.assertTrue(run.briefing["instructions"].endswith("Be brief."))
             self.assertTrue(player.call_tool(run.id, "move", {"direction": "west"})["response"]["ok"])
             self.assertRaisesRegex(TypedError, "forbidden", player.evidence, run.id)
 
