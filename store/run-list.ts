@@ -10,9 +10,11 @@ import { runs } from "./schema.ts";
 import { isKept } from "./visible.ts";
 
 /**
- * Each filter has an index in the list's order. The most selective come first, and the first one given picks the index.
+ * Each filter has an index in the list's order, except `fork_of`, whose few rows are sorted. The most selective come
+ * first, and the first one given picks the index.
  */
 const FILTERS = [
+  ["fork_of", runs.parentId],
   ["trial_set_id", runs.trialSetId],
   ["participant_code", runs.participantCode],
   ["config_label", runs.configLabel],
@@ -31,7 +33,8 @@ export function listRunRows(db: Database, caller: Caller, query: RunQuery): Prom
     query[name] === undefined ? [] : [[column, query[name]]],
   );
   const [first] = filters;
-  const indexed = first ? (first[0] === runs.trialSetId ? [first] : [first, account]) : [owner];
+  const isById = first?.[0] === runs.parentId || first?.[0] === runs.trialSetId;
+  const indexed = first ? (isById ? [first] : [first, account]) : [owner];
 
   // D1 keeps no statistics for choosing an index, so a unary plus stops the other conditions from using one.
   const where = and(

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { Bisection } from "./bisection.ts";
 import { DecidedBy, Owner } from "./cause.ts";
 import { Count, Label, NoteText, OpenObject, Ordinal, Timestamp } from "./fields.ts";
 import { Usage } from "./report.ts";
@@ -150,6 +151,7 @@ export const Diagnosis = z.object({
     .describe("With a reading or a label: the candidates that the rules gave by themselves."),
   readings: z.array(Reading).optional(),
   label: CauseLabel.optional(),
+  bisection: Bisection.optional(),
   first_damage: z
     .union([Finding, z.null()])
     .describe(

@@ -263,6 +263,7 @@ export const RunQuery = PageQuery.extend({
   status: RunStatus.optional(),
   verdict: Verdict.optional(),
   trial_set_id: Label.optional(),
+  fork_of: Label.optional().describe("The id of the run that they were forked from."),
   participant_code: Label.optional(),
   config_label: Label.optional(),
   cause: Label.optional().describe("The code of the diagnosis's cause."),
