@@ -1,4 +1,5 @@
 import type { Receipt } from "../core/protocol/action.ts";
+import type { BisectionRequest } from "../core/protocol/bisection.ts";
 import { API_KEY_PATTERN } from "../core/protocol/credentials.ts";
 import type { Finding, Opinion, RuleResults } from "../core/protocol/diagnosis.ts";
 import type { FinishedRun, ImportedRun } from "../core/protocol/finished-run.ts";
@@ -141,6 +142,14 @@ export class Client extends ReviewClient {
    */
   addReading(id: string, body: ReadingRequest): Promise<Diagnosis> {
     return this.transport.send(API.addReading, { id, body });
+  }
+
+  /**
+   * Has the lab estimate from one agent's ended forks where a failed run was lost, and keep that in place of any earlier
+   * estimate. Returns the diagnosis, with its `bisection`.
+   */
+  addBisection(id: string, body: BisectionRequest): Promise<Diagnosis> {
+    return this.transport.send(API.addBisection, { id, body });
   }
 
   /**

@@ -60,6 +60,7 @@ export const API = {
   act: { ...ROUTES.act, body: ActionRequest },
   diagnosis: { ...ROUTES.diagnosis, reply: Diagnosis },
   addReading: { ...ROUTES.addReading, reply: Diagnosis },
+  addBisection: { ...ROUTES.addBisection, reply: Diagnosis },
   label: { ...ROUTES.label, reply: Diagnosis },
   removeLabel: { ...ROUTES.removeLabel, reply: Diagnosis },
   export: { ...ROUTES.export, reply: EvidenceExport },

@@ -1,10 +1,11 @@
 import { and, eq, sql } from "drizzle-orm";
 import { decideCause, type Reviews } from "../core/diagnosis/decide.ts";
+import type { Bisection } from "../core/protocol/bisection.ts";
 import type { CauseLabel, Diagnosis, Reading, RuleResults } from "../core/protocol/diagnosis.ts";
 import { LIMITS } from "../core/protocol/limits.ts";
 import { type Database, insertIf } from "./database.ts";
 import { diagnosisColumns } from "./run-summary.ts";
-import { judgedRules, labels, readings, runs } from "./schema.ts";
+import { bisections, judgedRules, labels, readings, runs } from "./schema.ts";
 
 /** Replaces the model's earlier reading. Returns false if the run has no room for another, or was just deleted. */
 export async function saveReading(db: Database, runId: string, reading: Reading): Promise<boolean> {
@@ -40,6 +41,16 @@ export async function saveJudgedRules(db: Database, runId: string, results: Rule
   ]);
 }
 
+export async function saveBisection(db: Database, runId: string, bisection: Bisection): Promise<void> {
+  await db.batch([
+    insertIf(db, bisections, { runId, bisection }, sql`${db.$count(runs, eq(runs.id, runId))} = 1`).onConflictDoUpdate({
+      target: bisections.runId,
+      set: { bisection },
+    }),
+    countReview(db, runId),
+  ]);
+}
+
 export async function deleteLabel(db: Database, runId: string): Promise<void> {
   await db.batch([db.delete(labels).where(eq(labels.runId, runId)), countReview(db, runId)]);
 }
@@ -48,10 +59,16 @@ export async function deleteLabel(db: Database, runId: string): Promise<void> {
 export async function readReviews(db: Database, runId: string): Promise<Reviews & { revision: number | null }> {
   const [[run], read] = await db.batch([
     db
-      .select({ revision: runs.reviewRevision, label: labels.label, judged: judgedRules.results })
+      .select({
+        revision: runs.reviewRevision,
+        label: labels.label,
+        judged: judgedRules.results,
+        bisection: bisections.bisection,
+      })
       .from(runs)
       .leftJoin(labels, eq(labels.runId, runs.id))
       .leftJoin(judgedRules, eq(judgedRules.runId, runs.id))
+      .leftJoin(bisections, eq(bisections.runId, runs.id))
       .where(eq(runs.id, runId)),
     db.select({ reading: readings.reading }).from(readings).where(eq(readings.runId, runId)).orderBy(readings.model),
   ]);
@@ -59,6 +76,7 @@ export async function readReviews(db: Database, runId: string): Promise<Reviews 
     revision: run?.revision ?? null,
     label: run?.label ?? undefined,
     judgedRules: run?.judged ?? undefined,
+    bisection: run?.bisection ?? undefined,
     readings: read.map((row) => row.reading),
   };
 }

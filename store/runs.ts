@@ -8,7 +8,7 @@ import type { TraceEntry } from "../core/protocol/trace.ts";
 import { tokensLeft } from "./budget.ts";
 import type { Caller, KeyCaller } from "./caller.ts";
 import { createOnce } from "./create-once.ts";
-import type { Database } from "./database.ts";
+import { among, type Database } from "./database.ts";
 import { hasDataset } from "./datasets.ts";
 import { newId, now } from "./ids.ts";
 import { type PlannedProvenance, provenanceColumns, type RunRow, runFromRow } from "./run-row.ts";
@@ -90,6 +90,15 @@ export async function findRunRow(db: Database, caller: Caller, id: string): Prom
     .from(runs)
     .where(and(eq(runs.id, id), visibleTo(caller, runs)));
   return row;
+}
+
+/** Leaves out any that the caller cannot see. */
+export function findRunRows(db: Database, caller: Caller, ids: string[]): Promise<RunRow[]> {
+  // The unary plus keeps SQLite from searching by the caller's index, which could read all of its runs.
+  return db
+    .select()
+    .from(runs)
+    .where(and(among(runs.id, ids), sql`+(${visibleTo(caller, runs)})`));
 }
 
 /** The result includes runs that have ended in their Durable Objects but have not yet been handed over to D1. */

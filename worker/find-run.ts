@@ -10,7 +10,7 @@ import { isOutage, isOverloaded } from "../store/errors.ts";
 import { isRunId } from "../store/ids.ts";
 import { readRetries } from "../store/retries.ts";
 import { type RunRow, runFromRow } from "../store/run-row.ts";
-import { findRunRow } from "../store/runs.ts";
+import { findRunRow, findRunRows } from "../store/runs.ts";
 import { readTrace } from "../store/traces.ts";
 import type { Context, Env } from "./env.ts";
 import { authorize, presentedHash } from "./http/access.ts";
@@ -82,6 +82,13 @@ export async function currentRun(env: Env, caller: Caller, row: RunRow): Promise
   if (run) return run;
   const handedOver = await findRunRow(connect(env.DB), caller, row.id);
   return handedOver && runFromRow(handedOver);
+}
+
+/** Returns each of these runs once, without its trace. Any that the caller cannot see is left out. */
+export async function findRuns(env: Env, caller: Caller, ids: string[]): Promise<Run[]> {
+  const rows = await findRunRows(connect(env.DB), caller, ids);
+  const found = await pMap(rows, (row) => currentRun(env, caller, row), { concurrency: EPISODE_CONCURRENCY });
+  return found.filter((run) => run !== undefined);
 }
 
 export function requireEnded(run: Run, what: string): void {

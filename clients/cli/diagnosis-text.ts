@@ -12,6 +12,7 @@ import { withoutPreface } from "../../core/protocol/guess.ts";
 import { clipped } from "../../core/protocol/wording.ts";
 import { describeFix } from "../../scenarios/tau/wire.ts";
 import type { Diagnosis } from "../../sdk/wire.ts";
+import { bisectionSource } from "./bisection-text.ts";
 import { bold, green, red, rows } from "./output.ts";
 
 const DIFFERENCES_SHOWN = 8;
@@ -33,6 +34,7 @@ export function diagnosisText(diagnosis: Diagnosis, margin = 0): string {
     candidates = [],
     readings = [],
     label,
+    bisection,
     actions = [],
     checks = [],
     differences = [],
@@ -42,7 +44,9 @@ export function diagnosisText(diagnosis: Diagnosis, margin = 0): string {
     ([label, { length }]) => `${length} ${label.replaceAll("_", " ")}`,
   );
   const others = otherFindings(diagnosis);
+  const drop = bisection?.message === cause?.message ? "" : `${bisection?.message} `;
   const more: Row[] = [
+    ["Bisection", bisection && `${drop}${bisectionSource(bisection)}`],
     ...others.filter((other) => cause || !summary.includes(other.message)).map(rowOf),
     ...readings.map((reading): Row => ["Reading", droppedText(reading)]),
     ...faults.map(({ description, fix }): Row => ["Still amiss", `${description}. It takes ${describeFix(fix)}.`]),

@@ -1,5 +1,6 @@
 import { Command, CommanderError } from "commander";
 import { VERSION } from "../../sdk/client.ts";
+import { addBisect } from "./commands/bisect.ts";
 import { addCheck } from "./commands/check.ts";
 import { addCompare } from "./commands/compare.ts";
 import { addConcierge } from "./commands/concierge.ts";
@@ -51,7 +52,7 @@ const GROUPS = {
   "Measure an agent:": [addRun, addReport, addCompare],
   "Your own domain and rules:": [addInit, addCheck],
   "τ-bench:": [addDatasets, addImport],
-  "Explain a run:": [addDiagnose, addLabel, addDiff, addFork, addReplay],
+  "Explain a run:": [addDiagnose, addLabel, addDiff, addFork, addBisect, addReplay],
   "Keep evidence:": [addExport, addVerify],
   "The lab:": [addServe, addMcp, addOpen, addStop, addConcierge, addDoctor],
 };

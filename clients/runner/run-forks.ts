@@ -10,18 +10,23 @@ export async function runForks(
   options: RunnerOptions,
   progress: Progress,
 ): Promise<Run[]> {
-  const { metadata, settings, play } = options.configuration;
   const runs: Run[] = [];
   await forEachConcurrently([...Array(trials).keys()], options, progress, async (trial) => {
-    const { run } = await client.fork(at.run_id, at.action_sequence, {
-      ...options.fields,
-      agent_metadata: metadata,
-      settings,
-    });
-    // A fork gets its own seed, since the parent's would make a scripted agent repeat its mistake.
-    const outcome = await play({ ...options, client, view: await client.getRun(run.id), trial: `fork/${trial}` });
-    runs[trial] = (await client.getRun(run.id)).run;
-    progress.ended(`fork ${trial}`, outcome);
+    const run = await playFork(client, at, `fork/${trial}`, options);
+    runs[trial] = run;
+    progress.ended(`fork ${trial}`, run.outcome);
   });
   return runs.filter(Boolean);
+}
+
+/** Plays one fork to its end. `trial` seeds it, since the parent's seed would make a scripted agent repeat its mistake. */
+export async function playFork(client: Client, at: ForkPoint, trial: string, options: RunnerOptions): Promise<Run> {
+  const { metadata, settings, play } = options.configuration;
+  const { run } = await client.fork(at.run_id, at.action_sequence, {
+    ...options.fields,
+    agent_metadata: metadata,
+    settings,
+  });
+  await play({ ...options, client, view: await client.getRun(run.id), trial });
+  return (await client.getRun(run.id)).run;
 }

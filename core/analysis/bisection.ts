@@ -20,6 +20,8 @@ export function forkBudget(places: number, trials: number): number {
 /** The forks that began just before one of the agent's actions. */
 export interface Place extends Tally {
   action_sequence: number;
+  /** The agent took no action here, and stopped. */
+  stopped?: true;
 }
 
 export interface Search {
@@ -80,13 +82,19 @@ export function bisectionOf(
   if (!at || confidence < CLEAR || !tried.some(({ passed }) => passed > 0)) {
     const lead =
       at && confidence >= 0.3
-        ? ` The likeliest is action ${at.action_sequence}, at ${Math.round(100 * confidence)}%.`
+        ? ` The likeliest is ${at.stopped ? "its stopping" : `action ${at.action_sequence}`}, at ${Math.round(100 * confidence)}%.`
         : "";
     return {
       ...unnamed,
       result: "unclear",
       message: `The agent won ${won(tried)}, and no one drop in its chance is clear.${lead}`,
     };
+  }
+  const sure = `by an estimate that is ${Math.round(100 * confidence)}% sure`;
+  if (at.stopped) {
+    const action_sequence = at.action_sequence - 1;
+    const message = `The run was lost by stopping after action ${action_sequence}, ${sure}. The agent won ${won(tried)} up to there.`;
+    return { result: "found", action_sequence, stopped: true, confidence, points, message };
   }
   const later = places.slice(best + 1);
   const after = later.length > 0 ? `, and ${won(later)} after it` : ", which was its last";
@@ -95,6 +103,6 @@ export function bisectionOf(
     action_sequence: at.action_sequence,
     confidence,
     points,
-    message: `The agent stops winning after action ${at.action_sequence}, by an estimate that is ${Math.round(100 * confidence)}% sure. It won ${won(places.slice(0, best + 1))} up to that action${after}.`,
+    message: `The agent stops winning after action ${at.action_sequence}, ${sure}. It won ${won(places.slice(0, best + 1))} up to that action${after}.`,
   };
 }

@@ -1,3 +1,4 @@
+import type { Bisection } from "../protocol/bisection.ts";
 import { type DecidedBy, sameBlame } from "../protocol/cause.ts";
 import {
   type CauseLabel,
@@ -11,21 +12,34 @@ import {
 import { asGuess } from "../protocol/guess.ts";
 import { NOT_TRUSTED } from "./against-record.ts";
 import { withJudged } from "./rules/check.ts";
+import { withBisection } from "./weigh-bisection.ts";
 
-/** What models and people have said about a run. It is stored outside the seal. */
+/** What models, people and forks have said about a run. It is stored outside the seal. */
 export interface Reviews {
   readings: Reading[];
   label?: CauseLabel;
   /** The judge's word on the run's own rules. */
   judgedRules?: RuleResults;
+  bisection?: Bisection;
 }
 
 /**
  * Chooses the cause from the rules' diagnosis and the reviews. A person's label always wins. A model's candidate wins if
  * it has evidence, and is no guess or is more confident than the rules' cause. A proof, or a replay that is not trusted,
- * leaves nothing to a model.
+ * leaves nothing to a model or a bisection. Otherwise a clear drop in a bisection outweighs both the rules and a model.
  */
-export function decideCause<D extends Diagnosis>(byRules: D, { readings, label, judgedRules }: Reviews): D {
+export function decideCause<D extends Diagnosis>(byRules: D, reviews: Reviews): D {
+  const { bisection, label } = reviews;
+  const decided = beforeBisection(byRules, reviews);
+  return bisection ? withBisection(decided, bisection, !label && isOpen(byRules)) : decided;
+}
+
+function isOpen({ verdict, cause }: Diagnosis): boolean {
+  return verdict === "failed" && cause?.basis !== "proved" && cause?.code !== NOT_TRUSTED;
+}
+
+/** The cause as the rules, models and people have it. */
+function beforeBisection<D extends Diagnosis>(byRules: D, { readings, label, judgedRules }: Reviews): D {
   const diagnosis = withJudged(byRules, judgedRules);
   const { cause, verdict } = diagnosis;
   if (readings.length === 0 && !label) return { ...diagnosis, ...(cause && { decided_by: "rules" }) };
@@ -39,8 +53,7 @@ export function decideCause<D extends Diagnosis>(byRules: D, { readings, label, 
     readings,
     ...(label && { label }),
   };
-  const isOpen = verdict === "failed" && cause?.basis !== "proved" && cause?.code !== NOT_TRUSTED;
-  const ranked = isOpen ? together(rules_candidates, said.filter(isBacked)) : rules_candidates;
+  const ranked = isOpen(diagnosis) ? together(rules_candidates, said.filter(isBacked)) : rules_candidates;
   const chosen = label?.cause ?? (ranked[0] && said.includes(ranked[0]) ? ranked[0] : cause);
   if (!chosen) return reviewed;
 

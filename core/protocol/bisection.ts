@@ -5,14 +5,27 @@ import { Provenance } from "./run.ts";
 
 const Share = z.number().min(0).max(1);
 
+/** The code of the finding that a bisection gives. */
+export const CHANCE_DROPPED = "chance_dropped";
+
 export const BisectionRequest = z.strictObject({
   fork_ids: z.array(Label).min(1).max(LIMITS.forks).describe("Ended forks of this run, all played by one agent."),
 });
+export type BisectionRequest = z.infer<typeof BisectionRequest>;
 
 export const Bisection = z
   .object({
     result: z.string().describe("found, unclear, or cannot_win if the agent won from nowhere. More may be added."),
     action_sequence: Ordinal.nullable().describe("The action after which this agent stops winning. Null unless found."),
+    last_action_sequence: Ordinal.optional().describe(
+      "If found: the last action before the agent's next turn. Forks cannot tell the actions up to there apart.",
+    ),
+    stopped: z.literal(true).optional().describe("The drop is in stopping after that action, not in the action."),
+    source_index: Count.optional().describe("In an imported run, the position of that action's message in the file."),
+    counts: z
+      .boolean()
+      .optional()
+      .describe("Whether the diagnosis weighs it. A script that is not the run's agent does not count."),
     confidence: Share.describe(
       "The chance that the likeliest action is that one. It is an estimate, and never a proof.",
     ),

@@ -1,3 +1,4 @@
+import { CHANCE_DROPPED } from "./bisection.ts";
 import { briefCauseText, type DecidedBy, sameBlame } from "./cause.ts";
 import type { Diagnosis, Finding, Quote, Reading } from "./diagnosis.ts";
 import type { Disagreement, Report } from "./report.ts";
@@ -21,6 +22,11 @@ export function confidenceText({ confidence, basis, details }: Finding): string 
 
 /** Says who chose the cause if it was not the rules, and what the rules had said if that was something else. */
 export function deciderText({ cause, decided_by, label, rules_candidates: [byRules] = [] }: Diagnosis): string | null {
+  if (cause?.details.bisected && !label && decided_by === "rules") {
+    return byRules && sameBlame(byRules, cause)
+      ? "The rules, and a bisection backs them."
+      : `A bisection.${byRules ? ` The rules said ${briefCauseText(byRules)}.` : ""}`;
+  }
   if (!cause || !decided_by || decided_by === "rules") return null;
   const who = label
     ? `A person, who ${label.confirms ? "confirmed" : "corrected"} it.`
@@ -44,7 +50,7 @@ export function droppedText({ model, dropped, candidates }: Reading): string | n
   return `The lab dropped ${parts.filter(Boolean).join(" and ")} of ${model}, which the run does not bear out.`;
 }
 
-/** The findings that are neither the cause, nor a candidate, nor the first damage. */
+/** The findings that are neither the cause, nor a candidate, nor the first damage, nor the bisection's own. */
 export function otherFindings({ cause, candidates = [], first_damage, findings }: Diagnosis): Finding[] {
   const shown = [cause, cause && first_damage, ...candidates];
   const isSame = (one: Finding, other: Finding) =>
@@ -53,7 +59,9 @@ export function otherFindings({ cause, candidates = [], first_damage, findings }
       sameBlame(one, other) &&
       one.details.model === other.details.model &&
       !other.details.policy);
-  return findings.filter((finding) => !shown.some((one) => one && isSame(one, finding)));
+  return findings.filter(
+    (finding) => finding.code !== CHANCE_DROPPED && !shown.some((one) => one && isSame(one, finding)),
+  );
 }
 
 /** Says who decided a set's causes. Returns null if the rules decided them all. */

@@ -40,6 +40,10 @@ export const Finding = z
       policy: z.literal(true).optional().describe("It is a breach of the policy, which never changes the reward."),
       expected_by_task: z.literal(true).optional().describe("The task's own reference commits this breach too."),
       labelled: z.literal(true).optional().describe("A person chose or confirmed it, whatever its basis says."),
+      bisected: z
+        .literal(true)
+        .optional()
+        .describe("The run's bisection found it or backs it, whatever its basis says."),
       ability: z.string().optional(),
       would_have_worked: z
         .object({ action: OpenObject, description: z.string(), actions_to_win: Count })
@@ -148,7 +152,9 @@ export const Diagnosis = z.object({
   rules_candidates: z
     .array(Finding)
     .optional()
-    .describe("With a reading or a label: the candidates that the rules gave by themselves."),
+    .describe(
+      "With a reading, a label or a bisection that chose the cause: the candidates that the rules gave by themselves.",
+    ),
   readings: z.array(Reading).optional(),
   label: CauseLabel.optional(),
   bisection: Bisection.optional(),

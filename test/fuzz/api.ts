@@ -35,7 +35,8 @@ try {
     const ids = {
       "act|annotate|createToken|getRun": await active(),
       abort: await active(),
-      "evidence|export|diagnosis|replay|diff|addNote|deleteNote|addOpinion|addReading|label|removeLabel": ended,
+      "evidence|export|diagnosis|replay|diff|addNote|deleteNote|addOpinion|addReading|addBisection|label|removeLabel":
+        ended,
       "getTrialSet|compare": set.id,
       changeParticipant: study.participants[0].id,
       createResetLink: account.id,

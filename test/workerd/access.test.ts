@@ -20,7 +20,7 @@ import {
 /** Whom each route is for, written out apart from the code that enforces it. */
 const ACCESS = {
   anyone: "health canonicalScenario listScenarios openApi getSetup setUp signIn join resetPassword register",
-  key: "startRun createToken addOpinion addReading addDatasetPart addDataset createTrialSet changeTrialSet importRuns nextToolCall checkRules",
+  key: "startRun createToken addOpinion addReading addBisection addDatasetPart addDataset createTrialSet changeTrialSet importRuns nextToolCall checkRules",
   key_or_token: "act annotate abort mcp",
   key_token_or_session: "getRun",
   key_or_session:

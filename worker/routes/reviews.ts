@@ -1,7 +1,8 @@
+import { whyNotBisectable } from "../../core/analysis/fork-places.ts";
 import { checkReading } from "../../core/diagnosis/check-reading.ts";
 import { diagnose } from "../../core/diagnosis/diagnose.ts";
 import { labelOf } from "../../core/diagnosis/label.ts";
-import { ApiError } from "../../core/protocol/api-error.ts";
+import { ApiError, invalidField } from "../../core/protocol/api-error.ts";
 import type { Diagnosis } from "../../core/protocol/diagnosis.ts";
 import { LIMITS } from "../../core/protocol/limits.ts";
 import { ROUTES } from "../../core/protocol/routes.ts";
@@ -10,10 +11,11 @@ import { REGISTRY } from "../../scenarios/registry.ts";
 import type { Database } from "../../store/database.ts";
 import { now } from "../../store/ids.ts";
 import { loadScenario } from "../../store/load-scenario.ts";
-import { deleteLabel, saveLabel, saveReading, settleCause } from "../../store/reviews.ts";
+import { deleteLabel, saveBisection, saveLabel, saveReading, settleCause } from "../../store/reviews.ts";
+import { bisectionFromForks } from "../bisection.ts";
 import { withReviews } from "../diagnosis.ts";
 import { readIntactTrace } from "../evidence.ts";
-import { type FoundRun, findRun, requireEnded } from "../find-run.ts";
+import { type FoundRun, findRun, findRuns, requireEnded } from "../find-run.ts";
 import { type Endpoint, endpoint } from "../http/endpoint.ts";
 
 export const reviewEndpoints: Endpoint[] = [
@@ -23,6 +25,19 @@ export const reviewEndpoints: Endpoint[] = [
     return review(db, found, "A reading", async (trace) => {
       if (!(await saveReading(db, id, checkReading(trace, body))))
         throw new ApiError("invalid_request", `A run holds the readings of at most ${LIMITS.opinions} models.`);
+    });
+  }),
+
+  endpoint(ROUTES.addBisection, async ({ c, db, caller, id, read }) => {
+    const found = await findRun(c.env, caller, id);
+    const { body } = await read();
+    return review(db, found, "A bisection", async (trace) => {
+      const refusal = whyNotBisectable(found.run);
+      if (refusal) throw new ApiError("invalid_request", refusal);
+      const forks = await findRuns(c.env, caller, body.fork_ids);
+      const missing = body.fork_ids.find((forkId) => !forks.some((fork) => fork.id === forkId));
+      if (missing) throw invalidField("fork_ids", `There is no such run as ${missing}.`);
+      await saveBisection(db, id, { ...bisectionFromForks(found.run, actionsOf(trace), forks), created_at: now() });
     });
   }),
 

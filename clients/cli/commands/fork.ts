@@ -5,24 +5,22 @@ import { isBuiltIn } from "../../../core/protocol/dataset.ts";
 import { LIMITS } from "../../../core/protocol/limits.ts";
 import { verdictOf } from "../../../core/protocol/outcome.ts";
 import type { Run } from "../../../core/protocol/run.ts";
-import { LOG_NOT_PLAYABLE, LOG_SCENARIO } from "../../../scenarios/logs/wire.ts";
 import { REGISTRY } from "../../../scenarios/registry.ts";
 import type { Client } from "../../../sdk/client.ts";
 import { findCopy } from "../../runner/dataset-copies.ts";
 import { runForks } from "../../runner/run-forks.ts";
-import { chooseAgent } from "../agent/choose.ts";
-import { type AgentFlags, addAgentFlags } from "../agent/flags.ts";
+import { addAgentFlags } from "../agent/flags.ts";
 import { connect } from "../connect.ts";
-import { addDomainFlags, type DomainFlags, openDomainOf, requireSameDomain, withDomain } from "../domain-flags.ts";
-import { AgentError, UsageError } from "../errors.ts";
+import { addDomainFlags, openDomainOf } from "../domain-flags.ts";
+import { AgentError } from "../errors.ts";
+import { type ForkFlags, forkOptions } from "../fork-options.ts";
 import { notice, print } from "../output.ts";
 import { wholeNumber } from "../parse-flags.ts";
 import { showProgress } from "../progress.ts";
 import { asText } from "../report/document.ts";
-import { stopSignal } from "../signals.ts";
-import { addUserFlags, checkUser, type UserFlags, userOf } from "../user-flags.ts";
+import { addUserFlags } from "../user-flags.ts";
 
-interface Flags extends AgentFlags, DomainFlags, UserFlags {
+interface Flags extends ForkFlags {
   at: number;
   trials: number;
 }
@@ -54,18 +52,11 @@ async function fork(runId: string, flags: Flags, command: Command): Promise<void
   const lab = await connect(flags);
   const { client } = lab;
   const { run: parent } = await client.getRun(runId);
-  if (parent.scenario.id === LOG_SCENARIO) throw new UsageError(LOG_NOT_PLAYABLE);
-  const user = userOf(flags) ?? parent.deterministic_inputs.user;
-  if (user?.kind === "recorded")
-    throw new UsageError("Its customer was recorded. Name one to play on, with --user or --user-model.");
-  await checkUser(lab, user, flags);
   await using own = await openDomainOf(flags);
-  requireSameDomain(runId, parent.environment.domain, own);
+  const options = await forkOptions(lab, parent, flags, own);
   const { first_damage } = await client.diagnosis(runId);
   const lostAt = first_damage?.basis === "proved" && first_damage.action_sequence;
   const idle = await idleAt(client, parent, flags.at);
-  const options = withDomain(await chooseAgent(flags, stopSignal(), parent), own);
-  options.fields = { ...options.fields, user };
   const runs = await runForks(
     client,
     { run_id: runId, action_sequence: flags.at },

@@ -151,6 +151,10 @@ class Client:
         given = [dict(candidate) for candidate in candidates]
         return self._post(f"{_run_path(run_id)}/readings", shapes.DIAGNOSIS, model=model, candidates=given, **fields)
 
+    def add_bisection(self, run_id: str, fork_ids: Sequence[str]) -> dict[str, Any]:
+        """Has the lab estimate from one agent's ended forks where a failed run was lost. Returns the diagnosis."""
+        return self._post(f"{_run_path(run_id)}/bisection", shapes.DIAGNOSIS, fork_ids=list(fork_ids))
+
     def label(
         self,
         run_id: str,

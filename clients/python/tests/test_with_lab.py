@@ -60,6 +60,12 @@ class WithLab(unittest.TestCase):
         self.assertEqual(self.client.label(run.id, action_sequence=1, owner="task")["cause"]["owner"], "task")
         self.assertEqual(self.client.remove_label(run.id)["decided_by"], "rules")
 
+        fork = self.client.fork(run.id, 1)
+        self.client.abort(fork.id)
+        self.assertEqual([one["id"] for one in self.client.list_runs(fork_of=run.id)], [fork.id])
+        [point] = self.client.add_bisection(run.id, [fork.id])["bisection"]["points"]
+        self.assertEqual((point["wins"], point["trials"]), (0, 1))
+
     def test_a_mistake_is_a_receipt_and_a_refusal_is_raised(self):
         run = self.client.start_run()
         receipts = [self.client.call_tool(run.id, "move", '{"direction": '), self.client.respond(run.id, "Hello")]

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { Receipt, RunView } from "../action.ts";
+import { BisectionRequest } from "../bisection.ts";
 import { Diagnosis, Finding, Opinion, ReplayResult, RuleResults } from "../diagnosis.ts";
 import { RunDiff } from "../diff.ts";
 import { Evidence, EvidenceExport, Note, NoteRequest } from "../evidence.ts";
@@ -152,6 +153,14 @@ export const RUN_ROUTES = {
     access: "key",
     body: ReadingRequest,
     fractionsIn: ["candidates"],
+    reply: Diagnosis,
+  },
+  addBisection: {
+    method: "POST",
+    path: `${RUNS}/{id}/bisection`,
+    summary: "Estimate from one agent's forks where a failed run was lost, and keep that in place of the last estimate",
+    access: "key",
+    body: BisectionRequest,
     reply: Diagnosis,
   },
   checkRules: {
