@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { Bisection } from "./bisection.ts";
 import { DecidedBy, Owner } from "./cause.ts";
 import { Count, Label, NoteText, OpenObject, Ordinal, Timestamp } from "./fields.ts";
 import { Usage } from "./report.ts";
@@ -40,6 +41,10 @@ export const Finding = z
       expected_by_task: z.literal(true).optional().describe("The task's own reference commits this breach too."),
       labelled: z.literal(true).optional().describe("A person chose or confirmed it, whatever its basis says."),
       other_faults: Count.optional().describe("How many faults would be left in the run if this one were mended."),
+      bisected: z
+        .literal(true)
+        .optional()
+        .describe("The run's bisection found it or backs it, whatever its basis says."),
       ability: z.string().optional(),
       would_have_worked: z
         .object({ action: OpenObject, description: z.string(), actions_to_win: Count })
@@ -148,9 +153,12 @@ export const Diagnosis = z.object({
   rules_candidates: z
     .array(Finding)
     .optional()
-    .describe("With a reading or a label: the candidates that the rules gave by themselves."),
+    .describe(
+      "With a reading, a label or a bisection that chose the cause: the candidates that the rules gave by themselves.",
+    ),
   readings: z.array(Reading).optional(),
   label: CauseLabel.optional(),
+  bisection: Bisection.optional(),
   first_damage: z
     .union([Finding, z.null()])
     .describe(
