@@ -74,7 +74,7 @@ const BRIEF_CHARS = 80;
  * An action in a few words: its name, and then its values. `parameters` names the fields that the scenario reads from
  * the action itself, outside `arguments`. It copes with whatever an agent sent.
  */
-export function describeAction(request: JsonObject, parameters: readonly string[]): string {
+export function describeAction(request: JsonObject, parameters: readonly string[], chars = BRIEF_CHARS): string {
   const parts =
     request.action === "call_tool"
       ? [request.name, ...(isJsonObject(request.arguments) ? Object.values(request.arguments) : [request.arguments])]
@@ -83,7 +83,7 @@ export function describeAction(request: JsonObject, parameters: readonly string[
     .filter((part) => part !== undefined && part !== null && part !== "")
     .map((part) => (typeof part === "string" ? part : JSON.stringify(part)))
     .join(" ");
-  return words === "" ? "(no action)" : clipped(words, BRIEF_CHARS);
+  return words === "" ? "(no action)" : clipped(words, chars);
 }
 
 /** The text that a player gets back from a tool call, whether or not the call worked. */
