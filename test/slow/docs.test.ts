@@ -3,9 +3,10 @@ import { join } from "node:path";
 import { afterAll, beforeAll, expect, it } from "vitest";
 import { SERVICE_FAILURES } from "../../core/protocol/failure.ts";
 import { ROUTES } from "../../core/protocol/routes.ts";
-import { ROOT, sandbox } from "../support/command.ts";
+import { playMoves, ROOT, sandbox } from "../support/command.ts";
 import { call, MODEL_KEY, provider } from "../support/provider.ts";
 import { WIRES } from "../support/provider-wires.ts";
+import { calls, says } from "../support/service.ts";
 
 const box = sandbox();
 let lab;
@@ -82,18 +83,38 @@ it("runs the Python example of a trial set", async () => {
   expect(stdout).toMatch(/gave up.*\n.*gave up.*\n\{"seal":"verified"/);
 });
 
-it("runs the Python chat loop, of under 40 lines", async () => {
+it("runs the Python chat loop, whose model sees the whole conversation in a fork too", async () => {
   const cancel = call("cancel_pending_order", { order_id: "#W2611340", reason: "ordered by mistake" });
   using server = await provider(
     WIRES.chat,
     ({ results }) => (results ? { text: "Done." } : { calls: [call("fly", "{}"), cancel] }),
     { key: null },
   );
-  const { stdout } = await follow("docs/python.md", example("docs/python.md", "python3 chat.py"), {
-    MODEL_URL: server.url + WIRES.chat.path,
-  });
+  const env = { MODEL_URL: server.url + WIRES.chat.path };
+  const { stdout } = await follow("docs/python.md", example("docs/python.md", "python3 chat.py"), env);
   expect(stdout).toContain("2 of 2 trials passed");
-  expect(example("docs/python.md", "# chat.py").split("\n").length).toBeLessThan(40);
+
+  const moves = [
+    says("Which order?"),
+    calls("get_order_details", { order_id: "#W0" }),
+    calls(cancel.name, cancel.json),
+  ];
+  const id = await playMoves(lab.client, moves, { scenario_id: "retail", task_id: "0" });
+  await lab.client.abort(id);
+  const { briefing, history } = await lab.client.getRun(id);
+  server.asked.length = 0;
+  const fork = `tavernbench fork ${id} --at 6 --trials 1 --agent-command "python3 chat.py"`;
+  await follow("docs/python.md", fork, env);
+  expect(server.asked[0].history).toMatchObject([
+    { role: "system", text: briefing.instructions },
+    { role: "user", text: history[0].request.content },
+    { role: "assistant", text: "Which order?" },
+    { role: "user", text: history[2].request.content },
+    { role: "assistant", name: "get_order_details", text: { order_id: "#W0" } },
+    { role: "tool", text: "Error: order not found" },
+    { role: "assistant", name: cancel.name, text: JSON.parse(cancel.json) },
+    { role: "tool", text: expect.stringContaining('"status": "cancelled"') },
+  ]);
 });
 
 it("runs the examples of a hosted and a local model", async () => {
