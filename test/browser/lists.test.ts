@@ -1,8 +1,10 @@
 import { expect, it } from "vitest";
 import { playMoves } from "../support/command.ts";
 import { movesOf } from "../support/play.ts";
+import { BYE, calls, hears, says } from "../support/service.ts";
 import {
   audit,
+  auditOnPhone,
   button,
   expectRefusals,
   lab,
@@ -120,6 +122,38 @@ it("shows a set's figures, causes, grid and gaps, leaves a faulty task out, and 
 
   await button("Delete").click();
   await textOf(page.getByRole("main")).toContain("No trial sets yet");
+});
+
+it("leads a set's page with what to fix, and from there to each run's action", async () => {
+  const { id } = await lab.client.createTrialSet({
+    scenario_id: "retail",
+    task_ids: ["0"],
+    trials: 2,
+    label: "fixes",
+    user: { kind: "recorded" },
+  });
+  const cancel = calls("cancel_pending_order", { order_id: "#W2611340", reason: "no longer needed" });
+  const moves = [hears(`Cancel #W2611340, which I ordered by mistake. ${MARKUP}`), cancel, says("Done."), BYE];
+  const play = (trial) =>
+    playMoves(lab.client, moves, { scenario_id: "retail", trial_set_id: id, task_id: "0", trial });
+  const runs = [await play(0), await play(1)];
+  const [fix] = (await lab.client.getTrialSet(id)).report.fixes;
+  await visit(`/trial-sets/${id}`);
+
+  const fixes = region("What to fix");
+  await textOf(fixes).toMatch(/2 failures: 2 the agent's.*2 runs of task 0.*Failing every time: task 0/s);
+  await textOf(fixes).toContain(`1. ${fix.title}`);
+  await textOf(fixes).toContain(fix.examples[0].quote);
+  await textOf(fixes).toContain(`tavernbench retest ${id} --fix 1 --instructions FILE`);
+  expect(await page.getByRole("heading", { level: 2 }).first().innerText()).toBe("What to fix");
+  const hrefs = await fixes
+    .getByRole("list", { name: "The runs of fix 1" })
+    .getByRole("link")
+    .evaluateAll((links) => links.map((own) => own.pathname));
+  expect(hrefs).toEqual(runs.map((run) => `/runs/${run}/actions/2`));
+  await auditOnPhone();
+  await link("Task 0, action 2").click();
+  await textOf(region("Selected action")).toContain("cancel_pending_order");
 });
 
 it("names a cap that a set's run hit", async () => {

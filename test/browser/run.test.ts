@@ -12,6 +12,7 @@ import {
   button,
   expectRefusals,
   lab,
+  link,
   MARKUP,
   newVisitor,
   page,
@@ -60,6 +61,42 @@ it("opens a tavern run at its decisive action, and moves every pane with the key
   await region("Diagnosis").getByRole("link", { name: "Action 7" }).click();
   await page.reload();
   await textOf(region("Selected action")).toMatch(/Action 7.*two slow, then three quick/s);
+});
+
+it("draws a run's bisection, and lists its forks by agent and action", async () => {
+  const id = await wrongKnock();
+  const fork = async (at, moves, fields = {}) => {
+    const { run } = await lab.client.fork(id, at, { agent_metadata: { agent_name: MARKUP }, ...fields });
+    for (const move of moves) await lab.client.act(run.id, move);
+    if (moves.length === 0) await lab.client.abort(run.id);
+    return run.id;
+  };
+  const forks = (count, ...given) => Promise.all(Array.from({ length: count }, () => fork(...given)));
+  const lost = await forks(5, 36, []);
+  await lab.client.addBisection(id, { fork_ids: lost.slice(0, 1) });
+  await visit(`/runs/${id}/actions/1`);
+  await textOf(region("Bisection")).toMatch(/no clear drop.*This is an estimate, from 1 fork by <img/s);
+  expect(await region("Bisection").locator(".lost").count()).toBe(0);
+
+  const hopeless = await forks(10, 1, [], { settings: { temperature: "2" } });
+  await lab.client.addBisection(id, { fork_ids: hopeless });
+  await page.reload();
+  await textOf(region("Bisection")).toContain("cannot win from the start");
+
+  const won = await forks(4, 35, movesOf().slice(34));
+  await lab.client.addBisection(id, { fork_ids: [...won, ...lost] });
+  await page.reload();
+  await textOf(region("Bisection")).toMatch(/stops winning after action 35.*lost at action 35/s);
+  await textOf(region("Forks")).toMatch(
+    /Forks 19.*<img.*Action 35\s+won 4 of 4.*Action 36\s+won 0 of 5.*<img.*temperature: 2\s+Action 1\s+won 0 of 10/s,
+  );
+  await link("Before action 35: won 4 of 4, a chance of 40% to 100%").locator("circle").click();
+  await textOf(region("Selected action")).toContain("Action 35: reply npc_wren 1");
+  await auditOnPhone();
+  await region("Forks")
+    .getByRole("link", { name: `${won[0]}: passed` })
+    .click();
+  await urlOf().toBe(`/runs/${won[0]}`);
 });
 
 it("shows a customer-service run's conversation, changes, grading and policy findings", async () => {

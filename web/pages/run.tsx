@@ -2,13 +2,15 @@ import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { Link, useLocation } from "wouter";
 import type { Note } from "../../core/protocol/evidence.ts";
+import { LIMITS } from "../../core/protocol/limits.ts";
 import type { Run } from "../../core/protocol/run.ts";
 import { diffPath, runPath } from "../../core/protocol/site-paths.ts";
 import type { Diagnosis, EvidenceExport } from "../../sdk/wire.ts";
 import { clearQueryCache, lab, queries, reportQuery } from "../api.ts";
 import { ActionButton } from "../components/controls.tsx";
-import { Loaded } from "../components/loaded.tsx";
+import { ErrorNote, Loaded } from "../components/loaded.tsx";
 import { saveJson } from "../components/save-json.ts";
+import { ForksCard } from "../run/forks.tsx";
 import { RunReview } from "../run/review.tsx";
 import { type CheckedEvidence, checkSeal } from "../run/seal.tsx";
 
@@ -43,6 +45,7 @@ export function RunPage({ id, action }: { id: string; action: number | null }): 
           pathTo={(sequence) => runPath(id, sequence)}
           onNotes={onNotes}
           onDiagnosis={onDiagnosis}
+          forks={checked.evidence.run.status !== "active" && <Forks run={checked.evidence.run} />}
         >
           <RunButtons run={checked.evidence.run} />
         </RunReview>
@@ -56,6 +59,26 @@ function withReview(
   change: (review: Review) => Partial<Review>,
 ): EvidenceExport {
   return { ...evidence, review: review && { ...review, ...change(review) } };
+}
+
+function Forks({ run }: { run: Run }): ReactNode {
+  const { data = [], error } = useQuery({
+    queryKey: ["runs", "forks", run.id],
+    queryFn: () => allForksOf(run.id),
+    refetchInterval: ({ state }) => (state.data?.some(({ status }) => status === "active") ? ACTIVE_REFRESH_MS : false),
+  });
+  return (
+    <>
+      <ErrorNote error={error && new Error(`The run's forks could not be loaded. ${error.message}`)} />
+      <ForksCard forks={data} actionCount={run.action_count} />
+    </>
+  );
+}
+
+/** Every page is loaded, since a count of wins over some of the forks would mislead. */
+async function allForksOf(id: string, cursor?: string): Promise<Run[]> {
+  const { runs, next_cursor } = await lab.listRuns({ fork_of: id, limit: LIMITS.pageSize, cursor });
+  return next_cursor ? [...runs, ...(await allForksOf(id, next_cursor))] : runs;
 }
 
 function RunButtons({ run }: { run: Run }): ReactNode {

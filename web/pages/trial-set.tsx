@@ -13,6 +13,7 @@ import { scenarioName } from "../components/scenario-name.ts";
 import { CapsCard } from "../trial-set/caps.tsx";
 import { ConditionsCard } from "../trial-set/conditions.tsx";
 import { FindingsCard } from "../trial-set/findings.tsx";
+import { FixesCard } from "../trial-set/fixes.tsx";
 import { GridCard } from "../trial-set/grid.tsx";
 import { GroupsCard } from "../trial-set/groups.tsx";
 import { DisagreementsCard, OwnersCard } from "../trial-set/owners.tsx";
@@ -34,6 +35,7 @@ export function TrialSetPage({ id }: { id: string }): ReactNode {
         <div className="stack">
           <PageTitle>{reported.trial_set.label}</PageTitle>
           <Heading {...reported} />
+          <FixesCard {...reported} />
           <div className="columns">
             <ReliabilityCard report={reported.report} />
             <div className="stack">

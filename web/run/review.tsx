@@ -9,6 +9,7 @@ import { SAMPLE_NOTICE } from "../../scenarios/tau/wire.ts";
 import { FileVerdict, Marks, PageTitle, Verdict } from "../components/labels.tsx";
 import { scenarioNameOf } from "../components/scenario-name.ts";
 import { ActionPath } from "./action-link.tsx";
+import { BisectionCard } from "./bisection.tsx";
 import { BriefingCard } from "./briefing.tsx";
 import { CrashCard } from "./crash.tsx";
 import { DiagnosisCard } from "./diagnosis.tsx";
@@ -31,12 +32,14 @@ interface Props extends CheckedEvidence {
   onNotes?: OnNotes;
   /** Takes the diagnosis after its label has changed. It is absent for an opened file. */
   onDiagnosis?: OnDiagnosis;
+  /** The list of the run's forks, which an opened file does not have. */
+  forks?: ReactNode;
   /** The buttons to show in the page's heading. */
   children: ReactNode;
 }
 
 /** Shows a run for review, whether it is stored in the lab or was opened from an exported file. */
-export function RunReview({ evidence, seal, action, pathTo, onNotes, onDiagnosis, children }: Props): ReactNode {
+export function RunReview({ evidence, seal, action, pathTo, onNotes, onDiagnosis, forks, children }: Props): ReactNode {
   const { run, trace, review } = evidence;
   const diagnosis = (seal.status === "verified" && review?.diagnosis) || undefined;
   const actions = useMemo(() => actionsOf(trace), [trace]);
@@ -90,6 +93,9 @@ export function RunReview({ evidence, seal, action, pathTo, onNotes, onDiagnosis
           </p>
         )}
         <CrashCard outcome={run.outcome} />
+        {diagnosis?.bisection && (
+          <BisectionCard bisection={diagnosis.bisection} actionCount={actions.length} selected={selected} />
+        )}
         {actions.length > 0 ? (
           <Workbench
             evidence={evidence}
@@ -102,6 +108,7 @@ export function RunReview({ evidence, seal, action, pathTo, onNotes, onDiagnosis
         ) : (
           trace.length > 0 && <p className="card muted">The run has no actions.</p>
         )}
+        {forks}
         {panesIn("below", { run, actions, diagnosis, selected, select })}
         {diagnosis && <FindingsCard diagnosis={diagnosis} />}
         <BriefingCard trace={trace} quote={quote} />

@@ -3,8 +3,8 @@ import { Link } from "wouter";
 import { NOT_GRADED } from "../../core/protocol/outcome.ts";
 import type { Report, TrialResult } from "../../core/protocol/report.ts";
 import { diffPath, runPath } from "../../core/protocol/site-paths.ts";
+import { MARKS } from "../components/verdict-marks.ts";
 
-const MARKS = { passed: "✓", failed: "✕", unscored: "U", unfinished: "?" };
 const NO_VERDICT = "–";
 
 export function GridCard({ report: { tasks, idle_floor, faulty_task_ids, ungraded } }: { report: Report }): ReactNode {
