@@ -44,6 +44,7 @@ export const Finding = z
         .literal(true)
         .optional()
         .describe("The run's bisection found it or backs it, whatever its basis says."),
+      other_faults: Count.optional().describe("How many faults would be left in the run if this one were mended."),
       ability: z.string().optional(),
       would_have_worked: z
         .object({ action: OpenObject, description: z.string(), actions_to_win: Count })
