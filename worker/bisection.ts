@@ -1,5 +1,5 @@
 import { bisectionOf } from "../core/analysis/bisection.ts";
-import { agentKey, placesOf, seedOf } from "../core/analysis/fork-places.ts";
+import { agentKey, placesOf } from "../core/analysis/fork-places.ts";
 import { sourceIndexAt } from "../core/diagnosis/source-index.ts";
 import { seededRandom } from "../core/episode/random.ts";
 import { invalidField } from "../core/protocol/api-error.ts";
@@ -27,7 +27,7 @@ export function bisectionFromForks(
   }
   if (!first) throw invalidField("fork_ids", "None of these forks is scored.");
 
-  const shown = bisectionOf(places, seededRandom(seedOf(places)));
+  const shown = bisectionOf(places, seededRandom);
   const at = shown.action_sequence;
   const next = places.find(({ action_sequence }) => at !== null && action_sequence > at);
   const { agent_metadata } = first;
@@ -35,16 +35,12 @@ export function bisectionFromForks(
     ...shown,
     ...(at !== null && { last_action_sequence: next ? next.action_sequence - 1 : actions.length }),
     ...sourceIndexAt(actions, at),
-    // A script that knows the solution shows what was possible, and not what the run's agent would have done.
-    counts: agent_metadata.provider !== BUILT_IN_PROVIDER || agentKey(unlabelled(first)) === agentKey(unlabelled(run)),
+    // A script knows the solution, so its forks show what was possible, and not what an agent would have done.
+    counts: agent_metadata.provider !== BUILT_IN_PROVIDER,
     agent_metadata,
   };
 }
 
 function userOf({ deterministic_inputs }: Run) {
   return deterministic_inputs.user ?? null;
-}
-
-function unlabelled(run: Run): Run {
-  return { ...run, agent_metadata: { ...run.agent_metadata, config_label: undefined } };
 }

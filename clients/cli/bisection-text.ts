@@ -16,14 +16,19 @@ export function bisectionText(bisection: Bisection): string {
   ]);
   return asText([
     { table: [["Before action", "Won", "Chance (95%)", ""], ...rows] },
-    { paragraph: message },
+    { paragraph: `${message}${spanText(bisection)}` },
     { paragraph: bisectionSource(bisection) },
   ]);
+}
+
+function spanText({ action_sequence: first, last_action_sequence: last }: Bisection): string {
+  if (first === null || last === undefined || last <= first) return "";
+  return ` No fork can begin before the agent's next turn, so the drop may lie anywhere in actions ${first} to ${last}.`;
 }
 
 /** Says whose forks a bisection rests on, and how far it goes. */
 export function bisectionSource({ points, agent_metadata: { model, agent_name }, counts }: Bisection): string {
   const forks = counted(sum(points.map(({ trials }) => trials)), "fork");
-  const aside = counts === false ? " That script is not the run's agent, so the diagnosis does not weigh it." : "";
+  const aside = counts === false ? " That is a script, so the diagnosis does not weigh it." : "";
   return `This is an estimate, from ${forks} by ${model ?? agent_name ?? "an unnamed agent"}.${aside}`;
 }

@@ -1,3 +1,4 @@
+import { CHANCE_DROPPED } from "../../core/protocol/bisection.ts";
 import { briefCauseText } from "../../core/protocol/cause.ts";
 import {
   blamesNobody,
@@ -44,7 +45,7 @@ export function diagnosisText(diagnosis: Diagnosis, margin = 0): string {
     ([label, { length }]) => `${length} ${label.replaceAll("_", " ")}`,
   );
   const others = otherFindings(diagnosis);
-  const drop = bisection?.message === cause?.message ? "" : `${bisection?.message} `;
+  const drop = cause?.code === CHANCE_DROPPED && !label ? "" : `${bisection?.message} `;
   const more: Row[] = [
     ["Bisection", bisection && `${drop}${bisectionSource(bisection)}`],
     ...others.filter((other) => cause || !summary.includes(other.message)).map(rowOf),

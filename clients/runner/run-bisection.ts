@@ -1,5 +1,5 @@
 import { DEFAULT_TRIALS, forkBudget, nextForks } from "../../core/analysis/bisection.ts";
-import { agentKey, placesOf, seedOf } from "../../core/analysis/fork-places.ts";
+import { agentKey, placesOf } from "../../core/analysis/fork-places.ts";
 import { seededRandom } from "../../core/episode/random.ts";
 import type { Bisection } from "../../core/protocol/bisection.ts";
 import { sameJson } from "../../core/protocol/canonical-json.ts";
@@ -11,8 +11,6 @@ import type { Diagnosis } from "../../sdk/wire.ts";
 import { playFork } from "./run-forks.ts";
 import { forEachConcurrently, type Progress, type RunnerOptions } from "./run-set.ts";
 
-/** Each batch is chosen from the results of the last, so a larger one would spend forks on settled questions. */
-const BATCH = 2;
 /** After this many unscored forks in a row, more would be unscored too. */
 const MAX_UNSCORED = 4;
 
@@ -66,11 +64,10 @@ export async function runBisection(
     let number = earlier.length;
     const ofBatch = { begin() {}, ended() {}, finish() {} };
     for (;;) {
-      const places = placesOf(actions, [...reused, ...played]);
-      const next = nextForks(places, BATCH, { trials, suspects, random: seededRandom(seedOf(places)) });
+      const next = nextForks(placesOf(actions, [...reused, ...played]), { trials, suspects }, seededRandom);
       if (next.length === 0) return "settled";
       if (signal.aborted) return "interrupted";
-      if (configuration.brake?.reason()) return "braked";
+      if (configuration.brake && !(await configuration.brake.mayStart())) return "braked";
       if (played.length >= MAX_UNSCORED && !played.slice(-MAX_UNSCORED).some(isScored)) return "unscored";
       if (played.length >= maxForks) return "max_forks";
       await forEachConcurrently(next.slice(0, maxForks - played.length), options, ofBatch, async (place) => {

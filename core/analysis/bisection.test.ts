@@ -33,7 +33,7 @@ it("names no action when the forks leave a gap", () => {
     scored,
     passed: index === 0 ? 4 : 0,
   }));
-  expect(bisectionOf(places, seededRandom(""))).toMatchObject({
+  expect(bisectionOf(places, seededRandom)).toMatchObject({
     result: "unclear",
     action_sequence: null,
     points: [

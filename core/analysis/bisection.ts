@@ -9,6 +9,8 @@ const SURE = 0.96;
 const CLEAR = 0.75;
 /** A fork that would tell less than this, in nats, is not worth playing. */
 const LEAST_WORTH = 0.002;
+/** Each batch is chosen from the results of the last, so a larger one would spend forks on settled questions. */
+const BATCH = 2;
 
 export const DEFAULT_TRIALS = 10;
 
@@ -24,20 +26,23 @@ export interface Place extends Tally {
   stopped?: true;
 }
 
+/** Makes a generator that gives the same numbers for the same text. */
+type Seeded = (seed: string) => () => number;
+
 export interface Search {
   /** The most forks at any one place. */
   trials: number;
   /** The diagnosis's confidence in some actions. It decides where to look first, and has no part in the result. */
   suspects: ReadonlyMap<number, number>;
-  random(): number;
 }
 
-/** The places for up to `count` more forks. There are none once the result is sure, or no fork could make it surer. */
-export function nextForks(places: readonly Place[], count: number, { trials, suspects, random }: Search): Place[] {
+/** The places for the next few forks. There are none once the result is sure, or no fork could make it surer. */
+export function nextForks(places: readonly Place[], { trials, suspects }: Search, seeded: Seeded): Place[] {
+  const random = seeded(seedOf(places));
   const plain = estimateDrop(places, random);
   const [start] = places;
   // That the agent cannot win is not said until it has had every try from the start.
-  if (start && plain.hopeless >= SURE) return Array(Math.max(0, Math.min(count, trials - start.scored))).fill(start);
+  if (start && plain.hopeless >= SURE) return Array(Math.max(0, Math.min(BATCH, trials - start.scored))).fill(start);
   if (Math.max(...plain.chances) >= SURE) return [];
 
   const led = estimateDrop(
@@ -51,16 +56,16 @@ export function nextForks(places: readonly Place[], count: number, { trials, sus
     .filter(({ place, worth }) => place.scored < trials && worth >= LEAST_WORTH);
   return open
     .sort((a, b) => b.worth - a.worth)
-    .slice(0, count)
+    .slice(0, BATCH)
     .map(({ place }) => place);
 }
 
 /** What some forks show. `places` must be all of the agent's actions, those with no fork included. */
 export function bisectionOf(
   places: readonly Place[],
-  random: () => number,
+  seeded: Seeded,
 ): Omit<Bisection, "agent_metadata" | "created_at"> {
-  const { chances, hopeless } = estimateDrop(places, random);
+  const { chances, hopeless } = estimateDrop(places, seeded(seedOf(places)));
   const best = chances.indexOf(Math.max(...chances));
   const confidence = Math.min(0.99, Math.round(100 * (chances[best] ?? 0)) / 100);
   const tried = places.filter(({ scored }) => scored > 0);
@@ -105,4 +110,9 @@ export function bisectionOf(
     points,
     message: `The agent stops winning after action ${at.action_sequence}, ${sure}. It won ${won(places.slice(0, best + 1))} up to that action${after}.`,
   };
+}
+
+/** Equal results give equal draws, so the command and the lab reach one estimate, and a resumed search the same one. */
+function seedOf(places: readonly Place[]): string {
+  return places.map(({ passed, scored }) => `${passed}/${scored}`).join();
 }

@@ -27,11 +27,6 @@ export function placesOf(actions: readonly RecordedAction[], forks: readonly Run
   return stopped ? [...places, { ...placeAt(actions.length + 1), stopped }] : places;
 }
 
-/** Equal results give one seed, so the command and the lab reach one estimate, and a resumed search the same one. */
-export function seedOf(places: readonly Place[]): string {
-  return places.map(({ passed, scored }) => `${passed}/${scored}`).join();
-}
-
 /** Equal for runs of one agent with one set of settings. A seed draws another sample of the same agent. */
 export function agentKey({ agent_metadata, settings }: Pick<Run, "agent_metadata" | "settings">): string {
   const { client_name: _name, client_version: _version, ...agent } = agent_metadata;

@@ -1,3 +1,4 @@
+import { CHANCE_DROPPED } from "../protocol/bisection.ts";
 import { blamesNobody } from "../protocol/cause-wording.ts";
 import { type Diagnosis, type Finding, GUESS_BELOW } from "../protocol/diagnosis.ts";
 import { sum } from "../protocol/figures.ts";
@@ -12,8 +13,16 @@ const QUOTE_CHARS = 240;
  * Says which fix a failed run belongs to. It is null where that would be a guess. The fix can be clear while the action
  * is not, so the candidates that share it pool their confidence.
  */
-export function fixOf({ verdict, cause, candidates = [], rules_candidates = [] }: Diagnosis): FixSummary | null {
+export function fixOf(diagnosis: Diagnosis): FixSummary | null {
+  const { verdict, cause, candidates = [], rules_candidates = [] } = diagnosis;
   if (verdict !== "failed" || !cause || blamesNobody(cause)) return null;
+  if (cause.code === CHANCE_DROPPED) {
+    // A bisection says where, and not what to change. The rules' fix stands if it is for what the agent went on to do.
+    const [byRules] = rules_candidates;
+    const follows = byRules?.owner === "agent" && Number(byRules.action_sequence) >= Number(cause.action_sequence);
+    const fix = follows ? fixOf({ ...diagnosis, cause: byRules, candidates: rules_candidates }) : null;
+    return fix && { ...fix, quote: clipped(quoteOf(cause), QUOTE_CHARS) };
+  }
   // A model or a person names a code alone. The rules know which tool and which rule it is about.
   const described = rules_candidates.find(({ code, owner }) => code === cause.code && owner === cause.owner) ?? cause;
   const title = fixTitle(described);

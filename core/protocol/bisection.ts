@@ -25,7 +25,7 @@ export const Bisection = z
     counts: z
       .boolean()
       .optional()
-      .describe("Whether the diagnosis weighs it. A script that is not the run's agent does not count."),
+      .describe("Whether the diagnosis weighs it. The forks of a built-in script do not count."),
     confidence: Share.describe(
       "The chance that the likeliest action is that one. It is an estimate, and never a proof.",
     ),

@@ -18,7 +18,7 @@ const CASES = {
   "0% throughout, over 20": { length: 20, chanceAt: () => 0 },
 };
 
-const percent = (share) => `${Math.round(100 * share)}%`;
+const percent = (share) => `${(100 * share).toFixed(1)}%`;
 console.log(
   "| The chance of a win | Names the action | Names another | Cannot win | Forks | Every action |\n|---|---|---|---|---|---|",
 );

@@ -198,6 +198,7 @@ it("has help for itself and for each command", async () => {
     "report",
     "compare",
     "fork",
+    "bisect",
     "diff",
     "replay",
     "serve",

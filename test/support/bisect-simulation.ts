@@ -16,7 +16,7 @@ export function simulateBisect(
   const places = Array.from({ length }, (_, index) => ({ action_sequence: index + 1, passed: 0, scored: 0 }));
   let forks = 0;
   for (;;) {
-    const next = nextForks(places, Math.min(2, maxForks - forks), { trials, suspects, random });
+    const next = nextForks(places, { trials, suspects }, seededRandom).slice(0, maxForks - forks);
     if (next.length === 0) break;
     for (const place of next) {
       place.passed += Number(random() < chanceAt(place.action_sequence, fatal));
@@ -24,7 +24,7 @@ export function simulateBisect(
       forks++;
     }
   }
-  return { fatal, forks, ...bisectionOf(places, random) };
+  return { fatal, forks, ...bisectionOf(places, seededRandom) };
 }
 
 export const step = (before, after) => (at, fatal) => (at <= fatal ? before : after);

@@ -56,6 +56,10 @@ async function bisect(runId: string, flags: Flags, command: Command): Promise<vo
       );
     },
   };
+  if (options.configuration.settings.temperature === "0")
+    notice(
+      "At temperature 0 the forks at one action may be copies, which overstates the confidence. See --temperature.",
+    );
   const result = await runBisection(lab.client, parent, options, showProgress());
   const { bisection, diagnosis, played, reused, ending } = result;
   const fault = faultOf(result, options);
