@@ -1,3 +1,5 @@
+import { CHANCE_DROPPED } from "../../core/protocol/bisection.ts";
+import { bisectionSource } from "../../core/protocol/bisection-wording.ts";
 import { briefCauseText } from "../../core/protocol/cause.ts";
 import {
   blamesNobody,
@@ -33,6 +35,7 @@ export function diagnosisText(diagnosis: Diagnosis, margin = 0): string {
     candidates = [],
     readings = [],
     label,
+    bisection,
     actions = [],
     checks = [],
     differences = [],
@@ -42,7 +45,9 @@ export function diagnosisText(diagnosis: Diagnosis, margin = 0): string {
     ([label, { length }]) => `${length} ${label.replaceAll("_", " ")}`,
   );
   const others = otherFindings(diagnosis);
+  const drop = cause?.code === CHANCE_DROPPED && !label ? "" : `${bisection?.message} `;
   const more: Row[] = [
+    ["Bisection", bisection && `${drop}${bisectionSource(bisection)}`],
     ...others.filter((other) => cause || !summary.includes(other.message)).map(rowOf),
     ...readings.map((reading): Row => ["Reading", droppedText(reading)]),
     ...faults.map(({ description, fix }): Row => ["Still amiss", `${description}. It takes ${describeFix(fix)}.`]),
