@@ -14,7 +14,7 @@ export type Arms<Value> = Record<(typeof ARMS)[number], Value>;
 export interface Arm {
   options: RunnerOptions;
   /** What the arm's set has that it does not take from the retested set or from its agent. */
-  fields?: Pick<TrialSetRequest, "user" | "budget" | "instructions">;
+  fields?: Pick<TrialSetRequest, "user" | "stress" | "budget" | "instructions">;
 }
 
 /** Creates a retest's two sets, which differ only in their agents, and returns their ids. */
@@ -35,6 +35,7 @@ export async function createArms(
       split: source.split,
       user: source.user,
       rules: source.rules,
+      stress: source.stress,
       // An import's limit was chosen to fit its recorded runs, and is no limit that an agent was given.
       max_actions: source.origin === "import" ? undefined : source.max_actions,
       task_ids: source.task_ids.filter((id) => chosen.has(id)),

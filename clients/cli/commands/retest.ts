@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { sameJson } from "../../../core/protocol/canonical-json.ts";
 import type { ReportedSet } from "../../../core/protocol/report.ts";
+import { effectiveStress } from "../../../core/protocol/stress.ts";
 import type { TrialSet } from "../../../core/protocol/trial-set.ts";
 import { LOG_NOT_PLAYABLE, LOG_SCENARIO } from "../../../scenarios/logs/wire.ts";
 import { findDomain } from "../../../scenarios/tau/builds.ts";
@@ -25,6 +26,7 @@ import { addRetestFlags, controlFlagsOf, type RetestFlags } from "../retest/flag
 import { capWarning, forecast, forecastText, plannedRuns } from "../retest/forecast.ts";
 import { findArms, newPlan, resumedPlan } from "../retest/plan.ts";
 import { stopSignal } from "../signals.ts";
+import { stressOf } from "../stress-flags.ts";
 import { checkUser, userOf } from "../user-flags.ts";
 
 export function addRetest(program: Command): void {
@@ -59,6 +61,7 @@ async function retest(setId: string, flags: RetestFlags, command: Command): Prom
   // A recorded customer cannot play again, so the lab chooses one as it does for a new set.
   const user = userOf(flags) ?? resumed?.control.user ?? (set.user?.kind === "recorded" ? undefined : set.user);
   await checkUser(lab, user, flags);
+  const stress = effectiveStress({ ...set.stress, ...stressOf(flags) });
   await using own = await openDomainOf(flags);
   requireSameDomain(setId, report.conditions.domain, own);
   const [signal, purse] = [stopSignal(), { owner: "The retest", spentMicrousd: 0 }];
@@ -70,7 +73,7 @@ async function retest(setId: string, flags: RetestFlags, command: Command): Prom
       await requireCopy(domain, set.dataset ?? undefined);
     const isKept = flags.keepInstructions || instructions === set.instructions;
     const budget = budgetOf(agent.flags, agent.earlier?.budget);
-    return { options, fields: { user, budget, instructions: isKept ? instructions : undefined } };
+    return { options, fields: { user, stress, budget, instructions: isKept ? instructions : undefined } };
   }
   const arms = { control: await build(agents.control), changed: await build(agents.changed) };
   const [before, after] = [arms.control.options.configuration, arms.changed.options.configuration];
