@@ -22,7 +22,7 @@ export function fixOf(diagnosis: Diagnosis): FixSummary | null {
     const [byRules] = rules_candidates;
     const follows = byRules?.owner === "agent" && Number(byRules.action_sequence) >= Number(cause.action_sequence);
     const fix = follows ? fixOf({ ...diagnosis, cause: byRules, candidates: rules_candidates }) : null;
-    return fix && { ...fix, quote: clipped(quoteOf(cause), QUOTE_CHARS) };
+    return fix && { ...fix, ...exampleOf(cause) };
   }
   // A model or a person names a code alone. The rules know which tool and which rule it is about.
   const described = rules_candidates.find(({ code, owner }) => code === cause.code && owner === cause.owner) ?? cause;
@@ -31,13 +31,19 @@ export function fixOf(diagnosis: Diagnosis): FixSummary | null {
   if (sum([cause, ...agreeing].map(({ confidence = 0 }) => confidence)) < GUESS_BELOW) return null;
   // A cause that the rules did not see has no count of its own, so that of the rules' own cause stands in.
   const counted = described === cause && rules_candidates[0] ? rules_candidates[0] : described;
-  const quote = quoteFrom(cause, "action");
   return {
     title,
     policy: quoteFrom(described, "policy")?.replace(/^[-*] /, "") ?? null,
+    ...exampleOf(cause),
+    has_other_fault: Boolean(counted.details.other_faults),
+  };
+}
+
+function exampleOf(cause: Finding): Pick<FixSummary, "message" | "quote"> {
+  const quote = quoteFrom(cause, "action");
+  return {
     message: clipped(withoutPreface(cause.message), MESSAGE_CHARS),
     quote: quote === undefined ? null : clipped(quote, QUOTE_CHARS),
-    has_other_fault: Boolean(counted.details.other_faults),
   };
 }
 
