@@ -1,5 +1,6 @@
 import { Command, CommanderError } from "commander";
 import { VERSION } from "../../sdk/client.ts";
+import { addBisect } from "./commands/bisect.ts";
 import { addCheck } from "./commands/check.ts";
 import { addCompare } from "./commands/compare.ts";
 import { addConcierge } from "./commands/concierge.ts";
@@ -18,6 +19,7 @@ import { addOpen } from "./commands/open.ts";
 import { addPlay } from "./commands/play.ts";
 import { addReplay } from "./commands/replay.ts";
 import { addReport } from "./commands/report.ts";
+import { addRetest } from "./commands/retest.ts";
 import { addRun } from "./commands/run.ts";
 import { addServe } from "./commands/serve.ts";
 import { addStop } from "./commands/stop.ts";
@@ -48,10 +50,10 @@ const program = new Command("tavernbench")
   .addHelpText("after", HELP);
 const GROUPS = {
   "Try it:": [addDemo, addPlay],
-  "Measure an agent:": [addRun, addReport, addCompare],
+  "Measure an agent:": [addRun, addReport, addCompare, addRetest],
   "Your own domain and rules:": [addInit, addCheck],
   "τ-bench:": [addDatasets, addImport],
-  "Explain a run:": [addDiagnose, addLabel, addDiff, addFork, addReplay],
+  "Explain a run:": [addDiagnose, addLabel, addDiff, addFork, addBisect, addReplay],
   "Keep evidence:": [addExport, addVerify],
   "The lab:": [addServe, addMcp, addOpen, addStop, addConcierge, addDoctor],
 };

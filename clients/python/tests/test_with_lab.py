@@ -60,6 +60,12 @@ class WithLab(unittest.TestCase):
         self.assertEqual(self.client.label(run.id, action_sequence=1, owner="task")["cause"]["owner"], "task")
         self.assertEqual(self.client.remove_label(run.id)["decided_by"], "rules")
 
+        fork = self.client.fork(run.id, 1)
+        self.client.abort(fork.id)
+        self.assertEqual([one["id"] for one in self.client.list_runs(fork_of=run.id)], [fork.id])
+        [point] = self.client.add_bisection(run.id, [fork.id])["bisection"]["points"]
+        self.assertEqual((point["wins"], point["trials"]), (0, 1))
+
     def test_a_mistake_is_a_receipt_and_a_refusal_is_raised(self):
         run = self.client.start_run()
         receipts = [self.client.call_tool(run.id, "move", '{"direction": '), self.client.respond(run.id, "Hello")]
@@ -79,12 +85,13 @@ class WithLab(unittest.TestCase):
 
     def test_attaches_with_a_token_from_the_environment(self):
         fork = self.client.fork(self.ended_run(), 2)
-        token = self.client.create_token(fork.id)
+        token = self.client.create_token(fork.id, instructions="Be brief.")
         given = {"TAVERNBENCH_HOST": self.host, "TAVERNBENCH_API_KEY": token, "TAVERNBENCH_RUN_ID": fork.id}
         with patch.dict(os.environ, given), Client.from_env() as player:
             run = player.attach()
             self.assertEqual([past["request"]["direction"] for past in run.history], ["east"])
             self.assertIn("move", [tool["name"] for tool in run.briefing["tools"]])
+            self.assertTrue(run.briefing["instructions"].endswith("Be brief."))
             self.assertTrue(player.call_tool(run.id, "move", {"direction": "west"})["response"]["ok"])
             self.assertRaisesRegex(TypedError, "forbidden", player.evidence, run.id)
 
