@@ -65,7 +65,7 @@ export function advance<State>(
   const byAgent = play.actor === "agent";
   const overLimit = byAgent && progress.actionsLeft === 0;
   const count = progress.count + 1;
-  const { step, faults, fault, trueStep, isFree }: FaultedStep<State> = overLimit
+  const { step, faults, isFree, ...struck }: FaultedStep<State> = overLimit
     ? { step: { ok: false, failure: failure("lifecycle", "action_limit", "The agent had no action left.") } }
     : stepThroughFaults(scenario, progress.faults, play, count, (passed) => scenario.step(progress.state, passed));
   const { state = progress.state, ...response } = step;
@@ -79,8 +79,7 @@ export function advance<State>(
     progress: { ...progress, state, count, actionsLeft, outcome, ...(faults && { faults }) },
     response,
     play,
-    fault,
-    trueStep,
+    ...struck,
   };
 }
 

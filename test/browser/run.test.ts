@@ -119,6 +119,16 @@ it("shows a customer-service run's conversation, changes, grading and policy fin
   await auditOnPhone();
 });
 
+it("marks an injected fault, and names the run's stress", async () => {
+  const moves = [hears("Hello."), calls("get_order_details", { order_id: "#W0" }), says("Sorry."), BYE];
+  const start = { scenario_id: "retail", user: { kind: "recorded" }, stress: { tool_error_rate: 1 } };
+  await visit(`/runs/${await playMoves(lab.client, moves, start)}`);
+
+  await textOf(region("Conversation")).toContain("injected tool error");
+  await textOf(region("Diagnosis")).toContain("gave_up_after_fault");
+  await textOf(region("Provenance")).toMatch(/Stress\s+tool_error_rate/);
+});
+
 it("shows both sides of a telecom run, the phone at each action, and the faults that stayed", async () => {
   const moves = ["Please turn on mobile data.", "Please sort out Data Saver.", "You are being transferred."].map(says);
   const id = await playMoves(lab.client, moves, { scenario_id: "telecom", task_id: "5" });

@@ -9,7 +9,7 @@ import { deposit, ownContent, runTool } from "../../../test/support/own-domain.t
 import { BYE, calls, hears, inSecondEdition, says } from "../../../test/support/service.ts";
 import { fixOf } from "../../diagnosis/fix.ts";
 import { digestOf } from "../../protocol/digest.ts";
-import { effectiveStress, FAULT_FINDINGS, RATES } from "../../protocol/stress.ts";
+import { effectiveStress, FAULT_FINDINGS, FAULT_REVISION, RATES } from "../../protocol/stress.ts";
 import { seeingThroughFaults } from "./hindsight.ts";
 import { injectionFor, withInjection } from "./replies.ts";
 import { beginFaults, failsOnTheWay } from "./wrapper.ts";
@@ -71,6 +71,18 @@ describe("the wrapper", () => {
       ),
     );
     expect(Math.abs(struck.filter(Boolean).length / struck.length - 0.2)).toBeLessThan(0.02);
+  });
+
+  it("draws the faults that its revision has always drawn", () => {
+    const run = bank({ ...allAt(0.3), seed: 1 }).play(...times(10, [LOOK, deposit(1), LOOK, deposit(2)]).flat());
+    const shown = run.view().history.map(({ response, after_observation }) => [response, after_observation]);
+    // Stored runs replay by these draws and words. To change them, add a revision and keep this one.
+    expect([FAULT_REVISION, digestOf(shown)]).toMatchInlineSnapshot(`
+      [
+        "tool-faults/1",
+        "a56a27685bc0db4ddb39ab17068d7d569ce890095167cfbc93fb2f9387a129c5",
+      ]
+    `);
   });
 
   it("gives two agents the same faults at a tool, and another seed other faults", () => {
