@@ -34,7 +34,7 @@ import { addReportFlags, formatOf, prepareGate } from "../report/flags.ts";
 import { prepareResume } from "../resume.ts";
 import type { RunFlags } from "../run-flags.ts";
 import { stopSignal } from "../signals.ts";
-import { stressOf } from "../stress-flags.ts";
+import { addFaultFlags, stressOf } from "../stress-flags.ts";
 import { addUserFlags, checkUser, userOf } from "../user-flags.ts";
 
 const DEFAULT_TRIALS = 8;
@@ -55,7 +55,7 @@ export function addRun(program: Command): void {
     .addOption(rulesOption("check each run against these rules (default: a domain's own rules.yaml)"))
     .addOption(keepInstructionsOption())
     .option("--resume <set>", "end the set's active runs unscored, and run only what is missing or unscored");
-  addReportFlags(addUserFlags(addAgentFlags(addDomainFlags(command)))).action(run);
+  addReportFlags(addFaultFlags(addUserFlags(addAgentFlags(addDomainFlags(command))))).action(run);
 }
 
 async function run(flags: RunFlags, command: Command): Promise<void> {
