@@ -10,6 +10,7 @@ import { findSealFault } from "../core/protocol/seal.ts";
 import type { Status } from "../core/protocol/status.ts";
 import type { TrialSetPage } from "../core/protocol/trial-set.ts";
 import type { ModelOffer } from "../core/protocol/user.ts";
+import type { Variation } from "../core/protocol/variation.ts";
 import { ProtocolError } from "./errors.ts";
 import type { Transport } from "./transport.ts";
 import { API, type Dataset, type Diagnosis, type EvidenceExport } from "./wire.ts";
@@ -143,6 +144,11 @@ export abstract class ReviewClient {
   /** Compares two trial sets. The verdict says whether `otherId` is better or worse than the baseline, `id`. */
   async compare(id: string, otherId: string): Promise<Comparison> {
     return (await this.transport.send(API.compare, { id, other_id: otherId })).comparison;
+  }
+
+  /** Returns the sets that were varied with this one, and compares each with the first. A lone set has no comparisons. */
+  getVariation(id: string): Promise<Variation> {
+    return this.transport.send(API.getVariation, { id });
   }
 
   /** Permanently deletes a trial set, with its runs and their forks. */

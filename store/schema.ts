@@ -135,6 +135,9 @@ export const trialSets = sqliteTable(
     budget: text("budget", { mode: "json" }).$type<Budget>(),
     /** The text that was added to the agent's instructions. It is null unless the builder asked to keep it. */
     instructions: text("instructions"),
+    variation: text("variation", { mode: "json" }).$type<TrialSet["variation"]>(),
+    /** The variation's id again, for the index. */
+    variationId: text("variation_id"),
     createdAt: text("created_at").notNull(),
     expiresAt: text("expires_at").notNull(),
     ...retry(),
@@ -143,6 +146,7 @@ export const trialSets = sqliteTable(
   (table) => [
     index("trial_sets_by_expiry").on(table.expiresAt),
     index("trial_sets_by_account").on(table.accountId, table.createdAt, table.id),
+    index("trial_sets_by_variation").on(table.accountId, table.variationId).where(sql`variation_id is not null`),
     index("trial_sets_by_key").on(table.keyId, table.createdAt, table.id),
   ],
 );

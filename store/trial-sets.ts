@@ -49,6 +49,8 @@ export async function createTrialSet(
     origin: set.origin,
     budget: set.budget,
     instructions: set.instructions,
+    variation: set.variation,
+    variationId: set.variation?.id,
     createdAt: timestamp(createdMs),
     expiresAt: timestamp(createdMs + LIMITS.retentionMs),
   };
@@ -79,6 +81,22 @@ export async function requireTrialSet(db: Database, caller: Caller, id: string):
     "trial_set_not_found",
     "There is no such trial set. A set lasts 45 days, and only its account and the key that made it can see it.",
   );
+}
+
+/** The sets of a variation that the caller can see, in order. */
+export async function setsOfVariation(db: Database, caller: Caller, variationId: string): Promise<TrialSet[]> {
+  const rows = await db
+    .select()
+    .from(trialSets)
+    .where(
+      and(
+        eq(trialSets.accountId, caller.accountId),
+        eq(trialSets.variationId, variationId),
+        visibleTo(caller, trialSets),
+      ),
+    )
+    .limit(LIMITS.variationSets);
+  return rows.map(setFromRow).sort((a, b) => Number(a.variation?.position) - Number(b.variation?.position));
 }
 
 export async function saveBudget(db: Database, id: string, budget: Budget): Promise<void> {
@@ -198,6 +216,7 @@ function setFromRow(row: typeof trialSets.$inferSelect): TrialSet {
     settings: row.settings,
     origin: row.origin,
     ...(row.budget && { budget: row.budget }),
+    ...(row.variation && { variation: row.variation }),
     ...(row.instructions !== null && { instructions: row.instructions }),
     created_at: row.createdAt,
     expires_at: row.expiresAt,

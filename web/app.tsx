@@ -21,6 +21,7 @@ const ComparePage = lazyPage(async () => (await import("./pages/compare.tsx")).C
 const DiffPage = lazyPage(async () => (await import("./pages/diff.tsx")).DiffPage);
 const StudyPage = lazyPage(async () => (await import("./pages/study.tsx")).StudyPage);
 const TrialSetPage = lazyPage(async () => (await import("./pages/trial-set.tsx")).TrialSetPage);
+const VariationPage = lazyPage(async () => (await import("./pages/variation.tsx")).VariationPage);
 const TrialSetsPage = lazyPage(async () => (await import("./pages/trial-sets.tsx")).TrialSetsPage);
 
 const ACTION_SUFFIX = "(?:/actions/(?<action>\\d+))?/?$";
@@ -80,6 +81,7 @@ function OwnerPages({ account }: { account: Account }): ReactNode {
       </Route>
       <Route path="/trial-sets/:id">{({ id }) => <TrialSetPage key={id} id={id} />}</Route>
       <Route path="/trial-sets/:id/compare/:other">{({ id, other }) => <ComparePage id={id} otherId={other} />}</Route>
+      <Route path="/trial-sets/:id/variation">{({ id }) => <VariationPage id={id} />}</Route>
       <Route path="/study">
         <StudyPage />
       </Route>

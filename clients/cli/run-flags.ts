@@ -15,4 +15,5 @@ export interface RunFlags extends AgentFlags, KeepFlag, DomainFlags, UserFlags, 
   label?: string;
   rules?: string;
   resume?: string;
+  vary?: string[];
 }

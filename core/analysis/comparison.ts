@@ -12,8 +12,15 @@ import { tally } from "./tally.ts";
 /** A client that knows nothing of `no_verdict` is given an interval that rules nothing out. */
 const UNBOUNDED = { low: -1, high: 1 };
 
+interface Options {
+  /** How many comparisons are made together. The intervals then all hold at once, 95% of the time. */
+  family?: number;
+  /** Whether the conditions differ by design, so that it needs no warning. */
+  isVaried?: boolean;
+}
+
 /** Compares trials within each task. It needs only the two reports, so one of them can come from a saved file. */
-export function compareSets(base: ReportedSet, other: ReportedSet): Comparison {
+export function compareSets(base: ReportedSet, other: ReportedSet, { family = 1, isVaried }: Options = {}): Comparison {
   const paired = pairTasks(base, other);
   const tasks = scoredInBoth(paired ?? []);
   const sides = { base: sideOf(base), other: sideOf(other) };
@@ -23,7 +30,7 @@ export function compareSets(base: ReportedSet, other: ReportedSet): Comparison {
       ? (notGraded(base) ?? notGraded(other) ?? nothingShared(paired))
       : (chosenBy(base, baseName, new Map(tasks.map((task) => [task.task_id, task.other]))) ??
         chosenBy(other, otherName, new Map(tasks.map((task) => [task.other_task_id, task.base]))));
-  const interval = tasks.length > 0 ? { ...difference(tasks), ...(no_verdict && UNBOUNDED) } : null;
+  const interval = tasks.length > 0 ? { ...difference(tasks, family), ...(no_verdict && UNBOUNDED) } : null;
 
   const [before, after] = [base.report.conditions, other.report.conditions];
   const haveSameTasks = !paired || [base, other].every(({ report }) => report.tasks.length === paired.length);
@@ -36,7 +43,7 @@ export function compareSets(base: ReportedSet, other: ReportedSet): Comparison {
     high: interval?.high ?? null,
     verdict: verdictOf(interval),
     no_verdict,
-    detectable_difference: interval && detectableDifference(tasks),
+    detectable_difference: interval && detectableDifference(tasks, family),
     tasks,
     regressed_task_ids: tasks
       .filter((task) => task.base.passed === task.base.scored && task.other.passed < task.other.scored)
@@ -46,7 +53,7 @@ export function compareSets(base: ReportedSet, other: ReportedSet): Comparison {
     comparable: !no_verdict && mismatches.every(({ isUpgrade }) => isUpgrade),
     warnings: [
       ...(no_verdict ? [no_verdict.message] : []),
-      ...mismatches.map(({ warning }) => warning),
+      ...mismatches.filter(({ isUpgrade }) => isUpgrade || !isVaried).map(({ warning }) => warning),
       ...(no_verdict || haveSameTasks ? [] : [`Only the ${counted(tasks.length, "task")} scored in both can count.`]),
       ...[base, other].flatMap(warningsAbout),
     ],

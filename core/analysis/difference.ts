@@ -1,3 +1,4 @@
+import erfcinv from "@stdlib/math-base-special-erfcinv";
 import { sum } from "../protocol/figures.ts";
 import type { Tally } from "../protocol/report.ts";
 import { type Interval, mean } from "./summaries.ts";
@@ -8,7 +9,7 @@ export interface Pair {
   other: Tally;
 }
 
-const Z_95 = 1.959964;
+const FALSE_ALARMS = 0.05;
 /** The one-sided z-score for a power of 80%. */
 const Z_POWER = 0.841621;
 /**
@@ -19,25 +20,33 @@ const CONTINUITY_SHARE = 0.25;
 
 /**
  * The mean over tasks of the other set's pass rate minus the base's, with its 95% score interval (Miettinen and
- * Nurminen, stratified by task): all the true differences that the results would not reject.
+ * Nurminen, stratified by task): all the true differences that the results would not reject. The intervals of a `family`
+ * of comparisons are wider, so that they all hold at once.
  */
-export function difference(pairs: readonly Pair[]): Interval {
+export function difference(pairs: readonly Pair[], family = 1): Interval {
+  const z = criticalZ(family);
   const value = mean(pairs.map(({ base, other }) => rate(other) - rate(base)));
   const correction = continuityCorrection(pairs);
   const rejects = (trueDifference: number) =>
-    Math.abs(value - trueDifference) - correction > Z_95 * standardError(pairs, trueDifference, samplingVariance);
+    Math.abs(value - trueDifference) - correction > z * standardError(pairs, trueDifference, samplingVariance);
   return { value, low: boundary(value, -1, rejects), high: boundary(value, 1, rejects) };
 }
 
 /** The smallest true difference, in the harder direction, that sets like these would call clear 4 times in 5. */
-export function detectableDifference(pairs: readonly Pair[]): number | null {
+export function detectableDifference(pairs: readonly Pair[], family = 1): number | null {
+  const z = criticalZ(family);
   const correction = continuityCorrection(pairs);
   const detected = (trueDifference: number) =>
     Math.abs(trueDifference) - correction >
-    Z_95 * standardError(pairs, trueDifference, pooledVariance) +
+    z * standardError(pairs, trueDifference, pooledVariance) +
       Z_POWER * standardError(pairs, trueDifference, samplingVariance);
   if (!detected(1)) return null;
   return Math.max(boundary(0, 1, detected), -boundary(0, -1, detected));
+}
+
+/** The two-sided z-score, with Bonferroni's allowance for several comparisons. It is 1.96 for one. */
+function criticalZ(family: number): number {
+  return Math.SQRT2 * erfcinv(FALSE_ALARMS / family);
 }
 
 type Rates = [base: number, other: number];

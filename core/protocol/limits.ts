@@ -37,6 +37,8 @@ export const LIMITS = {
   trials: 1000,
   /** The number of tasks times the number of trials in a trial set. */
   slots: 10_000,
+  /** How many trial sets one variation may have. Together they may have as many slots as one set. */
+  variationSets: 24,
   policyChars: 100_000,
   /** How many rules a run may be checked against, and their size in all. */
   rules: 100,

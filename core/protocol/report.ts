@@ -60,7 +60,7 @@ export const TrialResult = z.object({
 });
 export type TrialResult = z.infer<typeof TrialResult>;
 
-const Group = z.object({ code: z.string(), count: Count, run_ids: z.array(z.string()) });
+export const Group = z.object({ code: z.string(), count: Count, run_ids: z.array(z.string()) });
 export type Group = z.infer<typeof Group>;
 
 const CapHit = Group.extend({

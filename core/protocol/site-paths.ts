@@ -19,3 +19,7 @@ export function comparisonPath(trialSetId: string, otherId: string): string {
 export function runsPath(filters: Record<string, string>): string {
   return `/runs?${new URLSearchParams(filters)}`;
 }
+
+export function variationPath(trialSetId: string): string {
+  return `${trialSetPath(trialSetId)}/variation`;
+}

@@ -27,6 +27,16 @@ const BudgetRequest = z.strictObject(Budget.shape);
 export const TrialSetChange = z.strictObject({ budget: BudgetRequest });
 export type TrialSetChange = z.infer<typeof TrialSetChange>;
 
+const VariationPlace = z
+  .object({
+    id: Label.describe("Any name that the sets share, and no other variation has."),
+    position: Count.describe("The set at 0 is the one that the others are compared with."),
+    size: Ordinal.min(2).max(LIMITS.variationSets),
+    name: Label.describe("What sets this one apart, such as persona=pushy."),
+  })
+  .meta({ id: "VariationPlace", description: "A set's place among some that differ in one or more conditions." });
+export type VariationPlace = z.infer<typeof VariationPlace>;
+
 export const TrialSetRequest = z
   .strictObject({
     label: Label,
@@ -43,6 +53,7 @@ export const TrialSetRequest = z
     max_actions: MaxActions.nullish(),
     origin: z.enum(["live", "import"]).nullish(),
     budget: BudgetRequest.nullish(),
+    variation: z.strictObject(VariationPlace.shape).nullish(),
     instructions: AddedInstructions.nullish().describe(
       "The text that the runner adds to the agent's instructions, for the lab to keep. Its hash goes in the settings.",
     ),
@@ -70,6 +81,7 @@ export const TrialSet = z
     settings: Provenance.shape.settings,
     origin: z.enum(["live", "import"]),
     budget: Budget.optional(),
+    variation: VariationPlace.optional(),
     instructions: z.string().optional().describe("The agent's added instructions, if kept. A list leaves them out."),
     created_at: Timestamp,
     expires_at: Timestamp,

@@ -37,7 +37,7 @@ try {
       abort: await active(),
       "evidence|export|diagnosis|replay|diff|addNote|deleteNote|addOpinion|addReading|addBisection|label|removeLabel":
         ended,
-      "getTrialSet|compare": set.id,
+      "getTrialSet|compare|getVariation": set.id,
       changeParticipant: study.participants[0].id,
       createResetLink: account.id,
     };

@@ -24,7 +24,7 @@ const ACCESS = {
   key_or_token: "act annotate abort mcp",
   key_token_or_session: "getRun",
   key_or_session:
-    "listRuns deleteRun evidence export diagnosis replay diff addNote deleteNote label removeLabel listModels status listDatasets deleteDataset listTrialSets getTrialSet deleteTrialSet compare",
+    "listRuns deleteRun evidence export diagnosis replay diff addNote deleteNote label removeLabel listModels status listDatasets deleteDataset listTrialSets getTrialSet deleteTrialSet compare getVariation",
   session:
     "getSession signOut signOutEverywhere changePassword createKey listKeys revokeKey getStudy addParticipant changeParticipant removeParticipant",
   operator: "listAccounts invite createResetLink listLinks cancelLink",

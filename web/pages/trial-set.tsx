@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import { Link, useLocation } from "wouter";
 import { logCountsText } from "../../core/protocol/log-wording.ts";
 import type { ReportedSet } from "../../core/protocol/report.ts";
-import { runsPath } from "../../core/protocol/site-paths.ts";
+import { runsPath, variationPath } from "../../core/protocol/site-paths.ts";
 import { counted } from "../../core/protocol/wording.ts";
 import { clearQueryCache, lab, reportQuery } from "../api.ts";
 import { ActionButton } from "../components/controls.tsx";
@@ -87,6 +87,11 @@ function Heading({ trial_set, report }: ReportedSet): ReactNode {
           <Link href={runsPath({ trial_set_id: id })} className="button">
             All its runs
           </Link>
+          {trial_set.variation && (
+            <Link href={variationPath(id)} className="button">
+              All {trial_set.variation.size} conditions
+            </Link>
+          )}
           <Link href={`/trial-sets?compare=${id}`} className="button">
             Compare
           </Link>

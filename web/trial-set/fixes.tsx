@@ -83,13 +83,14 @@ function FixItem({ fix, trial_set, report }: { fix: NumberedFix } & ReportedSet)
           </p>
         )}
         <ul className="quotes">
-          {examples.map(({ run_id, action_sequence, quote }) => (
+          {examples.map(({ run_id, action_sequence, message, quote }) => (
             <li key={run_id}>
               <Link href={runPath(run_id, action_sequence)} className="action-link">
                 Task {taskOf(run_id)}
                 {action_sequence && `, action ${action_sequence}`}
               </Link>
-              <q>{quote}</q>
+              <span>{message}</span>
+              {quote && !message.includes(quote) && <q>{quote}</q>}
             </li>
           ))}
         </ul>

@@ -1,5 +1,6 @@
 import { compareSets } from "../../core/analysis/comparison.ts";
 import { buildReport } from "../../core/analysis/report.ts";
+import { compareVariation } from "../../core/analysis/variation.ts";
 import { ApiError, invalidField } from "../../core/protocol/api-error.ts";
 import { sha256Hex } from "../../core/protocol/digest.ts";
 import { sum } from "../../core/protocol/figures.ts";
@@ -23,6 +24,7 @@ import {
   requireTrialSet,
   runSummaries,
   saveBudget,
+  setsOfVariation,
 } from "../../store/trial-sets.ts";
 import { needsJudge, planConditions, scenarioOfSet } from "../conditions.ts";
 import { purgeRuns } from "../delete-runs.ts";
@@ -57,6 +59,14 @@ export const trialSetEndpoints: Endpoint[] = [
     return { comparison: compareSets(base, other) };
   }),
 
+  endpoint(ROUTES.getVariation, async ({ db, caller, id }) => {
+    const set = await requireTrialSet(db, caller, id);
+    const sets: ReportedSet[] = [];
+    for (const { id } of set.variation ? await setsOfVariation(db, caller, set.variation.id) : [set])
+      sets.push(await readReport(db, caller, id));
+    return compareVariation(sets);
+  }),
+
   endpoint(ROUTES.changeTrialSet, async ({ db, caller, id, read }) => {
     const set = await requireTrialSet(db, caller, id);
     const { budget } = (await read()).body;
@@ -82,6 +92,11 @@ async function planSet(env: Env, caller: Caller, request: TrialSetRequest): Prom
   if ((task_trials ? sum(task_trials) : task_ids.length * trials) > LIMITS.slots) {
     throw invalidField("trials", `Tasks times trials must be at most ${LIMITS.slots}. Split the set.`);
   }
+  const variation = request.variation ?? undefined;
+  if (variation && variation.position >= variation.size)
+    throw invalidField("variation.position", "A position counts from 0, and must be less than the size.");
+  if (variation && variation.size * task_ids.length * trials > LIMITS.slots)
+    throw invalidField("trials", `Sets times tasks times trials must be at most ${LIMITS.slots}. Vary less at once.`);
   if (utf8Length(JSON.stringify(task_ids)) > LIMITS.rowBytes)
     throw invalidField("task_ids", "These tasks' ids are too long for one set. Split it.");
   return {
@@ -94,6 +109,7 @@ async function planSet(env: Env, caller: Caller, request: TrialSetRequest): Prom
     instructions: request.instructions ?? undefined,
     origin: request.origin ?? "live",
     budget: request.budget ?? undefined,
+    variation,
   };
 }
 

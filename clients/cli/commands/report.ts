@@ -7,25 +7,33 @@ import { asMarkdown, asText } from "../report/document.ts";
 import { addReportFlags, formatOf, prepareGate, type ReportFlags } from "../report/flags.ts";
 import { setsJunit } from "../report/junit.ts";
 import { tableDocument } from "../report/set-document.ts";
+import { deliverVariation } from "../report/variation.ts";
 
 export function addReport(program: Command): void {
   const command = program
     .command("report")
     .summary("print a trial set's report, or a table of several")
     .description("Print one set's report, or one private table of several sets against pass^1 to pass^k.")
-    .argument("<sets...>", "the ids of trial sets");
+    .argument("<sets...>", "the ids of trial sets")
+    .option("--varied", "print the table of all the sets that run --vary made along with this one");
   addReportFlags(command).action(report);
 }
 
-async function report(ids: string[], flags: ReportFlags, command: Command): Promise<void> {
+async function report(ids: string[], flags: ReportFlags & { varied?: boolean }, command: Command): Promise<void> {
   const format = formatOf(command);
+  if (ids.length > 1 && flags.varied) throw new UsageError("--varied takes any one of the sets.");
   if (ids.length > 1 && (flags.minPass || flags.baseline || flags.forbid))
-    throw new UsageError("A gate tests one set. Name only that one.");
+    throw new UsageError("A gate tests one set, or with --varied, all that were varied together. Name only one.");
   const lab = await connect();
   const sets = await Promise.all(ids.map((id) => lab.client.getTrialSet(id)));
   const [only] = sets;
-  if (only && sets.length === 1)
-    return deliverReport(lab, only, format, flags, await prepareGate(lab.client, flags, only.trial_set));
+  if (only && sets.length === 1) {
+    const { id, variation } = only.trial_set;
+    if (flags.varied && !variation) throw new UsageError(`${id} was not made by run --vary. Leave out --varied.`);
+    const gate = await prepareGate(lab.client, flags, only.trial_set);
+    if (flags.varied) return deliverVariation(lab, await lab.client.getVariation(id), format, flags, gate);
+    return deliverReport(lab, only, format, flags, gate);
+  }
 
   const render = {
     json: () => JSON.stringify({ reports: sets }),

@@ -1,43 +1,34 @@
 import type { Command } from "commander";
-import { sameJson } from "../../../core/protocol/canonical-json.ts";
+import pMap from "p-map";
+import { compareVariation } from "../../../core/analysis/variation.ts";
+import { sum } from "../../../core/protocol/figures.ts";
 import { LIMITS } from "../../../core/protocol/limits.ts";
-import type { TrialSetRequest } from "../../../core/protocol/trial-set.ts";
-import { findDomain } from "../../../scenarios/tau/builds.ts";
-import { OWN_SCENARIO } from "../../../scenarios/tau/wire.ts";
+import type { ReportedSet } from "../../../core/protocol/report.ts";
+import { counted } from "../../../core/protocol/wording.ts";
 import { TavernBenchError } from "../../../sdk/errors.ts";
 import { DEFAULT_SCENARIO } from "../../../sdk/wire.ts";
-import { requireCopy } from "../../runner/dataset-copies.ts";
-import { type RunnerOptions, runSet } from "../../runner/run-set.ts";
-import { budgetOf, usageSoFar } from "../agent/budget.ts";
-import { chooseAgent, flagsToRepeat } from "../agent/choose.ts";
+import { runSets, type SetToPlay } from "../../runner/run-set.ts";
+import { flagsToRepeat } from "../agent/choose.ts";
 import { addAgentFlags } from "../agent/flags.ts";
-import { keepInstructionsOption, textToKeep } from "../agent/instructions.ts";
-import { resolveDataset } from "../choose-dataset.ts";
+import { keepInstructionsOption } from "../agent/instructions.ts";
+import type { Lab } from "../connect.ts";
 import { connect } from "../connect.ts";
-import {
-  addDomainFlags,
-  openDomainOf,
-  requireSameDomain,
-  rulesOf,
-  rulesOption,
-  uploadDomain,
-  withDomain,
-} from "../domain-flags.ts";
-import { AgentError, UsageError } from "../errors.ts";
+import { addDomainFlags, openDomainOf, rulesOf, rulesOption } from "../domain-flags.ts";
+import { AgentError } from "../errors.ts";
 import { announceJudge } from "../judge-notice.ts";
 import { judgeRulesOf } from "../judge-rules.ts";
 import { notice } from "../output.ts";
 import { commaList, wholeNumber } from "../parse-flags.ts";
+import { createSets, DEFAULT_TRIALS, type PreparedSet, resumeSets } from "../prepare-sets.ts";
 import { showProgress } from "../progress.ts";
 import { deliverOutage, deliverReport } from "../report/deliver.ts";
 import { addReportFlags, formatOf, prepareGate } from "../report/flags.ts";
-import { prepareResume } from "../resume.ts";
+import { deliverVariation } from "../report/variation.ts";
 import type { RunFlags } from "../run-flags.ts";
 import { stopSignal } from "../signals.ts";
-import { addFaultFlags, stressOf } from "../stress-flags.ts";
-import { addUserFlags, checkUser, userOf } from "../user-flags.ts";
-
-const DEFAULT_TRIALS = 8;
+import { addFaultFlags } from "../stress-flags.ts";
+import { addUserFlags } from "../user-flags.ts";
+import { conditionsOf, varyToRepeat } from "../vary.ts";
 
 export function addRun(program: Command): void {
   const command = program
@@ -54,73 +45,65 @@ export function addRun(program: Command): void {
     .option("--label <label>", "names the set (default: the configuration's label, or the model's or agent's name)")
     .addOption(rulesOption("check each run against these rules (default: a domain's own rules.yaml)"))
     .addOption(keepInstructionsOption())
+    .option(
+      "--vary <name=a,b>",
+      "one set for each value of a flag of the agent or the conditions, such as persona=none,pushy; can be repeated",
+      (text: string, earlier: string[] = []) => [...earlier, text],
+    )
     .option("--resume <set>", "end the set's active runs unscored, and run only what is missing or unscored");
   addReportFlags(addFaultFlags(addUserFlags(addAgentFlags(addDomainFlags(command))))).action(run);
 }
 
 async function run(flags: RunFlags, command: Command): Promise<void> {
   const format = formatOf(command);
+  const conditions = conditionsOf(flags, command);
   const lab = await connect(flags);
-  const { client } = lab;
-  const earlier = flags.resume === undefined ? undefined : await client.getTrialSet(flags.resume);
+  const earlier = flags.resume === undefined ? undefined : await setsToResume(lab, flags.resume);
   await using own = await openDomainOf(flags);
-  if (earlier) requireSameDomain(earlier.trial_set.id, earlier.report.conditions.domain, own);
   const rules = await rulesOf(flags.rules, own);
-  if (earlier && flags.rules !== undefined && !sameJson(rules, earlier.trial_set.rules))
-    throw new UsageError(`${flags.resume} has other rules. To try these on its runs, use tavernbench check.`);
-  const gate = await prepareGate(
-    client,
-    flags,
-    earlier?.trial_set ?? { trials: flags.trials ?? DEFAULT_TRIALS, rules },
-  );
-  await checkUser(lab, earlier?.trial_set.user ?? userOf(flags), flags);
-  const domain = findDomain(earlier?.trial_set.scenario_id ?? flags.scenario ?? DEFAULT_SCENARIO);
-  if (domain && flags.dataset) flags.dataset = await resolveDataset(client, flags.dataset, domain.id);
-  if (domain && ["oracle", "flaky"].includes(String(flags.agent))) await requireCopy(domain, flags.dataset);
-  if (earlier?.trial_set.origin === "import")
-    throw new UsageError("That set is an import. To go on, import its file again.");
-  const resumed = earlier && { ...earlier.trial_set, used: await usageSoFar(client, earlier) };
-  const options = withDomain(await chooseAgent(flags, stopSignal(), resumed), own);
+  const planned = earlier?.[0]?.trial_set ?? { trials: flags.trials ?? DEFAULT_TRIALS, rules };
+  const gate = await prepareGate(lab.client, flags, planned);
 
-  const ofDomain = own && !earlier && { scenario_id: OWN_SCENARIO, dataset: await uploadDomain(client, own) };
-  const set = earlier?.trial_set ?? (await client.createTrialSet({ ...newSet(flags, options), ...ofDomain, rules }));
-  const resume = `tavernbench run --resume ${set.id}${flagsToRepeat(flags)}`;
-  if (earlier) await prepareResume(client, earlier, flags, options);
-  if (domain ?? own) await announceJudge(lab, (earlier ?? (await client.getTrialSet(set.id))).report.judged_task_ids);
-  notice(`Running ${set.id}. If this is cut off, go on with: ${resume}`);
+  const isVaried = (earlier ?? conditions).length > 1;
+  const purse = { owner: isVaried ? "The variation" : "The set", spentMicrousd: 0 };
+  const shared = { lab, own, rules, signal: stopSignal(), purse };
+  const sets = earlier ? await resumeSets(shared, conditions, earlier) : await createSets(shared, conditions);
+  const [first] = sets as [PreparedSet];
+  const resume = `tavernbench run --resume ${first.trial_set.id}${flagsToRepeat(flags)}${varyToRepeat(flags)}`;
+  if (first.trial_set.user) await announceJudge(lab, first.report.judged_task_ids);
+  notice(`Running ${isVaried ? sizeText(sets) : first.trial_set.id}. If this is cut off, go on with: ${resume}`);
 
-  const played = runSet(client, set.id, options, showProgress()).then((all) => judgeRulesOf(lab, all, options));
-  const reported = await played.catch(async (error: unknown) => {
+  const reported = await play(lab, sets).catch(async (error: unknown) => {
     if (!(error instanceof TavernBenchError)) throw error;
     error.message += ` What was played is kept. Go on with: ${resume}`;
-    await deliverOutage(set, error.message, format, flags, gate);
+    await deliverOutage(first.trial_set, error.message, format, flags, gate);
     throw error;
   });
-  await deliverReport(lab, reported, format, flags, gate);
-  const stopped = options.configuration.brake?.reason();
-  const unfinished = `The set is incomplete. Go on with: ${resume}`;
-  if (stopped) throw new AgentError(reported.report.complete ? stopped : `${stopped}\n${unfinished}`);
-  if (!reported.report.complete) {
+  if (isVaried) await deliverVariation(lab, compareVariation(reported), format, flags, gate);
+  else await deliverReport(lab, reported[0] as ReportedSet, format, flags, gate);
+
+  const isComplete = reported.every(({ report }) => report.complete);
+  const stopped = sets.map(({ options }) => options.configuration.brake?.reason()).find(Boolean);
+  const unfinished = `The ${isVaried ? "sets are" : "set is"} incomplete. Go on with: ${resume}`;
+  if (stopped) throw new AgentError(isComplete ? stopped : `${stopped}\n${unfinished}`);
+  if (!isComplete) {
     notice(unfinished);
     process.exitCode = 1;
   }
 }
 
-function newSet(flags: RunFlags, { configuration }: RunnerOptions): TrialSetRequest {
-  const { metadata, settings } = configuration;
-  return {
-    label: flags.label ?? flags.configLabel ?? metadata.model ?? settings.agent_command ?? String(metadata.agent_name),
-    scenario_id: flags.scenario ?? DEFAULT_SCENARIO,
-    trials: flags.trials ?? DEFAULT_TRIALS,
-    task_ids: flags.taskIds,
-    dataset: flags.dataset,
-    split: flags.split,
-    user: userOf(flags),
-    stress: stressOf(flags),
-    max_actions: flags.maxActions,
-    agent_metadata: metadata,
-    settings,
-    budget: budgetOf(flags),
-    instructions: textToKeep(flags, configuration),
-  };
+/** Sets that were varied together are resumed together. */
+async function setsToResume({ client }: Lab, id: string): Promise<ReportedSet[]> {
+  const named = await client.getTrialSet(id);
+  return named.trial_set.variation ? (await client.getVariation(id)).sets : [named];
+}
+
+async function play(lab: Lab, sets: PreparedSet[]): Promise<ReportedSet[]> {
+  const toPlay = sets.map(({ trial_set: { id, variation }, options }) => ({ id, options, name: variation?.name }));
+  const played = await runSets(lab.client, toPlay as [SetToPlay, ...SetToPlay[]], showProgress());
+  return pMap(played, (set, index) => judgeRulesOf(lab, set, (sets[index] as PreparedSet).options), { concurrency: 1 });
+}
+
+function sizeText(sets: ReportedSet[]): string {
+  return `${sets.length} sets, which makes ${counted(sum(sets.map(({ report }) => report.missing.length)), "run")}`;
 }

@@ -1,6 +1,7 @@
 import { stringify } from "csv-stringify/sync";
 import { capsText } from "../../../core/protocol/figures.ts";
-import type { Comparison, ReportedSet } from "../../../core/protocol/report.ts";
+import type { Comparison, Group, ReportedSet } from "../../../core/protocol/report.ts";
+import type { VariedComparison } from "../../../core/protocol/variation.ts";
 import { escapeControls } from "../output.ts";
 import { conditionsText } from "./conditions.ts";
 
@@ -35,10 +36,10 @@ export function trialsCsv({ trial_set, report }: ReportedSet): string {
 }
 
 /** Writes one row for each set, with pass^k, its interval and the number of tasks that it is over, for every k. */
-export function tableCsv(sets: ReportedSet[]): string {
+export function tableCsv(sets: ReportedSet[], comparisons?: VariedComparison[]): string {
   const longest = Math.max(...sets.map(({ trial_set }) => trial_set.trials));
   return csv(
-    sets.map(({ trial_set, report }) => {
+    sets.map(({ trial_set, report }, position) => {
       const figures = Array.from({ length: longest }, (_, index) => {
         const [name, estimate] = [`pass^${index + 1}`, report.pass_hat_k[index]];
         return [
@@ -59,9 +60,24 @@ export function tableCsv(sets: ReportedSet[]): string {
         ...Object.fromEntries(figures.flat()),
         conditions: conditionsText(report.conditions),
         set_caps: capsText({ trial_set, report }),
+        ...(comparisons && { condition: trial_set.variation?.name, ...comparedFields(comparisons[position - 1]) }),
       };
     }),
   );
+}
+
+/** How a varied set did against the first, as flat fields. They are all empty for the first itself. */
+export function comparedFields(comparison?: VariedComparison): Record<string, string | number | null | undefined> {
+  const codes = (groups: Group[] = []) => groups.map(({ code }) => code).join(" ");
+  return {
+    difference: comparison?.difference,
+    difference_low: comparison?.low,
+    difference_high: comparison?.high,
+    verdict: comparison?.verdict,
+    no_verdict: comparison?.no_verdict?.reason,
+    new_causes: codes(comparison?.new_causes),
+    new_findings: codes(comparison?.new_findings),
+  };
 }
 
 export function comparisonCsv({

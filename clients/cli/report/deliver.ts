@@ -2,6 +2,7 @@ import { decisiveAction } from "../../../core/protocol/diagnosis.ts";
 import type { Report, ReportedSet } from "../../../core/protocol/report.ts";
 import { runPath, trialSetPath } from "../../../core/protocol/site-paths.ts";
 import type { TrialSet } from "../../../core/protocol/trial-set.ts";
+import type { VariedComparison } from "../../../core/protocol/variation.ts";
 import { TypedError } from "../../../sdk/errors.ts";
 import { writePrivateFile } from "../../formats/files.ts";
 import type { Lab } from "../connect.ts";
@@ -69,8 +70,9 @@ export async function writeFiles(
   sets: ReportedSet[],
   { junit, exportFailed }: ReportFlags,
   gate?: GateResult | null,
+  comparisons?: VariedComparison[],
 ): Promise<void> {
-  if (junit !== undefined) await writePrivateFile(junit, `${setsJunit(sets, gate)}\n`);
+  if (junit !== undefined) await writePrivateFile(junit, `${setsJunit(sets, gate, comparisons)}\n`);
   const failed = sets.flatMap(({ report }) => [
     ...report.causes.flatMap(({ run_ids }) => run_ids),
     ...report.tasks.flatMap(({ trials }) =>

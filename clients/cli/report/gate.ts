@@ -3,6 +3,7 @@ import { furtherWarnings, percent, range, verdictSentence, withTasks } from "../
 import { NOT_GRADED_TEXT } from "../../../core/protocol/log-wording.ts";
 import type { Comparison, Estimate, ReportedSet } from "../../../core/protocol/report.ts";
 import { FAULT_FINDINGS } from "../../../core/protocol/stress.ts";
+import { type Variation, variationRows } from "../../../core/protocol/variation.ts";
 import { counted } from "../../../core/protocol/wording.ts";
 import { LOG_FINDING_CODES } from "../../../scenarios/logs/wire.ts";
 import { findDomain } from "../../../scenarios/tau/builds.ts";
@@ -28,6 +29,8 @@ interface Check {
   /** Why the check failed, or null if it passed. */
   reason: Reason | null;
   message: string;
+  /** In a variation, the name of the set that was checked. */
+  condition?: string;
   estimate?: Estimate;
   comparison?: Comparison;
 }
@@ -60,6 +63,28 @@ export function checkGate(reported: ReportedSet, { thresholds, baseline, forbidd
     ...(baseline ? [checkBaseline(baseline, reported)] : []),
     ...forbidden.map((code) => checkForbidden(code, reported)),
   ];
+  return resultOf(checks);
+}
+
+/**
+ * Holds every set of a variation to the gate, so that the worst decides. A baseline is for the first set alone, since the
+ * others' conditions differ from it by design.
+ */
+export function checkWorst(variation: Variation, { forbidden = [], ...gate }: Gate): GateResult {
+  const rows = variationRows(variation);
+  // A finding that only some conditions can bring about is checked in those.
+  const canHave = ({ report }: ReportedSet, code: string) => report.policy_codes?.includes(code);
+  const checks = rows.flatMap((row, index) =>
+    checkGate(row, {
+      ...gate,
+      baseline: index === 0 ? gate.baseline : undefined,
+      forbidden: forbidden.filter((code) => canHave(row, code) || !rows.some((other) => canHave(other, code))),
+    }).checks.map((check) => ({ ...check, condition: row.name, message: `${row.name}: ${check.message}` })),
+  );
+  return resultOf(checks);
+}
+
+function resultOf(checks: Check[]): GateResult {
   const reason = PRECEDENCE.find((candidate) => checks.some((check) => check.reason === candidate)) ?? null;
   return { passed: reason === null, reason, checks };
 }

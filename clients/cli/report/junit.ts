@@ -4,8 +4,10 @@ import { capsText, verdictSentence, withRange } from "../../../core/protocol/fig
 import { NOT_GRADED_TEXT } from "../../../core/protocol/log-wording.ts";
 import { NOT_GRADED } from "../../../core/protocol/outcome.ts";
 import type { Comparison, ReportedSet, TrialResult } from "../../../core/protocol/report.ts";
+import type { VariedComparison } from "../../../core/protocol/variation.ts";
 import { printable } from "../output.ts";
 import { conditionsText } from "./conditions.ts";
+import { comparedFields } from "./csv.ts";
 import type { GateResult } from "./gate.ts";
 
 interface Case {
@@ -22,8 +24,8 @@ interface Suite {
 }
 
 /** Writes one test case for each trial. An agent's failure is a `failure`, an outage is an `error`, and a log's run is `skipped`. */
-export function setsJunit(sets: ReportedSet[], gate?: GateResult | null): string {
-  const suites = sets.map(({ trial_set, report }) => ({
+export function setsJunit(sets: ReportedSet[], gate?: GateResult | null, comparisons: VariedComparison[] = []): string {
+  const suites = sets.map(({ trial_set, report }, index) => ({
     name: trial_set.label,
     properties: {
       trial_set_id: trial_set.id,
@@ -35,6 +37,7 @@ export function setsJunit(sets: ReportedSet[], gate?: GateResult | null): string
         [`the file's pass^${trial_set.trials}`]: withRange(report.recorded_pass_hat_k.at(-1)),
       }),
       ...(capsText({ trial_set, report }) && { caps: capsText({ trial_set, report }) }),
+      ...comparisonProperties(comparisons[index - 1]),
     },
     cases: report.tasks.flatMap(({ task_id, trials }) =>
       trials.map((result) => ({
@@ -48,12 +51,17 @@ export function setsJunit(sets: ReportedSet[], gate?: GateResult | null): string
   return junit(gate ? [...suites, gateSuite(gate)] : suites);
 }
 
+function comparisonProperties(comparison: VariedComparison | undefined): Record<string, string> {
+  const fields = Object.entries(comparedFields(comparison)).filter(([, value]) => (value ?? "") !== "");
+  return Object.fromEntries(fields.map(([name, value]) => [name, String(value)]));
+}
+
 /** The gate gets its own suite, or else a gate that failed on its conditions could leave a file with no failure. */
 function gateSuite({ checks }: GateResult): Suite {
   const cases = checks.map(
-    ({ name, reason, message, estimate }): Case => ({
+    ({ name, reason, message, estimate, condition }): Case => ({
       classname: "gate",
-      name: estimate ? `${name} ${estimate.k}` : name,
+      name: `${name}${estimate ? ` ${estimate.k}` : ""}${condition ? ` with ${condition}` : ""}`,
       problem: reason ? { kind: reason === "score" ? "failure" : "error", type: reason, message } : undefined,
     }),
   );

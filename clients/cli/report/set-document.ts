@@ -34,6 +34,9 @@ export function setDocument(
       heading: `Trial set: ${trial_set.label} (${trial_set.id})${isBuiltIn(trial_set.dataset) ? `, on the ${SAMPLE_NOTICE}` : ""}`,
     },
     { paragraph: conditionsText(report.conditions) },
+    ...(trial_set.variation
+      ? [{ paragraph: `It is one of ${trial_set.variation.size} conditions. For their table, add --varied to report.` }]
+      : []),
     ...(report.ungraded === undefined ? scoreBlocks({ trial_set, report }, links) : logBlocks(report, examples)),
     ...capBlocks({ trial_set, report }),
     ...causeBlocks(report, examples),

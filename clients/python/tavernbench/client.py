@@ -222,6 +222,10 @@ class Client:
         """Compares two sets. The verdict says how the set `other_id` did relative to `trial_set_id`."""
         return self._get(f"{_set_path(trial_set_id)}/compare/{_checked_id(other_id)}", {"comparison": {"verdict": str}})
 
+    def get_variation(self, trial_set_id: str) -> dict[str, Any]:
+        """Returns the `sets` that were varied with this one, and `comparisons` of each with the first."""
+        return self._get(f"{_set_path(trial_set_id)}/variation", {"sets": list, "comparisons": list})
+
     def delete_trial_set(self, trial_set_id: str) -> dict[str, Any]:
         return self._transport.send("DELETE", _set_path(trial_set_id), {"deleted": bool})
 

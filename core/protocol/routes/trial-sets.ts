@@ -4,6 +4,7 @@ import { ImportedRun, ImportRequest } from "../finished-run.ts";
 import { LIMITS } from "../limits.ts";
 import { Comparison, ReportedSet } from "../report.ts";
 import { TrialSet, TrialSetChange, TrialSetPage, TrialSetRequest } from "../trial-set.ts";
+import { Variation } from "../variation.ts";
 import type { Route } from "./route.ts";
 
 const SETS = "/api/v1/trial-sets";
@@ -64,5 +65,12 @@ export const TRIAL_SET_ROUTES = {
     summary: "Tell whether the other set is better or worse than this one",
     access: "key_or_session",
     reply: z.object({ comparison: Comparison }),
+  },
+  getVariation: {
+    method: "GET",
+    path: `${SETS}/{id}/variation`,
+    summary: "Get all the sets that were varied with this one, each compared with the first",
+    access: "key_or_session",
+    reply: Variation,
   },
 } as const satisfies Record<string, Route>;
