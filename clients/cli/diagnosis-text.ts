@@ -1,4 +1,5 @@
 import { CHANCE_DROPPED } from "../../core/protocol/bisection.ts";
+import { bisectionSource } from "../../core/protocol/bisection-wording.ts";
 import { briefCauseText } from "../../core/protocol/cause.ts";
 import {
   blamesNobody,
@@ -13,7 +14,6 @@ import { withoutPreface } from "../../core/protocol/guess.ts";
 import { clipped } from "../../core/protocol/wording.ts";
 import { describeFix } from "../../scenarios/tau/wire.ts";
 import type { Diagnosis } from "../../sdk/wire.ts";
-import { bisectionSource } from "./bisection-text.ts";
 import { bold, green, red, rows } from "./output.ts";
 
 const DIFFERENCES_SHOWN = 8;

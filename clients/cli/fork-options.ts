@@ -4,6 +4,7 @@ import type { OpenDomain } from "../domains/open.ts";
 import type { RunnerOptions } from "../runner/run-set.ts";
 import { chooseAgent } from "./agent/choose.ts";
 import type { AgentFlags } from "./agent/flags.ts";
+import { withKeptInstructions } from "./agent/instructions.ts";
 import type { Lab } from "./connect.ts";
 import { type DomainFlags, requireSameDomain, withDomain } from "./domain-flags.ts";
 import { UsageError } from "./errors.ts";
@@ -25,6 +26,9 @@ export async function forkOptions(
     throw new UsageError("Its customer was recorded. Name one to play on, with --user or --user-model.");
   await checkUser(lab, user, flags);
   requireSameDomain(parent.id, parent.environment.domain, domain);
-  const options = withDomain(await chooseAgent(flags, stopSignal(), parent), domain);
+  const options = withDomain(
+    await chooseAgent(flags, stopSignal(), await withKeptInstructions(lab.client, parent)),
+    domain,
+  );
   return { ...options, fields: { ...options.fields, user } };
 }
