@@ -1,31 +1,33 @@
+import { planRetest } from "../../core/analysis/retest.ts";
 import { decisiveAction } from "../../core/protocol/diagnosis.ts";
-import { percent, verdictSentence, withRange } from "../../core/protocol/figures.ts";
+import { percent, withRange } from "../../core/protocol/figures.ts";
 import type { ReportedSet } from "../../core/protocol/report.ts";
-import { runPath } from "../../core/protocol/site-paths.ts";
+import { runPath, trialSetPath } from "../../core/protocol/site-paths.ts";
 import { SAMPLE_NOTICE } from "../../scenarios/tau/wire.ts";
 import { Client } from "../../sdk/client.ts";
-import { DEFAULT_SCENARIO } from "../../sdk/wire.ts";
+import { DEFAULT_SCENARIO, type Diagnosis } from "../../sdk/wire.ts";
 import { configure } from "../agents/built-in.ts";
-import { runForks } from "../runner/run-forks.ts";
-import { type RunnerOptions, runSet } from "../runner/run-set.ts";
+import { runBisection } from "../runner/run-bisection.ts";
+import { createArms, runRetest } from "../runner/run-retest.ts";
+import { type Progress, type RunnerOptions, runSet } from "../runner/run-set.ts";
+import { bisectionText } from "./bisection-text.ts";
 import { diagnosisText } from "./diagnosis-text.ts";
 import { signInLink } from "./local/control.ts";
 import type { LocalLab } from "./local/lab.ts";
 import { bold, wrap } from "./output.ts";
 import { showProgress } from "./progress.ts";
 import { asText } from "./report/document.ts";
-import { policyBlocks, setDocument } from "./report/set-document.ts";
+import { fixBlocks } from "./report/fix-blocks.ts";
+import { retestDocument } from "./retest/document.ts";
 
-const TRIALS = 40;
-const RETAIL_TRIALS = 2;
-const FORKS = 8;
+const RETAIL_TRIALS = 4;
+const TAVERN_TRIALS = 16;
 /** The seeds are fixed so that the demo is the same for everyone. Every figure is measured as it runs. */
-const FLAKY = { label: "flaky", seed: "demo", slipRate: 0.3 };
-const STEADIER = { label: "steadier", seed: "demo again", slipRate: 0.03 };
+const FLAKY = { seed: "demo", slipRate: 0.4 };
+const CONTROL = { ...FLAKY, seed: "demo again" };
+const STEADIER = { ...CONTROL, slipRate: 0.03 };
 
-/**
- * Runs the demo: it measures an agent, finds what breaks it, tries a fix at that action and tests whether it helped.
- */
+/** Runs the demo: it measures an agent, lists what to fix, finds where a run was lost, and tests a change. */
 export async function tellStory(lab: LocalLab, signal: AbortSignal): Promise<void> {
   const client = new Client({ host: lab.host, apiKey: lab.apiKey });
   const optionsFor = (agent: typeof FLAKY): RunnerOptions => ({
@@ -34,88 +36,64 @@ export async function tellStory(lab: LocalLab, signal: AbortSignal): Promise<voi
     timeoutMs: 60_000,
     signal,
   });
-  const measure = async (
-    agent: typeof FLAKY,
-    scenario_id = DEFAULT_SCENARIO,
-    trials = TRIALS,
-  ): Promise<ReportedSet> => {
-    const options = optionsFor(agent);
-    const { metadata, settings } = options.configuration;
-    const set = await client.createTrialSet({
-      label: agent.label,
-      scenario_id,
-      trials,
-      agent_metadata: metadata,
-      settings,
-    });
-    const reported = await runSet(client, set.id, options, showProgress({ lines: false }));
+  async function played<Result>(play: (progress: Progress) => Promise<Result>): Promise<Result> {
+    const result = await play(showProgress({ lines: false }));
     signal.throwIfAborted();
+    return result;
+  }
+  async function measure(scenario_id: string, trials: number): Promise<ReportedSet> {
+    const options = optionsFor(FLAKY);
+    const { metadata: agent_metadata, settings } = options.configuration;
+    const set = await client.createTrialSet({ label: "flaky", scenario_id, trials, agent_metadata, settings });
+    const reported = await played((progress) => runSet(client, set.id, options, progress));
+    const [once, always] = [reported.report.pass_hat_k[0], reported.report.pass_hat_k[RETAIL_TRIALS - 1]];
+    say(
+      `One try passes ${withRange(once)} of the time, and ${RETAIL_TRIALS} in a row pass ${percent(always?.value ?? null)}. Doing nothing scores ${percent(reported.report.idle_floor.value)}.`,
+    );
     return reported;
-  };
-  const passes = ({ report }: ReportedSet, k: number) => report.pass_hat_k[k - 1];
+  }
 
   say(
     `TavernBench is running at ${lab.host}, with throwaway data. The players are scripted demonstration agents, not models: they know the solution, and sometimes slip.`,
   );
 
-  step(`1. How reliable is it? flaky plays missing_apprentice ${TRIALS} times over HTTP.`);
-  const before = await measure(FLAKY);
-  console.log(`\n${asText(setDocument(before, new Map()))}`);
-  say(
-    `One try passes ${percent(passes(before, 1)?.value ?? null)} of the time. Eight in a row pass ${percent(passes(before, 8)?.value ?? null)} of the time.`,
+  step(
+    `1. How reliable is it? flaky serves a shop's customers, ${RETAIL_TRIALS} times each. This is the ${SAMPLE_NOTICE}.`,
   );
+  const retail = await measure("retail", RETAIL_TRIALS);
+  console.log(`\n${asText(fixBlocks(retail, new Map()))}`);
 
-  step("2. Where did each failure go wrong?");
-  console.log(`\n${asText([{ items: await failures(client, before) }])}`);
+  const failure = await lostForGood(client, retail);
+  step(`2. Why did one of them fail? This is ${failure.run_id}.`);
+  console.log(`\n${diagnosisText(failure, 2)}`);
 
-  const [main] = before.report.causes;
-  const [runId] = main?.run_ids ?? [];
-  if (!runId) throw new Error("The flaky agent never failed, so there is nothing to explain.");
-  const diagnosis = await client.diagnosis(runId);
-  const at = decisiveAction(diagnosis) ?? 1;
-  step(`3. Would a fix work? The main cause is ${main?.code}. Here it is in ${runId}:`);
+  step("3. Where was it lost? bisect forks that run at several actions, and lets the agent play on.");
+  const { run } = await client.getRun(failure.run_id);
+  const { bisection } = await played((progress) => runBisection(client, run, optionsFor(CONTROL), progress));
+  if (bisection) console.log(`\n${bisectionText(bisection)}`);
+
+  step("4. Does a change help? retest plays the failed tasks with and without it. A lower slip rate stands in for it.");
+  const plan = planRetest(retail, { seed: FLAKY.seed });
+  const arms = { control: { options: optionsFor(CONTROL) }, changed: { options: optionsFor(STEADIER) } };
+  const ids = await createArms(client, retail.trial_set, plan, arms);
+  console.log(`\n${asText(retestDocument(await played((progress) => runRetest(client, plan, ids, arms, progress))))}`);
+
+  step(`5. In our own mystery, a solver proves where a run was lost. flaky plays it ${TAVERN_TRIALS} times.`);
+  const diagnosis = await lostForGood(client, await measure(DEFAULT_SCENARIO, TAVERN_TRIALS));
   console.log(`\n${diagnosisText(diagnosis, 2)}`);
-  const forks = await runForks(
-    client,
-    { run_id: runId, action_sequence: at },
-    FORKS,
-    optionsFor(STEADIER),
-    showProgress({ lines: false }),
-  );
-  say(
-    `Forked just before action ${at}, a steadier configuration won ${forks.filter(({ outcome }) => outcome.passed).length} of ${forks.length} times.`,
-  );
 
-  step(`4. Did it really help? The steadier configuration plays ${TRIALS} times from the start.`);
-  const after = await measure(STEADIER);
-  const rows = [before, after].map((set) => [
-    set.trial_set.label,
-    withRange(passes(set, 1)),
-    withRange(passes(set, 8)),
-  ]);
-  console.log(`\n${asText([{ table: [["", "pass^1 (95% interval)", "pass^8"], ...rows] }])}`);
-  say(verdictSentence(await client.compare(before.trial_set.id, after.trial_set.id)));
-
-  step(`5. And in customer service? flaky plays each retail task ${RETAIL_TRIALS} times, with a scripted customer.`);
-  const retail = await measure(FLAKY, "retail", RETAIL_TRIALS);
-  say(
-    `On the ${SAMPLE_NOTICE}: pass^1 is ${withRange(passes(retail, 1))}, and doing nothing scores ${percent(retail.report.idle_floor.value)}.`,
-  );
-  console.log(`\n${asText([{ items: await failures(client, retail) }, ...policyBlocks(retail.report)])}`);
-
-  say(`This link signs you in, once, and opens the failed run of step 3 at action ${at}:`);
-  console.log(`\n  ${await signInLink(lab, runPath(runId, at))}`);
+  say("Each of these links signs you in, once. They open the fixes of step 1, and the failed run of step 5:");
+  const paths = [trialSetPath(retail.trial_set.id), runPath(diagnosis.run_id, decisiveAction(diagnosis))];
+  for (const path of paths) console.log(`\n  ${await signInLink(lab, path)}`);
 }
 
-function failures(client: Client, { report }: ReportedSet): Promise<{ title: string }[]> {
-  const failed = report.tasks
-    .flatMap(({ task_id, trials }) => trials.map((trial) => ({ ...trial, task_id })))
-    .filter(({ verdict }) => verdict === "failed");
-  return Promise.all(
-    failed.map(async ({ task_id, trial, run_id }) => ({
-      title: `${report.tasks.length > 1 ? `Task ${task_id}, trial` : "Trial"} ${trial}: ${(await client.diagnosis(run_id ?? "")).summary}`,
-    })),
-  );
+/** The first of the fixes' examples that has a point of no return, since those have the most to show. */
+async function lostForGood(client: Client, { report }: ReportedSet): Promise<Diagnosis> {
+  for (const { run_id } of report.fixes?.flatMap(({ examples }) => examples) ?? []) {
+    const diagnosis = await client.diagnosis(run_id);
+    if (diagnosis.first_damage) return diagnosis;
+  }
+  throw new Error("The flaky agent never did lasting damage, so there is nothing to explain.");
 }
 
 function step(title: string): void {

@@ -52,5 +52,5 @@ export function groupFixes(runs: readonly FixableRun[], tasks: readonly (Tally &
 
 /** A whole statement shows the agent's reasoning, where a heading, a question or a call does not. */
 function merit({ quote, has_other_fault }: FixSummary): number {
-  return 2 * Number(Boolean(quote?.endsWith("."))) + Number(!has_other_fault);
+  return 2 * (quote === null ? 0 : quote.endsWith(".") ? 2 : 1) + Number(!has_other_fault);
 }

@@ -40,7 +40,8 @@ export function fixOf(diagnosis: Diagnosis): FixSummary | null {
 }
 
 function exampleOf(cause: Finding): Pick<FixSummary, "message" | "quote"> {
-  const quote = quoteFrom(cause, "action");
+  // Where the action is only a guess, its words may have nothing to do with the fix.
+  const quote = (cause.confidence ?? 0) < GUESS_BELOW ? undefined : quoteFrom(cause, "action");
   return {
     message: clipped(withoutPreface(cause.message), MESSAGE_CHARS),
     quote: quote === undefined ? null : clipped(quote, QUOTE_CHARS),

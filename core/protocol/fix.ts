@@ -20,7 +20,9 @@ export const Fix = z
         quote: z
           .string()
           .nullable()
-          .describe("What was said or sent in that action, exactly but for a cut at its end."),
+          .describe(
+            "What was said or sent in that action, exactly but for a cut at its end. Null if the action is a guess.",
+          ),
       }),
     ),
   })

@@ -5,6 +5,7 @@ import { BYE, calls, hears, says } from "../support/service.ts";
 import {
   audit,
   auditOnPhone,
+  box,
   button,
   expectRefusals,
   lab,
@@ -204,4 +205,17 @@ it("shows each page loading, and then failing with a way to try again", async ()
   await page.unrouteAll();
   await button("Try again").last().click();
   await textOf(table("Accounts")).toContain("owner");
+});
+
+it("shows the conditions of a variation side by side, from any of its sets", async () => {
+  const flags = "run --scenario retail --task-ids 0,1 --trials 4 --vary agent=oracle,idle --json".split(" ");
+  const { sets } = JSON.parse((await box.run(flags, { env: lab.env })).stdout);
+  await visit(`/trial-sets/${sets[1].trial_set.id}`);
+  await link("All 2 conditions").click();
+  await textOf(table("Conditions")).toMatch(
+    /agent=oracle\s+100\.0%.*agent=idle\s+0\.0%.*worse\s+8 × premature_transfer/s,
+  );
+  await auditOnPhone();
+  await link("premature_transfer").click();
+  await urlOf().toMatch(/^\/runs\/run_/);
 });

@@ -13,15 +13,11 @@ it("tells the whole story, gives a link, and exits 0 with nothing left when ther
   expect({ code, stderr }).toEqual({ code: 0, stderr: "" });
 
   const text = stdout.replace(/\s+/g, " ");
-  const [, passed] = /(\d+) of 40 trials passed/.exec(text);
-  const [, once, eightTimes] = /One try passes ([\d.]+)%.*? Eight in a row pass ([\d.]+)%/.exec(text);
-  expect(Number(once)).toBeGreaterThan(60);
-  expect(Number(eightTimes)).toBeLessThan(20);
-  expect(text.match(/Trial \d+: .*?action \d+.*? What would have worked: /g)).toHaveLength(40 - Number(passed));
-  expect(text).toMatch(
-    /scripted demonstration agents.*The main cause is \w+.*won [1-8] of 8 times.*"steadier" is better/,
-  );
-  expect(text).toMatch(/built-in sample, not τ-bench's tasks: pass\^1 is \d.*Task \d+, trial \d: /);
+  expect(text).toMatch(/scripted demonstration agents.*built-in sample, not τ-bench's tasks.*One try passes \d/);
+  expect(text).toMatch(/What to fix .* 1\. .*at most [\d.]+ points to pass\^1/);
+  const [, provedAt] = /Point of no return [^.]*?action (\d+)/i.exec(text);
+  expect(text).toContain(`The agent stops winning after action ${provedAt}, by an estimate`);
+  expect(text).toMatch(/against a fresh control.*The change is better.*Proved by search/);
   expect(stdout).toMatch(/http:\/\/127\.0\.0\.1:\d+\/local\/sign-in\//);
   expect(stdout).not.toContain("tb_");
   expect(readdirSync(box.folder)).toEqual(["tmp"]);

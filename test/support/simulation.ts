@@ -129,3 +129,16 @@ export function simulateSelection(allRates, trials, choose, repeats, gain = 0) {
     withheld: share(({ isWithheld }) => isWithheld),
   };
 }
+
+/** How often a table of conditions that change nothing calls any of them different, with and without the allowance. */
+export function simulateVariation(rates, trials, conditions, repeats) {
+  const random = seededRandom(`variation ${rates} ${trials} ${conditions}`);
+  const tables = Array.from({ length: repeats }, () => {
+    const [first, ...others] = Array.from({ length: conditions }, () => sample(rates, trials, random));
+    return others.map((other) => first.map((base, index) => ({ base, other: other[index] })));
+  });
+  const isClear = ({ low, high }) => low > 0 || high < 0;
+  const alarms = (family) =>
+    mean(tables.map((table) => Number(table.some((pairs) => isClear(difference(pairs, family))))));
+  return { withNoAllowance: alarms(1), calledDifferent: alarms(conditions - 1) };
+}

@@ -13,7 +13,7 @@ export function addDemo(program: Command): void {
     .command("demo")
     .summary("watch a scripted agent fail, see why, and test a fix")
     .description(
-      "Start a lab with throwaway data, measure a scripted agent, explain its failures, and compare a steadier one.",
+      "Start a lab with throwaway data, measure a scripted agent, list what to fix, bisect a failure and retest a change.",
     )
     .action(demo);
 }
