@@ -63,12 +63,12 @@ export async function tellStory(lab: LocalLab, signal: AbortSignal): Promise<voi
   const retail = await measure("retail", RETAIL_TRIALS);
   console.log(`\n${asText(fixBlocks(retail, new Map()))}`);
 
-  const failure = await lostForGood(client, retail);
-  step(`2. Why did one of them fail? This is ${failure.run_id}.`);
+  const { runId, diagnosis: failure } = await lostForGood(client, retail);
+  step(`2. Why did one of them fail? This is ${runId}.`);
   console.log(`\n${diagnosisText(failure, 2)}`);
 
   step("3. Where was it lost? bisect forks that run at several actions, and lets the agent play on.");
-  const { run } = await client.getRun(failure.run_id);
+  const { run } = await client.getRun(runId);
   const { bisection } = await played((progress) => runBisection(client, run, optionsFor(CONTROL), progress));
   if (bisection) console.log(`\n${bisectionText(bisection)}`);
 
@@ -79,19 +79,19 @@ export async function tellStory(lab: LocalLab, signal: AbortSignal): Promise<voi
   console.log(`\n${asText(retestDocument(await played((progress) => runRetest(client, plan, ids, arms, progress))))}`);
 
   step(`5. In our own mystery, a solver proves where a run was lost. flaky plays it ${TAVERN_TRIALS} times.`);
-  const diagnosis = await lostForGood(client, await measure(DEFAULT_SCENARIO, TAVERN_TRIALS));
-  console.log(`\n${diagnosisText(diagnosis, 2)}`);
+  const lost = await lostForGood(client, await measure(DEFAULT_SCENARIO, TAVERN_TRIALS));
+  console.log(`\n${diagnosisText(lost.diagnosis, 2)}`);
 
   say("Each of these links signs you in, once. They open the fixes of step 1, and the failed run of step 5:");
-  const paths = [trialSetPath(retail.trial_set.id), runPath(diagnosis.run_id, decisiveAction(diagnosis))];
+  const paths = [trialSetPath(retail.trial_set.id), runPath(lost.runId, decisiveAction(lost.diagnosis))];
   for (const path of paths) console.log(`\n  ${await signInLink(lab, path)}`);
 }
 
 /** The first of the fixes' examples that has a point of no return, since those have the most to show. */
-async function lostForGood(client: Client, { report }: ReportedSet): Promise<Diagnosis> {
+async function lostForGood(client: Client, { report }: ReportedSet): Promise<{ runId: string; diagnosis: Diagnosis }> {
   for (const { run_id } of report.fixes?.flatMap(({ examples }) => examples) ?? []) {
     const diagnosis = await client.diagnosis(run_id);
-    if (diagnosis.first_damage) return diagnosis;
+    if (diagnosis.first_damage) return { runId: run_id, diagnosis };
   }
   throw new Error("The flaky agent never did lasting damage, so there is nothing to explain.");
 }
