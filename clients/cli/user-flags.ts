@@ -2,6 +2,7 @@ import { type Command, Option } from "commander";
 import { sha256Hex } from "../../core/protocol/digest.ts";
 import { MODEL_USER_KINDS, type User } from "../../core/protocol/user.ts";
 import { isOffered } from "../../models/offer.ts";
+import { findScriptedPersonaFault, mistypedPersona } from "../../models/personas.ts";
 import type { Lab } from "./connect.ts";
 import { UsageError } from "./errors.ts";
 import { notice } from "./output.ts";
@@ -29,18 +30,36 @@ export function addUserFlags(command: Command): Command {
     )
     .option("--user-model <provider/name>", "one that the lab offers. A local lab uses your provider's key.")
     .addOption(userBaseUrlOption())
-    .option("--persona <name|text>", "impatient, confused, pushy, deceptive, injector, or your own words");
+    .option(
+      "--persona <name|text>",
+      "pushy, deceptive, confused, injector or none; with a model, also impatient or your own words",
+    );
 }
 
 /** Returns the simulated user that the flags describe, or undefined when they leave the choice to the lab. */
-export function userOf({ user: kind, userModel: model, persona }: UserFlags): User | undefined {
-  if (kind === "scripted" && (model ?? persona) !== undefined)
-    throw new UsageError("--user scripted takes no --user-model or --persona.");
-  if (kind === "scripted") return { kind };
-  if (model !== undefined) return { kind: kind ?? "llm", model, ...(persona && { persona }) };
-  if (kind ?? persona)
-    throw new UsageError(`${kind ? `--user ${kind}` : "--persona"} needs --user-model, such as openai/gpt-4o.`);
-  return undefined;
+export function userOf(flags: UserFlags): User | undefined {
+  const { user: kind, userModel: model } = flags;
+  if (kind === "scripted" && model !== undefined) throw new UsageError("--user scripted takes no --user-model.");
+  if (kind && kind !== "scripted" && model === undefined)
+    throw new UsageError(`--user ${kind} needs --user-model, such as openai/gpt-4o.`);
+  const persona = personaOf(flags);
+  if (kind !== "scripted" && model !== undefined) return { kind: kind ?? "llm", model, ...(persona && { persona }) };
+  // A calm first column must have the same customer as the difficult ones beside it.
+  return kind || flags.persona !== undefined ? { kind: "scripted" } : undefined;
+}
+
+/** The persona of the customer, be it a model or the script. It is undefined for a calm one. */
+export function personaOf({ persona, userModel }: Pick<UserFlags, "persona" | "userModel">): string | undefined {
+  if (persona === undefined || ["", "none"].includes(persona.trim().toLowerCase())) return undefined;
+  const meant = mistypedPersona(persona);
+  if (userModel !== undefined && meant) {
+    throw new UsageError(
+      `There is no persona ${JSON.stringify(persona)}. Did you mean ${meant}? To describe your own, write a sentence.`,
+    );
+  }
+  const fault = userModel === undefined && findScriptedPersonaFault(persona);
+  if (fault) throw new UsageError(`${fault} For any other manner, add --user-model, such as openai/gpt-4o.`);
+  return persona;
 }
 
 /**
