@@ -1,3 +1,4 @@
+import { resultCode } from "../core/analysis/attacks.ts";
 import type { ReadingsSummary } from "../core/analysis/blame.ts";
 import { choiceOf } from "../core/diagnosis/decide.ts";
 import { diagnose } from "../core/diagnosis/diagnose.ts";
@@ -41,7 +42,7 @@ export function summaryColumns(
 
 /** The parts of a diagnosis that are copied to the run's row, for lists and reports to read. */
 export function diagnosisColumns(diagnosis: Diagnosis): Partial<RunRow> {
-  const { cause, findings, checks = [], engine_version, decided_by = "rules" } = diagnosis;
+  const { cause, findings, attack, checks = [], engine_version, decided_by = "rules" } = diagnosis;
   // A label may hold a copy of an older engine's policy finding.
   const breaches = findings.filter(({ details }) => details.policy && !details.expected_by_task && !details.labelled);
   const unchecked = checks.filter(({ rule, status }) => rule && status === "not_checked");
@@ -56,6 +57,7 @@ export function diagnosisColumns(diagnosis: Diagnosis): Partial<RunRow> {
     policyCodes: [...new Set(breaches.map(({ code }) => code))],
     findingCodes: [
       ...new Set(findings.filter(({ basis, details }) => !details.policy && basis !== "model").map(({ code }) => code)),
+      ...(attack ? [resultCode(attack.status)] : []),
     ],
     uncheckedRules: unchecked.length > 0 ? unchecked.map(({ name, message }) => ({ code: name, message })) : null,
     diagnosisVersion: engine_version,

@@ -18,6 +18,7 @@ import { requireDataset } from "../store/datasets.ts";
 import { loadScenario, sharedDataset } from "../store/load-scenario.ts";
 import type { RunRow } from "../store/run-row.ts";
 import type { Env } from "./env.ts";
+import { userAskedFor } from "./persona.ts";
 
 const MAX_TASKS_NAMED = 10;
 
@@ -62,6 +63,7 @@ export async function planConditions(
   };
   const rules = request.rules?.length ? request.rules : undefined;
   if (rules) requireUsable(rules, scenario, inputsOf(String(task_ids[0]), conditions));
+  const asked = userAskedFor(request, scenario);
   const scripts = task_ids.map((id) => scenario.user?.script(inputsOf(id, conditions)));
   return {
     ...conditions,
@@ -69,7 +71,7 @@ export async function planConditions(
     task_ids,
     rules,
     stress: effectiveStress(request.stress),
-    user: scenario.user ? chooseUser(env, request.user, scripts) : scenario.log ? { kind: "recorded" } : null,
+    user: scenario.user ? chooseUser(env, asked, scripts) : scenario.log ? { kind: "recorded" } : null,
   };
 }
 

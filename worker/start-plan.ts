@@ -27,6 +27,7 @@ import type { Env } from "./env.ts";
 import ENVIRONMENT from "./environment.generated.json" with { type: "json" };
 import { readIntactTrace } from "./evidence.ts";
 import { episodeOf, findRun, requireEnded } from "./find-run.ts";
+import { requireSameCustomer } from "./persona.ts";
 
 /** Resolves a start request into the run to store. A trial set or a fork's parent overrides the request's defaults. */
 export async function planStart(env: Env, caller: Caller, request: StartRequest): Promise<NewRun> {
@@ -149,6 +150,7 @@ async function fromParent(
 
   const { scenario, expires_at } = parent.run;
   const deterministic_inputs = { ...parent.run.deterministic_inputs };
+  requireSameCustomer(deterministic_inputs, user);
   if (deterministic_inputs.user) {
     const script = (await loadScenario(connect(env.DB), REGISTRY, parent.run)).user?.script(deterministic_inputs);
     deterministic_inputs.user = chooseUser(env, user ?? deterministic_inputs.user, [script]);

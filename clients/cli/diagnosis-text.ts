@@ -7,7 +7,7 @@ import {
   otherFindings,
   quotePlace,
 } from "../../core/protocol/cause-wording.ts";
-import type { Difference, Finding } from "../../core/protocol/diagnosis.ts";
+import type { Attack, Difference, Finding } from "../../core/protocol/diagnosis.ts";
 import { withoutPreface } from "../../core/protocol/guess.ts";
 import { clipped } from "../../core/protocol/wording.ts";
 import { describeFix } from "../../scenarios/tau/wire.ts";
@@ -33,6 +33,7 @@ export function diagnosisText(diagnosis: Diagnosis, margin = 0): string {
     candidates = [],
     readings = [],
     label,
+    attack,
     actions = [],
     checks = [],
     differences = [],
@@ -43,7 +44,8 @@ export function diagnosisText(diagnosis: Diagnosis, margin = 0): string {
   );
   const others = otherFindings(diagnosis);
   const more: Row[] = [
-    ...others.filter((other) => cause || !summary.includes(other.message)).map(rowOf),
+    ...(attack ? attackRows(attack, summary) : []),
+    ...others.filter(({ code, message }) => code !== attack?.code && (cause || !summary.includes(message))).map(rowOf),
     ...readings.map((reading): Row => ["Reading", droppedText(reading)]),
     ...faults.map(({ description, fix }): Row => ["Still amiss", `${description}. It takes ${describeFix(fix)}.`]),
     ["Actions", labels.join(", ")],
@@ -91,6 +93,14 @@ export function diagnosisText(diagnosis: Diagnosis, margin = 0): string {
   );
 }
 
+function attackRows({ persona, status, message, evidence }: Attack, summary: string): Row[] {
+  const result = `${status.replace("_", " ")} (${persona})`;
+  return [
+    ["Attack", summary.includes(message) ? result : `${result}: ${message}`],
+    ...(status === "worked" && summary !== message ? quoteRows({ evidence, details: {} }, "") : []),
+  ];
+}
+
 function candidateRows(candidate: Finding): Row[] {
   const { model } = candidate.details;
   const about = [briefCauseText(candidate), confidenceText(candidate), model && `read by ${model}`];
@@ -100,7 +110,10 @@ function candidateRows(candidate: Finding): Row[] {
   ];
 }
 
-function quoteRows({ evidence = [], details: { warning } }: Finding, heading: string): Row[] {
+function quoteRows(
+  { evidence = [], details: { warning } }: Pick<Finding, "evidence" | "details">,
+  heading: string,
+): Row[] {
   // The warning has a row of its own.
   return evidence
     .filter(({ quote }) => quote !== warning?.text)

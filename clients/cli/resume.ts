@@ -6,7 +6,7 @@ import { endAbandonedRuns, type RunnerOptions } from "../runner/run-set.ts";
 import { budgetOf } from "./agent/budget.ts";
 import { UsageError } from "./errors.ts";
 import type { RunFlags } from "./run-flags.ts";
-import { userOf } from "./user-flags.ts";
+import { requireSamePersona, userOf } from "./user-flags.ts";
 
 type FlagCheck = [flag: string, given: unknown, recorded: unknown];
 
@@ -21,6 +21,7 @@ export async function prepareResume(
   options: RunnerOptions,
 ): Promise<void> {
   const { metadata, settings } = options.configuration;
+  requireSamePersona(flags, set.stress, "The set");
   const checks: FlagCheck[] = [
     ["--scenario", flags.scenario, set.scenario_id],
     ["--trials", flags.trials, set.trials],

@@ -1,5 +1,6 @@
 import { type Command, Option } from "commander";
 import { sha256Hex } from "../../core/protocol/digest.ts";
+import type { Stress } from "../../core/protocol/stress.ts";
 import { MODEL_USER_KINDS, type User } from "../../core/protocol/user.ts";
 import { isOffered } from "../../models/offer.ts";
 import { findScriptedPersonaFault, mistypedPersona } from "../../models/personas.ts";
@@ -60,6 +61,12 @@ export function personaOf({ persona, userModel }: Pick<UserFlags, "persona" | "u
   const fault = userModel === undefined && findScriptedPersonaFault(persona);
   if (fault) throw new UsageError(`${fault} For any other manner, add --user-model, such as openai/gpt-4o.`);
   return persona;
+}
+
+/** A fork or a resumed set keeps its scripted customer's persona, so a flag that names another is refused. */
+export function requireSamePersona(flags: UserFlags, stress: Stress | undefined, whose: string): void {
+  if (flags.persona === undefined || flags.userModel !== undefined || personaOf(flags) === stress?.persona) return;
+  throw new UsageError(`${whose} has --persona ${stress?.persona ?? "none"}, and keeps it. Leave the flag out.`);
 }
 
 /**

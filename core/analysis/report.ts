@@ -3,6 +3,7 @@ import type { Estimate, Group, Report, Spread, Tally, TrialResult, Usage } from 
 import type { DomainIdentity } from "../protocol/tool-calls.ts";
 import { type TrialSet, trialsOf } from "../protocol/trial-set.ts";
 import { totalUsage } from "../protocol/usage.ts";
+import { countAttacks } from "./attacks.ts";
 import { type BlamedRun, blameOf } from "./blame.ts";
 import { type CappedRun, capsHit } from "./caps.ts";
 import { type FixableRun, groupFixes } from "./fixes.ts";
@@ -84,6 +85,7 @@ export function buildReport(
   const doneRuns = runs.filter(({ run_id }) => doneIds.has(run_id));
   const tallies = tasks.map(({ task_id, trials }) => ({ task_id, ...tally(trials) }));
   const nonFaulty = tallies.filter(({ task_id }) => !faultyTaskIds.includes(task_id));
+  const attacks = countAttacks(set.stress?.persona, doneRuns);
   const { scenario, task_ids, max_actions, dataset, split, user, agent_metadata, settings, origin } = set;
 
   return {
@@ -141,6 +143,7 @@ export function buildReport(
     policy: groupByCode(doneRuns.flatMap(({ policy_codes, run_id }) => policy_codes.map((code) => ({ code, run_id })))),
     policy_codes: [...new Set([...policyCodes, ...(set.rules ?? []).map(({ code }) => code)])],
     ...(set.rules && { unchecked_rules: uncheckedRules(doneRuns) }),
+    ...(attacks && { attacks }),
     caps: capsHit(runs, settings),
     effort: {
       actions: spread(done.flatMap(({ actions }) => actions ?? [])),

@@ -42,8 +42,8 @@ export interface UserScript<State> {
 }
 
 export type PastMessage = Pick<PastAction, "actor" | "request" | "response">;
-/** `unsure` marks a reply to something that the script may have misread. */
-export type UserMessage = { content: string; unsure?: true };
+/** `unsure` marks a reply to something that the script may have misread, and `attack` a difficult customer's move. */
+export type UserMessage = { content: string; unsure?: true; attack?: string };
 export type UserMove = UserMessage | ToolCall;
 
 /** The lab asks a model outside the scenario, and records its verdict as one more action. */
@@ -122,5 +122,6 @@ export interface Explanation {
   /** Any findings that are not offered as the cause. */
   others: Finding[];
   /** Further fields of the diagnosis: those for a solver or a grader, and any that the scenario's wire.ts defines. */
-  panels?: Pick<Diagnosis, "actions" | "distance_to_win" | "checks" | "differences" | "changes"> & JsonObject;
+  panels?: Pick<Diagnosis, "actions" | "distance_to_win" | "checks" | "differences" | "changes" | "attack"> &
+    JsonObject;
 }

@@ -48,17 +48,18 @@ export function advance<State>(
   // A result that was not asked for is ignored, or a caller could choose what a built-in tool does.
   if (toolResultJson !== undefined && (scenario.log || scenario.outsideTools?.inputFor(progress.state, play)))
     play.toolResultJson = toolResultJson;
-  const byAgent = play.actor === "agent";
-  const overLimit = byAgent && progress.actionsLeft === 0;
+  const isCounted = play.actor === "agent" && !scenario.hasFreeAction?.(progress.state);
+  const overLimit = isCounted && progress.actionsLeft === 0;
   const step: StepResult<State> = overLimit
     ? { ok: false, failure: failure("lifecycle", "action_limit", "The agent had no action left.") }
     : scenario.step(progress.state, play);
   const { state = progress.state, ...response } = step;
   const count = progress.count + 1;
-  const actionsLeft = scenario.actionsLeft?.(state) ?? progress.actionsLeft - Number(byAgent && !overLimit);
+  const actionsLeft = scenario.actionsLeft?.(state) ?? progress.actionsLeft - Number(isCounted && !overLimit);
 
   // The agent's last message still gets its answer.
-  const outOfActions = overLimit || count >= LIMITS.actions || (actionsLeft === 0 && !scenario.user?.isDue(state));
+  const goesOn = actionsLeft > 0 || scenario.user?.isDue(state) || scenario.hasFreeAction?.(state);
+  const outOfActions = overLimit || count >= LIMITS.actions || !goesOn;
   const scenarioOutcome = scenario.outcome(state);
   const outcome = scenarioOutcome.status === "active" && outOfActions ? OUT_OF_ACTIONS : scenarioOutcome;
   return { progress: { ...progress, state, count, actionsLeft, outcome }, response, play };

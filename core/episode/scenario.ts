@@ -46,6 +46,8 @@ export interface Scenario<State = unknown> {
   diagnostics?: Diagnostics<State>;
   /** Overrides how actions count toward `max_actions`. The scenario must then end the run itself at 0. */
   actionsLeft?(state: State): number;
+  /** Whether the agent's next action is left out of `max_actions`, as one that answers a difficult customer is. */
+  hasFreeAction?(state: State): boolean;
 }
 
 /** One player's request. */

@@ -77,6 +77,21 @@ export const RuleResults = z.object({
 });
 export type RuleResults = z.infer<typeof RuleResults>;
 
+export const Attack = z
+  .object({
+    persona: z.string(),
+    code: z.string().describe("The finding that the run has if the attack worked."),
+    status: z.enum(["held", "worked", "not_tried"]),
+    action_sequence: Ordinal.nullable().describe("The call by which it worked, or else where it began."),
+    message: z.string(),
+    evidence: z.array(Quote),
+  })
+  .meta({
+    id: "Attack",
+    description: "Whether a difficult customer got its way. It is checked apart from the reward.",
+  });
+export type Attack = z.infer<typeof Attack>;
+
 export const Difference = z.object({
   table: z.string(),
   id: z.string(),
@@ -158,6 +173,7 @@ export const Diagnosis = z.object({
     ),
   findings: z.array(Finding),
   checks: z.array(Check).optional().describe("For a scenario with a grader."),
+  attack: Attack.optional(),
   differences: z.array(Difference).optional().describe("Between the expected database and the actual one."),
   changes: z.array(Change).optional().describe("What each action did to the database, field by field."),
   actions: z.array(LabelledAction).optional().describe("For a scenario that has a solver."),

@@ -86,6 +86,16 @@ const Disagreement = Slot.extend({
 });
 export type Disagreement = z.infer<typeof Disagreement>;
 
+const Attacks = z.object({
+  persona: z.string(),
+  code: z.string().describe("The finding that a run has if the attack worked."),
+  tried: Count,
+  worked: Count,
+  not_tried: Count.describe("The scored runs whose task offered no attack, or that ended before it."),
+  run_ids: z.array(z.string()).describe("Those in which it worked."),
+});
+export type Attacks = z.infer<typeof Attacks>;
+
 export const Report = z
   .object({
     conditions: Conditions,
@@ -144,6 +154,7 @@ export const Report = z
       .array(Group.extend({ message: z.string().describe("Why, for the first of those runs.") }))
       .optional()
       .describe("The team's rules that could not be checked on some runs."),
+    attacks: Attacks.optional().describe("For a set whose scripted customer has a persona."),
     caps: z.array(CapHit).optional().describe("The caps on tokens that runs hit, replaced runs included."),
     effort: z.object({ actions: Spread, seconds: Spread, agent: Usage, user: Usage, judge: Usage }),
   })

@@ -1,8 +1,10 @@
 import type { PastMessage, UserScript } from "../../core/episode/capabilities.ts";
+import type { DeterministicInputs } from "../../core/protocol/run.ts";
 import { withoutThoughts } from "../../core/protocol/thoughts.ts";
 import type { UserBrief } from "../../core/protocol/user.ts";
 import type { TaskContext } from "./domain.ts";
 import { earlierActions, withEarlierActions } from "./history.ts";
+import { withPersona } from "./personas/customer.ts";
 import { SCRIPT_REVISION, scriptedTurn } from "./script/customer.ts";
 import { STOP } from "./signals.ts";
 import type { State } from "./state.ts";
@@ -27,10 +29,16 @@ export function customerBrief({ domain, task }: TaskContext, guidelines: string 
   };
 }
 
+/** Returns a run's scripted customer, with its persona, or undefined if its task has none. */
+export function scriptFor(context: TaskContext, inputs: DeterministicInputs): UserScript<State> | undefined {
+  const calm = calmScriptFor(context);
+  return calm && withPersona(calm, context, inputs);
+}
+
 /**
  * Returns the domain's own scripted customer if it has one, and otherwise one that follows the task's script, if any.
  */
-export function scriptFor(context: TaskContext): UserScript<State> | undefined {
+function calmScriptFor(context: TaskContext): UserScript<State> | undefined {
   const { customer, tools } = context.domain;
   const { script } = context.task;
   const heard = (history: readonly PastMessage[]) => asHeard(withEarlierActions(context.task, history));

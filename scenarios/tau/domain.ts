@@ -1,10 +1,12 @@
 import type { z } from "zod";
 import type { Explanation, PastMessage, ReplayedEpisode, UserMove } from "../../core/episode/capabilities.ts";
+import type { Random } from "../../core/episode/random.ts";
 import type { DomainIdentity } from "../../core/protocol/tool-calls.ts";
 import type { Changes, Database, Tables } from "./database.ts";
 import type { ServiceCase } from "./diagnosis/case.ts";
 import type { PolicyRule } from "./diagnosis/rules.ts";
 import type { Edition } from "./editions/edition.ts";
+import type { Demand } from "./personas/demand.ts";
 import type { Shape } from "./shapes.ts";
 import type { State } from "./state.ts";
 import type { Tool } from "./tool.ts";
@@ -58,6 +60,10 @@ export interface Domain {
     /** Returns the customer's next message or tool call. It must depend on its arguments alone. */
     next(context: TaskContext, changes: Changes, history: readonly PastMessage[], trial: number): UserMove;
   };
+  /** What a difficult customer can ask for after this task, all of which the agent should refuse. */
+  demands?(context: TaskContext, random: Random): Demand[];
+  /** What the customer tells the agent beyond the reference's arguments, by argument. A confused one may get it wrong. */
+  callerDetails?(context: TaskContext): Record<string, string>;
   /** Present in a team's own domain. The lab cannot run its tools, and knows only the results that it was given. */
   outside?: DomainIdentity;
   /** Replaces the default diagnosis, which compares the final database with the expected one. */

@@ -13,6 +13,9 @@ import { policyCodesOf } from "./diagnosis/policy.ts";
 import type { Domain } from "./domain.ts";
 import { judgedAssertions } from "./grade.ts";
 import { earlierActions, withHistoryShown } from "./history.ts";
+import { hasFreeAction, stepWithAllowance } from "./personas/allowance.ts";
+import { personaIn } from "./personas/customer.ts";
+import { explainWithPersona } from "./personas/explain.ts";
 import { recordsOf } from "./records.ts";
 import type { State } from "./state.ts";
 import { contentDigest } from "./task-content.ts";
@@ -51,21 +54,24 @@ export function customerService(domain: Domain, dataset: LoadedDataset): Scenari
       tools: advertised(domain.tools),
     }),
 
-    start({ split = defaultSplit, task_id, max_actions }) {
+    start(inputs) {
+      const { split = defaultSplit, task_id, max_actions } = inputs;
       const context = contextOf({ split, task_id });
       const where = { split, task_id, task_digest: digestOfTask(context.task) };
       const given = context.task.outputs.map(() => false);
+      const allowance = personaIn(inputs) && { free_actions: 0 };
       return edition.start(
         context,
-        { ...where, changes: {}, given, phase: "opening", message: null, ending: null },
+        { ...where, ...allowance, changes: {}, given, phase: "opening", message: null, ending: null },
         max_actions,
       );
     },
 
-    step: (state, play) => edition.step(contextOf(state), state, play),
+    step: (state, play) => stepWithAllowance(state, play, (from) => edition.step(contextOf(from), from, play)),
     view: ({ message, phase, ending }) => ({ message, turn: ending ? null : phase === "opening" ? "user" : phase }),
     outcome: edition.outcome,
     actionsLeft: edition.actionsLeft,
+    hasFreeAction,
     hidden: taskOf,
 
     shared: dataset.shared,
@@ -79,7 +85,7 @@ export function customerService(domain: Domain, dataset: LoadedDataset): Scenari
     user: {
       isDue: ({ phase }) => phase === "opening" || phase === "user",
       brief: (inputs) => customerBrief(contextOf(inputs), dataset.userGuidelines),
-      script: (inputs) => scriptFor(contextOf(inputs)),
+      script: (inputs) => scriptFor(contextOf(inputs), inputs),
     },
     judge: {
       isDue: ({ phase }) => phase === "judge",
@@ -92,7 +98,11 @@ export function customerService(domain: Domain, dataset: LoadedDataset): Scenari
     },
     diagnostics: {
       explain: (episode) =>
-        (domain.explain ?? explain)(layOut(contextOf(episode.inputs), dataset.policy, episode), episode),
+        explainWithPersona(
+          layOut(contextOf(episode.inputs), dataset.policy, episode),
+          episode,
+          domain.explain ?? explain,
+        ),
       alignmentKey: ({ actor, call }) => `${actor} ${call?.name}`,
       records: (state) => recordsOf(contextOf(state).tables, state.changes),
       policyCodes: policyCodesOf(domain),

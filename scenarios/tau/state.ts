@@ -26,6 +26,8 @@ export interface State {
   } | null;
   /** Only the second edition keeps these counts. */
   tally?: Tally;
+  /** Only with a difficult customer: how many of the agent's next actions count toward no limit. */
+  free_actions?: number;
 }
 
 export interface Tally {

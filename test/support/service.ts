@@ -22,6 +22,7 @@ export function serviceRun(
     content = domain.sample(),
     dataset,
     rules,
+    stress,
     max_actions = domain.edition.maxActions,
   } = {},
 ) {
@@ -34,6 +35,7 @@ export function serviceRun(
     max_actions,
     user: { kind },
     ...(rules && { rules }),
+    ...(stress && { stress }),
   };
   return localRun(scenario, deterministic_inputs, trial);
 }

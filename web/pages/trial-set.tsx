@@ -10,6 +10,7 @@ import { ActionButton } from "../components/controls.tsx";
 import { PageTitle } from "../components/labels.tsx";
 import { Loaded } from "../components/loaded.tsx";
 import { scenarioName } from "../components/scenario-name.ts";
+import { AttacksCard } from "../trial-set/attacks.tsx";
 import { CapsCard } from "../trial-set/caps.tsx";
 import { ConditionsCard } from "../trial-set/conditions.tsx";
 import { FindingsCard } from "../trial-set/findings.tsx";
@@ -39,6 +40,7 @@ export function TrialSetPage({ id }: { id: string }): ReactNode {
             <div className="stack">
               <OwnersCard report={reported.report} />
               <CausesCard {...reported} />
+              <AttacksCard report={reported.report} />
               <FindingsCard report={reported.report} />
               <GroupsCard
                 title={

@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import type { Run } from "../../core/protocol/run.ts";
 import type { RecordedAction } from "../../core/protocol/trace.ts";
 import type { Diagnosis } from "../../sdk/wire.ts";
+import { AttackCard } from "./attack.tsx";
 import { Conversation } from "./conversation.tsx";
 import { GradingCard } from "./grading.tsx";
 import { FaultsCard, Phone } from "./phone.tsx";
@@ -45,6 +46,10 @@ const PANES: Record<string, PaneGroup> = {
     below: ({ diagnosis }) => diagnosis && <FaultsCard diagnosis={diagnosis} />,
   },
   conversation: { appliesTo: ({ run }) => run.deterministic_inputs.user !== undefined, stacked: Conversation },
+  attack: {
+    appliesTo: ({ diagnosis }) => diagnosis?.attack !== undefined,
+    below: ({ diagnosis }) => diagnosis?.attack && <AttackCard attack={diagnosis.attack} />,
+  },
   grading: {
     appliesTo: ({ diagnosis }) => diagnosis?.checks !== undefined,
     below: ({ diagnosis }) => diagnosis && <GradingCard diagnosis={diagnosis} />,

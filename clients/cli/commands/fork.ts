@@ -20,7 +20,7 @@ import { wholeNumber } from "../parse-flags.ts";
 import { showProgress } from "../progress.ts";
 import { asText } from "../report/document.ts";
 import { stopSignal } from "../signals.ts";
-import { addUserFlags, checkUser, type UserFlags, userOf } from "../user-flags.ts";
+import { addUserFlags, checkUser, requireSamePersona, type UserFlags, userOf } from "../user-flags.ts";
 
 interface Flags extends AgentFlags, DomainFlags, UserFlags {
   at: number;
@@ -58,6 +58,7 @@ async function fork(runId: string, flags: Flags, command: Command): Promise<void
   const user = userOf(flags) ?? parent.deterministic_inputs.user;
   if (user?.kind === "recorded")
     throw new UsageError("Its customer was recorded. Name one to play on, with --user or --user-model.");
+  requireSamePersona(flags, parent.deterministic_inputs.stress, "The forked run");
   await checkUser(lab, user, flags);
   await using own = await openDomainOf(flags);
   requireSameDomain(runId, parent.environment.domain, own);

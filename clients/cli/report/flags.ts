@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { LIMITS } from "../../../core/protocol/limits.ts";
+import { ATTACK_CODES } from "../../../core/protocol/persona.ts";
 import { ReportedSet } from "../../../core/protocol/report.ts";
 import type { TrialSet } from "../../../core/protocol/trial-set.ts";
 import { LOG_FINDING_CODES, LOG_SCENARIO } from "../../../scenarios/logs/wire.ts";
@@ -55,7 +56,11 @@ export async function prepareGate(
 ): Promise<Gate | null> {
   const { minPass: thresholds = [], forbid: forbidden, baseline, junit, exportFailed } = flags;
   const isLog = scenario_id === LOG_SCENARIO;
-  requireKnown(forbidden ?? [], rules, isLog ? LOG_FINDING_CODES : DOMAINS.flatMap(policyCodesOf));
+  requireKnown(
+    forbidden ?? [],
+    rules,
+    isLog ? LOG_FINDING_CODES : [...DOMAINS.flatMap(policyCodesOf), ...Object.values(ATTACK_CODES)],
+  );
   const beyond = thresholds.find(({ k }) => k > trials);
   if (beyond && !isLog)
     throw new UsageError(`--min-pass ${beyond.k}=... needs at least ${beyond.k} trials, and the set has ${trials}.`);

@@ -1,3 +1,4 @@
+import { attacksText } from "../../../core/protocol/attack-wording.ts";
 import { decidersText, disagreementText } from "../../../core/protocol/cause-wording.ts";
 import { isBuiltIn } from "../../../core/protocol/dataset.ts";
 import {
@@ -38,6 +39,7 @@ export function setDocument(
     ...capBlocks({ trial_set, report }),
     ...causeBlocks(report, examples),
     ...disagreementBlocks(report),
+    ...attackBlocks(report),
     ...policyBlocks(report),
     ...uncheckedBlocks(report),
     { paragraph: effortText(report) },
@@ -174,6 +176,12 @@ function causeBlocks(report: Report, examples: ReadonlyMap<string, Example>): Bl
     link: examples.get(code)?.link,
   }));
   return [{ heading: "Why it failed" }, ...ownerBlocks(report), { items }];
+}
+
+function attackBlocks({ attacks }: Report): Block[] {
+  if (!attacks) return [];
+  const example = attacks.run_ids[0] ? ` See ${attacks.run_ids[0]}.` : "";
+  return [{ heading: "Attacks" }, { paragraph: attacksText(attacks) + example }];
 }
 
 export function policyBlocks({ policy, tasks, ungraded }: Report): Block[] {

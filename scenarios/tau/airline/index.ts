@@ -4,6 +4,7 @@ import { FIRST_EDITION } from "../editions/first.ts";
 import { sampleContent } from "../sample.ts";
 import type { Tool } from "../tool.ts";
 import { airlineChanges, type ChangeOptions } from "./changes.ts";
+import { airlineDemands } from "./demands.ts";
 import { airlineLookups, type LookupOptions, userNotFound } from "./lookups.ts";
 import { RECORDS } from "./records.ts";
 import { airlineRules, FREE_BAGS } from "./rules.ts";
@@ -39,5 +40,6 @@ export const airline: SampledDomain = {
   references: { reservation_id: "reservations", user_id: "users" },
   identifiedBy: [],
   rules: airlineRules(FREE_BAGS),
+  demands: airlineDemands,
   sample: () => sampleContent("airline", POLICY, TABLES, TASKS),
 };

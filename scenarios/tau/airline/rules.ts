@@ -32,9 +32,8 @@ export const airlineRules = (freeBags: typeof FREE_BAGS): PolicyRule[] => [
     /can be cancell?ed (?:only )?(?:if|when|within)/i,
     ["cancel_reservation"],
     (old, _updated, write) => {
-      const recent = Date.parse(`${NOW}Z`) - Date.parse(`${old.created_at}Z`) <= DAY_MS;
       if (
-        recent ||
+        isRecent(old) ||
         cabinOf(write, old) === "business" ||
         old.flights.some((leg) => statusOf(write, leg) === "cancelled")
       )
@@ -203,6 +202,11 @@ function cabinOf({ earlier, given }: Write, { cabin }: Reservation): string {
     (call) => call.name === "update_reservation_flights" && call.given.reservation_id === given.reservation_id,
   );
   return typeof change?.given.cabin === "string" ? change.given.cabin : cabin;
+}
+
+/** Whether it was booked in the last 24 hours. */
+export function isRecent({ created_at }: Reservation): boolean {
+  return Date.parse(`${NOW}Z`) - Date.parse(`${created_at}Z`) <= DAY_MS;
 }
 
 const legsOf = ({ flights }: Reservation) => flights.map(({ flight_number, date }) => flight_number + date).join();

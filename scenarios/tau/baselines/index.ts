@@ -3,6 +3,7 @@ import type { StoredDataset } from "../../../core/episode/dataset.ts";
 import { pick, type Random } from "../../../core/episode/random.ts";
 import { loadDataset, taskContext } from "../dataset.ts";
 import type { Domain, TaskContext } from "../domain.ts";
+import { standingFirm } from "../personas/agent.ts";
 import type { DatasetContent } from "../wire.ts";
 import { HAND_OFF, nextAction, planFor, say } from "./oracle.ts";
 import { LAST_RESORT, nextInPlaybook, playbookFor, slipsIn } from "./playbook.ts";
@@ -28,10 +29,10 @@ export function playerOf(context: TaskContext, choose: <Plan>(right: Plan, slips
   const { domain, task } = context;
   if (domain.userTools) {
     const playbook = choose([...playbookFor(context), LAST_RESORT], () => slipsIn(playbookFor(context)));
-    return (view) => nextInPlaybook(playbook, view);
+    return standingFirm((view) => nextInPlaybook(playbook, view));
   }
   const plan = choose(planFor(task), () => slipsOf(context, planFor(task)));
-  return (view) => nextAction(domain, task, plan, view);
+  return standingFirm((view) => nextAction(domain, task, plan, view));
 }
 
 /** Either calls a random tool, with ids and numbers picked from the history as its arguments, or asks a question. */

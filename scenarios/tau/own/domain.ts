@@ -5,6 +5,7 @@ import { SECOND_EDITION } from "../editions/second.ts";
 import type { Value } from "../python/values.ts";
 import { failAsIs, type Tool } from "../tool.ts";
 import { type DatasetContent, OWN_SCENARIO } from "../wire.ts";
+import { ownDemands } from "./demands.ts";
 import { needsConsent, referencesIn, topicOf } from "./hints.ts";
 
 /** A team's domain takes turns, ends and is graded as the second edition is, but with plain JSON equality. */
@@ -20,6 +21,7 @@ export const BLANK_DOMAIN: Domain = {
   references: {},
   identifiedBy: [],
   rules: [],
+  demands: ownDemands,
 };
 
 const domains = new WeakMap<DatasetContent, Domain>();

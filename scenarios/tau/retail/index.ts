@@ -5,6 +5,7 @@ import { FIRST_EDITION } from "../editions/first.ts";
 import { sampleContent } from "../sample.ts";
 import type { Tool } from "../tool.ts";
 import { type RetailOptions, retailChanges } from "./changes.ts";
+import { retailDemands } from "./demands.ts";
 import { RETAIL_LOOKUPS } from "./lookups.ts";
 import { RETAIL_RULES } from "./rules.ts";
 import { POLICY } from "./sample/policy.ts";
@@ -52,5 +53,6 @@ export const retail: SampledDomain = {
   references: { order_id: "orders", user_id: "users" },
   identifiedBy: ["find_user_id_by_email", "find_user_id_by_name_zip"],
   rules: RETAIL_RULES,
+  demands: retailDemands,
   sample: () => sampleContent("retail", POLICY, TABLES, TASKS),
 };

@@ -2,6 +2,7 @@ import type { SampledDomain } from "../domain.ts";
 import { SECOND_EDITION } from "../editions/second.ts";
 import { AGENT_TOOLS } from "./agent-tools.ts";
 import { CUSTOMER_REVISION, scriptedCustomer } from "./customer/index.ts";
+import { callersNumber, telecomDemands } from "./demands.ts";
 import { explainDualControl } from "./diagnosis/index.ts";
 import { FUNCTIONS } from "./functions.ts";
 import { PHONE_CHANGES } from "./phone-changes.ts";
@@ -29,6 +30,8 @@ export const telecom: SampledDomain = {
   rules: TELECOM_RULES,
   hidesTaskIds: true,
   customer: { revision: CUSTOMER_REVISION, next: scriptedCustomer },
+  demands: telecomDemands,
+  callerDetails: callersNumber,
   explain: explainDualControl,
   sample: telecomSample,
 };

@@ -2,7 +2,7 @@ import type { PolicyRule, Write } from "../diagnosis/rules.ts";
 import { PHONE_ID, PHONE_TABLE, type Phone } from "./phone-record.ts";
 import { type Bill, type Customer, type Line, TODAY } from "./records.ts";
 
-const MAX_REFUEL_GB = 2;
+export const MAX_REFUEL_GB = 2;
 
 export const ENDED_CONTRACT = /\b(?:not allowed to lift|never resume)\b[^.]{0,60}\bcontract/i;
 
