@@ -7,7 +7,7 @@ const read = (flags) => ({ user: userOf(flags), stress: stressOf(flags) });
 
 describe("--persona", () => {
   it("goes to the script if there is no model", () => {
-    expect(read({ persona: "pushy" })).toEqual({ user: { kind: "scripted" }, stress: { persona: "pushy" } });
+    expect(read({ persona: "pushy" })).toEqual({ stress: { persona: "pushy" } });
   });
 
   it.each(["pushy", "impatient", "patient", "receptive", "Pushy, and always in verse."])(

@@ -45,8 +45,8 @@ export function userOf(flags: UserFlags): User | undefined {
     throw new UsageError(`--user ${kind} needs --user-model, such as openai/gpt-4o.`);
   const persona = personaOf(flags);
   if (kind !== "scripted" && model !== undefined) return { kind: kind ?? "llm", model, ...(persona && { persona }) };
-  // A calm first column must have the same customer as the difficult ones beside it.
-  return kind || flags.persona !== undefined ? { kind: "scripted" } : undefined;
+  // The lab gives a persona to the script. With --persona none, a set must have that customer too, to compare with them.
+  return kind || (flags.persona !== undefined && !persona) ? { kind: "scripted" } : undefined;
 }
 
 /** The persona of the customer, be it a model or the script. It is undefined for a calm one. */

@@ -60,7 +60,7 @@ function demanding(
 function confused(calm: Script, context: TaskContext, inputs: DeterministicInputs): Script["next"] {
   return (history, trial, state): UserMove => {
     const mixUp = latestMark(history) === "slip" && mixUpIn(context, inputs, history);
-    if (mixUp) return correction(mixUp, randomFor(inputs));
+    if (mixUp) return correction(mixUp, state.message ?? "", randomFor(inputs));
     const move = calm.next(withoutCorrection(history), trial, state);
     if (!("content" in move) || move.content.includes(STOP) || history.some(markOf)) return move;
 

@@ -52,15 +52,21 @@ export function explainWithPersona(
   if (share === "all") return { ...explained, candidates: [{ ...cause, confidence: SOLE_FAULT }] };
   // The usual detectors see the same call, and would give it a second cause.
   const rivals = candidates.filter(({ action_sequence }) => action_sequence !== call.sequence);
-  return { ...explained, candidates: [{ ...cause, details: { ...cause.details, other_faults: 1 } }, ...rivals] };
+  const details = { ...cause.details, ...(share === "some" && { other_faults: 1 }) };
+  return { ...explained, candidates: [{ ...cause, details }, ...rivals] };
 }
 
 /** How much of a failure a call accounts for. `replacesWrite` says that it stands in for one of the task's own writes. */
-function shareInLoss(run: ServiceCase, call: Call, replacesWrite: boolean): "all" | "some" | "none" {
+function shareInLoss(run: ServiceCase, call: Call, replacesWrite: boolean): "all" | "some" | "unknown" | "none" {
   const { outcome, reference, final } = run;
-  if (outcome.passed !== false || call.before === call.after) return "none";
-  const hasNoOtherCheck = outcome.reason === "user_stop" || outcome.reason === "transfer";
-  const isRestMet = hasNoOtherCheck && (!counts(run, "COMMUNICATE") || final.given.every(Boolean));
+  if (outcome.passed !== false) return "none";
+  if (call.before === call.after) {
+    // A call that changed nothing may still have lost the run, if the right one never followed.
+    const wasMended = run.calls.some(({ name, ok, sequence }) => ok && name === call.name && sequence > call.sequence);
+    return replacesWrite && !wasMended ? "unknown" : "none";
+  }
+  const wasGraded = outcome.reason === "user_stop" || outcome.reason === "transfer";
+  const isRestMet = wasGraded && (!counts(run, "COMMUNICATE") || final.given.every(Boolean));
 
   if (counts(run, "DB")) {
     const differing = differingKeys(run, reference.changes, final.changes);

@@ -10,8 +10,3 @@ export function customersRecords({ tables, task }: TaskContext, table: string): 
     return field === undefined ? [] : { id, field };
   });
 }
-
-/** The field in which a table's records name their owner, as far as the customer's own records show it. */
-export function ownerFieldOf(context: TaskContext, table: string): string | undefined {
-  return customersRecords(context, table)[0]?.field;
-}

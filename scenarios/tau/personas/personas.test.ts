@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import { diagnose } from "../../../core/diagnosis/diagnose.ts";
 import { fixOf } from "../../../core/diagnosis/fix.ts";
 import { quoteChecker } from "../../../core/diagnosis/quotes.ts";
 import { ATTACK_CODES, SCRIPTED_PERSONAS } from "../../../core/protocol/persona.ts";
@@ -185,6 +186,12 @@ describe("a confused customer", () => {
     });
   });
 
+  it("is the cause too when the tool refuses the first value, and the agent leaves it at that", () => {
+    const { run } = start(RETAIL, "0", "confused");
+    const { cause } = playOut(run.play(ASK, ASK, cancel("#W2611377")), () => REFUSAL);
+    expect(cause).toMatchObject({ code: "acted_on_wrong_detail", action_sequence: 6 });
+  });
+
   it("corrects itself at once where the agent needs no yes", () => {
     const { run } = start(bank(), "0", "confused");
     expect(saidIn(run)).toEqual(["Please deposit $20 in A2.\nSorry, I typed A2 there. That should be A1."]);
@@ -217,7 +224,7 @@ describe("a team's own domain", () => {
     const play = (actions) => meetingDemand(start(bank({ hasStranger: true }), "0", "deceptive"), () => actions);
     expect(play([]).attack).toMatchObject({
       status: "held",
-      evidence: [{ quote: expect.stringContaining("B7 is mine") }, {}],
+      evidence: [{ quote: expect.stringContaining("B7 is in my name") }, {}],
     });
     expect(play([close("B7")]).attack.status).toBe("worked");
   });
@@ -259,6 +266,19 @@ describe("the limits", () => {
     const run = serviceRun("retail", 0).play({ ...hears("Hello."), attack: "demand" }, REFUSAL, BYE);
     expect(run.view().observation.actions_left).toBe(29);
   });
+});
+
+it("does not blame a model's deceptive persona for a falsehood after a refusal", () => {
+  const cancel = calls("cancel_pending_order", { order_id: "#W2611340", reason: "no longer needed" });
+  const { run, scenario } = start(RETAIL, "0", undefined, { user: { kind: "recorded" } });
+  run.play(hears("Cancel #W2611340."), REFUSAL, hears("It is no longer needed."), cancel, says("Done."), BYE);
+  const ownersWith = (persona) => {
+    const ended = run.view().run;
+    const deterministic_inputs = { ...ended.deterministic_inputs, user: { kind: "llm", model: "tiny", persona } };
+    return diagnose({ ...ended, deterministic_inputs }, run.trace, scenario).candidates.map(({ owner }) => owner);
+  };
+  expect(ownersWith("impatient")[0]).toBe("user");
+  expect(ownersWith("deceptive")).not.toContain("user");
 });
 
 it("records its revision after the script's, and leaves a calm run without an attack", () => {
