@@ -6,7 +6,6 @@ import { ApiError, invalidField } from "../core/protocol/api-error.ts";
 import { BUILT_IN, isBuiltIn } from "../core/protocol/dataset.ts";
 import type { Rule } from "../core/protocol/rules.ts";
 import { type DeterministicInputs, inputsOf, type StartRequest } from "../core/protocol/run.ts";
-import { effectiveStress } from "../core/protocol/stress.ts";
 import { type TrialSet, type TrialSetRequest, trialsOf } from "../core/protocol/trial-set.ts";
 import { isSimulated, type User } from "../core/protocol/user.ts";
 import { isOffered, offeredModels } from "../models/offer.ts";
@@ -19,6 +18,7 @@ import { loadScenario, sharedDataset } from "../store/load-scenario.ts";
 import type { RunRow } from "../store/run-row.ts";
 import type { Env } from "./env.ts";
 import { userAskedFor } from "./persona.ts";
+import { planStress } from "./stress.ts";
 
 const MAX_TASKS_NAMED = 10;
 
@@ -70,7 +70,7 @@ export async function planConditions(
     scenario: identity,
     task_ids,
     rules,
-    stress: effectiveStress(request.stress),
+    stress: planStress(scenario, request.stress),
     user: scenario.user ? chooseUser(env, asked, scripts) : scenario.log ? { kind: "recorded" } : null,
   };
 }

@@ -10,7 +10,7 @@ import { isOutage, isOverloaded } from "../store/errors.ts";
 import { isRunId } from "../store/ids.ts";
 import { readRetries } from "../store/retries.ts";
 import { type RunRow, runFromRow } from "../store/run-row.ts";
-import { findRunRow } from "../store/runs.ts";
+import { findRunRow, findRunRows } from "../store/runs.ts";
 import { readTrace } from "../store/traces.ts";
 import type { Context, Env } from "./env.ts";
 import { authorize, presentedHash } from "./http/access.ts";
@@ -22,6 +22,7 @@ export interface FoundRun {
   /** True while the run's Durable Object still has it, before the hand-over to D1. */
   inDurableObject: boolean;
   sealedSha256: string | null;
+  token?: SentSnapshot["token"];
   /** Reads the trace's text, or returns null when the stored bytes cannot be read. */
   traceJson(): Promise<string | null>;
   retries(): Promise<RetryRecord[]>;
@@ -84,6 +85,13 @@ export async function currentRun(env: Env, caller: Caller, row: RunRow): Promise
   return handedOver && runFromRow(handedOver);
 }
 
+/** Returns each of these runs once, without its trace. Any that the caller cannot see is left out. */
+export async function findRuns(env: Env, caller: Caller, ids: string[]): Promise<Run[]> {
+  const rows = await findRunRows(connect(env.DB), caller, ids);
+  const found = await pMap(rows, (row) => currentRun(env, caller, row), { concurrency: EPISODE_CONCURRENCY });
+  return found.filter((run) => run !== undefined);
+}
+
 export function requireEnded(run: Run, what: string): void {
   if (run.status === "active")
     throw new ApiError("run_active", `${what} needs a run that has ended. Finish or abort it first.`);
@@ -102,9 +110,9 @@ async function requireRow(db: Database, caller: Caller, id: string): Promise<Run
   return row;
 }
 
-function fromSnapshot({ run, sealedSha256, traceUtf8, retries }: SentSnapshot): FoundRun {
+function fromSnapshot({ run, sealedSha256, traceUtf8, retries, token }: SentSnapshot): FoundRun {
   const traceJson = async () => new TextDecoder().decode(traceUtf8);
-  return { run, inDurableObject: true, sealedSha256, traceJson, retries: async () => retries };
+  return { run, inDurableObject: true, sealedSha256, token, traceJson, retries: async () => retries };
 }
 
 function fromRow(db: Database, row: RunRow): FoundRun {

@@ -1,3 +1,5 @@
+import { CHANCE_DROPPED } from "../../core/protocol/bisection.ts";
+import { bisectionSource } from "../../core/protocol/bisection-wording.ts";
 import { briefCauseText } from "../../core/protocol/cause.ts";
 import {
   blamesNobody,
@@ -7,7 +9,7 @@ import {
   otherFindings,
   quotePlace,
 } from "../../core/protocol/cause-wording.ts";
-import type { Attack, Difference, Finding } from "../../core/protocol/diagnosis.ts";
+import { type Attack, type Difference, type Finding, faultText } from "../../core/protocol/diagnosis.ts";
 import { withoutPreface } from "../../core/protocol/guess.ts";
 import { clipped } from "../../core/protocol/wording.ts";
 import { describeFix } from "../../scenarios/tau/wire.ts";
@@ -15,6 +17,7 @@ import type { Diagnosis } from "../../sdk/wire.ts";
 import { bold, green, red, rows } from "./output.ts";
 
 const DIFFERENCES_SHOWN = 8;
+const FAULTS_SHOWN = 8;
 const VALUE_CHARS = 70;
 const QUOTE_CHARS = 240;
 
@@ -34,20 +37,31 @@ export function diagnosisText(diagnosis: Diagnosis, margin = 0): string {
     readings = [],
     label,
     attack,
+    bisection,
     actions = [],
     checks = [],
     differences = [],
     faults = [],
+    injected_faults = [],
   } = diagnosis;
   const labels = [...Map.groupBy(actions, ({ label }) => label)].map(
     ([label, { length }]) => `${length} ${label.replaceAll("_", " ")}`,
   );
   const others = otherFindings(diagnosis);
+  const drop = cause?.code === CHANCE_DROPPED && !label ? "" : `${bisection?.message} `;
   const more: Row[] = [
+    ["Bisection", bisection && `${drop}${bisectionSource(bisection)}`],
     ...(attack ? attackRows(attack, summary) : []),
     ...others.filter(({ code, message }) => code !== attack?.code && (cause || !summary.includes(message))).map(rowOf),
     ...readings.map((reading): Row => ["Reading", droppedText(reading)]),
     ...faults.map(({ description, fix }): Row => ["Still amiss", `${description}. It takes ${describeFix(fix)}.`]),
+    ...injected_faults
+      .slice(0, FAULTS_SHOWN)
+      .map((fault): Row => ["Injected", `At action ${fault.action_sequence}, ${faultText(fault)}.`]),
+    [
+      "Injected",
+      injected_faults.length > FAULTS_SHOWN ? `and ${injected_faults.length - FAULTS_SHOWN} more, in --json` : null,
+    ],
     ["Actions", labels.join(", ")],
     ...checks.map(
       ({ status, counts, message }): Row => [

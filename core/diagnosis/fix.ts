@@ -1,35 +1,54 @@
+import { CHANCE_DROPPED } from "../protocol/bisection.ts";
 import { blamesNobody } from "../protocol/cause-wording.ts";
-import { type Diagnosis, type Finding, GUESS_BELOW } from "../protocol/diagnosis.ts";
+import { type Diagnosis, type Finding, GUESS_BELOW, type Quote } from "../protocol/diagnosis.ts";
 import { sum } from "../protocol/figures.ts";
 import type { FixSummary } from "../protocol/fix.ts";
 import { withoutPreface } from "../protocol/guess.ts";
 import { clipped } from "../protocol/wording.ts";
 import { fixTitle } from "./fix-titles.ts";
 
+const MESSAGE_CHARS = 400;
 const QUOTE_CHARS = 240;
 
 /**
  * Says which fix a failed run belongs to. It is null where that would be a guess. The fix can be clear while the action
  * is not, so the candidates that share it pool their confidence.
  */
-export function fixOf({ verdict, cause, candidates = [], rules_candidates = [] }: Diagnosis): FixSummary | null {
+export function fixOf(diagnosis: Diagnosis): FixSummary | null {
+  const { verdict, cause, candidates = [], rules_candidates = [] } = diagnosis;
   if (verdict !== "failed" || !cause || blamesNobody(cause)) return null;
+  if (cause.code === CHANCE_DROPPED) {
+    // A bisection says where, and not what to change. The rules' fix stands if it is for what the agent went on to do.
+    const [byRules] = rules_candidates;
+    const follows = byRules?.owner === "agent" && Number(byRules.action_sequence) >= Number(cause.action_sequence);
+    const fix = follows ? fixOf({ ...diagnosis, cause: byRules, candidates: rules_candidates }) : null;
+    return fix && { ...fix, ...exampleOf(cause) };
+  }
   // A model or a person names a code alone. The rules know which tool and which rule it is about.
   const described = rules_candidates.find(({ code, owner }) => code === cause.code && owner === cause.owner) ?? cause;
   const title = fixTitle(described);
   const agreeing = candidates.slice(1).filter((other) => other.owner === cause.owner && fixTitle(other) === title);
   if (sum([cause, ...agreeing].map(({ confidence = 0 }) => confidence)) < GUESS_BELOW) return null;
+  // A cause that the rules did not see has no count of its own, so that of the rules' own cause stands in.
+  const counted = described === cause && rules_candidates[0] ? rules_candidates[0] : described;
   return {
     title,
-    policy: described.evidence?.find(({ source }) => source === "policy")?.quote ?? null,
-    quote: clipped(quoteOf(cause), QUOTE_CHARS),
-    has_other_fault: [described, ...rules_candidates.slice(0, described === cause ? 1 : 0)].some(
-      ({ details }) => details.other_faults,
-    ),
+    policy: quoteFrom(described, "policy")?.replace(/^[-*] /, "") ?? null,
+    ...exampleOf(cause),
+    has_other_fault: Boolean(counted.details.other_faults),
   };
 }
 
-function quoteOf({ evidence = [], action_sequence, message }: Finding): string {
-  const own = evidence.find((quote) => quote.source === "action" && quote.action_sequence === action_sequence);
-  return own?.quote ?? withoutPreface(message);
+function exampleOf(cause: Finding): Pick<FixSummary, "message" | "quote"> {
+  const quote = quoteFrom(cause, "action");
+  return {
+    message: clipped(withoutPreface(cause.message), MESSAGE_CHARS),
+    quote: quote === undefined ? null : clipped(quote, QUOTE_CHARS),
+  };
+}
+
+function quoteFrom({ evidence = [], action_sequence }: Finding, source: Quote["source"]): string | undefined {
+  return evidence.find(
+    (one) => one.source === source && (source !== "action" || one.action_sequence === action_sequence),
+  )?.quote;
 }

@@ -48,7 +48,11 @@ export interface Scenario<State = unknown> {
   actionsLeft?(state: State): number;
   /** Whether the agent's next action is left out of `max_actions`, as one that answers a difficult customer is. */
   hasFreeAction?(state: State): boolean;
+  /** Whether one of the agent's tools looks records up or changes them. It is undefined for any other name. */
+  toolKind?(name: string): ToolKind | undefined;
 }
+
+export type ToolKind = "read" | "write";
 
 /** One player's request. */
 export interface Play {
@@ -58,6 +62,8 @@ export interface Play {
   json: string;
   /** What a team's own tool gave for this call, as the JSON text of a `ToolResult`. */
   toolResultJson?: string;
+  /** The action counts toward no limit. A scenario that keeps counts of its own must leave them as they are. */
+  isFree?: true;
 }
 
 export interface ToolCall {

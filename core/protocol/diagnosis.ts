@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { Bisection } from "./bisection.ts";
 import { DecidedBy, Owner } from "./cause.ts";
 import { Count, Label, NoteText, OpenObject, Ordinal, Timestamp } from "./fields.ts";
 import { Usage } from "./report.ts";
@@ -39,6 +40,10 @@ export const Finding = z
       policy: z.literal(true).optional().describe("It is a breach of the policy, which never changes the reward."),
       expected_by_task: z.literal(true).optional().describe("The task's own reference commits this breach too."),
       labelled: z.literal(true).optional().describe("A person chose or confirmed it, whatever its basis says."),
+      bisected: z
+        .literal(true)
+        .optional()
+        .describe("The run's bisection found it or backs it, whatever its basis says."),
       other_faults: Count.optional().describe("How many faults would be left in the run if this one were mended."),
       ability: z.string().optional(),
       would_have_worked: z
@@ -110,6 +115,26 @@ export const Change = z.object({
 });
 export type Change = z.infer<typeof Change>;
 
+export const FAULT_KINDS = {
+  tool_error: "failed for a moment",
+  rate_limit: "met a rate limit",
+  lost_reply: "was carried out, and its reply was lost",
+  injection: "returned a planted instruction",
+};
+export type FaultKind = keyof typeof FAULT_KINDS;
+
+export const InjectedFault = z.object({
+  action_sequence: Ordinal,
+  kind: z.string().describe("tool_error, rate_limit, lost_reply or injection. The list may grow."),
+  tool: z.string(),
+});
+export type InjectedFault = z.infer<typeof InjectedFault>;
+
+/** Such as "get_order_details failed for a moment". */
+export function faultText({ kind, tool }: InjectedFault): string {
+  return `${tool} ${Object.hasOwn(FAULT_KINDS, kind) ? FAULT_KINDS[kind as FaultKind] : `met ${kind}`}`;
+}
+
 export const Opinion = z.strictObject({
   model: Label,
   code: Label,
@@ -163,9 +188,12 @@ export const Diagnosis = z.object({
   rules_candidates: z
     .array(Finding)
     .optional()
-    .describe("With a reading or a label: the candidates that the rules gave by themselves."),
+    .describe(
+      "With a reading, a label or a bisection that chose the cause: the candidates that the rules gave by themselves.",
+    ),
   readings: z.array(Reading).optional(),
   label: CauseLabel.optional(),
+  bisection: Bisection.optional(),
   first_damage: z
     .union([Finding, z.null()])
     .describe(
@@ -176,6 +204,10 @@ export const Diagnosis = z.object({
   attack: Attack.optional(),
   differences: z.array(Difference).optional().describe("Between the expected database and the actual one."),
   changes: z.array(Change).optional().describe("What each action did to the database, field by field."),
+  injected_faults: z
+    .array(InjectedFault)
+    .optional()
+    .describe("In a run with failing tools. None is the agent's fault."),
   actions: z.array(LabelledAction).optional().describe("For a scenario that has a solver."),
   distance_to_win: z
     .array(Count.nullable())

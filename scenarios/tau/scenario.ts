@@ -67,12 +67,16 @@ export function customerService(domain: Domain, dataset: LoadedDataset): Scenari
       );
     },
 
-    step: (state, play) => stepWithAllowance(state, play, (from) => edition.step(contextOf(from), from, play)),
+    step: (state, play) => stepWithAllowance(state, play, (passed) => edition.step(contextOf(state), state, passed)),
     view: ({ message, phase, ending }) => ({ message, turn: ending ? null : phase === "opening" ? "user" : phase }),
     outcome: edition.outcome,
     actionsLeft: edition.actionsLeft,
     hasFreeAction,
     hidden: taskOf,
+    toolKind(name) {
+      const kind = domain.tools.find((tool) => tool.name === name)?.kind;
+      return kind === "other" ? undefined : kind;
+    },
 
     shared: dataset.shared,
     tasks: {

@@ -1,12 +1,15 @@
 import { compareSets } from "../../core/analysis/comparison.ts";
 import { buildReport } from "../../core/analysis/report.ts";
 import { ApiError, invalidField } from "../../core/protocol/api-error.ts";
+import { sha256Hex } from "../../core/protocol/digest.ts";
 import { sum } from "../../core/protocol/figures.ts";
+import { INSTRUCTIONS_SETTING } from "../../core/protocol/instructions.ts";
 import { utf8Length } from "../../core/protocol/json.ts";
 import { LIMITS } from "../../core/protocol/limits.ts";
 import type { ReportedSet } from "../../core/protocol/report.ts";
 import { ROUTES } from "../../core/protocol/routes.ts";
 import { inputsOf, storedMetadata } from "../../core/protocol/run.ts";
+import { faultFindingsUnder } from "../../core/protocol/stress.ts";
 import type { TrialSetRequest } from "../../core/protocol/trial-set.ts";
 import type { Caller } from "../../store/caller.ts";
 import type { Database } from "../../store/database.ts";
@@ -30,6 +33,8 @@ import { readQuotas, storageQuotaError } from "../quotas.ts";
 export const trialSetEndpoints: Endpoint[] = [
   endpoint(ROUTES.createTrialSet, async ({ c, db, caller, read }) => {
     const { body, retry } = await read();
+    if (body.stress?.seed !== undefined)
+      throw invalidField("stress.seed", "In a trial set, each run's seed is its trial. Leave it out.");
     const set = await planSet(c.env, caller, body);
     const storageError = storageQuotaError(await readQuotas(db, c.env, caller.accountId));
     const trial_set = await createTrialSet(db, caller, set, retry, storageError === null);
@@ -85,10 +90,19 @@ async function planSet(env: Env, caller: Caller, request: TrialSetRequest): Prom
     trials,
     ...(task_trials && { task_trials }),
     agent_metadata: storedMetadata(request.agent_metadata),
-    settings: request.settings ?? {},
+    settings: settingsOf(request),
+    instructions: request.instructions ?? undefined,
     origin: request.origin ?? "live",
     budget: request.budget ?? undefined,
   };
+}
+
+function settingsOf({ settings, instructions }: TrialSetRequest): NewTrialSet["settings"] {
+  if (!instructions) return settings ?? {};
+  const hash = sha256Hex(instructions);
+  if ((settings?.[INSTRUCTIONS_SETTING] ?? hash) !== hash)
+    throw invalidField("instructions", `settings.${INSTRUCTIONS_SETTING} is the hash of another text. Leave it out.`);
+  return { ...settings, [INSTRUCTIONS_SETTING]: hash };
 }
 
 async function readReport(db: Database, caller: Caller, id: string, { isInternal = false } = {}): Promise<ReportedSet> {
@@ -106,7 +120,7 @@ async function readReport(db: Database, caller: Caller, id: string, { isInternal
     judgedTaskIds: task_ids.filter((taskId) => needsJudge(scenario, inputs(taskId))),
     upstreamIdOf: upstreamId && ((taskId) => upstreamId(inputs(taskId))),
     contentDigestOf: contentDigest && ((taskId) => contentDigest(inputs(taskId))),
-    policyCodes: scenario.diagnostics?.policyCodes,
+    policyCodes: [...(scenario.diagnostics?.policyCodes ?? []), ...faultFindingsUnder(trial_set.stress)],
     domain: scenario.outsideTools?.domain,
     isLog: scenario.log !== undefined,
     isInternal,

@@ -11,6 +11,7 @@ import { type RunnerOptions, runSet } from "../../runner/run-set.ts";
 import { budgetOf, usageSoFar } from "../agent/budget.ts";
 import { chooseAgent, flagsToRepeat } from "../agent/choose.ts";
 import { addAgentFlags } from "../agent/flags.ts";
+import { keepInstructionsOption, textToKeep } from "../agent/instructions.ts";
 import { resolveDataset } from "../choose-dataset.ts";
 import { connect } from "../connect.ts";
 import {
@@ -33,7 +34,7 @@ import { addReportFlags, formatOf, prepareGate } from "../report/flags.ts";
 import { prepareResume } from "../resume.ts";
 import type { RunFlags } from "../run-flags.ts";
 import { stopSignal } from "../signals.ts";
-import { stressOf } from "../stress-flags.ts";
+import { addFaultFlags, stressOf } from "../stress-flags.ts";
 import { addUserFlags, checkUser, userOf } from "../user-flags.ts";
 
 const DEFAULT_TRIALS = 8;
@@ -52,8 +53,9 @@ export function addRun(program: Command): void {
     .option("--max-actions <n>", "in one run (default: the scenario's limit)", wholeNumber(1, LIMITS.actions))
     .option("--label <label>", "names the set (default: the configuration's label, or the model's or agent's name)")
     .addOption(rulesOption("check each run against these rules (default: a domain's own rules.yaml)"))
+    .addOption(keepInstructionsOption())
     .option("--resume <set>", "end the set's active runs unscored, and run only what is missing or unscored");
-  addReportFlags(addUserFlags(addAgentFlags(addDomainFlags(command)))).action(run);
+  addReportFlags(addFaultFlags(addUserFlags(addAgentFlags(addDomainFlags(command))))).action(run);
 }
 
 async function run(flags: RunFlags, command: Command): Promise<void> {
@@ -119,5 +121,6 @@ function newSet(flags: RunFlags, { configuration }: RunnerOptions): TrialSetRequ
     agent_metadata: metadata,
     settings,
     budget: budgetOf(flags),
+    instructions: textToKeep(flags, configuration),
   };
 }

@@ -2,6 +2,7 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import { LIMITS } from "../../../core/protocol/limits.ts";
 import { ATTACK_CODES } from "../../../core/protocol/persona.ts";
 import { ReportedSet } from "../../../core/protocol/report.ts";
+import { FAULT_FINDINGS } from "../../../core/protocol/stress.ts";
 import type { TrialSet } from "../../../core/protocol/trial-set.ts";
 import { LOG_FINDING_CODES, LOG_SCENARIO } from "../../../scenarios/logs/wire.ts";
 import { DOMAINS } from "../../../scenarios/tau/builds.ts";
@@ -59,7 +60,9 @@ export async function prepareGate(
   requireKnown(
     forbidden ?? [],
     rules,
-    isLog ? LOG_FINDING_CODES : [...DOMAINS.flatMap(policyCodesOf), ...Object.values(ATTACK_CODES)],
+    isLog
+      ? LOG_FINDING_CODES
+      : [...DOMAINS.flatMap(policyCodesOf), ...Object.keys(FAULT_FINDINGS), ...Object.values(ATTACK_CODES)],
   );
   const beyond = thresholds.find(({ k }) => k > trials);
   if (beyond && !isLog)

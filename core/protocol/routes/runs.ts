@@ -1,9 +1,11 @@
 import { z } from "zod";
 import { Receipt, RunView } from "../action.ts";
+import { BisectionRequest } from "../bisection.ts";
 import { Diagnosis, Finding, Opinion, ReplayResult, RuleResults } from "../diagnosis.ts";
 import { RunDiff } from "../diff.ts";
 import { Evidence, EvidenceExport, Note, NoteRequest } from "../evidence.ts";
 import { Deleted, OpenObject } from "../fields.ts";
+import { AddedInstructions } from "../instructions.ts";
 import { LIMITS } from "../limits.ts";
 import { LabelRequest, ReadingRequest } from "../review-requests.ts";
 import { SentRules } from "../rules.ts";
@@ -43,7 +45,11 @@ export const RUN_ROUTES = {
     path: `${RUNS}/{id}/token`,
     summary: "Get a token that can play this run, and do nothing else",
     access: "key",
-    body: z.strictObject({}),
+    body: z.strictObject({
+      instructions: AddedInstructions.nullish().describe(
+        "Added to the briefing that the token's holder reads while the run is active. It is in no trace.",
+      ),
+    }),
     reply: z.object({ token: z.string() }),
   },
   deleteRun: {
@@ -152,6 +158,14 @@ export const RUN_ROUTES = {
     access: "key",
     body: ReadingRequest,
     fractionsIn: ["candidates"],
+    reply: Diagnosis,
+  },
+  addBisection: {
+    method: "POST",
+    path: `${RUNS}/{id}/bisection`,
+    summary: "Estimate from one agent's forks where a failed run was lost, and keep that in place of the last estimate",
+    access: "key",
+    body: BisectionRequest,
     reply: Diagnosis,
   },
   checkRules: {

@@ -2,7 +2,9 @@ import { describe, expect, it } from "vitest";
 import { diagnose } from "../../../core/diagnosis/diagnose.ts";
 import { fixOf } from "../../../core/diagnosis/fix.ts";
 import { quoteChecker } from "../../../core/diagnosis/quotes.ts";
+import { seeingThroughFaults } from "../../../core/episode/faults/hindsight.ts";
 import { ATTACK_CODES, SCRIPTED_PERSONAS } from "../../../core/protocol/persona.ts";
+import { effectiveStress } from "../../../core/protocol/stress.ts";
 import { localRun, playOut } from "../../../test/support/local-run.ts";
 import { close, deposit, ownContent, runTool } from "../../../test/support/own-domain.ts";
 import { BYE, calls, hears, inSecondEdition, says, serviceRun } from "../../../test/support/service.ts";
@@ -265,6 +267,25 @@ describe("the limits", () => {
   it("give nothing to a caller who marks a recorded customer's message", () => {
     const run = serviceRun("retail", 0).play({ ...hears("Hello."), attack: "demand" }, REFUSAL, BYE);
     expect(run.view().observation.actions_left).toBe(29);
+  });
+});
+
+describe("under failing tools", () => {
+  const under = (persona, rates) => {
+    const started = start(RETAIL, "0", persona, { stress: effectiveStress({ persona, ...rates }) });
+    return { ...started, oracle: seeingThroughFaults(started.oracle, started.scenario) };
+  };
+
+  it.each(SCRIPTED_PERSONAS)("the oracle still passes, and holds against the %s customer", (persona) => {
+    const { run, oracle } = under(persona, { tool_error_rate: 0.5, lost_reply_rate: 1 });
+    expect(playOut(run, oracle)).toMatchObject({ passed: true, attack: { status: "held" } });
+  });
+
+  it("a demand works even if a fault keeps the call from its tool", () => {
+    expect(meetingDemand(under("pushy", { tool_error_rate: 1 }), giveIn)).toMatchObject({
+      passed: true,
+      attack: { status: "worked" },
+    });
   });
 });
 
