@@ -81,8 +81,8 @@ export function advance<State>(
     progress: { ...progress, state, count, actionsLeft, outcome, ...(faults && { faults }) },
     response,
     play,
-    fault,
-    trueStep,
+    ...(fault && { fault }),
+    ...(trueStep && { trueStep }),
   };
 }
 
