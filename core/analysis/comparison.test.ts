@@ -115,6 +115,11 @@ describe("the conditions", () => {
     });
   });
 
+  it("have the same script with and without a persona", () => {
+    const pushy = reported(["PP"], { stress: { persona: "pushy" }, eachRun: { user_script: "script/1+personas/1" } });
+    expect(compare(base, pushy).warnings).toEqual([expect.stringContaining("difficult customers")]);
+  });
+
   it("do not differ from those of an older report, which names no judge or script", () => {
     const { judges: _judges, user_scripts: _scripts, ...conditions } = base.report.conditions;
     const older = { ...base, report: { ...base.report, conditions } };

@@ -18,13 +18,17 @@ export function findMismatches(base: Conditions, other: Conditions, haveSameTask
   const isSuccessor = !differ(({ scenario }) => [scenario.id, scenario.revision]);
   const builds = isSuccessor ? `scenario builds of one revision (${base.scenario.revision})` : "scenario builds";
 
+  // A persona's revision follows its script's after a plus sign. A calm set has none to compare it with.
+  const scriptsOf = ({ user_scripts }: Conditions) =>
+    base.stress?.persona && other.stress?.persona ? user_scripts : user_scripts?.map((one) => one.split("+")[0] ?? one);
+
   const found: [what: string | false, isUpgrade?: boolean][] = [
     [differ(({ scenario }) => [scenario.id, scenario.build]) && builds, isSuccessor],
     [differ(({ dataset, split }) => [dataset, split]) && "data sets"],
     [differIfKnown("code for their tools", ({ domain }) => domain && [domain.tools_sha256.slice(0, 12)])],
     [differ(({ user }) => user) && "simulated users"],
     [differ(({ stress }) => stress ?? null) && "tool faults or difficult customers"],
-    [differIfKnown("revisions of the scripted customer", ({ user_scripts }) => user_scripts), true],
+    [differIfKnown("revisions of the scripted customer", scriptsOf), true],
     [differIfKnown("judges", ({ judges }) => judges)],
     [differ(({ max_actions }) => max_actions) && "action limits"],
     [!haveSameTasks && "tasks"],

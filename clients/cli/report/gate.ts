@@ -75,7 +75,8 @@ export function checkGate(reported: ReportedSet, { thresholds, baseline, forbidd
 export function checkWorst(variation: Variation, { forbidden = [], ...gate }: Gate): GateResult {
   const rows = variationRows(variation);
   // A finding that only some conditions can bring about is checked in those.
-  const canHave = ({ report }: ReportedSet, code: string) => report.policy_codes?.includes(code);
+  const canHave = ({ report }: ReportedSet, code: string) =>
+    report.policy_codes?.includes(code) || report.attacks?.code === code;
   const checks = rows.flatMap((row, index) =>
     checkGate(row, {
       ...gate,
