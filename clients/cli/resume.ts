@@ -8,7 +8,7 @@ import { budgetOf } from "./agent/budget.ts";
 import { UsageError } from "./errors.ts";
 import type { RunFlags } from "./run-flags.ts";
 import { ratesOf } from "./stress-flags.ts";
-import { userOf } from "./user-flags.ts";
+import { requireSamePersona, userOf } from "./user-flags.ts";
 
 type FlagCheck = [flag: string, given: unknown, recorded: unknown];
 
@@ -23,6 +23,7 @@ export async function prepareResume(
   options: RunnerOptions,
 ): Promise<void> {
   const { metadata, settings } = options.configuration;
+  requireSamePersona(flags, set.stress, "The set");
   const checks: FlagCheck[] = [
     ["--scenario", flags.scenario, set.scenario_id],
     ["--trials", flags.trials, set.trials],
