@@ -14,6 +14,7 @@ import type {
   SignInRequest,
 } from "../core/protocol/account.ts";
 import type { PageQuery } from "../core/protocol/fields.ts";
+import type { LocalLabInfo } from "../core/protocol/local-lab.ts";
 import type { ParticipantChange, Study } from "../core/protocol/study.ts";
 import { ReviewClient } from "./review-client.ts";
 import { Transport, type TransportOptions } from "./transport.ts";
@@ -44,6 +45,11 @@ export class OwnerClient extends ReviewClient {
     const { signed_in, needs_first_account } = await this.transport.send(API.getSetup);
     const account = signed_in ? this.#adoptSession(await this.transport.send(API.getSession)) : null;
     return { account, needsFirstAccount: needs_first_account };
+  }
+
+  /** Tells how to reach the lab from a shell, or returns null if it is not one that the command started. */
+  async localLab(): Promise<LocalLabInfo | null> {
+    return (await this.transport.send(API.getSetup)).local ?? null;
   }
 
   /** Creates the operator's account with the lab's setup secret, and signs in. */

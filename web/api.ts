@@ -7,6 +7,8 @@ export const lab = new OwnerClient(location.origin, { retries: 1, patienceMs: 0 
 
 export const VISITOR = queryOptions({ queryKey: ["visitor"], queryFn: () => lab.visitor() });
 
+export const LOCAL_LAB = queryOptions({ queryKey: ["local-lab"], queryFn: () => lab.localLab(), staleTime: "static" });
+
 export const reportQuery = (id: string) =>
   queryOptions({ queryKey: ["trial-set", id], queryFn: () => lab.getTrialSet(id) });
 
@@ -24,9 +26,10 @@ export function setAccount(account: Account | null): void {
   queries.setQueryData(VISITOR.queryKey, { account, needsFirstAccount: false });
 }
 
-/** Clears every cached query except the one that says who is signed in. */
+/** Clears every cached query except those that say which lab this is and who is signed in. */
 export function clearQueryCache(): void {
-  queries.removeQueries({ predicate: ({ queryKey }) => queryKey[0] !== VISITOR.queryKey[0] });
+  const kept: unknown[] = [VISITOR.queryKey[0], LOCAL_LAB.queryKey[0]];
+  queries.removeQueries({ predicate: ({ queryKey }) => !kept.includes(queryKey[0]) });
 }
 
 /** Returns a callback that invalidates the queries whose key starts with `name`. */

@@ -3,7 +3,8 @@ import { type ComponentType, lazy, type ReactNode, Suspense, useEffect } from "r
 import { ErrorBoundary, type FallbackProps } from "react-error-boundary";
 import { Link, Redirect, Route, Switch, useLocation } from "wouter";
 import type { Account } from "../core/protocol/account.ts";
-import { VISITOR } from "./api.ts";
+import { LOCAL_LAB, VISITOR } from "./api.ts";
+import { LocalLab } from "./commands/command.tsx";
 import { Loaded, Loading } from "./components/loaded.tsx";
 import { Masthead } from "./components/masthead.tsx";
 import { HomePage } from "./pages/home.tsx";
@@ -33,13 +34,14 @@ const parseSequence = (action: string | undefined) => (action === undefined ? nu
 /** The sign-in form is shown at the requested URL, so a link still leads to its page after signing in. */
 export function App(): ReactNode {
   const visitor = useQuery(VISITOR);
+  const local = useQuery(LOCAL_LAB);
   const [path] = useLocation();
   const page = path.replace(ACTION_PATH, "");
   // biome-ignore lint/correctness/useExhaustiveDependencies: a change of page must reset the scroll position
   useEffect(() => void scrollTo(0, 0), [page]);
 
   return (
-    <>
+    <LocalLab value={local.data ?? null}>
       <Masthead account={visitor.data?.account} />
       <main>
         <ErrorBoundary FallbackComponent={Crashed} resetKeys={[page]}>
@@ -64,7 +66,7 @@ export function App(): ReactNode {
           </Suspense>
         </ErrorBoundary>
       </main>
-    </>
+    </LocalLab>
   );
 }
 

@@ -10,6 +10,8 @@ export interface Env extends OfferSettings, QuotaSettings {
   SIGN_IN_RATE?: RateLimit;
   /** Only a local lab has this. It answers with what is wrong with the disk, or with no text. */
   DISK?: Fetcher;
+  /** Only a local lab has this. It is the JSON text of a `LocalLabInfo`. */
+  LOCAL_LAB_INFO?: string;
   /** Lets the operator create the first account. */
   SETUP_SECRET?: string;
 }

@@ -52,7 +52,4 @@ export function rows(entries: [label: string, value: string | null | undefined][
     .join("\n");
 }
 
-/** Quotes text for a shell, unless it is plain. */
-export function shellWord(text: string): string {
-  return /^[\w./:,@-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
-}
+export { shellWord } from "../../core/protocol/wording.ts";

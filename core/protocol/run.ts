@@ -303,5 +303,7 @@ export type RunPage = z.infer<typeof RunPage>;
 
 /** The `agent_metadata.provider` of the scripted agents that come with the command. */
 export const BUILT_IN_PROVIDER = "built-in";
+/** The provider of a model on a server that `--base-url` named. */
+export const COMPATIBLE = "openai-compatible";
 /** The `agent_metadata.client_name` of a handshake, in which no agent plays. */
 export const CONCIERGE_CLIENT = "tavernbench-concierge";

@@ -23,3 +23,8 @@ export function gist(detail: string): string {
     .trim();
   return /(?:^|[.!?…])$/.test(text) ? text : `${text}.`;
 }
+
+/** Quotes text for a shell, unless it is plain. */
+export function shellWord(text: string): string {
+  return /^[\w./:,@-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+}

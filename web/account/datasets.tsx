@@ -2,7 +2,8 @@ import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { LOG_SCENARIO } from "../../scenarios/logs/wire.ts";
 import { lab, refresh } from "../api.ts";
-import { ActionButton, Copyable } from "../components/controls.tsx";
+import { Command } from "../commands/command.tsx";
+import { ActionButton } from "../components/controls.tsx";
 import { pairs, Time } from "../components/labels.tsx";
 import { Loaded } from "../components/loaded.tsx";
 import { Table } from "../components/table.tsx";
@@ -12,7 +13,9 @@ export function Datasets(): ReactNode {
   return (
     <>
       <p className="muted">Any of the account's keys can add or use one. It can be deleted once no run needs it.</p>
-      <Copyable text="tavernbench datasets add path/to/tau-bench" />
+      <Command
+        words={["datasets add", { name: "FOLDER", label: "A checkout of τ-bench or τ²-bench, or its git URL" }]}
+      />
       <Loaded query={query}>
         {(datasets) =>
           datasets.length === 0 ? (

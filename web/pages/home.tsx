@@ -2,7 +2,8 @@ import type { ReactNode } from "react";
 import { Link } from "wouter";
 import { RETENTION_DAYS } from "../../core/protocol/limits.ts";
 import { STUDY } from "../../core/protocol/study.ts";
-import { Copyable } from "../components/controls.tsx";
+import { blank } from "../commands/agent-words.ts";
+import { Command } from "../commands/command.tsx";
 import { WaysToConnect } from "../home/ways-to-connect.tsx";
 import { StudyRules } from "../study/rules.tsx";
 
@@ -19,17 +20,17 @@ const YOUR_OWN = [
   {
     title: "Domain",
     text: "A folder with your policy, records and tasks, and tools in Python or TypeScript. It is graded and diagnosed like the built-in ones.",
-    command: "tavernbench init bank",
+    command: ["init bank"],
   },
   {
     title: "Rules",
     text: "Sentences of your policy, each with a condition or a question for a judge. A breach quotes the sentence and the action.",
-    command: "tavernbench check SET --rules rules.yaml",
+    command: ["check", blank("SET", "A trial set's id"), "--rules", blank("FILE", "Your rules", "bank/rules.yaml")],
   },
   {
     title: "Logs",
     text: "Conversations from anywhere, as OpenAI-style messages. They are sealed, searched for loops and broken calls, and checked against your rules.",
-    command: "tavernbench import logs.jsonl",
+    command: ["import", blank("FILE", "Your logs")],
   },
 ];
 
@@ -84,7 +85,7 @@ export function HomePage(): ReactNode {
             <div key={title} className="card stack">
               <h3>{title}</h3>
               <p>{text}</p>
-              <Copyable text={command} />
+              <Command words={command} />
             </div>
           ))}
         </div>

@@ -5,7 +5,8 @@ import { NOT_GRADED } from "../../core/protocol/outcome.ts";
 import type { Run, RunPage } from "../../core/protocol/run.ts";
 import { runsPath } from "../../core/protocol/site-paths.ts";
 import { lab } from "../api.ts";
-import { Copyable } from "../components/controls.tsx";
+import { Command } from "../commands/command.tsx";
+import { Reaching } from "../commands/reaching.tsx";
 import { FileVerdict, Marks, Origin, PageTitle, RunLink, Time, Verdict } from "../components/labels.tsx";
 import { Paged } from "../components/paged.tsx";
 import { scenarioNameOf } from "../components/scenario-name.ts";
@@ -89,14 +90,11 @@ function FirstRun(): ReactNode {
   return (
     <section className="card stack" aria-label="No runs yet">
       <h2>No runs yet</h2>
+      <Reaching />
+      <p>This lets a built-in script play the mystery, and fail now and then:</p>
+      <Command words={["run --agent flaky --trials 8"]} />
       <p>
-        <Link href="/account/keys">Create an API key</Link> and paste its two lines into a terminal. Then let a built-in
-        script play the mystery, and fail now and then:
-      </p>
-      <Copyable text="tavernbench run --agent flaky --trials 8" />
-      <p>
-        In a checkout, the command is <code>npx tavernbench</code>. When you are ready,{" "}
-        <Link href="/">connect your own agent</Link>.
+        When you are ready, <Link href="/">connect your own agent</Link>.
       </p>
     </section>
   );

@@ -1,7 +1,9 @@
 import type { ReactNode } from "react";
+import { use } from "react";
 import { useLocation } from "wouter";
 import type { Account } from "../../core/protocol/account.ts";
 import { lab, setAccount } from "../api.ts";
+import { Command, LocalLab } from "../commands/command.tsx";
 import { Field, Form, NewPasswordField } from "../components/controls.tsx";
 import { PageTitle } from "../components/labels.tsx";
 
@@ -9,6 +11,7 @@ const USERNAME_FIELD = <Field label="Username" name="username" autoComplete="use
 
 /** `first` is true when the lab has no account yet. The page then creates the operator's account instead. */
 export function SignInPage({ first }: { first: boolean }): ReactNode {
+  const isLocal = use(LocalLab) !== null;
   if (first) return <FirstAccountPage />;
   return (
     <AuthCard title="Sign in">
@@ -20,11 +23,11 @@ export function SignInPage({ first }: { first: boolean }): ReactNode {
         {USERNAME_FIELD}
         <Field label="Password" name="password" type="password" autoComplete="current-password" />
       </Form>
-      {location.protocol === "http:" ? (
-        <p className="muted">
-          If the <code>tavernbench</code> command started this lab, there is no password. Run{" "}
-          <code>npx tavernbench open</code> for a link that signs you in.
-        </p>
+      {isLocal ? (
+        <>
+          <p className="muted">This lab is on your machine, and has no password. For a link that signs you in:</p>
+          <Command words={["open"]} />
+        </>
       ) : (
         <p className="muted">There is no open sign-up. The lab's operator gives out invitations and reset links.</p>
       )}

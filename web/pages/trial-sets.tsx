@@ -8,7 +8,7 @@ import { comparisonPath, trialSetPath } from "../../core/protocol/site-paths.ts"
 import type { TrialSet } from "../../core/protocol/trial-set.ts";
 import { counted } from "../../core/protocol/wording.ts";
 import { lab, reportQuery } from "../api.ts";
-import { Copyable } from "../components/controls.tsx";
+import { Command } from "../commands/command.tsx";
 import { Marks, PageTitle, Time } from "../components/labels.tsx";
 import { ErrorNote } from "../components/loaded.tsx";
 import { Paged } from "../components/paged.tsx";
@@ -47,7 +47,7 @@ export function TrialSetsPage(): ReactNode {
           <section className="card stack">
             <h2>No trial sets yet</h2>
             <p>A trial set tries one configuration of an agent several times on each task. This makes one:</p>
-            <Copyable text="tavernbench run --agent flaky --trials 8" />
+            <Command words={["run --agent flaky --trials 8"]} />
           </section>
         }
       >

@@ -4,7 +4,6 @@ import type { Change, Finding } from "../../core/protocol/diagnosis.ts";
 import type { RecordedAction } from "../../core/protocol/trace.ts";
 import { LogContext } from "../../scenarios/logs/wire.ts";
 import { describeAction } from "../../sdk/wire.ts";
-import { Copyable } from "../components/controls.tsx";
 import { Facts, Time } from "../components/labels.tsx";
 import { Changes } from "./changes.tsx";
 import { MarkedChanges } from "./marked-changes.tsx";
@@ -20,8 +19,8 @@ interface Props {
   findings: Finding[];
   /** The action's changes to the database. It is undefined if the scenario has none or the run has no diagnosis. */
   changes: Change[] | undefined;
-  /** The command that forks the run at this action, or null if it cannot be forked here. */
-  fork: string | null;
+  /** The command that forks the run at this action, if it can be forked here. */
+  fork: ReactNode;
   /** False in a log, where nobody can say what an action changed. */
   hasWorld: boolean;
 }
@@ -92,7 +91,7 @@ export function ActionDetail({ action, recorded, remarks, findings, changes, for
               {action.request_json}
             </code>,
           ],
-          ["Fork from here", fork && <Copyable text={fork} />],
+          ["Fork from here", fork],
         ]}
       />
       <details>

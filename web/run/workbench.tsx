@@ -3,8 +3,8 @@ import { recordedOutputOf } from "../../core/protocol/action.ts";
 import { entriesOf, type RecordedAction } from "../../core/protocol/trace.ts";
 import { LOG_SCENARIO } from "../../scenarios/logs/wire.ts";
 import type { Diagnosis, EvidenceExport } from "../../sdk/wire.ts";
+import { ForkCommand } from "../commands/fork-command.tsx";
 import { ActionDetail } from "./action-detail.tsx";
-import { forkCommand } from "./fork-command.ts";
 import { panesIn } from "./panes.tsx";
 import { Timeline } from "./timeline.tsx";
 
@@ -51,7 +51,11 @@ export function Workbench({
           findings={diagnosis?.findings.filter(atSelected) ?? []}
           changes={diagnosis?.changes?.filter(atSelected)}
           hasWorld={run.scenario.id !== LOG_SCENARIO}
-          fork={canFork && action.actor === "agent" ? forkCommand(run, selected) : null}
+          fork={
+            canFork &&
+            action.actor === "agent" &&
+            run.scenario.id !== LOG_SCENARIO && <ForkCommand run={run} sequence={selected} />
+          }
         />
       ) : (
         <p className="pane muted">The run has no action {selected}.</p>

@@ -11,7 +11,7 @@ import {
 import type { Report, ReportedSet } from "../../core/protocol/report.ts";
 import { runPath } from "../../core/protocol/site-paths.ts";
 import { counted } from "../../core/protocol/wording.ts";
-import { Copyable } from "../components/controls.tsx";
+import { RetestCommand } from "../commands/set-commands.tsx";
 import { Cells } from "./grid.tsx";
 
 const FIXES_OPEN = 3;
@@ -104,8 +104,8 @@ function FixItem({ fix, trial_set, report }: { fix: NumberedFix } & ReportedSet)
         </ul>
         {isAgents && (
           <>
-            <p className="muted">To try a change, with your own file and your agent's flags:</p>
-            <Copyable text={`tavernbench retest ${trial_set.id} --fix ${number} --instructions FILE AGENT_FLAGS`} />
+            <p className="muted">To try a change:</p>
+            <RetestCommand trial_set={trial_set} report={report} fix={number} />
           </>
         )}
       </div>

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import type { ReportedSet, TrialResult } from "../../core/protocol/report.ts";
 import { counted } from "../../core/protocol/wording.ts";
-import { Copyable } from "../components/controls.tsx";
+import { ResumeCommand } from "../commands/set-commands.tsx";
 import { Facts } from "../components/labels.tsx";
 
 /** Counts the trials that have no score, grouped by reason. */
@@ -25,11 +25,7 @@ export function UnscoredCard({ trial_set, report }: ReportedSet): ReactNode {
         These do not count against the agent.{" "}
         {trial_set.origin === "live" ? "To play just these:" : "To go on, import the file again."}
       </p>
-      {trial_set.origin === "live" && (
-        <Copyable
-          text={`tavernbench run --resume ${trial_set.id}${report.conditions.domain ? " --domain FOLDER" : ""}`}
-        />
-      )}
+      {trial_set.origin === "live" && <ResumeCommand trial_set={trial_set} report={report} />}
     </section>
   );
 }

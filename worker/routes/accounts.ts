@@ -15,7 +15,8 @@ export const accountEndpoints: Endpoint[] = [
   endpoint(ROUTES.getSetup, async ({ c, db }) => {
     const token = sessionToken(c);
     const signed_in = token !== undefined && (await findSession(db, sha256Hex(token))) !== undefined;
-    return { needs_first_account: !signed_in && !(await findOperator(db)), signed_in };
+    const local = c.env.LOCAL_LAB_INFO === undefined ? undefined : JSON.parse(c.env.LOCAL_LAB_INFO);
+    return { needs_first_account: !signed_in && !(await findOperator(db)), signed_in, local };
   }),
 
   endpoint(ROUTES.setUp, async ({ c, db, read }) => {

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import type { Command } from "commander";
 import { tellStory } from "../demo-story.ts";
 import { UsageError } from "../errors.ts";
+import { localLabInfo } from "../local/info.ts";
 import { type LocalLab, startLab } from "../local/lab.ts";
 import { dim, wantsJson } from "../output.ts";
 import { stopSignal, whenAborted } from "../signals.ts";
@@ -30,6 +31,9 @@ async function demo(_options: object, command: Command): Promise<void> {
       console.log("\nThere is no terminal, so the lab stops now and the link with it. Run this in one to look around.");
       return;
     }
+    console.log(
+      `\nTo try a command from above in another terminal, write this for tavernbench:\n\n  ${localLabInfo(folder).command}`,
+    );
     console.log(dim("\nThe lab keeps serving. Ctrl-C stops it and deletes its data."));
     await whenAborted(signal);
   } catch (error) {

@@ -7,6 +7,7 @@ import { LocalLabError } from "../errors.ts";
 import { ensureKey } from "./control.ts";
 import { findDiskProblem, namingFullDisk } from "./disk.ts";
 import { findRunningLab, pathsIn, type RunningLab } from "./folder.ts";
+import { localLabInfo } from "./info.ts";
 import { tryLock } from "./lock.ts";
 import { removeEmptyObjects } from "./object-files.ts";
 import { type Runtime, startRuntime } from "./runtime.ts";
@@ -59,7 +60,11 @@ async function lockAndStart(folder: string, port: number, userBaseUrl?: string):
       dist: import.meta.dirname,
       storage: paths.storage,
       port,
-      variables: { ...localSettings(userBaseUrl), CONTROL_SECRET: controlSecret },
+      variables: {
+        ...localSettings(userBaseUrl),
+        CONTROL_SECRET: controlSecret,
+        LOCAL_LAB_INFO: JSON.stringify(localLabInfo(folder, userBaseUrl)),
+      },
       findDiskProblem: () => findDiskProblem(folder),
     });
     const running: RunningLab = { pid: process.pid, host: runtime.host, controlSecret };

@@ -14,6 +14,7 @@ import {
   SignInRequest,
 } from "../account.ts";
 import { Deleted, Label, PageQuery } from "../fields.ts";
+import { LocalLabInfo } from "../local-lab.ts";
 import { Status } from "../status.ts";
 import type { Route } from "./route.ts";
 
@@ -23,7 +24,7 @@ export const ACCOUNT_ROUTES = {
     path: "/api/v1/setup",
     summary: "Tell whether the lab still needs its first account, and whether this browser is signed in",
     access: "anyone",
-    reply: z.object({ needs_first_account: z.boolean(), signed_in: z.boolean() }),
+    reply: z.object({ needs_first_account: z.boolean(), signed_in: z.boolean(), local: LocalLabInfo.optional() }),
   },
   setUp: {
     method: "POST",
