@@ -6,6 +6,7 @@ import type { FinishedRun, ImportedRun } from "../core/protocol/finished-run.ts"
 import { asciiJson, type JsonObject } from "../core/protocol/json.ts";
 import { LIMITS } from "../core/protocol/limits.ts";
 import type { ReadingRequest } from "../core/protocol/review-requests.ts";
+import { runMcpUrl } from "../core/protocol/routes/runs.ts";
 import type { Rule } from "../core/protocol/rules.ts";
 import type { AbortReply, AbortRequest, StartReply, StartRequest } from "../core/protocol/run.ts";
 import type { NextCallReply, ToolAnswer } from "../core/protocol/tool-calls.ts";
@@ -77,6 +78,11 @@ export class Client extends ReviewClient {
    */
   async createToken(id: string, body: { instructions?: string } = {}): Promise<string> {
     return (await this.transport.send(API.createToken, { id, body })).token;
+  }
+
+  /** The address of the run's own MCP server, whose tools are the scenario's. It takes the run's token. */
+  mcpUrl(id: string): string {
+    return runMcpUrl(this.host, id);
   }
 
   /** Plans repeated trials of one configuration. It starts no runs: play each trial with `startRun`. */
@@ -199,8 +205,12 @@ export function checkedOrigin(host: string): string {
   if (!url || !["http:", "https:"].includes(url.protocol) || url.href !== `${url.origin}/`) {
     throw new ConfigurationError("The host must be a bare origin, such as https://lab.example.com.");
   }
-  if (url.protocol === "http:" && !/^(localhost|127(\.\d+){3}|\[::1\])$/.test(url.hostname)) {
+  if (url.protocol === "http:" && !isLoopback(url)) {
     throw new ConfigurationError("The host must use https, unless it is on loopback: http would expose the key.");
   }
   return url.origin;
+}
+
+export function isLoopback({ hostname }: URL): boolean {
+  return /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname);
 }

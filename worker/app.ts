@@ -1,5 +1,6 @@
 import { Hono } from "hono";
 import { ApiError } from "../core/protocol/api-error.ts";
+import { RUN_MCP_PATH } from "../core/protocol/routes/runs.ts";
 import type { Context, Env } from "./env.ts";
 import { type ServeOptions, serve } from "./http/serve.ts";
 import { accountEndpoints } from "./routes/accounts.ts";
@@ -47,12 +48,13 @@ export function createApp(options: ServeOptions): Hono<{ Bindings: Env }> {
     app.on(route.method, route.path.replace(/\{(\w+)\}/g, ":$1"), serve(route, handle, options));
   }
 
-  async function mcp(c: Context): Promise<Response> {
+  const mcp = (server: "serveMcp" | "serveRunMcp") => async (c: Context) => {
     // The import is lazy, so that a Durable Object does not build MCP's schemas each time it wakes in a new isolate.
-    const { serveMcp } = await import("./routes/mcp.ts");
-    return serveMcp(c, (request) => app.fetch(request, c.env));
-  }
-  app.all("/mcp", serve(null, mcp, options));
+    const servers = await import("./routes/mcp.ts");
+    return servers[server](c, (request) => app.fetch(request, c.env));
+  };
+  app.all("/mcp", serve(null, mcp("serveMcp"), options));
+  app.all(`${RUN_MCP_PATH}/:id`, serve(null, mcp("serveRunMcp"), options));
   app.post("/register", serve(null, refuseRegistration, options));
 
   const unknown = () =>

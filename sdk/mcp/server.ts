@@ -55,7 +55,7 @@ export function createMcpServer(connect: () => Client | Promise<Client>, runId?:
   return server;
 }
 
-function failureOf(error: unknown): Failure {
+export function failureOf(error: unknown): Failure {
   if (error instanceof TypedError) return error.failure;
   const message = maskCredentials(error instanceof Error ? error.message : String(error));
   if (error instanceof ConfigurationError) return serviceFailure("invalid_request", message);

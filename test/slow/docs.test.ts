@@ -128,7 +128,11 @@ it("runs the examples of a hosted and a local model", async () => {
 
 it("runs the MCP example", async () => {
   const node = [process.execPath, "--input-type=module", "--eval"];
-  const { stdout } = await box.run([example("docs/mcp.md", "import")], { node, env: lab.env, cwd: ROOT });
+  const { stdout } = await box.run([example("docs/mcp.md", "tavernbench_start_run")], {
+    node,
+    env: lab.env,
+    cwd: ROOT,
+  });
   expect(stdout).toContain("After action 1, the agent gave up");
 });
 

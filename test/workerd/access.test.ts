@@ -21,7 +21,7 @@ import {
 const ACCESS = {
   anyone: "health canonicalScenario listScenarios openApi getSetup setUp signIn join resetPassword register",
   key: "startRun createToken addOpinion addReading addBisection addDatasetPart addDataset createTrialSet changeTrialSet importRuns nextToolCall checkRules",
-  key_or_token: "act annotate abort mcp",
+  key_or_token: "act annotate abort mcp runMcp",
   key_token_or_session: "getRun",
   key_or_session:
     "listRuns deleteRun evidence export diagnosis replay diff addNote deleteNote label removeLabel listModels status listDatasets deleteDataset listTrialSets getTrialSet deleteTrialSet compare",
@@ -29,8 +29,11 @@ const ACCESS = {
     "getSession signOut signOutEverywhere changePassword createKey listKeys revokeKey getStudy addParticipant changeParticipant removeParticipant",
   operator: "listAccounts invite createResetLink listLinks cancelLink",
 };
+const OTHER_ROUTES = { runMcp: { path: "/mcp/runs/{id}" } };
 const TABLE = Object.entries(ACCESS).flatMap(([access, names]) =>
-  names.split(" ").map((name) => ({ method: "POST", path: `/${name}`, ...ROUTES[name], name, access })),
+  names
+    .split(" ")
+    .map((name) => ({ method: "POST", path: `/${name}`, ...(ROUTES[name] ?? OTHER_ROUTES[name]), name, access })),
 );
 const GUARDED = TABLE.filter(({ access }) => access !== "anyone");
 

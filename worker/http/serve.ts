@@ -1,3 +1,4 @@
+import { RUN_MCP_PATH } from "../../core/protocol/routes/runs.ts";
 import { ROUTES, type Route } from "../../core/protocol/routes.ts";
 import { log } from "../../log/log.ts";
 import { isRunId } from "../../store/ids.ts";
@@ -31,9 +32,14 @@ export function serve(route: Route | null, handle: (c: Context) => Promise<Respo
     // An accepted action is not logged, since the trace already records it.
     if (logRequests && (code || route !== ROUTES.act)) {
       const run_id = [c.req.param("id") ?? ""].find(isRunId);
-      const name = route ? `${route.method} ${route.path}` : c.req.path === "/mcp" ? "/mcp" : "unknown";
+      const name = route ? `${route.method} ${route.path}` : (mcpPatternOf(c.req.path) ?? "unknown");
       log("request", { request_id, route: name, run_id, status: response.status, code, ms: Date.now() - beganMs });
     }
     return response;
   };
+}
+
+function mcpPatternOf(path: string): string | undefined {
+  if (path === "/mcp") return path;
+  return path.startsWith(`${RUN_MCP_PATH}/`) ? `${RUN_MCP_PATH}/{id}` : undefined;
 }

@@ -22,12 +22,7 @@ import { presentedHash } from "../http/access.ts";
 import { type Endpoint, json } from "../http/endpoint.ts";
 
 export const evidenceEndpoints: Endpoint[] = [
-  readEndpoint(ROUTES.getRun, async (found, c) => {
-    const view = runView(found.run, await readIntactTrace(found));
-    const { token } = found;
-    const added = token?.instructions && token.hash === presentedHash(c) ? token.instructions : undefined;
-    return { ...view, briefing: briefingWith(view.briefing, added) };
-  }),
+  readEndpoint(ROUTES.getRun, readRunView),
 
   readEndpoint(ROUTES.evidence, readShownEvidence),
 
@@ -74,6 +69,14 @@ export const evidenceEndpoints: Endpoint[] = [
     return { ...evidence, review };
   }),
 ];
+
+/** The run as this caller may see it. Only the holder of its token reads the added instructions. */
+export async function readRunView(found: FoundRun, c: Context): Promise<RunView> {
+  const view = runView(found.run, await readIntactTrace(found));
+  const { token } = found;
+  const added = token?.instructions && token.hash === presentedHash(c) ? token.instructions : undefined;
+  return { ...view, briefing: briefingWith(view.briefing, added) };
+}
 
 function scenarioOf(c: Context, { run }: FoundRun): Promise<Scenario> {
   return loadScenario(connect(c.env.DB), REGISTRY, run);

@@ -3,6 +3,7 @@ import { noSuchAction } from "../../core/episode/command.ts";
 import { ApiError } from "../../core/protocol/api-error.ts";
 import { sha256Hex } from "../../core/protocol/digest.ts";
 import { LIMITS } from "../../core/protocol/limits.ts";
+import { runMcpUrl } from "../../core/protocol/routes/runs.ts";
 import { ROUTES } from "../../core/protocol/routes.ts";
 import type { Run, RunPage } from "../../core/protocol/run.ts";
 import { isHalfDeleted, markDeleted } from "../../store/deletion.ts";
@@ -35,7 +36,7 @@ export const runEndpoints: Endpoint[] = [
     // The Durable Object is told first, so that D1 never knows a token that the active run would refuse.
     await episodeOf(c.env, id).admitToken(sha256Hex(token), instructions ?? undefined);
     await storeToken(db, id, sha256Hex(token));
-    return { token };
+    return { token, mcp_url: runMcpUrl(new URL(c.req.url).origin, id) };
   }),
 
   endpoint(ROUTES.deleteRun, async ({ c, db, caller, id }) => {

@@ -1,16 +1,10 @@
-import { setTimeout as sleep } from "node:timers/promises";
-import type { RunView } from "../../../core/protocol/action.ts";
-import type { AbortRequest, Outcome } from "../../../core/protocol/run.ts";
-import { isSimulated } from "../../../core/protocol/user.ts";
+import type { Outcome } from "../../../core/protocol/run.ts";
 import type { Configuration, Episode } from "../../runner/configuration.ts";
-import { abortRun, endingFor, LONGEST_TURN_MS, OUT_OF_TIME, STOPPED } from "../../runner/endings.ts";
+import { abortRun, endingFor, OUT_OF_TIME, STOPPED } from "../../runner/endings.ts";
 import { CrashBrake } from "./crash-brake.ts";
 import { Program, type ProgramOptions } from "./program.ts";
 import { secretsInCommand } from "./secrets.ts";
-
-/** How often the run's status is polled. A program that outlives its run is stopped one poll after that is noticed. */
-const POLL_MS = 10_000;
-const MIN_POLL_MS = 250;
+import { supervise } from "./supervise.ts";
 
 export type Echo = (runId: string) => ProgramOptions["echo"];
 
@@ -25,6 +19,7 @@ export function commandPlayer(command: string, echo?: Echo): Pick<Configuration,
       ...process.env,
       TAVERNBENCH_HOST: client.host,
       TAVERNBENCH_RUN_ID: id,
+      TAVERNBENCH_MCP_URL: client.mcpUrl(id),
       TAVERNBENCH_API_KEY: await client.createToken(id, { instructions }),
     };
     const program = new Program("/bin/sh", ["-c", command], {
@@ -32,8 +27,9 @@ export function commandPlayer(command: string, echo?: Echo): Pick<Configuration,
       secrets: secretsInCommand(command),
       echo: echo?.(id),
     });
-    const abortReason = await supervise(program, episode).finally(() => program.stop());
-    if (abortReason) return abortRun(client, id, abortReason());
+    const watched = await supervise(program.ended, episode).finally(() => program.stop());
+    if (watched === "stopped") return abortRun(client, id, STOPPED);
+    if (watched === "timed_out") return abortRun(client, id, endingFor(program.withStderr(OUT_OF_TIME)));
 
     const { run } = await client.getRun(id);
     if (run.status !== "active") return run.outcome;
@@ -44,39 +40,4 @@ export function commandPlayer(command: string, echo?: Echo): Pick<Configuration,
   }
 
   return { brake, play: (episode) => brake.watch((crashed) => play(episode, crashed)) };
-}
-
-/**
- * Resolves to null when the program exits or its run has ended, and otherwise to the reason to abort the run. The
- * reason is a function, so that it can be read after the program has stopped and include all of its standard error.
- */
-async function supervise(program: Program, episode: Episode): Promise<(() => AbortRequest) | null> {
-  const { client, view, timeoutMs, signal } = episode;
-  const exited = new AbortController();
-  void program.ended.then(() => exited.abort());
-  const hung = () => endingFor(program.withStderr(OUT_OF_TIME));
-
-  const beganMs = Date.now();
-  let [seen, lastActionAtMs, othersMs] = [view, beganMs, 0];
-  for (;;) {
-    const waitMs = Math.max(Math.min(POLL_MS, beganMs + timeoutMs + othersMs - Date.now()), MIN_POLL_MS);
-    await sleep(waitMs, null, { signal: AbortSignal.any([signal, exited.signal]) }).catch(() => {});
-    if (signal.aborted) return () => STOPPED;
-    if (exited.signal.aborted || seen.run.status !== "active") return null;
-
-    const now = await client.getRun(view.run.id);
-    if (now.run.action_count > seen.run.action_count) lastActionAtMs = Date.now();
-    seen = now;
-    // Time spent waiting for a simulated user or a team's own tool does not count against the agent.
-    if (isSimulated(now.run.deterministic_inputs.user) && now.observation.turn === "user") continue;
-    othersMs = userTimeMs(now) - userTimeMs(view) + (episode.toolTimeMs?.() ?? 0);
-    if (Date.now() >= beganMs + timeoutMs + othersMs || Date.now() - lastActionAtMs > LONGEST_TURN_MS) return hung;
-  }
-}
-
-function userTimeMs({ history }: RunView): number {
-  return history.reduce(
-    (total, { actor, request }) => total + (actor === "user" ? Number(request.elapsed_ms) || 0 : 0),
-    0,
-  );
 }

@@ -124,6 +124,10 @@ class Client:
         fields = {} if instructions is None else {"instructions": instructions}
         return str(self._post(f"{_run_path(run_id)}/token", {"token": str}, **fields)["token"])
 
+    def mcp_url(self, run_id: str) -> str:
+        """The address of the run's own MCP server, whose tools are the scenario's. It takes the run's token."""
+        return f"{self.host}/mcp/runs/{_checked_id(run_id)}"
+
     def next_tool_call(self, run_id: str, answer: Mapping[str, Any] | None = None) -> dict[str, Any]:
         """For the runner of a team's own tools: answers the last call, and waits a few seconds for the next."""
         return self._post(f"{_run_path(run_id)}/tool-calls", {"ended": bool}, answer=answer and dict(answer))

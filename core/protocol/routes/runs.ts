@@ -16,6 +16,13 @@ import type { Route } from "./route.ts";
 
 const RUNS = "/api/v1/research-runs";
 
+export const RUN_MCP_PATH = "/mcp/runs";
+
+/** The address of a run's own MCP server, at the lab with this origin. */
+export function runMcpUrl(origin: string, runId: string): string {
+  return `${origin}${RUN_MCP_PATH}/${encodeURIComponent(runId)}`;
+}
+
 export const RUN_ROUTES = {
   startRun: {
     method: "POST",
@@ -50,7 +57,13 @@ export const RUN_ROUTES = {
         "Added to the briefing that the token's holder reads while the run is active. It is in no trace.",
       ),
     }),
-    reply: z.object({ token: z.string() }),
+    reply: z.object({
+      token: z.string(),
+      mcp_url: z
+        .string()
+        .optional()
+        .describe("The run's own MCP server, which takes the token. An older lab has none."),
+    }),
   },
   deleteRun: {
     method: "DELETE",
