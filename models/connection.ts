@@ -69,7 +69,7 @@ export function apiRoot(text: string, what: string, suffix = ""): string {
 }
 
 /** A fetch that follows no redirect, which would be handed an x-api-key header, and reads no endless reply. */
-export function guarded(send: typeof fetch = fetch): typeof fetch {
+export function guarded(send: typeof fetch = fetch, maxMib = MAX_REPLY_MIB): typeof fetch {
   return async (url, init) => {
     const response = await send(url, { ...init, redirect: "manual" });
     if (!response.body) return response;
@@ -77,7 +77,7 @@ export function guarded(send: typeof fetch = fetch): typeof fetch {
     let bytes = 0;
     for await (const chunk of response.body) {
       bytes += chunk.length;
-      if (bytes > MAX_REPLY_MIB * 2 ** 20) throw new ModelError("rejected", `Its reply is over ${MAX_REPLY_MIB} MiB.`);
+      if (bytes > maxMib * 2 ** 20) throw new ModelError("rejected", `Its reply is over ${maxMib} MiB.`);
       chunks.push(chunk);
     }
     return new Response(new Blob(chunks), response);

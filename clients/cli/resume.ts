@@ -45,7 +45,7 @@ export async function prepareResume(
     // Each setting is named after its flag, so the flag can be derived for the error message.
     ...Object.entries(settings).map(
       ([name, given]): FlagCheck => [
-        `--${name.replace(/_(?:seconds|module)$/, "").replaceAll("_", "-")}`,
+        `--${name.replace(/_(?:seconds|module|query)$/, "").replaceAll("_", "-")}`,
         given,
         set.settings[name],
       ],

@@ -17,6 +17,7 @@ function agentFlags({ agent_metadata: { provider, model }, settings, origin }: R
   const startedByCli = origin !== "import" && "episode_timeout_seconds" in settings;
   if (provider === BUILT_IN_PROVIDER || (startedByCli && model)) return "";
   if ("agent_command" in settings) return " --agent-command COMMAND";
+  if ("agent_url" in settings) return " --agent-url URL";
   return startedByCli ? " --agent MODULE" : " --agent tool-calling --model MODEL";
 }
 

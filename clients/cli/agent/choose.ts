@@ -6,6 +6,7 @@ import type { Run } from "../../../core/protocol/run.ts";
 import type { Budget } from "../../../core/protocol/trial-set.ts";
 import { clipped } from "../../../core/protocol/wording.ts";
 import { type AgentName, BUILT_IN_AGENTS, builtInName, configure, DEFAULT_SLIP_RATE } from "../../agents/built-in.ts";
+import { isPlainUrl } from "../../agents/deployed/endpoint.ts";
 import type { Purse } from "../../agents/model/player.ts";
 import { STRATEGIES } from "../../agents/model/strategies.ts";
 import { commandPlayer, type Echo } from "../../agents/own/command.ts";
@@ -21,13 +22,14 @@ import type { DomainFlags } from "../domain-flags.ts";
 import { AgentError, UsageError } from "../errors.ts";
 import { notice, shellWord } from "../output.ts";
 import type { UserFlags } from "../user-flags.ts";
+import { configureDeployed } from "./deployed.ts";
 import { type AgentFlags, DEFAULT_CONCURRENCY, DEFAULT_TIMEOUT_SECONDS, modelOptions } from "./flags.ts";
 import { chooseInstructions } from "./instructions.ts";
 import { showOutputOf } from "./show-output.ts";
 
 const MODULE_PATH = /\/|\.[cm]?[jt]sx?$/i;
 const NAMES = [...Object.keys(BUILT_IN_AGENTS), ...Object.keys(STRATEGIES)];
-const AGENT_CHOICES_HINT = `--agent takes ${NAMES.join(", ")}, or the path of a JavaScript or TypeScript module. Any other program goes in --agent-command.`;
+const AGENT_CHOICES_HINT = `--agent takes ${NAMES.join(", ")}, or the path of a JavaScript or TypeScript module. Any other program goes in --agent-command, and a deployed agent in --agent-url.`;
 const MODULE_LOAD_TIMEOUT_MS = 120_000;
 
 /** The set that is resumed, or the run that is forked. */
@@ -51,7 +53,7 @@ export async function chooseAgent(
   purse?: Purse,
 ): Promise<RunnerOptions> {
   const earlierName = nameOf(earlier);
-  const name = flags.agentCommand === undefined ? (flags.agent ?? earlierName) : undefined;
+  const name = (flags.agentCommand ?? flags.agentUrl) === undefined ? (flags.agent ?? earlierName) : undefined;
   const inherited = name === earlierName ? earlier : undefined;
   const isModel = isModelAgent(name);
   refuseStrayFlags(flags, name, isModel);
@@ -67,6 +69,7 @@ export async function chooseAgent(
 
   async function configuration(): Promise<Configuration> {
     if (flags.agentCommand !== undefined) return ownCommand(flags.agentCommand, flags, earlier);
+    if (flags.agentUrl !== undefined) return configureDeployed(flags.agentUrl, flags.publicLabUrl);
     if (name === undefined) throw new UsageError(`Name an agent. ${AGENT_CHOICES_HINT}`);
     // The import is lazy because the providers' packages are slow to load.
     if (isModel) return (await import("./model.ts")).configureModel(name, { ...flags, seed }, signal, inherited, purse);
@@ -103,6 +106,7 @@ export function flagsToRepeat(flags: AgentFlags & UserFlags & DomainFlags): stri
       python: flags.python,
       "tool-timeout": flags.toolTimeout,
       "user-base-url": flags.userBaseUrl,
+      "public-lab-url": flags.publicLabUrl,
       examples: flags.examples,
       price: flags.price?.join(","),
       "max-cost": flags.maxCost,
@@ -113,12 +117,13 @@ export function flagsToRepeat(flags: AgentFlags & UserFlags & DomainFlags): stri
 
 /** The flags that name what the lab does not record of an agent, each with `prefix` before its name. */
 export function agentFlagsToRepeat(
-  { agent = "", agentCommand: command, baseUrl, instructions }: Partial<AgentFlags>,
+  { agent = "", agentCommand: command, agentUrl, baseUrl, instructions }: Partial<AgentFlags>,
   prefix = "",
 ): string {
   const values = {
     agent: MODULE_PATH.test(agent) ? agent : undefined,
     "agent-command": command && (isPlain(command) ? command : "THE SAME COMMAND"),
+    "agent-url": agentUrl && (isPlainUrl(agentUrl, process.env) ? agentUrl : "THE SAME URL"),
     "base-url": baseUrl,
     instructions,
   };

@@ -14,6 +14,8 @@ export const DEFAULT_TIMEOUT_SECONDS = 600;
 export interface AgentFlags {
   agent?: string;
   agentCommand?: string;
+  agentUrl?: string;
+  publicLabUrl?: string;
   /** The path of a file, or false for none even if the earlier set or run had some. */
   instructions?: string | false;
   showOutput?: boolean;
@@ -54,6 +56,13 @@ export function addAgentFlags(command: Command): Command {
         "agent",
       ),
     )
+    .addOption(
+      new Option(
+        "--agent-url <url>",
+        "a deployed agent, which takes chat messages and calls the tools over MCP",
+      ).conflicts(["agent", "agentCommand"]),
+    )
+    .option("--public-lab-url <origin>", "where that agent finds the lab (default: where this command does)")
     .option("--instructions <file>", "text to add to the agent's instructions. The lab records its hash.")
     .option("--no-instructions", "leave out those that the earlier run or set had")
     .option("--show-output", "pass on what your module or command prints, on standard error")

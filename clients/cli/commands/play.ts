@@ -53,12 +53,15 @@ export function addPlay(program: Command): void {
 async function play(flags: Flags, command: Command): Promise<void> {
   if (wantsJson(command)) throw new UsageError("play is for people, and has no --json.");
   const [domain, user] = [findDomain(flags.scenario), userOf(flags)];
-  if (flags.as === "customer" && (!(domain ?? flags.domain) || user || flags.agentCommand)) {
+  if (flags.as === "customer" && (!(domain ?? flags.domain) || user || flags.agentCommand || flags.agentUrl)) {
     throw new UsageError(
-      "--as customer needs --domain, or --scenario retail, airline or telecom, and takes no --user or --agent-command.",
+      "--as customer needs --domain, or --scenario retail, airline or telecom, and takes no --user, --agent-command or --agent-url.",
     );
   }
-  if (flags.as === "agent" && (flags.agent ?? flags.agentCommand ?? flags.model ?? flags.instructions))
+  if (
+    flags.as === "agent" &&
+    (flags.agent ?? flags.agentCommand ?? flags.agentUrl ?? flags.model ?? flags.instructions)
+  )
     throw new UsageError("An agent's flags are for --as customer.");
   const lab = await connect(flags);
   await checkUser(lab, user, flags);

@@ -109,7 +109,7 @@ async function retest(setId: string, flags: RetestFlags, command: Command): Prom
 function noticeArms(source: TrialSet, control: Configuration, changed: Configuration): void {
   if (sameJson([control.metadata, control.settings], [changed.metadata, changed.settings])) {
     notice(
-      "Both arms are the same agent, so this shows only noise. Give the change, such as --instructions, or name the agent as it was with --control-agent or --control-agent-command.",
+      "Both arms are the same agent, so this shows only noise. Give the change, such as --instructions, or name the agent as it was with --control-agent, --control-agent-command or --control-agent-url.",
     );
   }
   if (source.origin === "import") return;

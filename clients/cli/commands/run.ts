@@ -109,7 +109,13 @@ async function run(flags: RunFlags, command: Command): Promise<void> {
 function newSet(flags: RunFlags, { configuration }: RunnerOptions): TrialSetRequest {
   const { metadata, settings } = configuration;
   return {
-    label: flags.label ?? flags.configLabel ?? metadata.model ?? settings.agent_command ?? String(metadata.agent_name),
+    label:
+      flags.label ??
+      flags.configLabel ??
+      metadata.model ??
+      settings.agent_command ??
+      settings.agent_url ??
+      String(metadata.agent_name),
     scenario_id: flags.scenario ?? DEFAULT_SCENARIO,
     trials: flags.trials ?? DEFAULT_TRIALS,
     task_ids: flags.taskIds,

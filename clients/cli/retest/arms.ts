@@ -23,9 +23,9 @@ export async function describeArms(
   // With the set's own seed, a scripted control would repeat the very failures that its tasks were chosen for.
   const flags = { ...given, seed: given.seed ?? (resumed ? undefined : randomHex(4)) };
   const own = source.origin === "import" ? undefined : source;
-  if ((flags.agent ?? flags.agentCommand ?? nameOf(resumed?.changed ?? own)) === undefined) {
+  if ((flags.agent ?? flags.agentCommand ?? flags.agentUrl ?? nameOf(resumed?.changed ?? own)) === undefined) {
     const why = own ? "was played by code of your own, which the lab does not keep" : "is an import";
-    throw new UsageError(`${source.id} ${why}. Name the agent to play, with --agent or --agent-command.`);
+    throw new UsageError(`${source.id} ${why}. Name the agent to play, with --agent, --agent-command or --agent-url.`);
   }
 
   const control = controlFlags(flags, resumed?.control ?? own);
@@ -47,13 +47,13 @@ export async function describeArms(
 }
 
 function controlFlags(flags: RetestFlags, own: Earlier | undefined): AgentFlags {
-  const { agent, agentCommand, instructions, ...model } = controlFlagsOf(flags);
-  const isNamed = (agent ?? agentCommand) !== undefined;
-  const canRebuild = nameOf(own) !== undefined && agentCommand === undefined && (!isNamed || agent === nameOf(own));
+  const { agent, agentCommand, agentUrl, instructions, ...model } = controlFlagsOf(flags);
+  const isNamed = (agent ?? agentCommand ?? agentUrl) !== undefined;
+  const canRebuild = nameOf(own) !== undefined && (!isNamed || agent === nameOf(own));
   const base = own && canRebuild ? flagsToRebuild(flags, own) : flags;
   return {
     ...base,
-    ...(isNamed && { agent, agentCommand, slipRate: agent === "flaky" ? base.slipRate : undefined }),
+    ...(isNamed && { agent, agentCommand, agentUrl, slipRate: agent === "flaky" ? base.slipRate : undefined }),
     ...withoutUndefined(model),
     instructions,
     configLabel: undefined,
@@ -92,7 +92,7 @@ function armOf(flags: AgentFlags, earlier: Earlier | undefined): ArmAgent {
 }
 
 function usesModel({ flags, earlier }: ArmAgent): boolean {
-  return flags.agentCommand === undefined && isModelAgent(flags.agent ?? nameOf(earlier));
+  return (flags.agentCommand ?? flags.agentUrl) === undefined && isModelAgent(flags.agent ?? nameOf(earlier));
 }
 
 function withoutModelFlags({ flags, earlier }: ArmAgent): ArmAgent {

@@ -17,6 +17,7 @@ export interface RetestFlags extends AgentFlags, KeepFlag, DomainFlags, UserFlag
 
   controlAgent?: string;
   controlAgentCommand?: string;
+  controlAgentUrl?: string;
   controlModel?: string;
   controlBaseUrl?: string;
   controlInstructions?: string | false;
@@ -42,6 +43,9 @@ export function addRetestFlags(command: Command): Command {
     .optionsGroup("The control (default: the set's own script or model, or else your agent without --instructions):")
     .option("--control-agent <name>", "as --agent")
     .addOption(new Option("--control-agent-command <command>", "as --agent-command").conflicts("controlAgent"))
+    .addOption(
+      new Option("--control-agent-url <url>", "as --agent-url").conflicts(["controlAgent", "controlAgentCommand"]),
+    )
     .option("--control-model <provider/name>", "as --model", label)
     .option("--control-base-url <url>", "as --base-url")
     .option("--control-instructions <file>", "as --instructions (default: those that the set had)")
@@ -54,6 +58,7 @@ export function controlFlagsOf(flags: RetestFlags): Partial<AgentFlags> {
   return {
     agent: flags.controlAgent,
     agentCommand: flags.controlAgentCommand,
+    agentUrl: flags.controlAgentUrl,
     model: flags.controlModel,
     baseUrl: flags.controlBaseUrl,
     instructions: flags.controlInstructions,
