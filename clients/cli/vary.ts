@@ -3,6 +3,7 @@ import { Command, InvalidArgumentError, type Option } from "commander";
 import { randomHex } from "../../core/protocol/digest.ts";
 import { LIMITS } from "../../core/protocol/limits.ts";
 import { clipped } from "../../core/protocol/wording.ts";
+import { isPlainUrl } from "../agents/deployed/endpoint.ts";
 import { describeCommand } from "../agents/own/fingerprint.ts";
 import { isPlain } from "../agents/own/secrets.ts";
 import { isModelAgent } from "./agent/choose.ts";
@@ -16,7 +17,15 @@ import { addUserFlags } from "./user-flags.ts";
 const NONE = "none";
 const VALUE_CHARS = 48;
 /** These say how sets are played or filed, and not what is tested. */
-const SHARED = ["concurrency", "max-cost", "user-base-url", "config-label", "participant-code", "episode-kind"];
+const SHARED = [
+  "concurrency",
+  "max-cost",
+  "user-base-url",
+  "public-lab-url",
+  "config-label",
+  "participant-code",
+  "episode-kind",
+];
 const WAYS_TO_NAME_AN_AGENT = ["agent", "agentCommand", "agentUrl"];
 
 /** One of the sets that `--vary` asks for. */
@@ -60,21 +69,26 @@ export function conditionsOf(flags: RunFlags, command: Command): Condition[] {
   });
 }
 
-/** The flags that a resume needs again. A command that could hold a key is not repeated. */
+/** The flags that a resume needs again. A command or a URL that could hold a key is not repeated. */
 export function varyToRepeat({ vary = [] }: RunFlags): string {
-  const isSafe = (text: string) =>
-    !/^-{0,2}agent.command=/i.test(text) ||
-    text
-      .slice(text.indexOf("=") + 1)
-      .split(",")
-      .every(isPlain);
-  return vary.map((text) => ` --vary ${shellWord(isSafe(text) ? text : "agent-command=THE SAME COMMANDS")}`).join("");
+  return vary.map((text) => ` --vary ${shellWord(repeatable(text))}`).join("");
+}
+
+function repeatable(axis: string): string {
+  const name = nameOfAxis(axis);
+  const values = axis.slice(axis.indexOf("=") + 1);
+  if (name === "agent-command" && !values.split(",").every(isPlain)) return "agent-command=THE SAME COMMANDS";
+  return name === "agent-url" && !isPlainUrl(values, process.env) ? "agent-url=THE SAME URLS" : axis;
+}
+
+function nameOfAxis(text: string): string {
+  return text.slice(0, text.indexOf("=")).trim().toLowerCase().replace(/^--/, "").replaceAll("_", "-");
 }
 
 function readAxis(text: string, command: Command): Choice[] {
   const at = text.indexOf("=");
   if (at < 0) throw new UsageError("--vary takes NAME=A,B, such as persona=none,pushy.");
-  const name = text.slice(0, at).trim().toLowerCase().replace(/^--/, "").replaceAll("_", "-");
+  const name = nameOfAxis(text);
   const options = variableOptions(command);
   const option = options.find((one) => one.name() === name);
   if (!option) {

@@ -56,7 +56,7 @@ it("records an agent's mistakes, plays parallel calls once each, and shows a for
   expect(results).toMatchObject([
     { isError: true, texts: ["Unknown action fly"] },
     { isError: true, texts: ["Error: user not found"] },
-    { isError: true, texts: [expect.stringContaining("invalid_parameter")] },
+    { isError: true, texts: ['Error: respond needs a string "content".'] },
   ]);
   expect(await use("think", { thought: "x".repeat(40_000) })).toMatchObject({
     isError: true,
