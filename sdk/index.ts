@@ -10,6 +10,7 @@ export type { LabelRequest, ReadingRequest } from "../core/protocol/review-reque
 export type { Briefing, Observation, Outcome, Run, StartReply, StartRequest } from "../core/protocol/run.ts";
 export { findSealFault, sealOf, verifyEvidence } from "../core/protocol/seal.ts";
 export type { TraceEntry } from "../core/protocol/trace.ts";
+export { traceparentOf } from "../core/protocol/trace-context.ts";
 export type { TrialSet, TrialSetRequest } from "../core/protocol/trial-set.ts";
 export type { User } from "../core/protocol/user.ts";
 export type { DatasetContent } from "../scenarios/tau/wire.ts";

@@ -1,6 +1,7 @@
 import type { ReadingsSummary } from "../core/analysis/blame.ts";
 import { choiceOf } from "../core/diagnosis/decide.ts";
 import { diagnose } from "../core/diagnosis/diagnose.ts";
+import { findingCodesOf } from "../core/diagnosis/finding-codes.ts";
 import { fixOf } from "../core/diagnosis/fix.ts";
 import type { Scenario } from "../core/episode/scenario.ts";
 import type { Actor } from "../core/protocol/action.ts";
@@ -41,9 +42,7 @@ export function summaryColumns(
 
 /** The parts of a diagnosis that are copied to the run's row, for lists and reports to read. */
 export function diagnosisColumns(diagnosis: Diagnosis): Partial<RunRow> {
-  const { cause, findings, checks = [], engine_version, decided_by = "rules" } = diagnosis;
-  // A label may hold a copy of an older engine's policy finding.
-  const breaches = findings.filter(({ details }) => details.policy && !details.expected_by_task && !details.labelled);
+  const { cause, checks = [], engine_version, decided_by = "rules" } = diagnosis;
   const unchecked = checks.filter(({ rule, status }) => rule && status === "not_checked");
   return {
     causeCode: cause?.code ?? null,
@@ -53,10 +52,7 @@ export function diagnosisColumns(diagnosis: Diagnosis): Partial<RunRow> {
     decidedBy: cause && decided_by,
     fix: fixOf(diagnosis),
     readingsSummary: summarizeReadings(diagnosis),
-    policyCodes: [...new Set(breaches.map(({ code }) => code))],
-    findingCodes: [
-      ...new Set(findings.filter(({ basis, details }) => !details.policy && basis !== "model").map(({ code }) => code)),
-    ],
+    ...findingCodesOf(diagnosis),
     uncheckedRules: unchecked.length > 0 ? unchecked.map(({ name, message }) => ({ code: name, message })) : null,
     diagnosisVersion: engine_version,
   };

@@ -37,7 +37,7 @@ export function prepareToWrite(path: string): Promise<void> {
  * Writes a file atomically, with mode 0600. The final rename replaces a symbolic link that appears meanwhile, whereas
  * the packages for atomic writes would follow it, which is why none is used.
  */
-export async function writePrivateFile(path: string, text: string): Promise<void> {
+export async function writePrivateFile(path: string, text: string | AsyncIterable<string>): Promise<void> {
   await prepareToWrite(path);
   const temporary = `${path}.${randomHex(4)}.tmp`;
   await withFile(`write ${path}`, async () => {

@@ -193,12 +193,23 @@ function slotHolders(runs: readonly RunSummary[]): Map<string, TrialResult> {
       ...blame,
       actions,
       seconds,
+      ...detailsOf(run),
     };
     const key = slotKey(task_id, trial);
     const holder = holders.get(key);
     if (!holder || holder.verdict === "unscored") holders.set(key, result);
   }
   return holders;
+}
+
+/** What a run lacks is left out, which keeps the report of a large set small. */
+function detailsOf({ finding_codes = [], policy_codes, fix, usage }: RunSummary): Partial<TrialResult> {
+  return {
+    ...(finding_codes.length > 0 && { finding_codes }),
+    ...(policy_codes.length > 0 && { policy_codes }),
+    ...(fix && { fix_title: fix.title }),
+    ...(Object.values(usage).some((figure) => figure !== null) && { usage }),
+  };
 }
 
 function slotKey(taskId: string, trial: number): string {

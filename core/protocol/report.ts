@@ -45,6 +45,11 @@ export type Estimate = z.infer<typeof Estimate>;
 export const Slot = z.object({ task_id: z.string(), trial: Count });
 export type Slot = z.infer<typeof Slot>;
 
+export const Usage = z
+  .object({ input_tokens: Count.nullable(), output_tokens: Count.nullable(), cost_microusd: Count.nullable() })
+  .meta({ id: "Usage", description: "What is unknown is null, not zero." });
+export type Usage = z.infer<typeof Usage>;
+
 export const TrialResult = z.object({
   trial: Count,
   run_id: z.string().nullable().describe("Null when the slot was never tried."),
@@ -57,6 +62,10 @@ export const TrialResult = z.object({
   decided_by: DecidedBy.optional(),
   actions: Count.nullable(),
   seconds: z.number().nullable(),
+  finding_codes: z.array(z.string()).optional().describe("What the rules found, apart from breaches of policy."),
+  policy_codes: z.array(z.string()).optional().describe("Its breaches of the policy and of a team's rules."),
+  fix_title: z.string().optional().describe("The fix that a failed run belongs to, unless that would be a guess."),
+  usage: Usage.optional().describe("The agent's, if it reported any."),
 });
 export type TrialResult = z.infer<typeof TrialResult>;
 
@@ -71,11 +80,6 @@ export type CapHit = z.infer<typeof CapHit>;
 
 const Spread = z.object({ median: z.number().nullable(), p90: z.number().nullable() });
 export type Spread = z.infer<typeof Spread>;
-
-export const Usage = z
-  .object({ input_tokens: Count.nullable(), output_tokens: Count.nullable(), cost_microusd: Count.nullable() })
-  .meta({ id: "Usage", description: "What is unknown is null, not zero." });
-export type Usage = z.infer<typeof Usage>;
 
 const Disagreement = Slot.extend({
   run_id: z.string(),

@@ -31,6 +31,10 @@ export function totalUsage(parts: readonly Usage[]): Usage {
   };
 }
 
+export function dollarsOf({ cost_microusd }: Usage): number | null {
+  return cost_microusd === null ? null : cost_microusd / 1e6;
+}
+
 /** Adds the input and output tokens. Returns null when neither count is known. */
 export function sumTokens({ input_tokens, output_tokens }: Usage): number | null {
   return input_tokens === null && output_tokens === null ? null : (input_tokens ?? 0) + (output_tokens ?? 0);

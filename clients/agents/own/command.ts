@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { RunView } from "../../../core/protocol/action.ts";
 import type { AbortRequest, Outcome } from "../../../core/protocol/run.ts";
+import { traceparentOf } from "../../../core/protocol/trace-context.ts";
 import { isSimulated } from "../../../core/protocol/user.ts";
 import type { Configuration, Episode } from "../../runner/configuration.ts";
 import { abortRun, endingFor, LONGEST_TURN_MS, OUT_OF_TIME, STOPPED } from "../../runner/endings.ts";
@@ -25,6 +26,7 @@ export function commandPlayer(command: string, echo?: Echo): Pick<Configuration,
       ...process.env,
       TAVERNBENCH_HOST: client.host,
       TAVERNBENCH_RUN_ID: id,
+      TRACEPARENT: traceparentOf(id),
       TAVERNBENCH_API_KEY: await client.createToken(id, { instructions }),
     };
     const program = new Program("/bin/sh", ["-c", command], {

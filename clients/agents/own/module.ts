@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import type { RunView } from "../../../core/protocol/action.ts";
+import { traceparentOf } from "../../../core/protocol/trace-context.ts";
 import type { Agent } from "../../../sdk/agent.ts";
 import type { Action } from "../../../sdk/wire.ts";
 import type { Configuration } from "../../runner/configuration.ts";
@@ -20,7 +21,7 @@ export function modulePlayer(path: string, echo?: Echo): Pick<Configuration, "pl
     brake,
     play: (episode) =>
       brake.watch(async (crashed) => {
-        const host = startHost(path, echo?.(episode.view.run.id));
+        const host = startHost(path, echo?.(episode.view.run.id), episode.view.run.id);
         return playRun(remoteAgent(host, crashed), episode).finally(() => host.stop());
       }),
   };
@@ -36,8 +37,9 @@ export async function findModuleFault(path: string, timeoutMs: number, signal: A
   return loaded ? null : host.withStderr(givenUp.aborted ? OUT_OF_TIME : "It failed as it was loaded.");
 }
 
-function startHost(path: string, echo?: ProgramOptions["echo"]): Program {
+function startHost(path: string, echo?: ProgramOptions["echo"], runId?: string): Program {
   const { TAVERNBENCH_API_KEY, TAVERNBENCH_HOST, ...env } = process.env;
+  if (runId) env.TRACEPARENT = traceparentOf(runId);
   // This code runs from the bundle in dist/, where module-host.js is beside it.
   return new Program(process.execPath, [join(import.meta.dirname, "module-host.js"), path], { env, echo, ipc: true });
 }

@@ -1,6 +1,7 @@
 import { stringify } from "csv-stringify/sync";
 import { capsText } from "../../../core/protocol/figures.ts";
 import type { Comparison, ReportedSet } from "../../../core/protocol/report.ts";
+import { dollarsOf } from "../../../core/protocol/usage.ts";
 import { escapeControls } from "../output.ts";
 import { conditionsText } from "./conditions.ts";
 
@@ -11,7 +12,7 @@ export function trialsCsv({ trial_set, report }: ReportedSet): string {
   const caps = (report.caps ?? []).map(({ code, run_ids }) => ({ code, runIds: new Set<string | null>(run_ids) }));
   return csv(
     report.tasks.flatMap(({ task_id, trials }) =>
-      trials.map(({ trial, run_id, verdict, reason, cause, cause_action_sequence, actions, seconds, ...blame }) => ({
+      trials.map(({ trial, run_id, verdict, reason, cause, cause_action_sequence, actions, seconds, ...more }) => ({
         trial_set_id: trial_set.id,
         label: trial_set.label,
         task_id,
@@ -26,9 +27,15 @@ export function trialsCsv({ trial_set, report }: ReportedSet): string {
         conditions,
         caps: caps.flatMap(({ code, runIds }) => (runIds.has(run_id) ? code : [])).join(" "),
         set_caps,
-        owner: blame.owner,
-        decided_by: blame.decided_by,
-        ...(report.ungraded !== undefined && { recorded_verdict: blame.recorded_verdict }),
+        owner: more.owner,
+        decided_by: more.decided_by,
+        ...(report.ungraded !== undefined && { recorded_verdict: more.recorded_verdict }),
+        findings: more.finding_codes?.join(" "),
+        policy_breaches: more.policy_codes?.join(" "),
+        fix: more.fix_title,
+        input_tokens: more.usage?.input_tokens,
+        output_tokens: more.usage?.output_tokens,
+        cost_usd: more.usage && dollarsOf(more.usage),
       })),
     ),
   );
@@ -97,8 +104,8 @@ export function comparisonCsv({
 }
 
 /** Text that a spreadsheet would run as a formula gets a leading quote. A negative number is left a number. */
-function csv(rows: object[]): string {
+export function csv(rows: object[], { header = true } = {}): string {
   const number = (value: number) => ({ value: String(value), escape_formulas: false });
-  const text = stringify(rows, { header: true, escape_formulas: true, quoted_match: /[\r\t;]/, cast: { number } });
+  const text = stringify(rows, { header, escape_formulas: true, quoted_match: /[\r\t;]/, cast: { number } });
   return escapeControls(text).trimEnd();
 }

@@ -1,6 +1,6 @@
 import { outputOf, recordedOutputOf } from "../../../core/protocol/action.ts";
 import { entriesOf, type RecordedAction } from "../../../core/protocol/trace.ts";
-import { readUsage, totalUsage } from "../../../core/protocol/usage.ts";
+import { dollarsOf, readUsage, totalUsage } from "../../../core/protocol/usage.ts";
 import { Task } from "../../../scenarios/tau/wire.ts";
 import type { EvidenceExport } from "../../../sdk/wire.ts";
 
@@ -21,8 +21,7 @@ export function outputSeen({ run }: EvidenceExport, { request, response }: Recor
 
 /** What these actions cost in dollars, or null if that is not known. */
 export function dollarsFor(actions: RecordedAction[]): number | null {
-  const { cost_microusd } = totalUsage(actions.map(({ request }) => readUsage(request.usage)));
-  return cost_microusd === null ? null : cost_microusd / 1e6;
+  return dollarsOf(totalUsage(actions.map(({ request }) => readUsage(request.usage))));
 }
 
 /** Whether each of the diagnosis's checks of this name passed, in the task's order. One that was not made is left out. */

@@ -1,0 +1,136 @@
+import { recordedOutputOf } from "../../../core/protocol/action.ts";
+import { rawMembers } from "../../../core/protocol/json-members.ts";
+import type { Usage } from "../../../core/protocol/report.ts";
+import type { Run } from "../../../core/protocol/run.ts";
+import { splitThought } from "../../../core/protocol/thoughts.ts";
+import { actionsOf, entriesOf, type RecordedAction } from "../../../core/protocol/trace.ts";
+import { NO_USAGE, readUsage, totalUsage } from "../../../core/protocol/usage.ts";
+import { LOG_SCENARIO, LogContext } from "../../../scenarios/logs/wire.ts";
+import { resultText } from "../../../sdk/chat.ts";
+import type { EvidenceExport } from "../../../sdk/wire.ts";
+
+/** One message of a run, with the calls that it made. */
+export interface Turn {
+  /** `tool` is for a result in a log that answers no call. */
+  role: "system" | "user" | "assistant" | "tool";
+  text: string;
+  /** What the player only thought, which is never part of `text`. */
+  reasoning: string;
+  calls: Call[];
+  usage: Usage;
+  /** The first of its actions. What the lab or a log's system said has none. */
+  action?: RecordedAction;
+  /** Present if the lab refused the message, which then reached nobody. */
+  refusal?: { code: string; message: string };
+}
+
+export interface Call {
+  id: string;
+  name: string;
+  /** The text that the player wrote, which may not be JSON. */
+  arguments: string;
+  /** Null where a log has no result for the call. */
+  output: string | null;
+  error?: string;
+  action: RecordedAction;
+}
+
+/** The fields of an action that say something about it, and are not its parameters. */
+const REMARKS = ["action", "actor", "content", "reasoning", "usage", "same_message", "cut_off", "source_index"];
+
+/**
+ * Reads an ended run as a conversation. `chatMessages` repairs a history so that a provider accepts it, whereas this
+ * keeps every mistake, the reasoning and the customer's own calls.
+ */
+export function turnsOf(evidence: EvidenceExport): Turn[] {
+  const turns = openingOf(evidence);
+  for (const action of actionsOf(evidence.trace).filter(({ actor }) => actor !== "judge")) {
+    const { before, after } = contextOf(evidence.run, action);
+    turns.push(...before);
+    const [last, next] = [turns.at(-1), turnOf(evidence.run, action)];
+    if (
+      last?.role === next.role &&
+      last.calls.length > 0 &&
+      next.calls.length > 0 &&
+      action.request.same_message === true
+    ) {
+      last.text = joined(last.text, next.text);
+      last.reasoning = joined(last.reasoning, next.reasoning);
+      last.usage = totalUsage([last.usage, next.usage]);
+      last.calls.push(...next.calls);
+    } else turns.push(next);
+    turns.push(...after);
+  }
+  return turns;
+}
+
+function openingOf({ run, trace }: EvidenceExport): Turn[] {
+  const start = entriesOf(trace, "episode_started")[0]?.payload;
+  if (!start) return [];
+  const { schema_version, run_status, ...observation } = start.observation;
+  const playsAlone = !run.deterministic_inputs.user && run.scenario.id !== LOG_SCENARIO;
+  return [
+    ...(start.briefing.instructions ? [plainTurn("system", start.briefing.instructions)] : []),
+    ...(playsAlone ? [plainTurn("user", JSON.stringify({ observation }))] : []),
+  ];
+}
+
+/** The messages of a log that are no player's move are stored on the nearest action. */
+function contextOf(run: Run, { request }: RecordedAction): { before: Turn[]; after: Turn[] } {
+  const context = (run.scenario.id === LOG_SCENARIO && LogContext.safeParse(request.context).data) || [];
+  const { before = [], after = [] } = Object.groupBy(context, ({ source_index }) =>
+    source_index > Number(request.source_index) ? "after" : "before",
+  );
+  const asTurn = ({ role, content }: LogContext[number]) => plainTurn(role === "tool" ? "tool" : "system", content);
+  return { before: before.map(asTurn), after: after.map(asTurn) };
+}
+
+function plainTurn(role: Turn["role"], text: string): Turn {
+  return { role, text, reasoning: "", calls: [], usage: NO_USAGE };
+}
+
+function turnOf(run: Run, action: RecordedAction): Turn {
+  const { actor, request, response } = action;
+  const { speech, thought } = splitThought(textOf(request.content));
+  const isMessage = request.action === "respond";
+  return {
+    role: actor === "user" ? "user" : "assistant",
+    text: speech,
+    reasoning: joined(textOf(request.reasoning), thought),
+    calls: isMessage ? [] : [callOf(run, action)],
+    usage: readUsage(request.usage),
+    action,
+    ...(isMessage && !response.ok && { refusal: { code: response.failure.code, message: response.failure.message } }),
+  };
+}
+
+function callOf(run: Run, action: RecordedAction): Call {
+  const { action_sequence, request, response, after_observation: observation } = action;
+  const { output } = response.ok ? response.result : response.failure.details;
+  const inPlaceOfOutput = () =>
+    run.scenario.id === LOG_SCENARIO ? null : resultText({ request, response, observation });
+  return {
+    id: `call_${action_sequence}`,
+    name: textOf(request.action === "call_tool" ? request.name : request.action) || "(no name)",
+    arguments: argumentsOf(action),
+    output: recordedOutputOf(run, request) ?? (typeof output === "string" ? output : inPlaceOfOutput()),
+    ...(!response.ok && { error: response.failure.code }),
+    action,
+  };
+}
+
+function argumentsOf({ request, request_json }: RecordedAction): string {
+  if (request.action !== "call_tool")
+    return JSON.stringify(Object.fromEntries(Object.entries(request).filter(([name]) => !REMARKS.includes(name))));
+  return typeof request.arguments === "string"
+    ? request.arguments
+    : (rawMembers(request_json).get("arguments") ?? "{}");
+}
+
+function textOf(value: unknown): string {
+  return typeof value === "string" ? value : "";
+}
+
+function joined(...texts: string[]): string {
+  return texts.filter(Boolean).join("\n\n");
+}
