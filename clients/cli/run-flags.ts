@@ -2,9 +2,10 @@ import type { AgentFlags } from "./agent/flags.ts";
 import type { KeepFlag } from "./agent/instructions.ts";
 import type { DomainFlags } from "./domain-flags.ts";
 import type { ReportFlags } from "./report/flags.ts";
+import type { FaultFlags } from "./stress-flags.ts";
 import type { UserFlags } from "./user-flags.ts";
 
-export interface RunFlags extends AgentFlags, KeepFlag, DomainFlags, UserFlags, ReportFlags {
+export interface RunFlags extends AgentFlags, KeepFlag, DomainFlags, UserFlags, FaultFlags, ReportFlags {
   scenario?: string;
   trials?: number;
   taskIds?: string[];
@@ -14,4 +15,5 @@ export interface RunFlags extends AgentFlags, KeepFlag, DomainFlags, UserFlags, 
   label?: string;
   rules?: string;
   resume?: string;
+  vary?: string[];
 }

@@ -1,5 +1,6 @@
 import { compareSets } from "../../core/analysis/comparison.ts";
 import { buildReport } from "../../core/analysis/report.ts";
+import { compareVariation } from "../../core/analysis/variation.ts";
 import { ApiError, invalidField } from "../../core/protocol/api-error.ts";
 import { sha256Hex } from "../../core/protocol/digest.ts";
 import { sum } from "../../core/protocol/figures.ts";
@@ -9,6 +10,7 @@ import { LIMITS } from "../../core/protocol/limits.ts";
 import type { ReportedSet } from "../../core/protocol/report.ts";
 import { ROUTES } from "../../core/protocol/routes.ts";
 import { inputsOf, storedMetadata } from "../../core/protocol/run.ts";
+import { faultFindingsUnder } from "../../core/protocol/stress.ts";
 import type { TrialSetRequest } from "../../core/protocol/trial-set.ts";
 import type { Caller } from "../../store/caller.ts";
 import type { Database } from "../../store/database.ts";
@@ -22,6 +24,7 @@ import {
   requireTrialSet,
   runSummaries,
   saveBudget,
+  setsOfVariation,
 } from "../../store/trial-sets.ts";
 import { needsJudge, planConditions, scenarioOfSet } from "../conditions.ts";
 import { purgeRuns } from "../delete-runs.ts";
@@ -32,6 +35,8 @@ import { readQuotas, storageQuotaError } from "../quotas.ts";
 export const trialSetEndpoints: Endpoint[] = [
   endpoint(ROUTES.createTrialSet, async ({ c, db, caller, read }) => {
     const { body, retry } = await read();
+    if (body.stress?.seed !== undefined)
+      throw invalidField("stress.seed", "In a trial set, each run's seed is its trial. Leave it out.");
     const set = await planSet(c.env, caller, body);
     const storageError = storageQuotaError(await readQuotas(db, c.env, caller.accountId));
     const trial_set = await createTrialSet(db, caller, set, retry, storageError === null);
@@ -52,6 +57,14 @@ export const trialSetEndpoints: Endpoint[] = [
       await readReport(db, caller, c.req.param("other_id") ?? "", { isInternal: true }),
     ];
     return { comparison: compareSets(base, other) };
+  }),
+
+  endpoint(ROUTES.getVariation, async ({ db, caller, id }) => {
+    const set = await requireTrialSet(db, caller, id);
+    const sets: ReportedSet[] = [];
+    for (const { id } of set.variation ? await setsOfVariation(db, caller, set.variation.id) : [set])
+      sets.push(await readReport(db, caller, id));
+    return compareVariation(sets);
   }),
 
   endpoint(ROUTES.changeTrialSet, async ({ db, caller, id, read }) => {
@@ -79,6 +92,11 @@ async function planSet(env: Env, caller: Caller, request: TrialSetRequest): Prom
   if ((task_trials ? sum(task_trials) : task_ids.length * trials) > LIMITS.slots) {
     throw invalidField("trials", `Tasks times trials must be at most ${LIMITS.slots}. Split the set.`);
   }
+  const variation = request.variation ?? undefined;
+  if (variation && variation.position >= variation.size)
+    throw invalidField("variation.position", "A position counts from 0, and must be less than the size.");
+  if (variation && variation.size * task_ids.length * trials > LIMITS.slots)
+    throw invalidField("trials", `Sets times tasks times trials must be at most ${LIMITS.slots}. Vary less at once.`);
   if (utf8Length(JSON.stringify(task_ids)) > LIMITS.rowBytes)
     throw invalidField("task_ids", "These tasks' ids are too long for one set. Split it.");
   return {
@@ -91,6 +109,7 @@ async function planSet(env: Env, caller: Caller, request: TrialSetRequest): Prom
     instructions: request.instructions ?? undefined,
     origin: request.origin ?? "live",
     budget: request.budget ?? undefined,
+    variation,
   };
 }
 
@@ -117,7 +136,7 @@ async function readReport(db: Database, caller: Caller, id: string, { isInternal
     judgedTaskIds: task_ids.filter((taskId) => needsJudge(scenario, inputs(taskId))),
     upstreamIdOf: upstreamId && ((taskId) => upstreamId(inputs(taskId))),
     contentDigestOf: contentDigest && ((taskId) => contentDigest(inputs(taskId))),
-    policyCodes: scenario.diagnostics?.policyCodes,
+    policyCodes: [...(scenario.diagnostics?.policyCodes ?? []), ...faultFindingsUnder(trial_set.stress)],
     domain: scenario.outsideTools?.domain,
     isLog: scenario.log !== undefined,
     isInternal,
