@@ -180,3 +180,13 @@ describe("the gate", () => {
     expect(checkGate(reported(grid), { thresholds: [], ...gate })).toMatchObject({ passed: reason === null, reason });
   });
 });
+
+it("writes a trial's findings, tokens and cost after the released columns", () => {
+  const usage = { input_tokens: 7, output_tokens: 0, cost_microusd: 1500 };
+  const set = reported(["F-"], { eachRun: { usage, finding_codes: ["a", "b"], policy_codes: ["c"] } });
+  expect(parse(trialsCsv(set)).map((row) => row.slice(-7).join())).toEqual([
+    "decided_by,findings,policy_breaches,fix,input_tokens,output_tokens,cost_usd",
+    "rules,a b,c,,7,0,0.0015",
+    ",,,,,,",
+  ]);
+});
