@@ -26,3 +26,6 @@ export function jsonDepth(json: string): number {
 export function asciiJson(value: unknown): string {
   return JSON.stringify(value).replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }
+
+/** Wraps a number's text so that JSON.stringify writes it as it is. TypeScript has no type for this built-in yet. */
+export const { rawJSON } = JSON as JSON & { rawJSON(text: string): unknown };

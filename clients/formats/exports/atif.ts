@@ -1,10 +1,9 @@
-import { parseJsonObject } from "../../../core/protocol/parse-json.ts";
 import type { Usage } from "../../../core/protocol/report.ts";
 import { entriesOf } from "../../../core/protocol/trace.ts";
 import { dollarsOf } from "../../../core/protocol/usage.ts";
 import type { EvidenceExport } from "../../../sdk/wire.ts";
 import { decisiveActionOf, factsOf } from "./record.ts";
-import { type Call, type Turn, turnsOf } from "./turns.ts";
+import { type Call, parsedArguments, type Turn, turnsOf } from "./turns.ts";
 
 /** The first version in which a call and a result can carry `extra`. */
 const ATIF_VERSION = "ATIF-v1.7";
@@ -81,8 +80,9 @@ function marksOf({ action, calls }: Turn, decisive: number | null): object {
 }
 
 /** ATIF's arguments must be an object, so anything else is kept beside them as it was written. */
-function toolCallOf({ id, name, arguments: written, action }: Call): object {
-  const parsed = parseJsonObject(written);
+function toolCallOf(call: Call): object {
+  const { id, name, arguments: written, action } = call;
+  const parsed = parsedArguments(call);
   return {
     tool_call_id: id,
     function_name: name,

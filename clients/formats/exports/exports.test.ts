@@ -134,6 +134,13 @@ describe("a trajectory", () => {
     expect(Object.keys(step)).toEqual(["step_id", "timestamp", "source", "message", "extra"]);
   });
 
+  it("keeps the digits of a long number, and arguments too deep to write as text", () => {
+    const deep = `${'{"a":'.repeat(5000)}1${"}".repeat(5000)}`;
+    const text = JSON.stringify(trajectoryOf(logRun(calls("f", '{"id": 12345678901234567891}'), calls("f", deep))));
+    expect(text).toContain('"arguments":{"id":12345678901234567891}');
+    expect(text).toContain(`"malformed_arguments":${JSON.stringify(deep)}`);
+  });
+
   const { TAVERNBENCH_HARBOR_PYTHON: python } = process.env;
   it.skipIf(!python)("passes Harbor's validator (needs TAVERNBENCH_HARBOR_PYTHON)", { timeout: 60_000 }, () => {
     const script = `import json, sys

@@ -1,6 +1,5 @@
-import { parseJsonObject } from "../../../core/protocol/parse-json.ts";
 import type { Briefing } from "../../../core/protocol/run.ts";
-import type { Call, Turn } from "./turns.ts";
+import { type Call, parsedArguments, type Turn } from "./turns.ts";
 
 // The attributes that hold a conversation's text, which the GenAI conventions make opt-in. The structured ones are JSON
 // text, since few back ends take a structured attribute on a span.
@@ -17,11 +16,11 @@ export function turnContent(turn: Turn, since: Turn[]): Record<string, string> {
   const parts = [
     ...textParts("reasoning", turn.reasoning),
     ...textParts("text", turn.text),
-    ...turn.calls.map(({ id, name, arguments: written }) => ({
+    ...turn.calls.map((call) => ({
       type: "tool_call",
-      id,
-      name,
-      arguments: parseJsonObject(written) ?? written,
+      id: call.id,
+      name: call.name,
+      arguments: parsedArguments(call) ?? call.arguments,
     })),
   ];
   const ending = turn.calls.length > 0 ? "tool_call" : "stop";

@@ -1,5 +1,8 @@
 import { recordedOutputOf } from "../../../core/protocol/action.ts";
+import { jsonDepth, rawJSON } from "../../../core/protocol/json.ts";
 import { rawMembers } from "../../../core/protocol/json-members.ts";
+import { LIMITS } from "../../../core/protocol/limits.ts";
+import { parseJson, parseJsonObject } from "../../../core/protocol/parse-json.ts";
 import type { Usage } from "../../../core/protocol/report.ts";
 import type { Run } from "../../../core/protocol/run.ts";
 import { splitThought } from "../../../core/protocol/thoughts.ts";
@@ -62,6 +65,15 @@ export function turnsOf(evidence: EvidenceExport): Turn[] {
     turns.push(...after);
   }
   return turns;
+}
+
+/** A call's arguments as an object, or null if they are not one. Its numbers are written out again digit for digit. */
+export function parsedArguments({ arguments: written }: Call): unknown {
+  if (jsonDepth(written) > LIMITS.jsonDepth || !parseJsonObject(written)) return null;
+  return parseJson(written, (value, source) => {
+    if (typeof value === "number" && source) return rawJSON(source);
+    return typeof value === "string" ? value.toWellFormed() : value;
+  });
 }
 
 function openingOf({ run, trace }: EvidenceExport): Turn[] {

@@ -1,10 +1,9 @@
+import { rawJSON } from "../../../core/protocol/json.ts";
 import { rawMembers } from "../../../core/protocol/json-members.ts";
 import { actionsOf, type RecordedAction } from "../../../core/protocol/trace.ts";
 import { domainOf } from "../../../scenarios/tau/builds.ts";
 import type { EvidenceExport } from "../../../sdk/wire.ts";
 import { checksNamed, dollarsFor, instructionsOf, outputSeen, taskOf } from "./write.ts";
-
-const { rawJSON } = JSON as JSON & { rawJSON(text: string): unknown };
 
 /** Converts a run to an entry of a τ-bench results file. Numbers use rawJSON, so that 10.0 is not written as 10. */
 export function firstEditionResult(evidence: EvidenceExport): object {
