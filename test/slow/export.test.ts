@@ -7,8 +7,10 @@ import { attributesOf, receiver, spansIn } from "../support/otlp.ts";
 
 const box = sandbox();
 let lab;
+let bystander;
 beforeAll(async () => {
-  lab = await box.serve();
+  bystander = await receiver();
+  lab = await box.serve(0, { env: { OTEL_EXPORTER_OTLP_ENDPOINT: bystander.url } });
 });
 afterAll(() => box.dispose());
 
@@ -58,7 +60,7 @@ it.each([
   writeFileSync(
     join(box.folder, "agent.mjs"),
     `import { writeFileSync } from "node:fs";
-    export default { act() { writeFileSync("given", process.env.TRACEPARENT); return null; } };`,
+    export default { act() { writeFileSync("given", process.env.TRACEPARENT); throw new Error("No."); } };`,
   );
   const { trial_set } = await json("run --trials 1", ...flags);
   await run(`export ${trial_set.id} --format otlp --with-content --out traces.jsonl`);
@@ -92,4 +94,8 @@ it("marks what a fork inherited, and exits 1 when an endpoint rejects a span", a
     code: 1,
     stdout: `Sent 1 run as 5 spans to ${url}/v1/traces, with every seal verified. It rejected 1 span.\n`,
   });
+});
+
+it("sends no spans of the lab's own to the endpoint in its environment", () => {
+  expect(bystander.requests.map(({ url }) => url)).toEqual([]);
 });

@@ -1,14 +1,13 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { buffer } from "node:stream/consumers";
-import { onTestFinished } from "vitest";
 
 export const spansIn = ({ resourceSpans }) => resourceSpans[0].scopeSpans[0].spans;
 
 export const attributesOf = ({ attributes }) =>
   Object.fromEntries(attributes.map(({ key, value }) => [key, Object.values(value)[0]]));
 
-/** An OTLP receiver on loopback, for one test. `answer` gives the status, body and headers of the nth reply. */
+/** An OTLP receiver on loopback. `answer` gives the status, body and headers of the nth reply. */
 export async function receiver(answer = (_nth) => [200, ""]) {
   const requests = [];
   const server = createServer(async (request, response) => {
@@ -17,6 +16,6 @@ export async function receiver(answer = (_nth) => [200, ""]) {
     response.writeHead(status, headers).end(body);
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => void server.close().closeAllConnections());
+  server.unref();
   return { url: `http://127.0.0.1:${server.address().port}`, requests };
 }

@@ -39,6 +39,9 @@ export async function startRuntime(options: RuntimeOptions): Promise<Runtime> {
   const manifest: LabManifest = JSON.parse(await readFile(join(options.dist, "lab/manifest.json"), "utf8"));
   const config = await miniflareOptions(options, manifest);
   const { Miniflare } = await import("miniflare");
+  // workerd inherits this process's environment. Given an OTLP endpoint that is meant for an agent or an export, it would
+  // send a trace of each of the lab's own requests there.
+  for (const name of Object.keys(process.env)) if (name.startsWith("OTEL_")) delete process.env[name];
   const stopWatching = watchWorkerd();
   const miniflare = withoutNewSignalHandlers(() => new Miniflare(config));
   const stop = () => miniflare.dispose().finally(stopWatching);
