@@ -1,7 +1,7 @@
 import type { ReadingsSummary } from "../core/analysis/blame.ts";
+import { findingCodesOf } from "../core/analysis/finding-codes.ts";
 import { choiceOf } from "../core/diagnosis/decide.ts";
 import { diagnose } from "../core/diagnosis/diagnose.ts";
-import { findingCodesOf } from "../core/diagnosis/finding-codes.ts";
 import { fixOf } from "../core/diagnosis/fix.ts";
 import type { Scenario } from "../core/episode/scenario.ts";
 import type { Actor } from "../core/protocol/action.ts";

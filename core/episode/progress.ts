@@ -47,7 +47,7 @@ export function readPlay({ recorded }: Progress, sent: JsonObject | string, acto
   return { actor: player, request, json };
 }
 
-/** Plays one request. Whatever it holds, it gets a response, and an agent's costs it one action unless a fault waives that. */
+/** Plays one request. Whatever it holds, it gets a response, and an agent's costs it one action unless that is waived. */
 export function advance<State>(
   scenario: Scenario<State>,
   progress: Progress<State>,
@@ -62,25 +62,26 @@ export function advance<State>(
   // A result that was not asked for is ignored, or a caller could choose what a built-in tool does.
   if (toolResultJson !== undefined && (scenario.log || inputFor(scenario, progress, play)))
     play.toolResultJson = toolResultJson;
-  const byAgent = play.actor === "agent";
-  const overLimit = byAgent && progress.actionsLeft === 0;
+  const isCounted = play.actor === "agent" && !scenario.hasFreeAction?.(progress.state);
+  const overLimit = isCounted && progress.actionsLeft === 0;
   const count = progress.count + 1;
-  const { step, faults, fault, trueStep, isFree }: FaultedStep<State> = overLimit
+  const { step, faults, isFree, ...struck }: FaultedStep<State> = overLimit
     ? { step: { ok: false, failure: failure("lifecycle", "action_limit", "The agent had no action left.") } }
     : stepThroughFaults(scenario, progress.faults, play, count, (passed) => scenario.step(progress.state, passed));
   const { state = progress.state, ...response } = step;
-  const actionsLeft = scenario.actionsLeft?.(state) ?? progress.actionsLeft - Number(byAgent && !overLimit && !isFree);
+  const actionsLeft =
+    scenario.actionsLeft?.(state) ?? progress.actionsLeft - Number(isCounted && !overLimit && !isFree);
 
   // The agent's last message still gets its answer.
-  const outOfActions = overLimit || count >= LIMITS.actions || (actionsLeft === 0 && !scenario.user?.isDue(state));
+  const goesOn = actionsLeft > 0 || scenario.user?.isDue(state) || scenario.hasFreeAction?.(state);
+  const outOfActions = overLimit || count >= LIMITS.actions || !goesOn;
   const scenarioOutcome = scenario.outcome(state);
   const outcome = scenarioOutcome.status === "active" && outOfActions ? OUT_OF_ACTIONS : scenarioOutcome;
   return {
     progress: { ...progress, state, count, actionsLeft, outcome, ...(faults && { faults }) },
     response,
     play,
-    fault,
-    trueStep,
+    ...struck,
   };
 }
 

@@ -1,5 +1,5 @@
 import { reportedOwner } from "../../../core/analysis/blame.ts";
-import { findingCodesOf } from "../../../core/diagnosis/finding-codes.ts";
+import { findingCodesOf } from "../../../core/analysis/finding-codes.ts";
 import { fixOf } from "../../../core/diagnosis/fix.ts";
 import type { Actor } from "../../../core/protocol/action.ts";
 import { decisiveAction } from "../../../core/protocol/diagnosis.ts";
