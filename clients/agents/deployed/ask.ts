@@ -4,6 +4,7 @@ import { OpenObject } from "../../../core/protocol/fields.ts";
 import { tryParseJson } from "../../../core/protocol/parse-json.ts";
 import type { Usage } from "../../../core/protocol/report.ts";
 import { sendable } from "../../../core/protocol/sendable.ts";
+import { traceparentOf } from "../../../core/protocol/trace-context.ts";
 import { readUsage } from "../../../core/protocol/usage.ts";
 import { clipped } from "../../../core/protocol/wording.ts";
 import { guarded } from "../../../models/connection.ts";
@@ -68,6 +69,7 @@ export async function askAgent(
       ...endpoint.headers,
       "Content-Type": "application/json",
       Accept: "application/json",
+      traceparent: traceparentOf(runId),
       "User-Agent": USER_AGENT,
       "X-TavernBench-Run-Id": runId,
       "X-TavernBench-MCP-URL": mcpUrl,

@@ -1,4 +1,5 @@
 import type { Outcome } from "../../../core/protocol/run.ts";
+import { traceparentOf } from "../../../core/protocol/trace-context.ts";
 import type { Configuration, Episode } from "../../runner/configuration.ts";
 import { abortRun, endingFor, OUT_OF_TIME, STOPPED } from "../../runner/endings.ts";
 import { CrashBrake } from "./crash-brake.ts";
@@ -20,6 +21,7 @@ export function commandPlayer(command: string, echo?: Echo): Pick<Configuration,
       TAVERNBENCH_HOST: client.host,
       TAVERNBENCH_RUN_ID: id,
       TAVERNBENCH_MCP_URL: client.mcpUrl(id),
+      TRACEPARENT: traceparentOf(id),
       TAVERNBENCH_API_KEY: await client.createToken(id, { instructions }),
     };
     const program = new Program("/bin/sh", ["-c", command], {
