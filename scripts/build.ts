@@ -10,11 +10,18 @@ import { packDistances } from "../scenarios/missing-apprentice/distance-table.ts
 import { exploreWorld } from "../scenarios/missing-apprentice/search.ts";
 import { WORLD } from "../scenarios/missing-apprentice/world.ts";
 import { findWorldFaults } from "../scenarios/missing-apprentice/world-check.ts";
+import { buildReportTemplate } from "./report-template.ts";
 
 await rm("dist", { recursive: true, force: true });
 await mkdir("dist");
 await Promise.all([solveWorld(), recordEnvironment(), copyPythonPackage(), copyExample()]);
-await Promise.all([bundleLocalLab(), bundleClients(), emitSdkTypes(), buildSite({ root: "web", logLevel: "warn" })]);
+await Promise.all([
+  bundleLocalLab(),
+  bundleClients(),
+  emitSdkTypes(),
+  buildSite({ root: "web", logLevel: "warn" }),
+  buildReportTemplate("dist/report.html"),
+]);
 
 async function solveWorld(): Promise<void> {
   const faults = findWorldFaults(WORLD);

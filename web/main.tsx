@@ -1,11 +1,5 @@
 import "./no-eval.ts";
-import "./styles/base.css";
-import "./styles/components.css";
-import "./styles/home.css";
-import "./styles/run.css";
-import "./styles/study.css";
-import "./styles/tavern.css";
-import "./styles/trial-set.css";
+import "./styles/index.css";
 import { QueryClientProvider } from "@tanstack/react-query";
 import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";

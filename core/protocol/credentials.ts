@@ -37,7 +37,7 @@ const SHAPES: ReadonlyArray<readonly [kind: string, pattern: RegExp]> = [
   ],
 ];
 
-const MASK = "[credential removed]";
+export const MASK = "[credential removed]";
 /**
  * A shorter secret is taken to be a placeholder, such as "EMPTY". It is not masked, since it may be an ordinary word.
  */

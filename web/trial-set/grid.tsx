@@ -53,7 +53,7 @@ export function AlignLink({ trials }: { trials: TrialResult[] }): ReactNode {
   return (
     passed &&
     failed && (
-      <Link href={diffPath(passed, failed)} title="A passing and a failing trial, action by action">
+      <Link href={diffPath(passed, failed)} className="align" title="A passing and a failing trial, action by action">
         Align
       </Link>
     )

@@ -4,6 +4,7 @@ import { UsageError } from "../errors.ts";
 import { tableCsv } from "../report/csv.ts";
 import { deliverReport, writeFiles } from "../report/deliver.ts";
 import { asMarkdown, asText } from "../report/document.ts";
+import { emit } from "../report/emit.ts";
 import { addReportFlags, formatOf, prepareGate, type ReportFlags } from "../report/flags.ts";
 import { setsJunit } from "../report/junit.ts";
 import { tableDocument } from "../report/set-document.ts";
@@ -35,6 +36,11 @@ async function report(ids: string[], flags: ReportFlags & { varied?: boolean }, 
     return deliverReport(lab, only, format, flags, gate);
   }
 
+  if (format === "html") {
+    throw new UsageError(
+      "An HTML report shows one set, or with --varied, all that were varied together. For two sets, use compare --format html.",
+    );
+  }
   const render = {
     json: () => JSON.stringify({ reports: sets }),
     text: () => asText(tableDocument(sets)),
@@ -42,6 +48,6 @@ async function report(ids: string[], flags: ReportFlags & { varied?: boolean }, 
     csv: () => tableCsv(sets),
     junit: () => setsJunit(sets),
   };
-  console.log(render[format]());
+  await emit(render[format](), format, flags.out);
   await writeFiles(lab, sets, flags);
 }

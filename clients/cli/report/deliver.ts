@@ -9,9 +9,11 @@ import type { Lab } from "../connect.ts";
 import { exportRuns } from "../export-runs.ts";
 import { trialsCsv } from "./csv.ts";
 import { asMarkdown, asText, type Block, type Example } from "./document.ts";
+import { emit, hidesGate } from "./emit.ts";
 import { linkedExamples } from "./fix-blocks.ts";
 import type { Format, ReportFlags } from "./flags.ts";
 import { checkGate, type Gate, type GateResult, gateDocument, outageResult } from "./gate.ts";
+import { htmlReport } from "./html.ts";
 import { setsJunit } from "./junit.ts";
 import { setDocument } from "./set-document.ts";
 
@@ -34,9 +36,10 @@ export async function deliverReport(
     markdown: async () => asMarkdown(await document()),
     csv: () => trialsCsv(reported),
     junit: () => setsJunit([reported], result),
+    html: () => htmlReport(lab.client, { sets: [reported], gate: result }),
   };
-  console.log(await render[format]());
-  if (result && format === "csv") console.error(asText(gateBlocks));
+  await emit(await render[format](), format, flags.out);
+  if (result && hidesGate(format, flags.out)) console.error(asText(gateBlocks));
   if (result && !result.passed) process.exitCode = 1;
   await writeFiles(lab, [reported], flags, result);
 }
@@ -56,12 +59,12 @@ export async function deliverOutage(
   trial_set: TrialSet,
   message: string,
   format: Format,
-  { junit }: ReportFlags,
+  { junit, out }: ReportFlags,
   gate: Gate | null,
 ): Promise<void> {
   const result = outageResult(message);
-  if (gate && format === "json") console.log(JSON.stringify({ trial_set, report: null, gate: result }));
-  if (format === "junit") console.log(setsJunit([], result));
+  if (gate && format === "json") await emit(JSON.stringify({ trial_set, report: null, gate: result }), format, out);
+  if (format === "junit") await emit(setsJunit([], result), format, out);
   if (junit !== undefined) await writePrivateFile(junit, `${setsJunit([], result)}\n`);
 }
 

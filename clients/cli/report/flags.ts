@@ -14,13 +14,14 @@ import { wantsJson } from "../output.ts";
 import { commaList, isTrialSetId, share, wholeNumber } from "../parse-flags.ts";
 import type { Gate, Threshold } from "./gate.ts";
 
-const FORMATS = ["text", "json", "markdown", "csv", "junit"] as const;
+const FORMATS = ["text", "json", "markdown", "csv", "junit", "html"] as const;
 export type Format = (typeof FORMATS)[number];
 
 export interface ReportFlags {
   minPass?: Threshold[];
   baseline?: string;
   forbid?: string[];
+  out?: string;
   junit?: string;
   exportFailed?: string;
 }
@@ -29,11 +30,20 @@ export function formatOption(): Option {
   return new Option("--format <format>", "how to print it (default: text)").choices(FORMATS);
 }
 
+export function outOption(): Option {
+  return new Option("--out <file>", "write it to this file, and not to standard output");
+}
+
 export function formatOf(command: Command): Format {
-  const { format } = command.opts<{ format?: Format }>();
-  if (!wantsJson(command)) return format ?? "text";
-  if (format && format !== "json") throw new UsageError(`--json and --format ${format} ask for different things.`);
-  return "json";
+  const { format, out } = command.opts<{ format?: Format; out?: string }>();
+  if (wantsJson(command) && format && format !== "json")
+    throw new UsageError(`--json and --format ${format} ask for different things.`);
+  if (format === "html" && out === undefined && process.stdout.isTTY)
+    throw new UsageError("An HTML report is for a browser. Add --out report.html, or redirect it with > report.html.");
+  const chosen = wantsJson(command) ? "json" : format;
+  // The default format has links that sign in, which must not end up in a file that looks made for sharing.
+  if (!chosen && out !== undefined) throw new UsageError("--out needs --format, such as --format html.");
+  return chosen ?? "text";
 }
 
 /** Adds the report and CI gate flags, which `run` and `report` share. */
@@ -41,6 +51,7 @@ export function addReportFlags(command: Command): Command {
   return command
     .optionsGroup("The report and the CI gate:")
     .addOption(formatOption())
+    .addOption(outOption())
     .option("--min-pass <k=value>", "fail unless pass^k is at least this, such as 4=0.8; can be repeated", addThreshold)
     .option("--baseline <set|file>", "fail on a clear regression from a set, or from a file saved with --json")
     .option("--forbid <code>", "fail if any run has this policy finding; can be repeated", addForbidden)
@@ -54,7 +65,7 @@ export async function prepareGate(
   flags: ReportFlags,
   { trials, rules, scenario_id }: Pick<TrialSet, "trials" | "rules"> & { scenario_id?: string },
 ): Promise<Gate | null> {
-  const { minPass: thresholds = [], forbid: forbidden, baseline, junit, exportFailed } = flags;
+  const { minPass: thresholds = [], forbid: forbidden, baseline, out, junit, exportFailed } = flags;
   const isLog = scenario_id === LOG_SCENARIO;
   requireKnown(
     forbidden ?? [],
@@ -64,6 +75,7 @@ export async function prepareGate(
   const beyond = thresholds.find(({ k }) => k > trials);
   if (beyond && !isLog)
     throw new UsageError(`--min-pass ${beyond.k}=... needs at least ${beyond.k} trials, and the set has ${trials}.`);
+  if (out !== undefined) await prepareToWrite(out);
   if (junit !== undefined) await prepareToWrite(junit);
   if (exportFailed !== undefined) await makeFolder(exportFailed);
   if (baseline === undefined) return thresholds.length > 0 || forbidden ? { thresholds, forbidden } : null;

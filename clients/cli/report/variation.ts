@@ -12,8 +12,10 @@ import { conditionsText } from "./conditions.ts";
 import { tableCsv } from "./csv.ts";
 import { writeFiles } from "./deliver.ts";
 import { asMarkdown, asText, type Block } from "./document.ts";
+import { emit, hidesGate } from "./emit.ts";
 import type { Format, ReportFlags } from "./flags.ts";
 import { checkWorst, type Gate, gateDocument } from "./gate.ts";
+import { htmlReport } from "./html.ts";
 import { setsJunit } from "./junit.ts";
 
 /** Prints the one table of a variation, writes the files that were asked for, and sets the exit code by the gate. */
@@ -35,9 +37,10 @@ export async function deliverVariation(
     markdown: () => asMarkdown(blocks),
     csv: () => tableCsv(sets, comparisons),
     junit: () => setsJunit(sets, result, comparisons),
+    html: () => htmlReport(lab.client, { ...variation, gate: result }),
   };
-  console.log(await render[format]());
-  if (result && format === "csv") console.error(asText(gateBlocks));
+  await emit(await render[format](), format, flags.out);
+  if (result && hidesGate(format, flags.out)) console.error(asText(gateBlocks));
   if (result && !result.passed) process.exitCode = 1;
   await writeFiles(lab, sets, flags, result, comparisons);
 }

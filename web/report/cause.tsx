@@ -1,0 +1,43 @@
+import type { ReactNode } from "react";
+import { Link } from "wouter";
+import type { ReportedSet } from "../../core/protocol/report.ts";
+import { trialSetPath } from "../../core/protocol/site-paths.ts";
+import { counted } from "../../core/protocol/wording.ts";
+import { PageTitle, RunLink } from "../components/labels.tsx";
+import { Table } from "../components/table.tsx";
+import { SetMarks } from "../trial-set/summary.tsx";
+
+/** Lists a set's runs that have one cause. The site asks the lab for that list. */
+export function CausePage({ code, trial_set, report }: ReportedSet & { code: string }): ReactNode {
+  const ids = new Set<string | null>(report.causes.find((cause) => cause.code === code)?.run_ids);
+  const runs = report.tasks.flatMap(({ task_id, trials }) =>
+    trials.filter(({ run_id }) => ids.has(run_id)).map((trial) => ({ ...trial, task_id, id: String(trial.run_id) })),
+  );
+  return (
+    <>
+      <PageTitle>{code}</PageTitle>
+      <header className="heading">
+        <h1 className="mono">{code}</h1>
+        <SetMarks trial_set={trial_set} report={report} />
+        <span className="muted">
+          {counted(runs.length, "run")} of {trial_set.label}
+        </span>
+        <Link href={trialSetPath(trial_set.id)} className="button">
+          Their trial set
+        </Link>
+      </header>
+      <Table
+        label="Runs"
+        rows={runs}
+        keyOf={({ id }) => id}
+        columns={[
+          ["Run", ({ id, cause_action_sequence }) => <RunLink id={id} at={cause_action_sequence} />],
+          ["Task", ({ task_id }) => task_id],
+          ["Trial", ({ trial }) => trial],
+          ["At action", ({ cause_action_sequence }) => cause_action_sequence],
+          ["Whose fault", ({ owner }) => owner],
+        ]}
+      />
+    </>
+  );
+}
