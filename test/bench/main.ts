@@ -7,7 +7,7 @@ import { benchImport } from "./import.ts";
 import { benchLists } from "./lists.ts";
 import { benchOwnDomain } from "./own-domain.ts";
 import { benchService } from "./service.ts";
-import { benchSite } from "./site.ts";
+import { benchReport, benchSite } from "./site.ts";
 
 const BENCHMARKS = {
   service: benchService,
@@ -19,6 +19,7 @@ const BENCHMARKS = {
   import: benchImport,
   domain: benchOwnDomain,
   site: benchSite,
+  report: benchReport,
 };
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS);
 if (names.some((name) => !BENCHMARKS[name]))

@@ -1,8 +1,12 @@
+import { statSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { gzipSync } from "node:zlib";
 import { launchChromium } from "../browser/chromium.ts";
 import { playMoves } from "../support/command.ts";
 import { movesOf, times } from "../support/play.ts";
-import { compare } from "./measure.ts";
+import { CHECKOUT, HAS_REFERENCE, RECORDED_RUNS } from "../support/reference.ts";
+import { compare, timed } from "./measure.ts";
 
 const ROUNDS = 7;
 const SLIP = movesOf("remembering");
@@ -53,6 +57,40 @@ export async function benchSite(lab) {
     console.log(
       `  Gzipped JavaScript: ${home.kilobytes} kB for the public page, ${run.kilobytes} kB for a run's (target 150 kB)`,
     );
+  } finally {
+    await browser.close();
+  }
+}
+
+/** The HTML report of upstream's 200 recorded airline runs, beside the same pages on the site. */
+export async function benchReport({ env, host, sign_in_url }, box) {
+  if (!HAS_REFERENCE) return console.log("\nThe HTML report is skipped: set TAVERNBENCH_REFERENCE_DATA.");
+  await box.run(["datasets", "add", CHECKOUT], { env });
+  const { trial_set, report } = JSON.parse((await box.run(["import", RECORDED_RUNS, "--json"], { env })).stdout);
+  const file = join(box.folder, "report.html");
+  await box.run(["report", trial_set.id, "--format", "html", "--out", file], { env });
+  const sides = { "the file": `${pathToFileURL(file)}#`, "the site": host };
+
+  const browser = await launchChromium();
+  try {
+    const signedIn = await browser.newContext();
+    await (await signedIn.newPage()).goto(sign_in_url);
+    const storageState = await signedIn.storageState();
+    await signedIn.close();
+    const opening = (path, shown) => async (base) => {
+      const page = await browser.newPage({ storageState });
+      const ms = await timed(async () => {
+        await page.goto(base + path, { waitUntil: "commit" });
+        await page.locator(shown).waitFor();
+      });
+      await page.close();
+      return ms;
+    };
+    const title = "Opening the report of 200 runs, in Chromium (target 2,000 ms)";
+    await compare(title, sides, opening(`/trial-sets/${trial_set.id}`, ".trial-grid"), ROUNDS);
+    console.log(`  The file has ${(statSync(file).size / 1e6).toFixed(1)} MB (target 10 MB)`);
+    const run = `/runs/${report.fixes[0].run_ids[0]}`;
+    await compare("Opening it at one of its runs", sides, opening(run, ".detail h2"), ROUNDS);
   } finally {
     await browser.close();
   }

@@ -1,3 +1,4 @@
+import { pathToFileURL } from "node:url";
 import axe from "axe-core";
 import { afterAll, afterEach, beforeAll, beforeEach, expect } from "vitest";
 import { openStoredDatabase, sandbox } from "../support/command.ts";
@@ -31,13 +32,13 @@ afterEach(async () => {
 });
 
 /** Goes on as someone else, with no cookie. */
-export async function newVisitor() {
+export async function newVisitor(mayRequest = (url) => url.startsWith(lab.host)) {
   const context = await browser.newContext({ viewport: { width: 1440, height: 900 }, timezoneId: "Asia/Tokyo" });
   page = await context.newPage();
   page.setDefaultTimeout(15_000);
   page.on("dialog", (dialog) => dialog.accept());
   page.on("pageerror", (error) => problems.push(error.message));
-  page.on("request", (request) => request.url().startsWith(lab.host) || problems.push(request.url()));
+  page.on("request", (request) => mayRequest(request.url()) || problems.push(request.url()));
   page.on("console", (message) => {
     const expected = refusals.some((status) => message.text().includes(`status of ${status}`));
     if (message.type() === "error" && !expected) problems.push(message.text());
@@ -52,6 +53,14 @@ export function expectRefusals(...statuses) {
 export async function visit(path) {
   if ((await page.context().cookies()).length === 0) await page.goto(lab.sign_in_url);
   await page.goto(lab.host + path);
+}
+
+/** Opens a file as someone with no account and no network. A request for anything else fails the test. */
+export async function visitFile(path) {
+  const { href } = pathToFileURL(path);
+  await newVisitor((url) => url.split("#")[0] === href);
+  await page.context().setOffline(true);
+  await page.goto(href);
 }
 
 export const region = (name) => page.getByRole("region", { name, exact: true });

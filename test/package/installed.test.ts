@@ -37,6 +37,8 @@ async function expectToWork(command, cwd) {
     const { stdout, stderr } = await box.run(args, { node: [command], cwd });
     expect(JSON.parse(stdout || "{}").report?.complete, stderr).toBe(true);
   }
+  const report = await box.run("run --agent flaky --trials 1 --format html".split(" "), { node: [command], cwd });
+  expect(report.stdout, report.stderr).toMatch(/^<!doctype html>.*DecompressionStream.*id="contents">H4sI/s);
   lab.child.kill();
   await lab.exited;
 }

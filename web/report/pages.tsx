@@ -4,8 +4,10 @@ import type { ReportedSet } from "../../core/protocol/report.ts";
 import type { ReportFile } from "../../core/protocol/report-file.ts";
 import { runPath, runsPath, trialSetPath } from "../../core/protocol/site-paths.ts";
 import { PageTitle } from "../components/labels.tsx";
+import { scenarioName } from "../components/scenario-name.ts";
 import { ComparisonCards } from "../trial-set/comparison.tsx";
 import { SetOverview } from "../trial-set/overview.tsx";
+import { SetMarks } from "../trial-set/summary.tsx";
 import { VariationCard } from "../trial-set/variation.tsx";
 import { Omissions } from "./about.tsx";
 import { CausePage } from "./cause.tsx";
@@ -47,7 +49,24 @@ function Subject({ file: { sets, comparison, comparisons } }: { file: ReportFile
       <h1>{title}</h1>
       {comparison && <ComparisonCards comparison={comparison} base={first} other={second} />}
       {comparisons && <VariationCard variation={{ sets, comparisons }} />}
+      <SetsCard sets={sets} />
     </>
+  );
+}
+
+/** A reader who did not run the sets needs to see what they were played on, and whether by a real agent. */
+function SetsCard({ sets }: { sets: ReportedSet[] }): ReactNode {
+  return (
+    <section className="card stack" aria-label="The sets">
+      <h2>Each set's fixes and runs</h2>
+      {sets.map(({ trial_set, report }) => (
+        <p key={trial_set.id} className="inline">
+          <Link href={trialSetPath(trial_set.id)}>{trial_set.label}</Link>
+          <span className="muted">{scenarioName(report.conditions)}</span>
+          <SetMarks trial_set={trial_set} report={report} />
+        </p>
+      ))}
+    </section>
   );
 }
 
