@@ -6,7 +6,7 @@ import { launchChromium } from "../browser/chromium.ts";
 import { playMoves } from "../support/command.ts";
 import { movesOf, times } from "../support/play.ts";
 import { CHECKOUT, HAS_REFERENCE, RECORDED_RUNS } from "../support/reference.ts";
-import { compare, timed } from "./measure.ts";
+import { compare, median, timed } from "./measure.ts";
 
 const ROUNDS = 7;
 const SLIP = movesOf("remembering");
@@ -89,9 +89,26 @@ export async function benchReport({ env, host, sign_in_url }, box) {
     const title = "Opening the report of 200 runs, in Chromium (target 2,000 ms)";
     await compare(title, sides, opening(`/trial-sets/${trial_set.id}`, ".trial-grid"), ROUNDS);
     console.log(`  The file has ${(statSync(file).size / 1e6).toFixed(1)} MB (target 10 MB)`);
+    console.log(`  It takes ${(await processorMsToOpen(browser, file)).toFixed(0)} ms of processor time`);
     const run = `/runs/${report.fixes[0].run_ids[0]}`;
     await compare("Opening it at one of its runs", sides, opening(run, ".detail h2"), ROUNDS);
   } finally {
     await browser.close();
   }
+}
+
+/** The median over all of Chromium's processes together, which a busy machine changes far less than the time elapsed. */
+export async function processorMsToOpen(browser, file) {
+  const session = await browser.newBrowserCDPSession();
+  const used = async () => (await session.send("SystemInfo.getProcessInfo")).processInfo;
+  const rounds = [];
+  for (let round = 0; round < ROUNDS; round++) {
+    const page = await browser.newPage();
+    const before = new Map((await used()).map(({ id, cpuTime }) => [id, cpuTime]));
+    await page.goto(pathToFileURL(file).href, { waitUntil: "commit" });
+    await page.locator(".trial-grid").waitFor();
+    rounds.push((await used()).reduce((total, { id, cpuTime }) => total + 1000 * (cpuTime - (before.get(id) ?? 0)), 0));
+    await page.close();
+  }
+  return median(rounds);
 }

@@ -78,16 +78,12 @@ it("shows a set and its failed run from one file, with no lab, no request and no
   const probe = await page.context().newPage();
   await probe.context().setOffline(false);
   await probe.goto(page.url());
-  expect(
-    await probe.evaluate(
-      (host) =>
-        fetch(host, { mode: "no-cors" }).then(
-          () => "sent",
-          () => "refused",
-        ),
-      lab.host,
-    ),
-  ).toBe("refused");
+  const brokenRule = (host) =>
+    new Promise((resolve) => {
+      document.addEventListener("securitypolicyviolation", ({ effectiveDirective }) => resolve(effectiveDirective));
+      fetch(host, { mode: "no-cors" }).then(() => resolve("none"), Boolean);
+    });
+  expect(await probe.evaluate(brokenRule, lab.host)).toBe("connect-src");
 
   const [, packedRun] = stdout.match(DATA);
   const edited = gzipSync(unpack(packedRun).replace("<!--<script>", "")).toString("base64");

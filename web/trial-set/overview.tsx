@@ -4,6 +4,7 @@ import type { ReportedSet } from "../../core/protocol/report.ts";
 import { counted } from "../../core/protocol/wording.ts";
 import { PageTitle } from "../components/labels.tsx";
 import { scenarioName } from "../components/scenario-name.ts";
+import { AttacksCard } from "./attacks.tsx";
 import { CapsCard } from "./caps.tsx";
 import { ConditionsCard } from "./conditions.tsx";
 import { FindingsCard } from "./findings.tsx";
@@ -28,6 +29,7 @@ export function SetOverview({ children, ...reported }: ReportedSet & { children?
         <div className="stack">
           <OwnersCard report={reported.report} />
           <CausesCard {...reported} />
+          <AttacksCard report={reported.report} />
           <FindingsCard report={reported.report} />
           <GroupsCard
             title={
