@@ -89,7 +89,7 @@ export async function benchReport({ env, host, sign_in_url }, box) {
     const title = "Opening the report of 200 runs, in Chromium (target 2,000 ms)";
     await compare(title, sides, opening(`/trial-sets/${trial_set.id}`, ".trial-grid"), ROUNDS);
     console.log(`  The file has ${(statSync(file).size / 1e6).toFixed(1)} MB (target 10 MB)`);
-    console.log(`  It takes ${(await processorMsToOpen(browser, file)).toFixed(0)} ms of processor time`);
+    console.log(`  It takes ${(await processorMsToOpen(browser, file)).toFixed(0)} ms of the page's main thread`);
     const run = `/runs/${report.fixes[0].run_ids[0]}`;
     await compare("Opening it at one of its runs", sides, opening(run, ".detail h2"), ROUNDS);
   } finally {
@@ -97,17 +97,17 @@ export async function benchReport({ env, host, sign_in_url }, box) {
   }
 }
 
-/** The median over all of Chromium's processes together, which a busy machine changes far less than the time elapsed. */
+/** The median processor time of the page's main thread, which a busy machine changes far less than the time elapsed. */
 export async function processorMsToOpen(browser, file) {
-  const session = await browser.newBrowserCDPSession();
-  const used = async () => (await session.send("SystemInfo.getProcessInfo")).processInfo;
   const rounds = [];
   for (let round = 0; round < ROUNDS; round++) {
     const page = await browser.newPage();
-    const before = new Map((await used()).map(({ id, cpuTime }) => [id, cpuTime]));
+    const session = await page.context().newCDPSession(page);
+    await session.send("Performance.enable", { timeDomain: "threadTicks" });
     await page.goto(pathToFileURL(file).href, { waitUntil: "commit" });
     await page.locator(".trial-grid").waitFor();
-    rounds.push((await used()).reduce((total, { id, cpuTime }) => total + 1000 * (cpuTime - (before.get(id) ?? 0)), 0));
+    const { metrics } = await session.send("Performance.getMetrics");
+    rounds.push(1000 * metrics.find(({ name }) => name === "TaskDuration").value);
     await page.close();
   }
   return median(rounds);

@@ -69,13 +69,13 @@ export async function packReport(
 }
 
 /** The runs that failed or had a finding. Those that the report quotes come first, in case not all fit. */
-function runsToShow({ fixes = [], causes, findings = [], policy, tasks }: Report): string[] {
+function runsToShow({ fixes = [], causes, findings = [], policy, attacks, tasks }: Report): string[] {
   const failed = tasks.map(({ trials }) =>
     trials.flatMap(({ run_id, verdict, recorded_verdict }) =>
       run_id && (recorded_verdict ?? verdict) === "failed" ? run_id : [],
     ),
   );
-  const groups = [...causes, ...findings, ...policy].map(({ run_ids }) => run_ids);
+  const groups = [...causes, ...findings, ...policy, ...(attacks ? [attacks] : [])].map(({ run_ids }) => run_ids);
   return [
     ...inTurns(fixes.map(({ examples }) => examples.map(({ run_id }) => run_id))),
     ...groups.flatMap((ids) => ids.slice(0, 1)),
