@@ -2,7 +2,7 @@ import type { ReadingsSummary } from "../core/analysis/blame.ts";
 import { findingCodesOf } from "../core/analysis/finding-codes.ts";
 import { choiceOf } from "../core/diagnosis/decide.ts";
 import { diagnose } from "../core/diagnosis/diagnose.ts";
-import { fixOf } from "../core/diagnosis/fix.ts";
+import { fixOf, pooledConfidence } from "../core/diagnosis/fix.ts";
 import type { Scenario } from "../core/episode/scenario.ts";
 import type { Actor } from "../core/protocol/action.ts";
 import type { BriefCause } from "../core/protocol/cause.ts";
@@ -48,7 +48,7 @@ export function diagnosisColumns(diagnosis: Diagnosis): Partial<RunRow> {
     causeCode: cause?.code ?? null,
     causeAction: cause?.action_sequence ?? null,
     causeOwner: cause?.owner ?? null,
-    causeConfidence: cause?.confidence ?? null,
+    causeConfidence: pooledConfidence(diagnosis),
     decidedBy: cause && decided_by,
     fix: fixOf(diagnosis),
     readingsSummary: summarizeReadings(diagnosis),

@@ -201,6 +201,7 @@ export const runs = sqliteTable(
     causeCode: text("cause_code"),
     causeAction: integer("cause_action"),
     causeOwner: text("cause_owner").$type<Owner>(),
+    /** It is pooled over the candidates that share the cause's owner and fix. */
     causeConfidence: real("cause_confidence"),
     decidedBy: text("decided_by").$type<DecidedBy>(),
     fix: text("fix", { mode: "json" }).$type<FixSummary>(),

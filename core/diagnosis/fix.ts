@@ -11,11 +11,10 @@ const MESSAGE_CHARS = 400;
 const QUOTE_CHARS = 240;
 
 /**
- * Says which fix a failed run belongs to. It is null where that would be a guess. The fix can be clear while the action
- * is not, so the candidates that share it pool their confidence.
+ * Says which fix a failed run belongs to. It is null where that would be a guess.
  */
 export function fixOf(diagnosis: Diagnosis): FixSummary | null {
-  const { verdict, cause, candidates = [], rules_candidates = [] } = diagnosis;
+  const { verdict, cause, rules_candidates = [] } = diagnosis;
   if (verdict !== "failed" || !cause || blamesNobody(cause)) return null;
   if (cause.code === CHANCE_DROPPED) {
     // A bisection says where, and not what to change. The rules' fix stands if it is for what the agent went on to do.
@@ -24,19 +23,33 @@ export function fixOf(diagnosis: Diagnosis): FixSummary | null {
     const fix = follows ? fixOf({ ...diagnosis, cause: byRules, candidates: rules_candidates }) : null;
     return fix && { ...fix, ...exampleOf(cause) };
   }
-  // A model or a person names a code alone. The rules know which tool and which rule it is about.
-  const described = rules_candidates.find(({ code, owner }) => code === cause.code && owner === cause.owner) ?? cause;
-  const title = fixTitle(described);
-  const agreeing = candidates.slice(1).filter((other) => other.owner === cause.owner && fixTitle(other) === title);
-  if (sum([cause, ...agreeing].map(({ confidence = 0 }) => confidence)) < GUESS_BELOW) return null;
+  if (Number(pooledConfidence(diagnosis)) < GUESS_BELOW) return null;
+  const described = describedCause(cause, diagnosis);
   // A cause that the rules did not see has no count of its own, so that of the rules' own cause stands in.
   const counted = described === cause && rules_candidates[0] ? rules_candidates[0] : described;
   return {
-    title,
+    title: fixTitle(described),
     policy: quoteFrom(described, "policy")?.replace(/^[-*] /, "") ?? null,
     ...exampleOf(cause),
     has_other_fault: Boolean(counted.details.other_faults),
   };
+}
+
+/**
+ * The chance that the cause has the right owner and fix. Those can be clear while the action is not, so the candidates
+ * that share them pool their confidence.
+ */
+export function pooledConfidence(diagnosis: Diagnosis): number | null {
+  const { cause, candidates = [] } = diagnosis;
+  if (cause?.confidence === undefined) return null;
+  const title = fixTitle(describedCause(cause, diagnosis));
+  const agreeing = candidates.slice(1).filter((other) => other.owner === cause.owner && fixTitle(other) === title);
+  return Math.min(1, sum([cause, ...agreeing].map(({ confidence = 0 }) => confidence)));
+}
+
+/** A model or a person names a code alone. The rules know which tool and which rule it is about. */
+function describedCause(cause: Finding, { rules_candidates = [] }: Diagnosis): Finding {
+  return rules_candidates.find(({ code, owner }) => code === cause.code && owner === cause.owner) ?? cause;
 }
 
 function exampleOf(cause: Finding): Pick<FixSummary, "message" | "quote"> {

@@ -58,7 +58,7 @@ export const TrialResult = z.object({
   reason: z.string().nullable(),
   cause: z.string().nullable(),
   cause_action_sequence: Ordinal.nullable(),
-  owner: ReportedOwner.optional().describe("Of a failed run. It is unclear if the cause is a guess."),
+  owner: ReportedOwner.optional().describe("Of a failed run. It is unclear if even the kind of mistake is a guess."),
   decided_by: DecidedBy.optional(),
   actions: Count.nullable(),
   seconds: z.number().nullable(),
@@ -138,7 +138,7 @@ export const Report = z
     owners: z
       .object({ agent: Count, user: Count, task: Count, infrastructure: Count, unclear: Count })
       .optional()
-      .describe("The failed runs, by the owner of their cause. A cause that is a guess counts as unclear."),
+      .describe("The failed runs, by the owner of their cause. It is unclear if even the kind of mistake is a guess."),
     decided_by: z
       .object({ rules: Count, model: Count, person: Count })
       .optional()

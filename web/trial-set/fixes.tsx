@@ -89,7 +89,7 @@ function FixItem({ fix, trial_set, report }: { fix: NumberedFix } & ReportedSet)
                 Task {taskOf(run_id)}
                 {action_sequence && `, action ${action_sequence}`}
               </Link>
-              <span>{message}</span>
+              <span>{message} </span>
               {quote && !message.includes(quote) && <q>{quote}</q>}
             </li>
           ))}

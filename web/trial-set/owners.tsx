@@ -27,7 +27,7 @@ export function OwnersCard({ report }: { report: Report }): ReactNode {
             </li>
           ))}
       </ul>
-      <p className="muted">A cause that is only a guess counts as unclear. {decidersText(report)}</p>
+      <p className="muted">It is unclear where even the kind of mistake is a guess. {decidersText(report)}</p>
     </section>
   );
 }

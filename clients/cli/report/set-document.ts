@@ -151,7 +151,7 @@ function ownerBlocks(report: Report): Block[] {
   if (counts.length === 0) return [];
   const sentences = [
     `Whose fault: ${counts.map(([owner, count]) => `${owner} ${count}`).join(", ")}.`,
-    report.owners?.unclear && "A cause that is only a guess counts as unclear, even where its fix is clear.",
+    report.owners?.unclear && "It is unclear where even the kind of mistake is a guess.",
     decidersText(report),
   ];
   return [{ paragraph: sentences.filter(Boolean).join(" ") }];

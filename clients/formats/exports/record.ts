@@ -1,6 +1,6 @@
 import { reportedOwner } from "../../../core/analysis/blame.ts";
 import { findingCodesOf } from "../../../core/analysis/finding-codes.ts";
-import { fixOf } from "../../../core/diagnosis/fix.ts";
+import { fixOf, pooledConfidence } from "../../../core/diagnosis/fix.ts";
 import type { Actor } from "../../../core/protocol/action.ts";
 import { decisiveAction } from "../../../core/protocol/diagnosis.ts";
 import { verdictOf } from "../../../core/protocol/outcome.ts";
@@ -43,7 +43,8 @@ export function factsOf({ run, trace, review }: EvidenceExport) {
     recorded_verdict: run.recorded_verdict ?? null,
     reason: run.outcome.reason,
     detail: run.outcome.detail ?? null,
-    owner: verdict === "failed" ? reportedOwner(cause?.owner ?? null, cause?.confidence ?? null) : null,
+    owner:
+      verdict === "failed" ? reportedOwner(cause?.owner ?? null, diagnosis ? pooledConfidence(diagnosis) : null) : null,
     cause: cause?.code ?? null,
     cause_action_sequence: cause?.action_sequence ?? null,
     cause_message: cause?.message ?? null,
