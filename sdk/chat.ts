@@ -24,8 +24,7 @@ export type ChatMessage =
 export function chatMessages({ briefing, first_observation, history }: RunView): ChatMessage[] {
   const messages: ChatMessage[] = [{ role: "system", content: briefing.instructions }];
   // If a customer spoke first, their message opens the conversation in place of the observation.
-  if (history[0]?.actor !== "user")
-    messages.push({ role: "user", content: JSON.stringify({ observation: visiblePart(first_observation) }) });
+  if (history[0]?.actor !== "user") messages.push({ role: "user", content: openingText(first_observation) });
 
   let openCalls: ChatToolCall[] | undefined;
   for (const past of history) {
@@ -51,6 +50,11 @@ export function chatMessages({ briefing, first_observation, history }: RunView):
     }
   }
   return messages;
+}
+
+/** The first message of a run in which no customer speaks first. */
+export function openingText(observation: Observation): string {
+  return JSON.stringify({ observation: visiblePart(observation) });
 }
 
 /** What the agent reads after an action: the tool's exact output if there is one, or else the response as JSON. */

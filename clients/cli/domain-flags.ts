@@ -9,6 +9,7 @@ import { withTools } from "../domains/serve.ts";
 import { FileError } from "../formats/file-error.ts";
 import { saveCopy } from "../runner/dataset-copies.ts";
 import type { RunnerOptions } from "../runner/run-set.ts";
+import { isPythonAgent } from "./agent/own-module.ts";
 import { showOutputOf } from "./agent/show-output.ts";
 import { UsageError } from "./errors.ts";
 import { notice } from "./output.ts";
@@ -36,7 +37,10 @@ export function addDomainFlags(command: Command): Command {
         "dataset",
       ]),
     )
-    .option("--python <path>", "the interpreter for its tools (default: the active virtual environment's, or python3)")
+    .option(
+      "--python <path>",
+      "the interpreter for its tools, or for your agent (default: the active virtual environment's, or python3)",
+    )
     .option("--tool-timeout <seconds>", `for one call (default: ${DEFAULT_TOOL_TIMEOUT_SECONDS})`, toolTimeout);
 }
 
@@ -50,9 +54,13 @@ export async function openDomainOf({
   python,
   toolTimeout,
   showOutput,
-}: DomainFlags): Promise<OpenDomain | undefined> {
+  agent,
+  controlAgent,
+}: DomainFlags & { agent?: string; controlAgent?: string }): Promise<OpenDomain | undefined> {
   if (domain === undefined) {
-    if ((python ?? toolTimeout) !== undefined) throw new UsageError("--python and --tool-timeout are for --domain.");
+    if (toolTimeout !== undefined) throw new UsageError("--tool-timeout is for --domain.");
+    if (python !== undefined && !isPythonAgent(agent) && !isPythonAgent(controlAgent))
+      throw new UsageError("--python is for --domain, or for an --agent in Python.");
     return undefined;
   }
   return openDomain(domain, {

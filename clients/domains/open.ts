@@ -1,7 +1,7 @@
-import { existsSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { resolve } from "node:path";
 import { sha256Hex } from "../../core/protocol/digest.ts";
 import type { DomainIdentity } from "../../core/protocol/tool-calls.ts";
+import { defaultPython } from "../agents/own/python.ts";
 import { type Draft, readDomainFolder } from "../formats/domain-folder.ts";
 import { type HostOptions, ToolHosts, type ToolSource } from "./hosts/pool.ts";
 import { draftOfTau2 } from "./tau2.ts";
@@ -48,8 +48,3 @@ function toolsOfFolder({ files, tables }: Draft, python: string): ToolSource {
 }
 
 /** That of the active virtual environment, even if something else is ahead of it on the PATH. */
-function defaultPython(): string {
-  const { VIRTUAL_ENV, CONDA_PREFIX } = process.env;
-  const inEnvironment = [VIRTUAL_ENV, CONDA_PREFIX].flatMap((folder) => (folder ? join(folder, "bin/python") : []));
-  return inEnvironment.find((path) => existsSync(path)) ?? "python3";
-}

@@ -167,7 +167,11 @@ it.each([
   ["is missing", () => ["--agent", "./absent.ts"], 1, "no such file"],
   ["does not parse", () => module("typo.ts", "export default {{"), 1, "typo.ts"],
   ["exports no agent", () => module("other.ts", "export const x = 1"), 1, "default export"],
-  ["is Python", () => ["--agent", "./agent.py"], 2, "--agent-command"],
+  ["is a shell script", () => ["--agent", "./agent.sh"], 2, "--agent-command"],
+  ["has no function", () => module("object.py", "agent = object()"), 1, "def agent(messages, tools)"],
+  ["cannot be imported", () => module("lacks.py", "import missing_package"), 1, "No module named 'missing_package'"],
+  ["has no interpreter", () => [...module("a.py", ""), "--python", "no-such-python"], 1, "could not be started"],
+  ["names no τ² class", () => ["--agent", "tau2:my_agent"], 2, "tau2:MODULE:CLASS"],
   ["is given with a command", () => ["--agent", "./a.ts", "--agent-command", "true"], 2, "cannot be used with"],
 ])("refuses a module that %s before anything starts", async (_name, agent, exitCode, cause) => {
   const before = await lab.client.listTrialSets();

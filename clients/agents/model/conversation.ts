@@ -1,10 +1,9 @@
 import type { ModelMessage } from "ai";
 import type { PastAction, RunView } from "../../../core/protocol/action.ts";
-import type { Failure } from "../../../core/protocol/failure.ts";
 import { isJsonObject } from "../../../core/protocol/json.ts";
-import type { Observation } from "../../../core/protocol/run.ts";
 import { pastCall, safeName } from "../../../models/lines.ts";
 import type { Reply } from "../../../models/question.ts";
+import { openingText, resultText } from "../../../sdk/chat.ts";
 import type { Move, Strategy } from "./strategy.ts";
 
 /** The message history of one run, in the form that is sent to the model. */
@@ -16,7 +15,7 @@ export class Conversation {
   constructor(strategy: Strategy, { first_observation, history }: RunView) {
     this.#strategy = strategy;
     // If a customer spoke first, their message opens the conversation in place of the observation.
-    const opening = JSON.stringify({ observation: withoutRunMetadata(first_observation) });
+    const opening = openingText(first_observation);
     this.messages = history[0]?.actor === "user" ? [] : [{ role: "user", content: opening }];
     for (const past of history) {
       const move = moveOf(past);
@@ -51,30 +50,12 @@ export class Conversation {
         this.messages.push({ role: "user", content: String(past.request.content) || "(no message)" });
     } else if ("call" in move) {
       this.messages.push(
-        this.#strategy.answer({ call: { ...move.call, name: safeName(move.call.name) } }, resultOf(move, past)),
+        this.#strategy.answer({ call: { ...move.call, name: safeName(move.call.name) } }, resultText(past)),
       );
     } else if (!past.response.ok) {
-      this.messages.push(this.#strategy.answer(move, resultOf(move, past)));
+      this.messages.push(this.#strategy.answer(move, resultText(past)));
     }
   }
-}
-
-/** Returns the tool's exact output if there is one, and otherwise the lab's whole response as JSON. */
-function resultOf(move: Move, { response, observation }: PastAction): string {
-  const { output } = response.ok ? response.result : response.failure.details;
-  if (typeof output === "string") return output || "(no output)";
-  const outcome = response.ok ? { result: response.result } : { error: errorFor(move, response.failure) };
-  return JSON.stringify({ ...outcome, observation: withoutRunMetadata(observation) });
-}
-
-/** In a scenario with no user, the lab's error would name the `respond` action, which the model never wrote. */
-function errorFor(move: Move, { code, message }: Failure): object {
-  const spokeToNobody = "say" in move && code === "unknown_action";
-  return { code, message: spokeToNobody ? "There is no user to write to. Each reply must call a tool." : message };
-}
-
-function withoutRunMetadata({ schema_version, run_status, ...rest }: Observation): object {
-  return rest;
 }
 
 function moveOf({ action_sequence, request }: PastAction): Move {

@@ -1,33 +1,57 @@
 // A user's agent module plays one run in this child process. An uncaught error is printed and ends the process.
+import { on } from "node:events";
 import { createJiti } from "jiti";
-import type { PastAction } from "../../../core/protocol/action.ts";
+import type { PastAction, RunView } from "../../../core/protocol/action.ts";
 import { isJsonObject } from "../../../core/protocol/json.ts";
-import type { Agent } from "../../../sdk/agent.ts";
-import type { FromHost, ToHost } from "./module.ts";
+import { OUTAGE_EXIT_CODE } from "../../../sdk/function-agent/outages.ts";
+import { Turns } from "../../../sdk/function-agent/turns.ts";
+import * as sdk from "../../../sdk/index.ts";
+import type { FromHost } from "./module.ts";
 
 const send = (message: FromHost) => process.send?.(message);
+const inbox = on(process, "message");
+const history: PastAction[] = [];
+let isFunction = false;
 process.on("uncaughtException", (error) => {
   console.error(error);
-  process.exit(1);
+  process.exit(isFunction && sdk.isOutage(error) ? OUTAGE_EXIT_CODE : 1);
 });
 
 const [path = ""] = process.argv.slice(2);
 // Unlike Node's own type stripping, jiti takes enums, and imports that have no extension.
-const loading = createJiti(import.meta.url, { sourceMaps: true })
-  .import<Partial<Agent> | undefined>(path, { default: true })
-  .then((agent) => {
-    if (typeof agent?.act === "function") return agent as Agent;
-    throw new Error("Its default export must be an agent: export default { act(view) { ... } }");
-  });
+const jiti = createJiti(import.meta.url, { sourceMaps: true, virtualModules: { tavernbench: sdk } });
+const agent = await jiti.import<Partial<sdk.Agent> | undefined>(path, { default: true });
+isFunction = typeof agent?.act !== "function";
+if (isFunction && typeof agent !== "function")
+  throw new Error("Its default export must be an agent: a function of (messages, tools), or { act(view) { ... } }");
+send({ tavernbench: "loaded", file: path });
+await (isFunction ? playFunction(agent as sdk.AgentFunction) : playActions(agent as sdk.Agent));
 
-const history: PastAction[] = [];
-process.on("message", async (view: ToHost) => {
+/** No view follows the end of the run. The runner stops this process instead. */
+async function nextView(): Promise<RunView> {
+  const [view]: [RunView] = (await inbox.next()).value;
   history.push(...view.history);
-  const action = await (await loading).act({ ...view, history: [...history] });
-  if (action !== null && !isJsonObject(action)) {
-    throw new Error(`act() must return an action, or null to give up. It returned ${typeof action}.`);
+  return { ...view, history: [...history] };
+}
+
+async function playActions(agent: sdk.Agent): Promise<never> {
+  for (;;) {
+    const action = await agent.act(await nextView());
+    if (action !== null && !isJsonObject(action)) {
+      throw new Error(`act() must return an action, or null to give up. It returned ${typeof action}.`);
+    }
+    send({ tavernbench: "action", action });
   }
-  send({ tavernbench: "action", action });
-});
-await loading;
-send({ tavernbench: "loaded" });
+}
+
+async function playFunction(agent: sdk.AgentFunction): Promise<void> {
+  let view = await nextView();
+  async function act(action: sdk.Action): Promise<PastAction | null> {
+    const position = history.length;
+    send({ tavernbench: "action", action });
+    view = await nextView();
+    return history[position] ?? null;
+  }
+  await new Turns({ view: () => view, act }, view.briefing).play(agent);
+  send({ tavernbench: "action", action: null });
+}

@@ -1,45 +1,88 @@
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { RunView } from "../../../core/protocol/action.ts";
+import type { Outcome } from "../../../core/protocol/run.ts";
 import type { Agent } from "../../../sdk/agent.ts";
+import { sendableAction } from "../../../sdk/function-agent/turns.ts";
 import type { Action } from "../../../sdk/wire.ts";
-import type { Configuration } from "../../runner/configuration.ts";
+import type { Configuration, Episode } from "../../runner/configuration.ts";
 import { OUT_OF_TIME, Outage } from "../../runner/endings.ts";
 import { playRun } from "../../runner/play-run.ts";
 import type { Echo } from "./command.ts";
 import { CrashBrake } from "./crash-brake.ts";
 import { Program, type ProgramOptions } from "./program.ts";
+import { DIST, PYTHON_REMEDY, startPython } from "./python.ts";
 
-/** The message to module-host.ts is the run's view, with only the part of the history that it has not yet seen. */
-export type ToHost = RunView;
-export type FromHost = { tavernbench: "loaded" } | { tavernbench: "action"; action: Action | null };
+/** A user's agent that is loaded by a host of ours: module-host.ts, or for Python, tavernbench/_host/agent.py. */
+export type ModuleSource =
+  | { kind: "typescript"; file: string }
+  | { kind: "python"; python: string; file: string }
+  | { kind: "tau2"; python: string; module: string; name: string; options: object };
+
+/** A host is sent the run's view, with only the part of the history that it has not yet seen. */
+type ToHost = RunView | { tavernbench: "ended" };
+export type FromHost = { tavernbench: "loaded"; file: string } | { tavernbench: "action"; action: Action | null };
+
+const UNWIND_MS = 2000;
 
 /** Runs a user's agent module in a new process for each run, so that not even an endless loop can hold up the set. */
-export function modulePlayer(path: string, echo?: Echo): Pick<Configuration, "play" | "brake"> {
+export function modulePlayer(source: ModuleSource, echo?: Echo): Pick<Configuration, "play" | "brake"> {
   const brake = new CrashBrake();
   return {
     brake,
     play: (episode) =>
       brake.watch(async (crashed) => {
-        const host = startHost(path, echo?.(episode.view.run.id));
-        return playRun(remoteAgent(host, crashed), episode).finally(() => host.stop());
+        const host = startHost(source, echo?.(episode.view.run.id));
+        const agent = remoteAgent(host, crashed);
+        if (source.kind === "typescript") return playRun(agent, episode).finally(() => host.stop());
+        return playPython(agent, host, episode);
       }),
   };
 }
 
-/** Loads the module in a child process, and returns why that failed, or null if it worked. */
-export async function findModuleFault(path: string, timeoutMs: number, signal: AbortSignal): Promise<string | null> {
-  const host = startHost(path);
+/** Loads the module in a child process, and returns the file that its code is in, or why that failed. */
+export async function checkModule(
+  source: ModuleSource,
+  timeoutMs: number,
+  signal: AbortSignal,
+): Promise<{ file: string } | { fault: string }> {
+  const host = startHost(source);
   const givenUp = AbortSignal.any([signal, AbortSignal.timeout(Math.ceil(timeoutMs))]);
   givenUp.addEventListener("abort", () => host.stop());
   const loaded = await nextMessage(host, "loaded");
   await host.stop();
-  return loaded ? null : host.withStderr(givenUp.aborted ? OUT_OF_TIME : "It failed as it was loaded.");
+  if (loaded) return loaded;
+  if (host.child.pid === undefined && source.kind !== "typescript")
+    return { fault: `"${source.python}" could not be started (${host.takeStderr()}). ${PYTHON_REMEDY}` };
+  return { fault: host.withStderr(givenUp.aborted ? OUT_OF_TIME : "It failed as it was loaded.") };
 }
 
-function startHost(path: string, echo?: ProgramOptions["echo"]): Program {
+function startHost(source: ModuleSource, echo?: ProgramOptions["echo"]): Program {
   const { TAVERNBENCH_API_KEY, TAVERNBENCH_HOST, ...env } = process.env;
-  // This code runs from the bundle in dist/, where module-host.js is beside it.
-  return new Program(process.execPath, [join(import.meta.dirname, "module-host.js"), path], { env, echo, ipc: true });
+  const options = { env, echo, ipc: true };
+  if (source.kind === "typescript")
+    return new Program(process.execPath, [join(DIST, "module-host.js"), source.file], options);
+  return startPython(source.python, "agent", [JSON.stringify(source)], options);
+}
+
+/** SIGTERM would skip Python's `finally` blocks and exit handlers, so its host first gets a moment to end by itself. */
+async function playPython(agent: Agent, host: Program, episode: Episode): Promise<Outcome> {
+  let isBusy = false;
+  async function act(view: RunView): Promise<Action | null> {
+    isBusy = true;
+    const action = await agent.act(view);
+    isBusy = false;
+    return action && sendableAction(action);
+  }
+  try {
+    return await playRun({ act }, episode);
+  } finally {
+    if (!isBusy) {
+      host.child.send({ tavernbench: "ended" } satisfies ToHost, () => {});
+      await Promise.race([host.ended, sleep(UNWIND_MS, null, { ref: false })]);
+    }
+    await host.stop();
+  }
 }
 
 function remoteAgent(host: Program, crashed: (detail: string) => void): Agent {

@@ -3,13 +3,12 @@ import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { stripVTControlCharacters } from "node:util";
 import { maskCredentials } from "../../../core/protocol/credentials.ts";
+import { OUTAGE_EXIT_CODE } from "../../../sdk/function-agent/outages.ts";
 import { Outage } from "../../runner/endings.ts";
 import { killOnParentExit } from "../../runner/tether.ts";
 import { readMaskedLines } from "./output-lines.ts";
 import { secretsIn } from "./secrets.ts";
 
-/** A program exits with this code (EX_TEMPFAIL in sysexits.h) to report an outage, which leaves its run unscored. */
-const OUTAGE_EXIT_CODE = 75;
 const STDERR_KEPT_CHARS = 64_000;
 const STDERR_SHOWN_CHARS = 3000;
 const GRACE_MS = 2000;

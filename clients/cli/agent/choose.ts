@@ -1,34 +1,28 @@
-import { basename, resolve } from "node:path";
 import { randomHex } from "../../../core/protocol/digest.ts";
-import { LIMITS } from "../../../core/protocol/limits.ts";
 import type { Usage } from "../../../core/protocol/report.ts";
 import type { Run } from "../../../core/protocol/run.ts";
 import type { Budget } from "../../../core/protocol/trial-set.ts";
-import { clipped } from "../../../core/protocol/wording.ts";
 import { type AgentName, BUILT_IN_AGENTS, builtInName, configure, DEFAULT_SLIP_RATE } from "../../agents/built-in.ts";
 import type { Purse } from "../../agents/model/player.ts";
 import { STRATEGIES } from "../../agents/model/strategies.ts";
 import { commandPlayer, type Echo } from "../../agents/own/command.ts";
-import { describeCommand, describeCommandAlone, describeModule } from "../../agents/own/fingerprint.ts";
-import { findModuleFault, modulePlayer } from "../../agents/own/module.ts";
+import { describeCommand, describeCommandAlone } from "../../agents/own/fingerprint.ts";
 import { isPlain } from "../../agents/own/secrets.ts";
-import { readTextFile } from "../../formats/files.ts";
 import type { Configuration } from "../../runner/configuration.ts";
 import type { RunnerOptions } from "../../runner/run-set.ts";
 import { withUserBrake } from "../../runner/user-brake.ts";
 import { withInstructions } from "../../runner/with-instructions.ts";
 import type { DomainFlags } from "../domain-flags.ts";
-import { AgentError, UsageError } from "../errors.ts";
+import { UsageError } from "../errors.ts";
 import { notice, shellWord } from "../output.ts";
 import type { UserFlags } from "../user-flags.ts";
 import { type AgentFlags, DEFAULT_CONCURRENCY, DEFAULT_TIMEOUT_SECONDS, modelOptions } from "./flags.ts";
 import { chooseInstructions } from "./instructions.ts";
+import { isOwnModule, isTau2Agent, ownModule, TAU2_MODEL_FLAGS } from "./own-module.ts";
 import { showOutputOf } from "./show-output.ts";
 
-const MODULE_PATH = /\/|\.[cm]?[jt]sx?$/i;
 const NAMES = [...Object.keys(BUILT_IN_AGENTS), ...Object.keys(STRATEGIES)];
-const AGENT_CHOICES_HINT = `--agent takes ${NAMES.join(", ")}, or the path of a JavaScript or TypeScript module. Any other program goes in --agent-command.`;
-const MODULE_LOAD_TIMEOUT_MS = 120_000;
+const AGENT_CHOICES_HINT = `--agent takes ${NAMES.join(", ")}, the path of a Python, JavaScript or TypeScript module, or tau2:MODULE:CLASS. Any other program goes in --agent-command.`;
 
 /** The set that is resumed, or the run that is forked. */
 export interface Earlier extends Pick<Run, "agent_metadata" | "settings"> {
@@ -70,7 +64,8 @@ export async function chooseAgent(
     if (name === undefined) throw new UsageError(`Name an agent. ${AGENT_CHOICES_HINT}`);
     // The import is lazy because the providers' packages are slow to load.
     if (isModel) return (await import("./model.ts")).configureModel(name, { ...flags, seed }, signal, inherited, purse);
-    if (!Object.hasOwn(BUILT_IN_AGENTS, name)) return ownModule(name, flags, signal);
+    if (isOwnModule(name)) return ownModule(name, flags, signal, echoOf(flags));
+    if (!Object.hasOwn(BUILT_IN_AGENTS, name)) throw new UsageError(AGENT_CHOICES_HINT);
     if (instructions !== undefined) notice(`${name} is a script, so it ignores the added instructions.`);
     const slipRate = flags.slipRate ?? Number(inherited?.settings.slip_rate ?? DEFAULT_SLIP_RATE);
     return configure(name as AgentName, { seed, slipRate });
@@ -113,11 +108,12 @@ export function flagsToRepeat(flags: AgentFlags & UserFlags & DomainFlags): stri
 
 /** The flags that name what the lab does not record of an agent, each with `prefix` before its name. */
 export function agentFlagsToRepeat(
-  { agent = "", agentCommand: command, baseUrl, instructions }: Partial<AgentFlags>,
+  { agent = "", agentCommand: command, baseUrl, instructions, model, temperature }: Partial<AgentFlags>,
   prefix = "",
 ): string {
   const values = {
-    agent: MODULE_PATH.test(agent) ? agent : undefined,
+    agent: isOwnModule(agent) ? agent : undefined,
+    ...(isTau2Agent(agent) && { model, temperature }),
     "agent-command": command && (isPlain(command) ? command : "THE SAME COMMAND"),
     "base-url": baseUrl,
     instructions,
@@ -146,7 +142,8 @@ export function nameOf(earlier: Earlier | undefined): string | undefined {
 
 function refuseStrayFlags(flags: AgentFlags, name: string | undefined, isModel: boolean): void {
   if (flags.slipRate !== undefined && name !== "flaky") throw new UsageError("--slip-rate is for --agent flaky alone.");
-  const stray = isModel ? undefined : modelOptions().find((option) => option.attributeName() in flags);
+  const isStray = (flag: string) => flag in flags && !(isTau2Agent(name) && TAU2_MODEL_FLAGS.includes(flag));
+  const stray = isModel ? undefined : modelOptions().find((option) => isStray(option.attributeName()));
   if (stray) throw new UsageError(`${stray.long} needs a model agent: --agent ${Object.keys(STRATEGIES).join(", ")}.`);
 }
 
@@ -157,18 +154,6 @@ function ownCommand(command: string, flags: AgentFlags, earlier: Earlier | undef
     metadata: { agent_name: "command" },
     settings: { agent_command: (isOlderSet ? describeCommandAlone : describeCommand)(command) },
     ...commandPlayer(command, echoOf(flags)),
-  };
-}
-
-async function ownModule(path: string, flags: AgentFlags, signal: AbortSignal): Promise<Configuration> {
-  if (!MODULE_PATH.test(path) || /\.(py|sh|rb)$/i.test(path)) throw new UsageError(AGENT_CHOICES_HINT);
-  await readTextFile(path);
-  const fault = await findModuleFault(resolve(path), MODULE_LOAD_TIMEOUT_MS, signal);
-  if (fault) throw new AgentError(`Cannot use ${path}. ${fault}`);
-  return {
-    metadata: { agent_name: clipped(basename(path), LIMITS.labelChars - 1) },
-    settings: { agent_module: describeModule(path) },
-    ...modulePlayer(resolve(path), echoOf(flags)),
   };
 }
 

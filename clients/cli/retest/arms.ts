@@ -5,6 +5,7 @@ import type { Arms } from "../../runner/run-retest.ts";
 import { type Earlier, isModelAgent, nameOf } from "../agent/choose.ts";
 import { type AgentFlags, modelOptions } from "../agent/flags.ts";
 import { chooseInstructions } from "../agent/instructions.ts";
+import { isTau2Agent } from "../agent/own-module.ts";
 import { UsageError } from "../errors.ts";
 import { controlFlagsOf, type RetestFlags } from "./flags.ts";
 
@@ -92,7 +93,7 @@ function armOf(flags: AgentFlags, earlier: Earlier | undefined): ArmAgent {
 }
 
 function usesModel({ flags, earlier }: ArmAgent): boolean {
-  return flags.agentCommand === undefined && isModelAgent(flags.agent ?? nameOf(earlier));
+  return flags.agentCommand === undefined && (isTau2Agent(flags.agent) || isModelAgent(flags.agent ?? nameOf(earlier)));
 }
 
 function withoutModelFlags({ flags, earlier }: ArmAgent): ArmAgent {

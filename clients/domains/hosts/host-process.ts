@@ -1,7 +1,8 @@
-import { dirname, join, resolve } from "node:path";
+import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ToolResult } from "../../../core/protocol/tool-calls.ts";
 import { Program } from "../../agents/own/program.ts";
+import { DIST, PYTHON_PATH, PYTHON_REMEDY, startPython } from "../../agents/own/python.ts";
 import type {
   CallMessage,
   CallReply,
@@ -26,17 +27,6 @@ export interface ProcessOptions {
 const LOAD_TIMEOUT_MS = { python: 60_000, typescript: 60_000, tau2: 300_000 };
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const STACK_DUMP_MS = 500;
-/** In the bundle this code is in dist/ itself. Tests import it from its source. */
-const DIST = import.meta.url.endsWith(".ts") ? join(import.meta.dirname, "../../../dist") : import.meta.dirname;
-const PYTHON_PATH = join(DIST, "python");
-const PYTHON_REMEDY = "Name an interpreter of Python 3.9 or later with --python.";
-
-/** Even Python 2 can parse this. It takes the working directory off the path until our own imports are done. */
-const PYTHON_BOOTSTRAP = `import sys
-if sys.version_info < (3, 9): sys.exit("This is Python %d.%d. ${PYTHON_REMEDY}" % sys.version_info[:2])
-sys.path[:] = [sys.argv.pop()] + [path for path in sys.path if path]
-from tavernbench._host.main import main
-main()`;
 
 /** One process that holds a domain's tools and records, and runs one call at a time. */
 export class HostProcess {
@@ -142,8 +132,6 @@ function startProgram(source: ToolSource, echo: ProcessOptions["echo"]): Program
     return new Program(process.execPath, [join(DIST, "tool-host.js")], { ...options, cwd });
 
   env.PYTHONHASHSEED ||= "0";
-  Object.assign(env, { PYTHONUTF8: "1", PYTHONDONTWRITEBYTECODE: "1", PYTHONUNBUFFERED: "1" });
-  // A relative path is the caller's, and would otherwise be looked up from the domain's folder.
-  const python = source.python.includes("/") ? resolve(source.python) : source.python;
-  return new Program(python, ["-c", PYTHON_BOOTSTRAP, PYTHON_PATH], { ...options, cwd });
+  env.PYTHONDONTWRITEBYTECODE = "1";
+  return startPython(source.python, "main", [], { ...options, cwd });
 }

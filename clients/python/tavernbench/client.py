@@ -2,6 +2,7 @@ from __future__ import annotations
 
 import os
 import re
+import traceback
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -9,8 +10,10 @@ from urllib.parse import urlencode
 
 from . import _shapes as shapes
 from ._files import write_private_json
+from ._outages import OUTAGE_EXIT_CODE, is_outage
 from ._transport import Transport
-from .errors import ConfigurationError, ProtocolError
+from .agent import AgentFunction, AgentTool, Turns
+from .errors import ConfigurationError, ProtocolError, TavernBenchError, TypedError
 from .run import Run
 from .seal import find_seal_fault
 
@@ -107,6 +110,36 @@ class Client:
     def respond(self, run_id: str, content: str, **fields: Any) -> dict[str, Any]:
         """Writes to the user, in a scenario that has one."""
         return self.act(run_id, action="respond", content=content, **fields)
+
+    def tools(self, run: Run) -> list[AgentTool]:
+        """Returns the run's tools as callables. The call that ends the run raises RunEnded, as does any later one."""
+        return Turns(_LabLink(self, run.id), run.briefing).tools
+
+    def play(self, function: AgentFunction, run_id: str | None = None) -> dict[str, Any]:
+        """Has `function(messages, tools)` play a run, by default TAVERNBENCH_RUN_ID, to its end. Returns the outcome.
+
+        An outage leaves the run unscored. Any other error fails the run, and is raised again.
+        """
+        run = self.attach(run_id)
+        try:
+            if run.status == "active":
+                Turns(_LabLink(self, run.id), run.briefing).play(function)
+        except Exception as error:
+            # The error's message could hold a key, so only its class is recorded.
+            reason, detail = "infrastructure" if is_outage(error) else "agent_failed", type(error).__name__
+            try:
+                self.abort(run.id, reason=reason, detail=detail)
+            except TavernBenchError:
+                # A run's token may not give a reason, but the runner that made the token reads the exit code.
+                if "TAVERNBENCH_RUN_ID" not in os.environ:
+                    raise
+                if is_outage(error):
+                    traceback.print_exception(type(error), error, error.__traceback__)
+                    raise SystemExit(OUTAGE_EXIT_CODE) from error
+            if not is_outage(error):
+                raise
+        state = self.attach(run.id).raw["run"]
+        return dict((self.abort(run.id) if state["status"] == "active" else state)["outcome"])
 
     def annotate(self, run_id: str, *, label: str, note: str, action_sequence: int) -> dict[str, Any]:
         path = f"{_run_path(run_id)}/annotations"
@@ -244,6 +277,23 @@ class Client:
             if not page.get("next_cursor"):
                 return items
             query["cursor"] = page["next_cursor"]
+
+
+class _LabLink:
+    def __init__(self, client: Client, run_id: str) -> None:
+        self._client, self._run_id = client, run_id
+
+    def view(self) -> Mapping[str, Any]:
+        return self._client.attach(self._run_id).raw
+
+    def act(self, action: dict[str, Any]) -> Mapping[str, Any] | None:
+        try:
+            receipt = self._client.act(self._run_id, **action)
+        except TypedError as error:
+            if error.code == "run_terminal":
+                return None
+            raise
+        return {**receipt, "request": action} if receipt["outcome"]["status"] == "active" else None
 
 
 def _checked_id(identifier: str) -> str:

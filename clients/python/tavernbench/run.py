@@ -3,6 +3,8 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any
 
+from ._chat import Message, chat_messages
+
 
 @dataclass(frozen=True)
 class Run:
@@ -16,6 +18,11 @@ class Run:
     history: list[dict[str, Any]] = field(repr=False)
     raw: dict[str, Any] = field(repr=False)
     """The lab's whole reply."""
+
+    @property
+    def messages(self) -> list[Message]:
+        """The conversation as Chat Completions messages, starting with the instructions as the system message."""
+        return chat_messages(self.raw)
 
     @classmethod
     def from_reply(cls, reply: dict[str, Any]) -> Run:

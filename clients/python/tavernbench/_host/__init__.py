@@ -1,1 +1,1 @@
-"""The process in which the `tavernbench` command runs a domain's Python tools. Nothing here is public."""
+"""The processes in which the `tavernbench` command runs Python tools and agents. Nothing here is public."""

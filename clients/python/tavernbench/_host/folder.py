@@ -30,7 +30,7 @@ class FolderDomain:
         self._loop = asyncio.new_event_loop()
         asyncio.set_event_loop(self._loop)
         file = Path(source["file"])
-        module, self._files = _import(file)
+        module, self._files = import_file(file)
         self._tools = {name: (function, Signature(function)) for name, function in _find_tools(module).items()}
         self._database = Database(source["tables"])
 
@@ -59,7 +59,7 @@ class FolderDomain:
         return {"changes": self._database.changes(), "output": format_output(result)}
 
 
-def _import(file: Path) -> tuple[ModuleType, list[str]]:
+def import_file(file: Path) -> tuple[ModuleType, list[str]]:
     """Returns the module, and the user's own source files that it loaded."""
     folder = file.parent
     sys.path.insert(1, str(folder))

@@ -18,7 +18,7 @@ from .tau2_records import FieldTable
 class Tau2Domain:
     def __init__(self, source: dict[str, Any]) -> None:
         self._name, self._is_first = source["name"], source["describe"]
-        self._registry = _import_registry()
+        self._registry = import_registry()
         domains = self._registry.get_domains()
         if self._name not in domains:
             raise Fault(f"No domain has that name. These are registered: {', '.join(sorted(domains))}.")
@@ -131,7 +131,7 @@ class Tau2Domain:
         return [*map(inspect.getfile, ours), *neighbours]
 
 
-def _import_registry() -> Any:
+def import_registry() -> Any:
     # LiteLLM would download its table of prices as it is imported, and τ²-bench would log every call.
     os.environ["LITELLM_LOCAL_MODEL_COST_MAP"] = "True"
     os.environ.setdefault("LOGURU_LEVEL", "ERROR")
