@@ -53,6 +53,7 @@ function follow(name, script, env = {}) {
 }
 
 it.each([
+  ["docs/own-code.md", "--agent ./greeter.py", "0 of 1 trial"],
   ["docs/own-code.md", "--agent ./my-agent.ts", "2 × gave_up"],
   ["docs/own-code.md", "--agent-command", "2 × gave_up"],
   ["docs/python.md", "--agent-command", "2 × refused_actions"],
@@ -91,8 +92,8 @@ it("runs the Python chat loop, whose model sees the whole conversation in a fork
     { key: null },
   );
   const env = { MODEL_URL: server.url + WIRES.chat.path };
-  const { stdout } = await follow("docs/python.md", example("docs/python.md", "python3 chat.py"), env);
-  expect(stdout).toContain("2 of 2 trials passed");
+  const { stdout } = await follow("docs/python.md", example("docs/python.md", "--agent ./chat.py"), env);
+  expect(stdout).toMatch(/2 of 2 trials passed.*\d000\s+tokens\s+in/s);
 
   const moves = [
     says("Which order?"),
@@ -103,7 +104,7 @@ it("runs the Python chat loop, whose model sees the whole conversation in a fork
   await lab.client.abort(id);
   const { briefing, history } = await lab.client.getRun(id);
   server.asked.length = 0;
-  const fork = `tavernbench fork ${id} --at 6 --trials 1 --agent-command "python3 chat.py"`;
+  const fork = `tavernbench fork ${id} --at 6 --trials 1 --agent ./chat.py`;
   await follow("docs/python.md", fork, env);
   expect(server.asked[0].history).toMatchObject([
     { role: "system", text: briefing.instructions },

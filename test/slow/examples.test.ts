@@ -51,7 +51,7 @@ async function expectToPlayForks(wire, flagsFor) {
   expect(stdout, stderr).toContain("runs");
   const [transferred, cutOff] = await Promise.all(JSON.parse(stdout).runs.map(({ id }) => lab.client.getRun(id)));
 
-  expect(transferred.run.outcome.reason, stderr).toBe("transferred");
+  expect(transferred.run.outcome.reason, stderr.slice(0, 3000)).toBe("transfer");
   expect(stderr).not.toMatch(new RegExp(`${transferred.run.id} \\| .*(Traceback|RunEnded|never retrieved)`));
   const own = transferred.history.filter(({ actor, inherited }) => actor === "agent" && !inherited);
   const usage = { input_tokens: 1000, output_tokens: 100 };
@@ -66,7 +66,7 @@ async function expectToPlayForks(wire, flagsFor) {
 
   expect(cutOff.run.outcome).toMatchObject({ passed: null, reason: "infrastructure" });
   // Had the first loop gone on after its transfer, a later question would hold that call.
-  expect(JSON.stringify(model.asked.map(({ history }) => history))).not.toContain("id0000004");
+  expect(JSON.stringify(model.asked.map(({ history }) => history))).not.toMatch(/Needs a person|id0000004/);
 
   const [system, ...conversation] = model.asked[0].history;
   expect(system).toMatchObject({ role: "system", text: expect.stringContaining(parent.briefing.instructions) });
@@ -82,7 +82,7 @@ async function expectToPlayForks(wire, flagsFor) {
   ]);
 }
 
-describe("an example sees a fork's history, reports usage, stops at a transfer and is unscored at a 503", () => {
+describe("an example has a fork's history, usage, a clean transfer and an unscored 503", { timeout: 180_000 }, () => {
   it.for([
     ["openai_agents_sdk.py", WIRES.responses],
     ["langgraph_agent.py", WIRES.chat],

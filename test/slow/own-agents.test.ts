@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, beforeAll, expect, it } from "vitest";
+import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { chatMessages, playAgent, RunEnded, runTools } from "../../sdk/index.ts";
 import { playAlone } from "../support/agents.ts";
 import { isAlive, playMoves, ROOT, sandbox } from "../support/command.ts";
 
@@ -32,8 +33,10 @@ function python(name, ...lines) {
   return ["--agent-command", `python3 '${at(name)}'`];
 }
 
-async function run(agent, flags = "--trials 1", command = ["run"]) {
-  const { code, stdout, stderr } = await box.run([...command, ...agent, ...flags.split(" "), "--json"], { env });
+async function run(agent, flags = "--trials 1", command = ["run"], variables = env) {
+  const { code, stdout, stderr } = await box.run([...command, ...agent, ...flags.split(" "), "--json"], {
+    env: variables,
+  });
   const reply = JSON.parse(stdout || "{}");
   const ids = reply.report?.tasks[0].trials.flatMap(({ run_id }) => run_id ?? []) ?? [];
   const outcomes = await Promise.all(ids.map(async (id) => (await lab.client.getRun(id)).run.outcome));
@@ -178,4 +181,83 @@ it.each([
   const { code, stderr } = await run(agent());
   expect({ code, stderr }).toEqual({ code: exitCode, stderr: expect.stringContaining(cause) });
   expect(await lab.client.listTrialSets()).toEqual(before);
+});
+
+const FUNCTIONS = {
+  "function.py": `import json, os, sys
+
+async def agent(messages, tools):
+    print(json.dumps(messages))
+    mood = os.environ.get("MOOD")
+    if mood == "outage":
+        raise RuntimeError("The model failed.") from ConnectionResetError()
+    if mood:
+        return None if mood == "quit" else messages["bug"]
+    try:
+        for step in json.loads('${WIN}'):
+            tool = next(tool for tool in tools if tool.name == step["action"])
+            await tool.acall({key: step[key] for key in tool.parameters["properties"]})
+    finally:
+        print("unwound")`,
+  "function.ts": `import { chatMessages } from "tavernbench";
+    export default async (messages, tools) => {
+      console.log(JSON.stringify(messages));
+      const mood = process.env.MOOD;
+      if (mood === "outage") throw new Error("The model failed.", { cause: { code: "ECONNRESET" } });
+      if (mood) return mood === "quit" ? null : chatMessages(messages.bug);
+      for (const { action, reasoning, ...given } of ${WIN}) await tools.find(({ name }) => name === action)(given);
+    };`,
+};
+
+describe.each(Object.keys(FUNCTIONS))("%s", (name) => {
+  // Without PYTHONPATH, the function can import only the copy of the client that the command brings.
+  const play = (mood, flags, command) =>
+    run(module(name, FUNCTIONS[name]), flags, command, { ...lab.env, ...(mood && { MOOD: mood }) });
+
+  it("wins in the tavern within one turn, with the added instructions in its system message", async () => {
+    writeFileSync(at("added.md"), "Be brief.");
+    const { report, stderr } = await play(null, "--trials 1 --show-output --instructions added.md");
+    expect(report.passed).toBe(1);
+    expect(stderr).toMatch(/Be brief\."\}, ?\{"role": ?"user"/);
+    if (name.endsWith(".py")) expect(stderr).toContain("unwound");
+  });
+
+  it("reads a fork's odd history as the SDK writes it", async () => {
+    const id = await playMoves(lab.client, [
+      { action: "move", direction: "east", content: "Off I go, café." },
+      { action: "call_tool", name: "no such tool", arguments: "{broken", same_message: true },
+      { action: "respond", content: " " },
+    ]);
+    await lab.client.abort(id);
+    const { stderr, runs } = await play("quit", "--at 4 --trials 1 --show-output", ["fork", id]);
+    const messages = JSON.parse(/\| (\[.*)/.exec(stderr)[1]);
+    expect(messages).toEqual(chatMessages(await lab.client.getRun(id)));
+    expect(messages.slice(2)).toMatchObject([
+      { content: "Off I go, café.", tool_calls: [{}, { function: { name: "unknown", arguments: "{}" } }] },
+      { role: "tool", content: expect.stringContaining("observation") },
+      { role: "tool", content: expect.stringContaining("error") },
+      { role: "assistant", content: "(no reply)" },
+      { role: "user", content: expect.stringContaining("There is no user") },
+    ]);
+    expect(runs).toMatchObject([{ outcome: { reason: "aborted" } }]);
+  });
+
+  it("is unscored in an outage, and on a resume is failed by its own bug", async () => {
+    const { trial_set, report } = await play("outage", "--trials 1");
+    expect(report.scored).toBe(0);
+    const { outcomes } = await play("bug", `--resume ${trial_set.id}`);
+    expect(outcomes).toMatchObject([{ reason: "agent_failed", detail: expect.stringContaining("TypeError") }]);
+  });
+});
+
+it("plays a function through the SDK, and gives a run's tools on their own", async () => {
+  const start = () => lab.client.startRun({ scenario_id: "retail", task_id: "0" });
+  const transferIn = (tools) => tools.find(({ name }) => name.startsWith("transfer"))({ summary: "Help." });
+  const playWith = async (agent) => playAgent(lab.client, (await start()).run.id, agent);
+
+  const outcome = await playWith((messages, tools) => (messages.length > 2 ? transferIn(tools) : "Which order?"));
+  expect(outcome.reason).toBe("transfer");
+  expect(await playWith(() => Promise.reject({ status: 503 }))).toMatchObject({ passed: null });
+  await expect(playWith(() => undefined)).rejects.toThrow("returned nothing");
+  await expect(transferIn(runTools(lab.client, await start()))).rejects.toThrow(RunEnded);
 });

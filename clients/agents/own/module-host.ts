@@ -1,5 +1,6 @@
 // A user's agent module plays one run in this child process. An uncaught error is printed and ends the process.
 import { on } from "node:events";
+import { inspect } from "node:util";
 import { createJiti } from "jiti";
 import type { PastAction, RunView } from "../../../core/protocol/action.ts";
 import { isJsonObject } from "../../../core/protocol/json.ts";
@@ -13,7 +14,7 @@ const inbox = on(process, "message");
 const history: PastAction[] = [];
 let isFunction = false;
 process.on("uncaughtException", (error) => {
-  console.error(error);
+  console.error(isFunction ? describeFailure(error) : error);
   process.exit(isFunction && sdk.isOutage(error) ? OUTAGE_EXIT_CODE : 1);
 });
 
@@ -26,6 +27,13 @@ if (isFunction && typeof agent !== "function")
   throw new Error("Its default export must be an agent: a function of (messages, tools), or { act(view) { ... } }");
 send({ tavernbench: "loaded", file: path });
 await (isFunction ? playFunction(agent as sdk.AgentFunction) : playActions(agent as sdk.Agent));
+
+/** A framework's error holds whole requests, which would crowd its message out of the run's `detail`. */
+function describeFailure(error: unknown): string {
+  if (!(error instanceof Error)) return inspect(error);
+  const cause = error.cause === undefined ? "" : ` (caused by ${error.cause})`;
+  return `${error.stack}\n${error}${cause}`;
+}
 
 /** No view follows the end of the run. The runner stops this process instead. */
 async function nextView(): Promise<RunView> {

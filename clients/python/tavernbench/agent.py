@@ -46,7 +46,13 @@ class AgentTool:
         return self._submit(arguments, usage, keywords).result()
 
     async def acall(self, arguments: Arguments = None, usage: object = None, /, **keywords: Any) -> str:
-        return await asyncio.wrap_future(self._submit(arguments, usage, keywords))
+        try:
+            return await asyncio.wrap_future(self._submit(arguments, usage, keywords))
+        except RunEnded:
+            if self._turns.is_async:
+                # The function is being cancelled, and a framework would log any other error as a tool's crash.
+                raise asyncio.CancelledError from None
+            raise
 
     def __repr__(self) -> str:
         return f"AgentTool({self.name!r})"
@@ -83,6 +89,10 @@ class Turns:
         self._is_over = False
         self._lab_error: TavernBenchError | None = None
         self._task: asyncio.Future[object] | None = None
+
+    @property
+    def is_async(self) -> bool:
+        return self._task is not None
 
     def play(self, function: AgentFunction) -> None:
         """Returns when the run ends or the function gives up. Raises what the function raised before then."""

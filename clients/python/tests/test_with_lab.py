@@ -1,10 +1,11 @@
 import copy
+import io
 import json
 import os
 import tempfile
 import unittest
 import urllib.request
-from contextlib import ExitStack
+from contextlib import ExitStack, redirect_stderr
 from pathlib import Path
 from unittest.mock import patch
 
@@ -28,6 +29,32 @@ class WithLab(unittest.TestCase):
         self.client.act(run.id, action="move", direction="east")
         self.client.abort(run.id)
         return run.id
+
+    def test_a_function_plays_a_run(self):
+        def start():
+            return self.client.start_run(scenario_id="retail", task_id="0")
+
+        def transfer(tools):
+            return next(tool for tool in tools if tool.name.startswith("transfer"))(summary="Help.")
+
+        def agent(messages, tools):
+            return transfer(tools) if len(messages) > 2 else "Which order?"
+
+        def unreachable(messages, tools):
+            raise ConnectionResetError
+
+        self.assertEqual(self.client.play(agent, start().id)["reason"], "transfer")
+        self.assertIsNone(self.client.play(unreachable, start().id)["passed"])
+
+        run = start()
+        self.assertEqual(run.messages, self.client.attach(run.id).messages)
+        with patch.dict(os.environ, TAVERNBENCH_RUN_ID=run.id), redirect_stderr(io.StringIO()):
+            with self.assertRaises(SystemExit) as exited:
+                Client(self.host, self.client.create_token(run.id)).play(unreachable)
+        self.assertEqual(exited.exception.code, 75)
+        self.assertRaises(ZeroDivisionError, self.client.play, lambda *_: 1 / 0, run.id)
+        self.assertEqual(self.client.attach(run.id).raw["run"]["outcome"]["reason"], "agent_failed")
+        self.assertRaises(tavernbench.RunEnded, transfer, self.client.tools(start()))
 
     def forward(self, request):
         headers = {
