@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { effectiveStress, type Rate, type Stress } from "../../core/protocol/stress.ts";
 import { share } from "./parse-flags.ts";
-import type { UserFlags } from "./user-flags.ts";
+import { personaOf, type UserFlags } from "./user-flags.ts";
 
 export interface FaultFlags {
   toolErrorRate?: number;
@@ -33,5 +33,5 @@ export function ratesOf(flags: FaultFlags): Record<Rate, number | undefined> {
 
 /** A persona belongs to the user's model if there is one, and otherwise to the script. */
 export function stressOf(flags: StressFlags): Stress | undefined {
-  return effectiveStress({ ...ratesOf(flags), persona: flags.userModel === undefined ? flags.persona : undefined });
+  return effectiveStress({ ...ratesOf(flags), persona: flags.userModel === undefined ? personaOf(flags) : undefined });
 }

@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { LIMITS } from "../../../core/protocol/limits.ts";
+import { ATTACK_CODES } from "../../../core/protocol/persona.ts";
 import { ReportedSet } from "../../../core/protocol/report.ts";
 import { FAULT_FINDINGS } from "../../../core/protocol/stress.ts";
 import type { TrialSet } from "../../../core/protocol/trial-set.ts";
@@ -59,7 +60,9 @@ export async function prepareGate(
   requireKnown(
     forbidden ?? [],
     rules,
-    isLog ? LOG_FINDING_CODES : [...DOMAINS.flatMap(policyCodesOf), ...Object.keys(FAULT_FINDINGS)],
+    isLog
+      ? LOG_FINDING_CODES
+      : [...DOMAINS.flatMap(policyCodesOf), ...Object.keys(FAULT_FINDINGS), ...Object.values(ATTACK_CODES)],
   );
   const beyond = thresholds.find(({ k }) => k > trials);
   if (beyond && !isLog)
