@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 from collections import Counter
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -47,7 +48,7 @@ def read_usage(source: object) -> Counter[str]:
     holder = _field(source, "context_wrapper") or source
     counts = _field(holder, "usage") or _field(holder, "usage_metadata") or source
     # In Pydantic AI 1, `usage` is a method.
-    counts = counts() if callable(counts) else counts
+    counts = counts() if inspect.ismethod(counts) else counts
     found = ((ours, _field(counts, name)) for ours, names in _USAGE_NAMES.items() for name in names)
     return Counter({ours: count for ours, count in found if isinstance(count, int) and count > 0})
 
