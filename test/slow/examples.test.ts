@@ -45,7 +45,14 @@ async function expectToPlayForks(wire, flagsFor) {
     { calls: [TRANSFER, SUM] },
   ];
   using model = await provider(wire, () => turns.shift() ?? OVERLOADED);
-  const env = { ...lab.env, ...OFFLINE, OPENAI_BASE_URL: `${model.url}/v1`, OPENAI_API_KEY: MODEL_KEY };
+  // Without bytecode, each process would compile its whole framework again.
+  const env = {
+    ...lab.env,
+    ...OFFLINE,
+    PYTHONDONTWRITEBYTECODE: "",
+    OPENAI_BASE_URL: `${model.url}/v1`,
+    OPENAI_API_KEY: MODEL_KEY,
+  };
   const fork = `fork ${parent.run.id} --at 6 --trials 2 --concurrency 1 --show-output --json`.split(" ");
   const { stdout, stderr } = await box.run([...fork, ...flagsFor(model)], { env });
   expect(stdout, stderr).toContain("runs");

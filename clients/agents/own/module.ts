@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { RunView } from "../../../core/protocol/action.ts";
 import type { Outcome } from "../../../core/protocol/run.ts";
+import { traceparentOf } from "../../../core/protocol/trace-context.ts";
 import type { Agent } from "../../../sdk/agent.ts";
 import { sendableAction } from "../../../sdk/function-agent/turns.ts";
 import type { Action } from "../../../sdk/wire.ts";
@@ -32,7 +33,7 @@ export function modulePlayer(source: ModuleSource, echo?: Echo): Pick<Configurat
     brake,
     play: (episode) =>
       brake.watch(async (crashed) => {
-        const host = startHost(source, echo?.(episode.view.run.id));
+        const host = startHost(source, echo?.(episode.view.run.id), episode.view.run.id);
         const agent = remoteAgent(host, crashed);
         if (source.kind === "typescript") return playRun(agent, episode).finally(() => host.stop());
         return playPython(agent, host, episode);
@@ -57,8 +58,9 @@ export async function checkModule(
   return { fault: host.withStderr(givenUp.aborted ? OUT_OF_TIME : "It failed as it was loaded.") };
 }
 
-function startHost(source: ModuleSource, echo?: ProgramOptions["echo"]): Program {
+function startHost(source: ModuleSource, echo?: ProgramOptions["echo"], runId?: string): Program {
   const { TAVERNBENCH_API_KEY, TAVERNBENCH_HOST, ...env } = process.env;
+  if (runId) env.TRACEPARENT = traceparentOf(runId);
   const options = { env, echo, ipc: true };
   if (source.kind === "typescript")
     return new Program(process.execPath, [join(DIST, "module-host.js"), source.file], options);
