@@ -26,7 +26,7 @@ const played = async (...flags) =>
   JSON.parse((await box.run(["run", ...flags, "--json"], { env: lab.env, cwd: join(box.folder, "project") })).stdout);
 
 it("shows fork and resume lines that work when pasted, once what the lab does not keep is filled in", async () => {
-  await paste(`echo 'export default () => ({ act: () => ({ action: "observe" }) });' > my-agent.js`);
+  await paste(`echo 'export default { act: () => ({ action: "observe" }) };' > my-agent.js`);
   const own = await played("--agent", "./my-agent.js", "--trials", "1", "--max-actions", "2");
   await visit(`/runs/${own.report.tasks[0].trials[0].run_id}/actions/1`);
   await textOf(page.locator("main")).toContain("--agent ./my-agent.js");
