@@ -1,9 +1,10 @@
-import { and, eq, ne, notExists, sql } from "drizzle-orm";
+import { and, eq, exists, isNull, ne, notExists, type SQL, sql } from "drizzle-orm";
 import type { Account } from "../core/protocol/account.ts";
 import type { PageQuery } from "../core/protocol/fields.ts";
 import { type Database, insertIf } from "./database.ts";
 import { newId, now } from "./ids.ts";
 import { type Page, page } from "./paging.ts";
+import { revokeKeysOf, revokeLoginsOf } from "./revocation.ts";
 import { accessLinks, accounts, sessions } from "./schema.ts";
 
 export const ACCOUNT_COLUMNS = {
@@ -12,6 +13,7 @@ export const ACCOUNT_COLUMNS = {
   role: accounts.role,
   has_password: sql`${accounts.passwordHash} is not null`.mapWith(Boolean).as("has_password"),
   created_at: accounts.createdAt,
+  disabled_at: accounts.disabledAt,
 };
 
 /** Usernames ignore letter case and surrounding spaces, which a phone's keyboard tends to add. */
@@ -76,7 +78,7 @@ export function newAccountRow(
   return { id: newId("account"), username: normalizeUsername(username), role, passwordHash, createdAt: now() };
 }
 
-/** Also ends the account's other sessions and cancels its reset links, so that nobody else keeps a way in. */
+/** Also ends the account's logins and other sessions and cancels its reset links, so that nobody else keeps a way in. */
 export async function changePassword(
   db: Database,
   id: string,
@@ -87,5 +89,33 @@ export async function changePassword(
     db.update(accounts).set({ passwordHash }).where(eq(accounts.id, id)),
     db.delete(sessions).where(and(eq(sessions.accountId, id), ne(sessions.tokenHash, keptSessionHash))),
     db.delete(accessLinks).where(eq(accessLinks.accountId, id)),
+    revokeLoginsOf(db, id),
   ]);
+}
+
+/** Takes away every way in, for good: enabling the account again brings back only its password. */
+export async function disableAccount(db: Database, id: string): Promise<void> {
+  await db.batch([
+    db
+      .update(accounts)
+      .set({ disabledAt: now() })
+      .where(and(eq(accounts.id, id), isNull(accounts.disabledAt))),
+    db.delete(sessions).where(eq(sessions.accountId, id)),
+    db.delete(accessLinks).where(eq(accessLinks.accountId, id)),
+    revokeKeysOf(db, id),
+  ]);
+}
+
+export async function enableAccount(db: Database, id: string): Promise<void> {
+  await db.update(accounts).set({ disabledAt: null }).where(eq(accounts.id, id));
+}
+
+/** A guard for the insert of a session, a key or a link, so that none slips in while its account is being disabled. */
+export function isEnabled(db: Database, id: string): SQL {
+  return exists(
+    db
+      .select({ id: accounts.id })
+      .from(accounts)
+      .where(and(eq(accounts.id, id), isNull(accounts.disabledAt))),
+  );
 }

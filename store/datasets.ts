@@ -2,14 +2,19 @@ import { and, desc, eq, gt, isNull, type SQL, sql } from "drizzle-orm";
 import type { BatchItem } from "drizzle-orm/batch";
 import { type DatasetContent, identify } from "../core/episode/dataset.ts";
 import { ApiError } from "../core/protocol/api-error.ts";
-import { type Dataset, isBuiltIn } from "../core/protocol/dataset.ts";
+import { type Dataset, type DatasetUses, isBuiltIn } from "../core/protocol/dataset.ts";
 import type { PageQuery } from "../core/protocol/fields.ts";
 import { counted } from "../core/protocol/wording.ts";
+import type { Caller } from "./caller.ts";
 import type { Database } from "./database.ts";
 import { now } from "./ids.ts";
 import { pack } from "./packed-text.ts";
 import { type Page, page } from "./paging.ts";
 import { accounts, datasetChunks, datasets, runs, trialSets } from "./schema.ts";
+import { visibleTo } from "./visible.ts";
+
+/** How many sets, and how many runs, the refusal to delete a data set names. */
+const USES_NAMED = 10;
 
 /** Stores a data set in one transaction. Storing the same content again changes nothing. */
 export async function saveDataset(
@@ -82,7 +87,8 @@ export function hasDataset(db: Database, accountId: string, id: string | null | 
 }
 
 /** Refuses to delete a data set that is in use, since its runs could no longer be replayed or diagnosed. */
-export async function deleteDataset(db: Database, accountId: string, id: string): Promise<void> {
+export async function deleteDataset(db: Database, caller: Caller, id: string): Promise<void> {
+  const { accountId } = caller;
   const countUses = (table: typeof runs | typeof trialSets) =>
     db.$count(table, and(eq(table.accountId, accountId), eq(table.dataset, id), gt(table.expiresAt, now())));
   const unused = sql`${countUses(runs)} + ${countUses(trialSets)} = 0`;
@@ -102,7 +108,29 @@ export async function deleteDataset(db: Database, accountId: string, id: string)
   ]);
   if (deleted.length > 0) return;
   const inUse = `${counted(await countUses(runs), "run")} and ${counted(await countUses(trialSets), "trial set")}`;
-  throw new ApiError("dataset_in_use", `${inUse} need this data set. Delete them first, or wait until they expire.`);
+  throw new ApiError(
+    "dataset_in_use",
+    `${inUse} need this data set. Delete them first, or wait until they expire.`,
+    await findUses(db, caller, id),
+  );
+}
+
+async function findUses(db: Database, caller: Caller, id: string): Promise<DatasetUses> {
+  const [trial_sets, loose] = await db.batch([
+    db
+      .select({ id: trialSets.id, label: trialSets.label })
+      .from(trialSets)
+      .where(and(eq(trialSets.dataset, id), visibleTo(caller, trialSets)))
+      .orderBy(desc(trialSets.createdAt))
+      .limit(USES_NAMED),
+    db
+      .select({ id: runs.id })
+      .from(runs)
+      .where(and(eq(runs.dataset, id), isNull(runs.trialSetId), visibleTo(caller, runs)))
+      .orderBy(desc(runs.startedAt))
+      .limit(USES_NAMED),
+  ]);
+  return { trial_sets, run_ids: loose.map((run) => run.id) };
 }
 
 function ownedRow(accountId: string, id: string): SQL | undefined {

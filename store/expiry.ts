@@ -2,7 +2,7 @@ import { and, inArray, lte, type SQL, sql } from "drizzle-orm";
 import type { SQLiteColumn, SQLiteTable } from "drizzle-orm/sqlite-core";
 import type { Database } from "./database.ts";
 import { now } from "./ids.ts";
-import { accessLinks, datasetParts, runs, sessions, signInAttempts, trialSets } from "./schema.ts";
+import { accessLinks, datasetParts, loginRequests, runs, sessions, signInAttempts, trialSets } from "./schema.ts";
 import { HAS_NO_RUNS } from "./trial-sets.ts";
 
 /** Returns the ids of up to `limit` expired runs, earliest expiry first. */
@@ -31,6 +31,7 @@ export async function deleteExpiredRows(db: Database, limit: number): Promise<nu
     expire(datasetParts, datasetParts.expiresAt),
     expire(sessions, sessions.expiresAt),
     expire(accessLinks, accessLinks.expiresAt),
+    expire(loginRequests, loginRequests.expiresAt),
     expire(signInAttempts, signInAttempts.resetsAt),
   ]);
   return sets.meta.changes;

@@ -1,7 +1,7 @@
 import { randomHex } from "../core/protocol/digest.ts";
 import { timestamp } from "../core/protocol/fields.ts";
 
-export function newId(kind: "account" | "key" | "run" | "set" | "note" | "link" | "participant"): string {
+export function newId(kind: "account" | "key" | "run" | "set" | "note" | "link" | "login" | "participant"): string {
   return `${kind}_${randomHex(12)}`;
 }
 

@@ -3,6 +3,7 @@ import type { ApiKey, ListedKey, NewKey } from "../core/protocol/account.ts";
 import { sha256Hex } from "../core/protocol/digest.ts";
 import type { PageQuery } from "../core/protocol/fields.ts";
 import type { Retry } from "../core/protocol/idempotency.ts";
+import { isEnabled } from "./accounts.ts";
 import { createOnce } from "./create-once.ts";
 import type { Database } from "./database.ts";
 import { newId, now } from "./ids.ts";
@@ -12,7 +13,7 @@ import { apiKeys, runs } from "./schema.ts";
 
 type KeyRow = typeof apiKeys.$inferSelect;
 
-/** A repeated request gets the key without its secret, which was never stored. */
+/** A repeated request gets the key without its secret, which was never stored. A disabled account gets no key. */
 export async function createKey(
   db: Database,
   accountId: string,
@@ -26,6 +27,7 @@ export async function createKey(
     apiKeys,
     { id, accountId, label, secretHash: sha256Hex(secret), createdAt: now() },
     retry,
+    isEnabled(db, accountId),
   );
   return row && { key: keyFromRow(row), secret: row.id === id ? secret : null };
 }
@@ -68,6 +70,6 @@ export async function markRevoked(db: Database, accountId: string, id: string): 
   return row && keyFromRow(row);
 }
 
-function keyFromRow({ id, label, createdAt, revokedAt }: KeyRow): ApiKey {
-  return { id, label, created_at: createdAt, revoked_at: revokedAt };
+export function keyFromRow({ id, label, isLogin, createdAt, revokedAt }: KeyRow): ApiKey {
+  return { id, label, is_login: isLogin, created_at: createdAt, revoked_at: revokedAt };
 }

@@ -1,13 +1,15 @@
 import { and, eq, exists, gt, type SQL } from "drizzle-orm";
 import { type AccessLink, type Account, LINK_HOURS, type NewLink } from "../core/protocol/account.ts";
+import { ApiError } from "../core/protocol/api-error.ts";
 import { randomHex, sha256Hex } from "../core/protocol/digest.ts";
 import type { PageQuery } from "../core/protocol/fields.ts";
 import type { Retry } from "../core/protocol/idempotency.ts";
-import { ACCOUNT_COLUMNS, newAccountRow } from "./accounts.ts";
+import { ACCOUNT_COLUMNS, isEnabled, newAccountRow } from "./accounts.ts";
 import { createOnce } from "./create-once.ts";
 import { type Database, insertIf } from "./database.ts";
 import { newId, now } from "./ids.ts";
 import { type Page, page } from "./paging.ts";
+import { revokeLoginsOf } from "./revocation.ts";
 import { accessLinks, accounts, sessions } from "./schema.ts";
 
 export type LinkRow = typeof accessLinks.$inferSelect;
@@ -22,8 +24,8 @@ export async function createLink(
   const [id, secret] = [newId("link"), randomHex(24)];
   const expiresAt = now(LINK_HOURS[accountId ? "password_reset" : "invitation"] * 60 * 60_000);
   const values = { id, label, accountId, secretHash: sha256Hex(secret), createdAt: now(), expiresAt };
-  const row = await createOnce(db, accessLinks, values, retry);
-  if (!row) throw new Error("A random id was already taken.");
+  const row = await createOnce(db, accessLinks, values, retry, accountId ? isEnabled(db, accountId) : undefined);
+  if (!row) throw new ApiError("forbidden", "This account is disabled. Enable it before you make a reset link.");
   return { link: linkFromRow(row), secret: row.id === id ? secret : null };
 }
 
@@ -71,7 +73,10 @@ export async function acceptInvitation(
   return account;
 }
 
-/** Also ends the account's sessions and reset links. Returns undefined if another request has just used this link. */
+/**
+ * Also ends the account's sessions, logins and reset links. Returns undefined if another request has just used this
+ * link.
+ */
 export async function resetPassword(db: Database, link: LinkRow, passwordHash: string): Promise<Account | undefined> {
   const [accountId, unused] = [String(link.accountId), isUnused(db, link)];
   const [[account]] = await db.batch([
@@ -81,6 +86,7 @@ export async function resetPassword(db: Database, link: LinkRow, passwordHash: s
       .where(and(eq(accounts.id, accountId), unused))
       .returning(ACCOUNT_COLUMNS),
     db.delete(sessions).where(and(eq(sessions.accountId, accountId), unused)),
+    revokeLoginsOf(db, accountId, unused),
     db.delete(accessLinks).where(and(eq(accessLinks.accountId, accountId), unused)),
   ]);
   return account;

@@ -28,7 +28,7 @@ type Condition = [column: SQLiteColumn, value: string];
 
 export function listRunRows(db: Database, caller: Caller, query: RunQuery): Promise<Page<RunRow>> {
   const account: Condition = [runs.accountId, caller.accountId];
-  const owner: Condition = caller.kind === "key" ? [runs.keyId, caller.keyId] : account;
+  const owner: Condition = caller.kind === "key" && !caller.hasOwnersView ? [runs.keyId, caller.keyId] : account;
   const filters = FILTERS.flatMap(([name, column]): Condition[] =>
     query[name] === undefined ? [] : [[column, query[name]]],
   );

@@ -101,15 +101,6 @@ export function findRunRows(db: Database, caller: Caller, ids: string[]): Promis
     .where(and(among(runs.id, ids), sql`+(${visibleTo(caller, runs)})`));
 }
 
-/** The result includes runs that have ended in their Durable Objects but have not yet been handed over to D1. */
-export async function activeRunIds(db: Database, keyId: string): Promise<string[]> {
-  const rows = await db
-    .select({ id: runs.id })
-    .from(runs)
-    .where(and(eq(runs.keyId, keyId), IS_ACTIVE));
-  return rows.map(({ id }) => id);
-}
-
 /** The run that an object should start, with the hash of its key. Undefined once the run has ended or been deleted. */
 export async function findRunToStart(db: Database, id: string): Promise<{ run: Run; keyHash: string } | undefined> {
   const [found] = await db

@@ -48,6 +48,7 @@ export const accounts = sqliteTable("accounts", {
   passwordHash: text("password_hash"),
   createdAt: text("created_at").notNull(),
   storedBytes: storedBytes(),
+  disabledAt: text("disabled_at"),
 });
 
 const accountId = () =>
@@ -96,8 +97,28 @@ export const apiKeys = sqliteTable(
     createdAt: text("created_at").notNull(),
     revokedAt: text("revoked_at"),
     ...retry(),
+    /** A login is a key that also sees what the account's other keys have run. */
+    isLogin: integer("is_login", { mode: "boolean" }).notNull().default(false),
   },
   (table) => [index("api_keys_by_account").on(table.accountId, table.createdAt, table.id)],
+);
+
+/** A command's request for a login. Approving it makes a key with this hash. */
+export const loginRequests = sqliteTable(
+  "login_requests",
+  {
+    id: text("id").primaryKey(),
+    code: text("code").notNull().unique(),
+    secretHash: text("secret_hash").notNull().unique(),
+    label: text("label").notNull(),
+    address: text("address").notNull(),
+    status: text("status", { enum: ["pending", "approved", "denied"] }).notNull(),
+    /** The Idempotency-Key of the decision. */
+    decisionKey: text("decision_key"),
+    createdAt: text("created_at").notNull(),
+    expiresAt: text("expires_at").notNull(),
+  },
+  (table) => [index("login_requests_by_address").on(table.address, table.expiresAt)],
 );
 
 const owner = () => ({

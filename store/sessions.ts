@@ -1,9 +1,10 @@
 import { and, eq, gt, lte } from "drizzle-orm";
 import type { Account } from "../core/protocol/account.ts";
 import { randomHex, sha256Hex } from "../core/protocol/digest.ts";
-import { ACCOUNT_COLUMNS } from "./accounts.ts";
-import type { Database } from "./database.ts";
+import { ACCOUNT_COLUMNS, isEnabled } from "./accounts.ts";
+import { type Database, insertIf } from "./database.ts";
 import { now } from "./ids.ts";
+import { revokeLoginsOf } from "./revocation.ts";
 import { accounts, sessions } from "./schema.ts";
 
 export const SESSION_MS = 14 * 24 * 60 * 60_000;
@@ -13,7 +14,12 @@ export async function createSession(db: Database, accountId: string): Promise<st
   const token = randomHex(32);
   await db.batch([
     db.delete(sessions).where(and(eq(sessions.accountId, accountId), lte(sessions.expiresAt, now()))),
-    db.insert(sessions).values({ tokenHash: sha256Hex(token), accountId, expiresAt: now(SESSION_MS) }),
+    insertIf(
+      db,
+      sessions,
+      { tokenHash: sha256Hex(token), accountId, expiresAt: now(SESSION_MS) },
+      isEnabled(db, accountId),
+    ),
   ]);
   return token;
 }
@@ -31,6 +37,6 @@ export async function deleteSession(db: Database, tokenHash: string): Promise<vo
   await db.delete(sessions).where(eq(sessions.tokenHash, tokenHash));
 }
 
-export async function deleteSessionsOf(db: Database, accountId: string): Promise<void> {
-  await db.delete(sessions).where(eq(sessions.accountId, accountId));
+export async function endSessionsAndLogins(db: Database, accountId: string): Promise<void> {
+  await db.batch([db.delete(sessions).where(eq(sessions.accountId, accountId)), revokeLoginsOf(db, accountId)]);
 }

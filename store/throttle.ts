@@ -18,23 +18,35 @@ export interface Allowance {
  */
 export async function throttled<T>(db: Database, allowances: Allowance[], attempt: () => Promise<T>): Promise<T> {
   await db.delete(signInAttempts).where(lte(signInAttempts.resetsAt, now()));
-  for (const { subject, failures } of allowances) {
+  for (const [index, { subject, failures }] of allowances.entries()) {
     const [used] = await db
       .insert(signInAttempts)
       .values({ subjectHash: sha256Hex(subject), count: 1, resetsAt: now(WINDOW_MS) })
       .onConflictDoUpdate({ target: signInAttempts.subjectHash, set: { count: sql`${signInAttempts.count} + 1` } })
       .returning();
-    if (used && used.count > failures) throw tooManyAttempts(used.resetsAt);
+    if (used && used.count > failures) {
+      // An attempt that is turned away guesses nothing, so a locked name does not go on to lock its address.
+      await giveBack(db, allowances.slice(0, index));
+      throw tooManyAttempts(used.resetsAt);
+    }
   }
 
   const result = await attempt();
+  await giveBack(db, allowances);
+  return result;
+}
+
+export async function forgetFailures(db: Database, { subject }: Allowance): Promise<void> {
+  await db.delete(signInAttempts).where(eq(signInAttempts.subjectHash, sha256Hex(subject)));
+}
+
+async function giveBack(db: Database, allowances: Allowance[]): Promise<void> {
   for (const { subject } of allowances) {
     await db
       .update(signInAttempts)
       .set({ count: sql`${signInAttempts.count} - 1` })
       .where(eq(signInAttempts.subjectHash, sha256Hex(subject)));
   }
-  return result;
 }
 
 function tooManyAttempts(resetsAt: string): ApiError {

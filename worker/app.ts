@@ -7,6 +7,7 @@ import { datasetEndpoints } from "./routes/datasets.ts";
 import { evidenceEndpoints } from "./routes/evidence.ts";
 import { importRunsEndpoint } from "./routes/import-runs.ts";
 import { keyEndpoints } from "./routes/keys.ts";
+import { loginEndpoints } from "./routes/logins.ts";
 import { memberEndpoints } from "./routes/members.ts";
 import { modelsEndpoint } from "./routes/models.ts";
 import { refuseRegistration } from "./routes/no-oauth.ts";
@@ -26,6 +27,7 @@ const ENDPOINTS = [
   accountEndpoints,
   memberEndpoints,
   keyEndpoints,
+  loginEndpoints,
   startEndpoint,
   runEndpoints,
   playEndpoints,

@@ -1,7 +1,7 @@
 import pMap from "p-map";
 import { ApiError } from "../core/protocol/api-error.ts";
 import type { RetryRecord } from "../core/protocol/idempotency.ts";
-import type { Access } from "../core/protocol/routes.ts";
+import { type Access, takes } from "../core/protocol/routes.ts";
 import type { Run } from "../core/protocol/run.ts";
 import type { Episode, SentSnapshot } from "../durable/episode.ts";
 import type { Caller } from "../store/caller.ts";
@@ -12,6 +12,7 @@ import { readRetries } from "../store/retries.ts";
 import { type RunRow, runFromRow } from "../store/run-row.ts";
 import { findRunRow, findRunRows } from "../store/runs.ts";
 import { readTrace } from "../store/traces.ts";
+import { requireOwnKey } from "../store/visible.ts";
 import type { Context, Env } from "./env.ts";
 import { authorize, presentedHash } from "./http/access.ts";
 import { pathId } from "./http/endpoint.ts";
@@ -56,7 +57,10 @@ export async function authorizeAndFindRun(
   id = pathId(c),
 ): Promise<FoundRun> {
   try {
-    return await findRun(c.env, await authorize(c, access), id);
+    const caller = await authorize(c, access);
+    // The routes that are closed to a session play the run, which the owner's view does not allow either.
+    if (!takes(access, "session")) await requireOwnKey(connect(c.env.DB), caller, "run", id);
+    return await findRun(c.env, caller, id);
   } catch (error) {
     const hash = isOutage(error) && !isOverloaded(error) && isRunId(id) ? presentedHash(c) : null;
     const snapshot = hash && (await episodeOf(c.env, id).snapshotFor({ hash, access }));
@@ -97,16 +101,20 @@ export function requireEnded(run: Run, what: string): void {
     throw new ApiError("run_active", `${what} needs a run that has ended. Finish or abort it first.`);
 }
 
-function runNotFound(): ApiError {
+function runNotFound(caller: Caller): ApiError {
+  const advice =
+    caller.kind === "key" && !caller.hasOwnersView
+      ? " To see all of the account's runs, use tavernbench login in place of the key."
+      : "";
   return new ApiError(
     "run_not_found",
-    "There is no such run. A run lasts 45 days, and only its account and the key that started it can see it.",
+    `There is no such run. A run lasts 45 days, and only its account and the key that started it can see it.${advice}`,
   );
 }
 
 async function requireRow(db: Database, caller: Caller, id: string): Promise<RunRow> {
   const row = await findRunRow(db, caller, id);
-  if (!row) throw runNotFound();
+  if (!row) throw runNotFound(caller);
   return row;
 }
 

@@ -22,6 +22,7 @@ import { connect } from "../store/database.ts";
 import { loadScenario } from "../store/load-scenario.ts";
 import { findRunRow, type NewRun } from "../store/runs.ts";
 import { requireTrialSet } from "../store/trial-sets.ts";
+import { requireOwnKey } from "../store/visible.ts";
 import { byPosition, chooseUser, needsJudge, planConditions, requireSlot, scenarioOfSet } from "./conditions.ts";
 import type { Env } from "./env.ts";
 import ENVIRONMENT from "./environment.generated.json" with { type: "json" };
@@ -116,6 +117,7 @@ async function fromScenario(env: Env, caller: Caller, request: StartRequest): Pr
 
 async function fromTrialSet(env: Env, caller: Caller, id: string, request: StartRequest): Promise<PlanSource> {
   const set = await requireTrialSet(connect(env.DB), caller, id);
+  await requireOwnKey(connect(env.DB), caller, "set", id);
   if (set.scenario_id === LOG_SCENARIO) throw invalidField("trial_set_id", LOG_NOT_PLAYABLE);
   const { task_id, trial } = requireSlot(set, await scenarioOfSet(connect(env.DB), set), request);
   // The operator may have withdrawn the model since the set was made.

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { Label, Timestamp } from "./fields.ts";
+import { Label, Name, Timestamp } from "./fields.ts";
 
 export const MIN_PASSWORD_CHARS = 12;
 const MAX_PASSWORD_CHARS = 256;
@@ -11,6 +11,7 @@ export const Account = z
     role: z.enum(["operator", "member"]),
     has_password: z.boolean().describe("False for a local lab's owner, who signs in by link."),
     created_at: Timestamp,
+    disabled_at: Timestamp.nullable(),
   })
   .meta({ id: "Account" });
 export type Account = z.infer<typeof Account>;
@@ -20,15 +21,14 @@ export type Session = z.infer<typeof Session>;
 
 const Secret = z.string().max(MAX_PASSWORD_CHARS);
 const NewPassword = Secret.min(MIN_PASSWORD_CHARS);
-const NewUsername = Label.regex(/\S/, "expected more than white space");
 
 export const SignInRequest = z.strictObject({ username: Label, password: Secret });
 export type SignInRequest = z.infer<typeof SignInRequest>;
 
-export const SetupRequest = z.strictObject({ setup_secret: Secret, username: NewUsername, password: NewPassword });
+export const SetupRequest = z.strictObject({ setup_secret: Secret, username: Name, password: NewPassword });
 export type SetupRequest = z.infer<typeof SetupRequest>;
 
-export const JoinRequest = z.strictObject({ secret: Secret, username: NewUsername, password: NewPassword });
+export const JoinRequest = z.strictObject({ secret: Secret, username: Name, password: NewPassword });
 export type JoinRequest = z.infer<typeof JoinRequest>;
 
 export const ResetRequest = z.strictObject({ secret: Secret, password: NewPassword });
@@ -39,6 +39,8 @@ export const PasswordChange = z.strictObject({
   password: NewPassword,
 });
 export type PasswordChange = z.infer<typeof PasswordChange>;
+
+export const AccountChange = z.strictObject({ disabled: z.boolean() });
 
 export const AccountPage = z.object({ accounts: z.array(Account), next_cursor: z.string().nullable() });
 export type AccountPage = z.infer<typeof AccountPage>;
@@ -65,7 +67,13 @@ export const LinkPage = z.object({ links: z.array(AccessLink), next_cursor: z.st
 export type LinkPage = z.infer<typeof LinkPage>;
 
 export const ApiKey = z
-  .object({ id: z.string(), label: z.string(), created_at: Timestamp, revoked_at: Timestamp.nullable() })
+  .object({
+    id: z.string(),
+    label: z.string(),
+    is_login: z.boolean().describe("A login also sees what the account's other keys have run."),
+    created_at: Timestamp,
+    revoked_at: Timestamp.nullable(),
+  })
   .meta({ id: "ApiKey" });
 export type ApiKey = z.infer<typeof ApiKey>;
 

@@ -25,3 +25,10 @@ export type Dataset = z.infer<typeof Dataset>;
 
 export const DatasetPage = z.object({ datasets: z.array(Dataset), next_cursor: z.string().nullable() });
 export type DatasetPage = z.infer<typeof DatasetPage>;
+
+/** The `details` of `dataset_in_use`: the newest few that the caller can see. A set stands for its runs. */
+export const DatasetUses = z.object({
+  trial_sets: z.array(z.object({ id: z.string(), label: z.string() })),
+  run_ids: z.array(z.string()),
+});
+export type DatasetUses = z.infer<typeof DatasetUses>;

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { Bisection } from "./bisection.ts";
 import { DecidedBy, Owner } from "./cause.ts";
-import { Count, Label, NoteText, OpenObject, Ordinal, Timestamp } from "./fields.ts";
+import { Count, Name, NoteText, OpenObject, Ordinal, Timestamp } from "./fields.ts";
 import { Usage } from "./report.ts";
 import { Verdict } from "./run.ts";
 import { VERSIONS } from "./versions.ts";
@@ -121,8 +121,8 @@ export function faultText({ kind, tool }: InjectedFault): string {
 }
 
 export const Opinion = z.strictObject({
-  model: Label,
-  code: Label,
+  model: Name,
+  code: Name,
   owner: Finding.shape.owner,
   action_sequence: Ordinal.nullable(),
   message: NoteText,

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { Diagnosis } from "./diagnosis.ts";
-import { Label, NoteText, Ordinal, Sha256, Timestamp } from "./fields.ts";
+import { Name, NoteText, Ordinal, Sha256, Timestamp } from "./fields.ts";
 import { Run } from "./run.ts";
 import { TraceEntry } from "./trace.ts";
 import { VERSIONS } from "./versions.ts";
@@ -17,7 +17,7 @@ export const Evidence = z
   .meta({ id: "Evidence" });
 export type Evidence = z.infer<typeof Evidence>;
 
-export const NoteRequest = z.strictObject({ label: Label, note: NoteText, action_sequence: Ordinal.nullish() });
+export const NoteRequest = z.strictObject({ label: Name, note: NoteText, action_sequence: Ordinal.nullish() });
 export type NoteRequest = z.infer<typeof NoteRequest>;
 
 export const Note = z

@@ -2,6 +2,17 @@ import { z } from "zod";
 import { LIMITS } from "./limits.ts";
 
 export const Label = z.string().min(1).max(LIMITS.labelChars);
+/** Matches a character that leaves a mark. U+2800 is the blank Braille cell, which Unicode counts as a symbol. */
+const VISIBLE = /[^\s\p{Cc}\p{Cf}\p{Default_Ignorable_Code_Point}\u2800]/u;
+export const BLANK_NAME = "A name needs more than spaces and invisible characters";
+
+/** Whether a value is text that has characters and yet shows nothing. */
+export function isBlank(value: unknown): boolean {
+  return typeof value === "string" && value !== "" && !VISIBLE.test(value);
+}
+
+/** A name in a request. Replies use `Label`, because a name that an earlier release stored may be blank. */
+export const Name = Label.refine((text) => !isBlank(text), BLANK_NAME);
 /** A task id may be longer than a label, since a benchmark's id may spell out the whole task. */
 export const TaskId = z.string().min(1).max(LIMITS.taskIdChars);
 export const ShortText = z.string().max(LIMITS.labelChars);

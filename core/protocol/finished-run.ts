@@ -4,7 +4,7 @@ import { Count, Ordinal, TaskId } from "./fields.ts";
 import { LIMITS } from "./limits.ts";
 import { AbortRequest, Outcome, Settings } from "./run.ts";
 import { ToolResult } from "./tool-calls.ts";
-import { AnnotationRequest } from "./trace.ts";
+import { StoredAnnotation } from "./trace.ts";
 
 export const FinishedAction = z.strictObject({
   request_json: z.string().describe("The JSON text that the action route would be sent."),
@@ -24,7 +24,7 @@ export const FinishedRun = z
       "In a set with stress, the seed that this run was played with. By default, its trial.",
     ),
     actions: z.array(FinishedAction).max(LIMITS.actions),
-    annotations: z.array(AnnotationRequest).max(LIMITS.annotations).optional(),
+    annotations: z.array(StoredAnnotation).max(LIMITS.annotations).optional(),
     ending: AbortRequest.optional().describe("How the run is aborted if it is still active after its last action."),
     settings: Settings.optional().describe(
       "The lab reads recorded_reward, recorded_verdict, recorded_seconds and recorded_doubt. None of them changes the grade.",

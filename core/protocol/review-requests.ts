@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { Owner } from "./cause.ts";
 import { MAX_CANDIDATES, Quote } from "./diagnosis.ts";
-import { Count, Label, NoteText, Ordinal } from "./fields.ts";
+import { Count, Name, NoteText, Ordinal } from "./fields.ts";
 import { LIMITS } from "./limits.ts";
 
 export const CauseCode = z
@@ -28,7 +28,7 @@ export type SentCandidate = z.infer<typeof SentCandidate>;
 
 export const ReadingRequest = z
   .strictObject({
-    model: Label,
+    model: Name,
     candidates: z.array(SentCandidate).max(MAX_CANDIDATES),
     usage: z
       .strictObject({ input_tokens: Count.nullish(), output_tokens: Count.nullish(), cost_microusd: Count.nullish() })

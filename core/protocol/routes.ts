@@ -1,5 +1,6 @@
 import { ACCOUNT_ROUTES } from "./routes/accounts.ts";
 import { DATASET_ROUTES } from "./routes/datasets.ts";
+import { LOGIN_ROUTES } from "./routes/logins.ts";
 import { PUBLIC_ROUTES } from "./routes/public.ts";
 import { RUN_ROUTES } from "./routes/runs.ts";
 import { STUDY_ROUTES } from "./routes/study.ts";
@@ -11,6 +12,7 @@ export * from "./routes/route.ts";
 export const ROUTES = {
   ...PUBLIC_ROUTES,
   ...ACCOUNT_ROUTES,
+  ...LOGIN_ROUTES,
   ...RUN_ROUTES,
   ...DATASET_ROUTES,
   ...TRIAL_SET_ROUTES,

@@ -2,8 +2,11 @@ import { z } from "zod";
 import { DecidedBy, ReportedOwner } from "./cause.ts";
 import { Failure } from "./failure.ts";
 import {
+  BLANK_NAME,
   Count,
+  isBlank,
   Label,
+  Name,
   NoteText,
   OpenObject,
   Ordinal,
@@ -65,7 +68,9 @@ export const AgentMetadata = z
   .partial();
 export type AgentMetadata = z.infer<typeof AgentMetadata>;
 
-const SentText = z.union([ShortText, z.number(), z.null()], "Expected text, a number or null");
+const SentText = z
+  .union([ShortText, z.number(), z.null()], "Expected text, a number or null")
+  .refine((value) => !isBlank(value), BLANK_NAME);
 
 /** The first Python client sends whatever values it is given, so a request may hold more than a run stores. */
 export const SentMetadata = z
@@ -237,7 +242,7 @@ export const CONDITION_FIELDS = {
 export const StartRequest = z
   .strictObject({
     scenario_id: Label.nullish().describe("Required, unless the trial set or the forked run gives it."),
-    participant_code: Label.nullish(),
+    participant_code: Name.nullish(),
     episode_kind: EpisodeKind.nullish(),
     agent_metadata: SentMetadata.nullish(),
     settings: Settings.nullish(),

@@ -1,14 +1,17 @@
 import { z } from "zod";
 import { ActionResponse, Actor } from "./action.ts";
-import { Count, Label, NoteText, OpenObject, Ordinal, Sha256, Timestamp } from "./fields.ts";
+import { Count, Label, Name, NoteText, OpenObject, Ordinal, Sha256, Timestamp } from "./fields.ts";
 import { ACTIVE } from "./outcome.ts";
 import { Briefing, Observation, Outcome, Provenance, ResetProof } from "./run.ts";
 import { VERSIONS } from "./versions.ts";
 
-export const AnnotationRequest = z.strictObject({ label: Label, note: NoteText, action_sequence: Ordinal });
+export const AnnotationRequest = z.strictObject({ label: Name, note: NoteText, action_sequence: Ordinal });
 export type AnnotationRequest = z.infer<typeof AnnotationRequest>;
 
-export const Annotation = z.object({ ...AnnotationRequest.shape, trace_sequence: Ordinal, occurred_at: Timestamp });
+/** One that an earlier release stored may have a blank label. */
+export const StoredAnnotation = AnnotationRequest.extend({ label: Label });
+
+export const Annotation = z.object({ ...StoredAnnotation.shape, trace_sequence: Ordinal, occurred_at: Timestamp });
 export type Annotation = z.infer<typeof Annotation>;
 
 const Inherited = z.literal(true).optional().describe("On an action that a fork took over from its parent.");
@@ -72,7 +75,7 @@ export const TraceEntry = z
     ),
     entry("action_requested", z.union([Requested, Withheld])),
     entry("action_result", z.union([Result, Withheld])),
-    entry("annotation", z.object(AnnotationRequest.shape)),
+    entry("annotation", z.object(StoredAnnotation.shape)),
     entry(
       "episode_cleanup",
       z.object({

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { Count, Label, Ordinal, TaskId, Timestamp } from "./fields.ts";
+import { Count, Label, Name, Ordinal, TaskId, Timestamp } from "./fields.ts";
 import { AddedInstructions } from "./instructions.ts";
 import { LIMITS } from "./limits.ts";
 import { Rule } from "./rules.ts";
@@ -39,7 +39,7 @@ export type VariationPlace = z.infer<typeof VariationPlace>;
 
 export const TrialSetRequest = z
   .strictObject({
-    label: Label,
+    label: Name,
     scenario_id: Label,
     trials: Ordinal.max(LIMITS.trials),
     agent_metadata: SentMetadata.nullish(),
@@ -53,7 +53,7 @@ export const TrialSetRequest = z
     max_actions: MaxActions.nullish(),
     origin: z.enum(["live", "import"]).nullish(),
     budget: BudgetRequest.nullish(),
-    variation: z.strictObject(VariationPlace.shape).nullish(),
+    variation: z.strictObject({ ...VariationPlace.shape, id: Name, name: Name }).nullish(),
     instructions: AddedInstructions.nullish().describe(
       "The text that the runner adds to the agent's instructions, for the lab to keep. Its hash goes in the settings.",
     ),

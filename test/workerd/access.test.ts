@@ -10,6 +10,7 @@ import {
   dumpDatabase,
   ERASED,
   newAgent,
+  newLogin,
   newOwner,
   objectStorage,
   ok,
@@ -19,15 +20,16 @@ import {
 
 /** Whom each route is for, written out apart from the code that enforces it. */
 const ACCESS = {
-  anyone: "health canonicalScenario listScenarios openApi getSetup setUp signIn join resetPassword register",
-  key: "startRun createToken addOpinion addReading addBisection addDatasetPart addDataset createTrialSet changeTrialSet importRuns nextToolCall checkRules",
+  anyone:
+    "health canonicalScenario listScenarios openApi getSetup setUp signIn join resetPassword register startLogin pollLogin",
+  key: "startRun createToken addOpinion addReading addBisection addDatasetPart addDataset createTrialSet changeTrialSet importRuns nextToolCall checkRules getLogin logOut",
   key_or_token: "act annotate abort mcp",
   key_token_or_session: "getRun",
   key_or_session:
     "listRuns deleteRun evidence export diagnosis replay diff addNote deleteNote label removeLabel listModels status listDatasets deleteDataset listTrialSets getTrialSet deleteTrialSet compare getVariation",
   session:
-    "getSession signOut signOutEverywhere changePassword createKey listKeys revokeKey getStudy addParticipant changeParticipant removeParticipant",
-  operator: "listAccounts invite createResetLink listLinks cancelLink",
+    "getSession signOut signOutEverywhere changePassword createKey listKeys revokeKey getStudy addParticipant changeParticipant removeParticipant findLoginRequest decideLogin",
+  operator: "listAccounts changeAccount invite createResetLink listLinks cancelLink",
 };
 const TABLE = Object.entries(ACCESS).flatMap(([access, names]) =>
   names.split(" ").map((name) => ({ method: "POST", path: `/${name}`, ...ROUTES[name], name, access })),
@@ -48,6 +50,7 @@ describe.each(["active", "ended"])("with a run that is %s", (state) => {
     const [owner, stranger] = [await newOwner(), await newOwner()];
     const [agent, sibling, revoked] = [await newAgent(owner), await newAgent(owner), await newAgent(owner)];
     const outsider = await newAgent(stranger);
+    const [login, strangersLogin] = [await newLogin(owner), await newLogin(stranger)];
     await owner.delete(revoked.keyPath);
     const run = await agent.start();
     const set = await agent.newSet();
@@ -78,6 +81,7 @@ describe.each(["active", "ended"])("with a run that is %s", (state) => {
       await expectStatus(revoked, 401);
       const kinds = { key: [agent, sibling], token: [token, otherToken], session: [owner, stranger] };
       for (const [kind, [own]] of Object.entries(kinds)) if (!takes(access, kind)) await expectStatus(own, 403);
+      if (!takes(access, "key")) await expectStatus(login, 403);
       if (method !== "GET") {
         await expectStatus(caller({ Cookie: owner.credentials.Cookie }), 403);
         await expectStatus(caller({ ...stranger.credentials, Cookie: owner.credentials.Cookie }), 403);
@@ -86,7 +90,8 @@ describe.each(["active", "ended"])("with a run that is %s", (state) => {
       if (access === "operator" || !path.includes("{id}")) continue;
       // A data set is the account's, and not one key's.
       if (name === "deleteDataset") kinds.key[1] = outsider;
-      for (const other of CREDENTIALS[access].map((kind) => kinds[kind][1])) {
+      const others = CREDENTIALS[access].map((kind) => kinds[kind][1]);
+      for (const other of takes(access, "key") ? [...others, strangersLogin] : others) {
         const missing = await call(other, path.replace(/\{\w+\}/g, `run_${"0".repeat(24)}`));
         expect(await call(other), name).toMatchObject({ status: 404, text: missing.text });
       }

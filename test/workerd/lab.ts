@@ -1,6 +1,8 @@
 import { createScheduledController, runInDurableObject } from "cloudflare:test";
 import { env, exports } from "cloudflare:workers";
 import { expect, vi } from "vitest";
+import { newApiKey } from "../../core/protocol/credentials.ts";
+import { sha256Hex } from "../../core/protocol/digest.ts";
 import { ErrorReply } from "../../core/protocol/failure.ts";
 import { ROUTES } from "../../core/protocol/routes.ts";
 import { findDomain } from "../../scenarios/tau/builds.ts";
@@ -98,6 +100,23 @@ export async function newOwner(role = "member") {
 export async function newAgent(owner?) {
   const { key, secret } = ok(await (owner ?? (await newOwner())).post("/api/v1/keys", { label: "test" }));
   return { ...caller({ Authorization: `Bearer ${secret}` }), secret, keyPath: `/api/v1/keys/${key.id}` };
+}
+
+export const LOGINS = "/api/v1/login-requests";
+
+/** Asks for a login as the command does. The result is the caller that it becomes if approved. */
+export async function askForLogin(headers = {}) {
+  const secret = newApiKey();
+  const body = { label: "laptop", key_sha256: sha256Hex(secret) };
+  const { id, code } = ok(await caller(headers).post(LOGINS, body));
+  const status = async () => ok(await caller().get(`${LOGINS}/${id}`)).status;
+  return { ...caller({ Authorization: `Bearer ${secret}` }), secret, body, code, status };
+}
+
+export async function newLogin(owner) {
+  const login = await askForLogin();
+  ok(await owner.post(`${LOGINS}/decisions`, { code: login.code, approve: true }));
+  return login;
 }
 
 /** Tests share the isolate with the Worker and its objects, so this moves their clock too. */

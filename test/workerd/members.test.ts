@@ -1,5 +1,6 @@
+import { env } from "cloudflare:workers";
 import { beforeEach, expect, it } from "vitest";
-import { caller, count, dumpDatabase, newAgent, newOwner, ok, passMinutes, RUNS } from "./lab.ts";
+import { caller, count, dumpDatabase, newAgent, newLogin, newOwner, ok, passMinutes, RUNS } from "./lab.ts";
 
 const [PASSWORD, NEXT] = ["a long enough password", `tb_${"2".repeat(32)}`];
 const anyone = caller();
@@ -70,4 +71,53 @@ it("changes a password given the current one, and signs out elsewhere or everywh
   expect(await statuses(here, there, again)).toEqual([200, 401, 200]);
   ok(await here.delete("/api/v1/sessions"));
   expect(await statuses(here, again, operator)).toEqual([401, 401, 200]);
+});
+
+it("disables an account with every way in, and gives back only its password", async () => {
+  const joined = await join((await invite()).secret);
+  const [browser, path] = [browserOf(joined), `/api/v1/accounts/${joined.body.account.id}`];
+  const [agent, login, bystander] = [
+    await newAgent(browser),
+    await newLogin(browser),
+    await (await newAgent()).start(),
+  ];
+  const run = await agent.start();
+  const token = caller({ Authorization: `Bearer ${ok(await agent.post(`${run.path}/token`)).token}` });
+  const { secret } = ok(await operator.post(`${path}/reset-links`));
+  const waysIn = async () => {
+    const replies = await Promise.all([
+      ...[browser, agent, login].map((who) => who.get(RUNS)),
+      run.act(),
+      token.post(`${run.path}/actions`),
+      anyone.post("/api/v1/password-resets", { secret, password: NEXT }),
+    ]);
+    return replies.map(({ status }) => status);
+  };
+
+  expect(ok(await operator.patch(path, { disabled: true })).account.disabled_at).not.toBeNull();
+  expect(await waysIn()).toEqual([401, 401, 401, 401, 401, 403]);
+  expect(await signIn(PASSWORD)).toMatchObject({ status: 401, text: (await signIn("wrong")).text });
+  expect((await operator.post(`${path}/reset-links`)).status).toBe(403);
+  ok(await bystander.act());
+
+  expect(ok(await operator.patch(path, { disabled: false })).account.disabled_at).toBeNull();
+  expect(await waysIn()).toEqual([401, 401, 401, 401, 401, 403]);
+  expect(ok(await browserOf(await signIn(PASSWORD)).get(run.path)).run.outcome.reason).toBe("key_revoked");
+});
+
+it("does not let the operator disable their own account", async () => {
+  const { account } = ok(await operator.get("/api/v1/session"));
+  expect((await operator.patch(`/api/v1/accounts/${account.id}`, { disabled: true })).code).toBe("forbidden");
+  expect(await statuses(operator)).toEqual([200]);
+});
+
+it("lets a reset link unlock a name, whose tries while locked have not locked the address", async () => {
+  const { account } = ok(await join((await invite()).secret));
+  // One failure is counted as ten, which saves nine password hashes.
+  await signIn("wrong");
+  await env.DB.prepare("UPDATE sign_in_attempts SET count = count * 10").run();
+  for (let guess = 0; guess < 21; guess++) expect((await signIn(PASSWORD)).status).toBe(429);
+  const { secret } = ok(await operator.post(`/api/v1/accounts/${account.id}/reset-links`));
+  ok(await anyone.post("/api/v1/password-resets", { secret, password: NEXT }));
+  ok(await signIn(NEXT));
 });

@@ -7,7 +7,7 @@ import { connect } from "../../store/database.ts";
 import { findActiveKey } from "../../store/keys.ts";
 import { findSession } from "../../store/sessions.ts";
 import { findActiveToken } from "../../store/tokens.ts";
-import type { Context } from "../env.ts";
+import { type Context, OWNERS_VIEW } from "../env.ts";
 import { sameSecret } from "../secrets.ts";
 import { csrfToken, sessionToken } from "./session-cookie.ts";
 
@@ -16,7 +16,7 @@ export type CallerFor<A extends Access> = A extends "anyone"
   : Extract<Caller, { kind: (typeof CREDENTIALS)[A][number] }>;
 
 const WRONG_KIND: Record<CredentialKind, string> = {
-  key: "An API key cannot do this. Sign in to the site.",
+  key: "An API key or a login cannot do this. Sign in to the site.",
   token: "A run's token can only read that run, act, annotate, and abort with no reason.",
   session: "A browser session cannot play. Send an API key as Authorization: Bearer.",
 };
@@ -35,7 +35,9 @@ export async function authorize<A extends Access>(c: Context, access: A): Promis
     writes &&
     !sameSecret(c.req.header("X-CSRF-Token") ?? "", caller.session.csrf_token)
   ) {
-    throw new ApiError("forbidden", "A write with a cookie needs the X-CSRF-Token header, from GET /api/v1/session.");
+    throw new ApiError("forbidden", "A write with a cookie needs the X-CSRF-Token header, from GET /api/v1/session.", {
+      header: "X-CSRF-Token",
+    });
   }
   return caller as CallerFor<A>;
 }
@@ -62,7 +64,10 @@ async function byBearer(c: Context): Promise<KeyCaller | TokenCaller> {
   if (!hash) throw keyRefused();
   const db = connect(c.env.DB);
   const key = await findActiveKey(db, hash);
-  if (key) return { kind: "key", accountId: key.accountId, keyId: key.id, hash };
+  if (key) {
+    const hasOwnersView = key.isLogin || c.env[OWNERS_VIEW] === true;
+    return { kind: "key", accountId: key.accountId, keyId: key.id, hash, hasOwnersView };
+  }
   const token = await findActiveToken(db, hash);
   if (token) return { kind: "token", ...token, hash };
   throw keyRefused();

@@ -2,7 +2,8 @@ import pRetry from "p-retry";
 import { Episode as DeployedEpisode } from "../../durable/episode.ts";
 import { checkSchema } from "../../store/health.ts";
 import { createApp } from "../app.ts";
-import { type LocalEnv, localRoutes, noteActivity } from "./routes.ts";
+import { OWNERS_VIEW } from "../env.ts";
+import { isFromCommand, type LocalEnv, localRoutes, noteActivity } from "./routes.ts";
 
 // The entry point of `tavernbench serve`. wrangler deploys ../index.ts, which imports nothing from this folder, so no
 // setting can turn a sign-in link on in a deployed Worker.
@@ -21,6 +22,6 @@ export default {
   fetch(request, env, ctx) {
     if (new URL(request.url).pathname.startsWith("/local/")) return localRoutes.fetch(request, env, ctx);
     noteActivity();
-    return app.fetch(request, env, ctx);
+    return app.fetch(request, isFromCommand(request, env) ? { ...env, [OWNERS_VIEW]: true } : env, ctx);
   },
 } satisfies ExportedHandler<LocalEnv>;

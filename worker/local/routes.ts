@@ -34,10 +34,15 @@ export function noteActivity(): void {
   lastActivityMs = Date.now();
 }
 
+export function isFromCommand(request: Request, env: LocalEnv): boolean {
+  const secret = request.headers.get("X-Control-Secret");
+  return secret !== null && sameSecret(secret, env.CONTROL_SECRET);
+}
+
 export const localRoutes = new Hono<{ Bindings: Env }>()
   .onError(async (error, c) => errorResponse(await explainError(c.env, error)))
   .use("/local/control/*", async (c, next) => {
-    if (!sameSecret(c.req.header("X-Control-Secret") ?? "", (c.env as LocalEnv).CONTROL_SECRET)) {
+    if (!isFromCommand(c.req.raw, c.env as LocalEnv)) {
       throw new ApiError("authentication_failed", "Only the tavernbench command can do this.");
     }
     await next();

@@ -2,11 +2,12 @@ import { ApiError, invalidField } from "../../core/protocol/api-error.ts";
 import { sha256Hex } from "../../core/protocol/digest.ts";
 import { ROUTES } from "../../core/protocol/routes.ts";
 import { changePassword, createFirstAccount, findAccount, findOperator } from "../../store/accounts.ts";
-import { deleteSession, deleteSessionsOf, findSession } from "../../store/sessions.ts";
+import { deleteSession, endSessionsAndLogins, findSession } from "../../store/sessions.ts";
 import { throttled } from "../../store/throttle.ts";
 import { type Endpoint, endpoint } from "../http/endpoint.ts";
 import { clearCookie, sessionToken, signIn } from "../http/session-cookie.ts";
 import { addressAllowance, requireOwnSite, usernameAllowance } from "../http/sign-in-guards.ts";
+import { tryEndRevokedRuns } from "../revocation.ts";
 import { checkPassword, hashPassword, sameSecret } from "../secrets.ts";
 
 const MIN_SETUP_SECRET_CHARS = 16;
@@ -42,7 +43,8 @@ export const accountEndpoints: Endpoint[] = [
     const { username, password } = (await read()).body;
     const account = await throttled(db, [addressAllowance(c), usernameAllowance(username)], async () => {
       const found = await findAccount(db, username);
-      if (checkPassword(password, found?.passwordHash) && found) return found.account;
+      // A disabled account gets the same answer, so that it does not confirm a guessed password.
+      if (checkPassword(password, found?.passwordHash) && found?.account.disabled_at === null) return found.account;
       throw new ApiError("authentication_failed", "The username or the password is wrong.");
     });
     return signIn(c, account);
@@ -57,12 +59,13 @@ export const accountEndpoints: Endpoint[] = [
   }),
 
   endpoint(ROUTES.signOutEverywhere, async ({ c, db, caller }) => {
-    await deleteSessionsOf(db, caller.accountId);
+    await endSessionsAndLogins(db, caller.accountId);
+    await tryEndRevokedRuns(c.env, caller.accountId);
     clearCookie(c);
     return { signed_out: true as const };
   }),
 
-  endpoint(ROUTES.changePassword, async ({ db, caller: { session, hash }, read }) => {
+  endpoint(ROUTES.changePassword, async ({ c, db, caller: { session, hash }, read }) => {
     const { current_password = "", password } = (await read()).body;
     const { id, username } = session.account;
     await throttled(db, [usernameAllowance(username)], async () => {
@@ -71,6 +74,7 @@ export const accountEndpoints: Endpoint[] = [
         throw invalidField("current_password", "The current password is wrong.");
     });
     await changePassword(db, id, hashPassword(password), hash);
+    await tryEndRevokedRuns(c.env, id);
     return { ...session, account: { ...session.account, has_password: true } };
   }),
 ];

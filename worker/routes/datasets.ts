@@ -1,6 +1,7 @@
 import type { Build } from "../../core/episode/build.ts";
 import { derive } from "../../core/episode/dataset.ts";
 import { ApiError, invalidField } from "../../core/protocol/api-error.ts";
+import { BLANK_NAME, isBlank } from "../../core/protocol/fields.ts";
 import { ROUTES } from "../../core/protocol/routes.ts";
 import { LOG_SCENARIO, LogContent } from "../../scenarios/logs/wire.ts";
 import { REGISTRY } from "../../scenarios/registry.ts";
@@ -36,6 +37,7 @@ export const datasetEndpoints: Endpoint[] = [
         ? derive<DatasetContent>(JSON.parse(await readDatasetText(db, base.id)), derivation)
         : parseBody(text, IS_LOG.test(text) ? LogContent : DatasetContent);
 
+    if (!base && isBlank(content.domain?.name)) throw invalidField("domain.name", `${BLANK_NAME}.`);
     const fault = supportFor(content).findFault(content);
     if (fault) throw new ApiError("invalid_request", `The data set is not valid: ${fault}.`);
     const dataset = await saveDataset(db, caller.accountId, content, base?.id ?? null);
@@ -48,8 +50,8 @@ export const datasetEndpoints: Endpoint[] = [
     return { datasets: rows, next_cursor: nextCursor };
   }),
 
-  endpoint(ROUTES.deleteDataset, async ({ db, caller: { accountId }, id }) => {
-    await deleteDataset(db, accountId, (await requireDataset(db, accountId, id)).id);
+  endpoint(ROUTES.deleteDataset, async ({ db, caller, id }) => {
+    await deleteDataset(db, caller, (await requireDataset(db, caller.accountId, id)).id);
     return { deleted: true as const };
   }),
 ];

@@ -14,6 +14,7 @@ import { isSimulated } from "../../core/protocol/user.ts";
 import type { Database } from "../../store/database.ts";
 import { type EarlierRun, FinishedRunWriter, findEarlierRuns } from "../../store/finished-runs.ts";
 import { requireTrialSet } from "../../store/trial-sets.ts";
+import { requireOwnKey } from "../../store/visible.ts";
 import { requireSlot, scenarioOfSet, trialTaken } from "../conditions.ts";
 import type { Env } from "../env.ts";
 import { authorize } from "../http/access.ts";
@@ -28,6 +29,7 @@ type Sent = FinishedRun & { contentHash: string; repeatKey: string };
 /** Each run is stored whole or not at all. A run that the set has already is played again only for the reply. */
 export const importRunsEndpoint: Endpoint = endpoint(ROUTES.importRuns, async ({ c, db, caller, id, read }) => {
   const set = await requireTrialSet(db, caller, id);
+  await requireOwnKey(db, caller, "set", id);
   if (set.origin !== "import" || isSimulated(set.user)) {
     const message = 'Finished runs go in a set whose origin is "import", and whose user, if it has one, is "recorded".';
     throw new ApiError("invalid_request", message);

@@ -1,16 +1,15 @@
 import { ApiError } from "../../core/protocol/api-error.ts";
 import { newApiKey } from "../../core/protocol/credentials.ts";
 import { ROUTES } from "../../core/protocol/routes.ts";
-import { createKey, listKeys, markRevoked } from "../../store/keys.ts";
-import { activeRunIds } from "../../store/runs.ts";
-import { forEachEpisode } from "../find-run.ts";
+import { createKey, listKeys } from "../../store/keys.ts";
 import { type Endpoint, endpoint } from "../http/endpoint.ts";
+import { revokeKey } from "../revocation.ts";
 
 export const keyEndpoints: Endpoint[] = [
   endpoint(ROUTES.createKey, async ({ db, caller, read }) => {
     const { body, retry } = await read();
     const created = await createKey(db, caller.accountId, body.label, newApiKey(), retry);
-    if (!created) throw new Error("A random key was already taken.");
+    if (!created) throw new ApiError("authentication_failed", "The account has just been disabled.");
     return created;
   }),
 
@@ -19,11 +18,5 @@ export const keyEndpoints: Endpoint[] = [
     return { keys: rows, next_cursor: nextCursor };
   }),
 
-  // An action never asks D1, so the revocation is done only when every object that knows the key has been told.
-  endpoint(ROUTES.revokeKey, async ({ c, db, caller, id }) => {
-    const key = await markRevoked(db, caller.accountId, id);
-    if (!key) throw new ApiError("key_not_found", "This account has no such key. GET /api/v1/keys lists them.");
-    await forEachEpisode(c.env, await activeRunIds(db, key.id), (episode, runId) => episode.revokeKey(runId));
-    return { key };
-  }),
+  endpoint(ROUTES.revokeKey, async ({ c, caller, id }) => ({ key: await revokeKey(c.env, caller.accountId, id) })),
 ];

@@ -1,6 +1,7 @@
+import type { Account, Session } from "../../core/protocol/account.ts";
 import { ApiError, invalidField } from "../../core/protocol/api-error.ts";
 import { ROUTES } from "../../core/protocol/routes.ts";
-import { findAccountById, listAccounts } from "../../store/accounts.ts";
+import { disableAccount, enableAccount, findAccountById, listAccounts } from "../../store/accounts.ts";
 import type { Database } from "../../store/database.ts";
 import {
   acceptInvitation,
@@ -11,11 +12,12 @@ import {
   listLinks,
   resetPassword,
 } from "../../store/links.ts";
-import { throttled } from "../../store/throttle.ts";
+import { forgetFailures, throttled } from "../../store/throttle.ts";
 import type { Context } from "../env.ts";
 import { type Endpoint, endpoint } from "../http/endpoint.ts";
 import { signIn } from "../http/session-cookie.ts";
-import { addressAllowance, requireOwnSite } from "../http/sign-in-guards.ts";
+import { addressAllowance, requireOwnSite, usernameAllowance } from "../http/sign-in-guards.ts";
+import { endRevokedRuns, tryEndRevokedRuns } from "../revocation.ts";
 import { hashPassword } from "../secrets.ts";
 
 /** How the operator lets others in. The lab sends no mail, so the operator passes each link on. */
@@ -25,14 +27,24 @@ export const memberEndpoints: Endpoint[] = [
     return { accounts: rows, next_cursor: nextCursor };
   }),
 
+  endpoint(ROUTES.changeAccount, async ({ c, db, caller, id, read }) => {
+    await requireAccount(db, id);
+    if ((await read()).body.disabled) {
+      if (id === caller.accountId)
+        throw new ApiError("forbidden", "You cannot disable your own account, since nobody could enable it again.");
+      await disableAccount(db, id);
+      await endRevokedRuns(c.env, id);
+    } else await enableAccount(db, id);
+    return { account: await requireAccount(db, id) };
+  }),
+
   endpoint(ROUTES.invite, async ({ db, read }) => {
     const { body, retry } = await read();
     return createLink(db, body.label, null, retry);
   }),
 
   endpoint(ROUTES.createResetLink, async ({ db, id, read }) => {
-    const account = await findAccountById(db, id);
-    if (!account) throw new ApiError("account_not_found", "The lab has no such account.");
+    const account = await requireAccount(db, id);
     return createLink(db, account.username, account.id, (await read()).retry);
   }),
 
@@ -52,7 +64,7 @@ export const memberEndpoints: Endpoint[] = [
     const { secret, username, password } = (await read()).body;
     const link = await requireLink(c, db, secret, { forAccount: false });
     const account = await acceptInvitation(db, link, username, hashPassword(password));
-    if (account) return signIn(c, account);
+    if (account) return signInByLink(c, db, account);
     throw (await findLink(db, secret))
       ? invalidField("username", "That username is taken. Choose another.")
       : unusableLink();
@@ -64,9 +76,22 @@ export const memberEndpoints: Endpoint[] = [
     const link = await requireLink(c, db, secret, { forAccount: true });
     const account = await resetPassword(db, link, hashPassword(password));
     if (!account) throw unusableLink();
-    return signIn(c, account);
+    await tryEndRevokedRuns(c.env, account.id);
+    return signInByLink(c, db, account);
   }),
 ];
+
+async function requireAccount(db: Database, id: string): Promise<Account> {
+  const account = await findAccountById(db, id);
+  if (!account) throw new ApiError("account_not_found", "The lab has no such account.");
+  return account;
+}
+
+/** The name's failed sign-ins were guesses at a password that it no longer has, so they stop counting. */
+async function signInByLink(c: Context, db: Database, account: Account): Promise<Session> {
+  await forgetFailures(db, usernameAllowance(account.username));
+  return signIn(c, account);
+}
 
 function requireLink(c: Context, db: Database, secret: string, kind: { forAccount: boolean }): Promise<LinkRow> {
   return throttled(db, [addressAllowance(c)], async () => {

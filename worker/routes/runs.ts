@@ -11,6 +11,7 @@ import { saveOpinion } from "../../store/opinions.ts";
 import { listRunRows } from "../../store/run-list.ts";
 import type { RunRow } from "../../store/run-row.ts";
 import { storeToken } from "../../store/tokens.ts";
+import { requireOwnKey } from "../../store/visible.ts";
 import { purgeRuns } from "../delete-runs.ts";
 import { currentRun, episodeOf, findRun, requireEnded } from "../find-run.ts";
 import { presentedSecret } from "../http/access.ts";
@@ -30,6 +31,7 @@ export const runEndpoints: Endpoint[] = [
 
   endpoint(ROUTES.createToken, async ({ c, db, caller, id, read }) => {
     await findRun(c.env, caller, id);
+    await requireOwnKey(db, caller, "run", id);
     const { instructions } = (await read()).body;
     const token = runToken(String(presentedSecret(c)), id);
     // The Durable Object is told first, so that D1 never knows a token that the active run would refuse.
@@ -39,6 +41,7 @@ export const runEndpoints: Endpoint[] = [
   }),
 
   endpoint(ROUTES.deleteRun, async ({ c, db, caller, id }) => {
+    await requireOwnKey(db, caller, "run", id);
     if (!(await isHalfDeleted(db, caller, "run", id))) requireDeletable((await findRun(c.env, caller, id)).run);
     await purgeRuns(c.env, await markDeleted(db, "run", id));
     return { deleted: true as const };

@@ -26,6 +26,7 @@ import {
   saveBudget,
   setsOfVariation,
 } from "../../store/trial-sets.ts";
+import { requireOwnKey } from "../../store/visible.ts";
 import { needsJudge, planConditions, scenarioOfSet } from "../conditions.ts";
 import { purgeRuns } from "../delete-runs.ts";
 import type { Env } from "../env.ts";
@@ -70,11 +71,13 @@ export const trialSetEndpoints: Endpoint[] = [
   endpoint(ROUTES.changeTrialSet, async ({ db, caller, id, read }) => {
     const set = await requireTrialSet(db, caller, id);
     const { budget } = (await read()).body;
+    await requireOwnKey(db, caller, "set", id);
     await saveBudget(db, id, budget);
     return { trial_set: { ...set, budget } };
   }),
 
   endpoint(ROUTES.deleteTrialSet, async ({ c, db, caller, id }) => {
+    await requireOwnKey(db, caller, "set", id);
     if (!(await isHalfDeleted(db, caller, "set", id))) await requireTrialSet(db, caller, id);
     await purgeRuns(c.env, await markDeleted(db, "set", id));
     await deleteEmptySet(db, id);

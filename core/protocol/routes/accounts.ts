@@ -1,5 +1,7 @@
 import { z } from "zod";
 import {
+  Account,
+  AccountChange,
   AccountPage,
   ApiKey,
   JoinRequest,
@@ -13,7 +15,7 @@ import {
   SetupRequest,
   SignInRequest,
 } from "../account.ts";
-import { Deleted, Label, PageQuery } from "../fields.ts";
+import { Deleted, Name, PageQuery } from "../fields.ts";
 import { Status } from "../status.ts";
 import type { Route } from "./route.ts";
 
@@ -60,14 +62,14 @@ export const ACCOUNT_ROUTES = {
   signOutEverywhere: {
     method: "DELETE",
     path: "/api/v1/sessions",
-    summary: "End all of the account's sessions, this one included",
+    summary: "End all of the account's logins and sessions, this one included",
     access: "session",
     reply: z.object({ signed_out: z.literal(true) }),
   },
   changePassword: {
     method: "PATCH",
     path: "/api/v1/account",
-    summary: "Change the password, and end the account's other sessions",
+    summary: "Change the password, and end the account's logins and other sessions",
     access: "session",
     body: PasswordChange,
     takesPassword: true,
@@ -87,13 +89,13 @@ export const ACCOUNT_ROUTES = {
     path: "/api/v1/keys",
     summary: "Create an API key",
     access: "session",
-    body: z.strictObject({ label: Label }),
+    body: z.strictObject({ label: Name }),
     reply: NewKey,
   },
   listKeys: {
     method: "GET",
     path: "/api/v1/keys",
-    summary: "List API keys, newest first",
+    summary: "List API keys and logins, newest first",
     access: "session",
     query: PageQuery,
     reply: KeyPage,
@@ -101,7 +103,7 @@ export const ACCOUNT_ROUTES = {
   revokeKey: {
     method: "DELETE",
     path: "/api/v1/keys/{id}",
-    summary: "Revoke a key, and end its active runs unscored",
+    summary: "Revoke a key or a login, and end its active runs unscored",
     access: "session",
     reply: z.object({ key: ApiKey }),
   },
@@ -114,12 +116,20 @@ export const ACCOUNT_ROUTES = {
     query: PageQuery,
     reply: AccountPage,
   },
+  changeAccount: {
+    method: "PATCH",
+    path: "/api/v1/accounts/{id}",
+    summary: "Disable an account, which ends its keys, logins, sessions, links and active runs, or enable it again",
+    access: "operator",
+    body: AccountChange,
+    reply: z.object({ account: Account }),
+  },
   invite: {
     method: "POST",
     path: "/api/v1/invitations",
     summary: "Make a link that creates one account",
     access: "operator",
-    body: z.strictObject({ label: Label }),
+    body: z.strictObject({ label: Name }),
     reply: NewLink,
   },
   createResetLink: {
