@@ -5,6 +5,7 @@ import type { Finding, Opinion, RuleResults } from "../core/protocol/diagnosis.t
 import type { FinishedRun, ImportedRun } from "../core/protocol/finished-run.ts";
 import { asciiJson, type JsonObject } from "../core/protocol/json.ts";
 import { LIMITS } from "../core/protocol/limits.ts";
+import type { Login } from "../core/protocol/login.ts";
 import type { ReadingRequest } from "../core/protocol/review-requests.ts";
 import type { Rule } from "../core/protocol/rules.ts";
 import type { AbortReply, AbortRequest, StartReply, StartRequest } from "../core/protocol/run.ts";
@@ -16,6 +17,7 @@ import type { LogContent } from "../scenarios/logs/wire.ts";
 import type { DatasetContent, Derivation } from "../scenarios/tau/wire.ts";
 import { ConfigurationError } from "./errors.ts";
 import { ReviewClient } from "./review-client.ts";
+import { savedLogin } from "./saved-login.ts";
 import { Transport, type TransportOptions } from "./transport.ts";
 import { type Action, API, type Dataset, type Diagnosis } from "./wire.ts";
 
@@ -49,13 +51,27 @@ export class Client extends ReviewClient {
   }
 
   /**
-   * Creates a client from TAVERNBENCH_HOST and TAVERNBENCH_API_KEY in `env`, which is `process.env` in Node. Throws a
-   * `ConfigurationError` if either is missing.
+   * Creates a client from TAVERNBENCH_HOST and TAVERNBENCH_API_KEY in `env`, which is `process.env` in Node. With no
+   * key, it uses the login that `tavernbench login` saved for that host. Throws a `ConfigurationError` if there is none.
    */
   static fromEnv(env: Record<string, string | undefined>, options: TransportOptions = {}): Client {
-    const { TAVERNBENCH_HOST: host, TAVERNBENCH_API_KEY: apiKey } = env;
-    if (!host || !apiKey) throw new ConfigurationError("Set both TAVERNBENCH_HOST and TAVERNBENCH_API_KEY.");
+    const { TAVERNBENCH_HOST: host } = env;
+    const apiKey = host && (env.TAVERNBENCH_API_KEY || savedLogin(checkedOrigin(host), env));
+    if (!host || !apiKey)
+      throw new ConfigurationError(
+        "Set both TAVERNBENCH_HOST and TAVERNBENCH_API_KEY, or set the host and run tavernbench login.",
+      );
     return new Client({ ...options, host, apiKey });
+  }
+
+  /** Tells whose login this client uses. An ordinary API key is refused. */
+  getLogin(): Promise<Login> {
+    return this.transport.send(API.getLogin);
+  }
+
+  /** Revokes the login that this client uses, and ends its active runs unscored. */
+  async logOut(): Promise<void> {
+    await this.transport.send(API.logOut);
   }
 
   /**

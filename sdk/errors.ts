@@ -29,6 +29,11 @@ export class TypedError extends TavernBenchError {
   readonly failure: Failure;
   /** The id of the request in the lab's log, or null if the reply had no X-Request-Id header. */
   readonly requestId: string | null;
+  /**
+   * True when this refused a retry, and an earlier attempt whose reply was lost may have been applied. That can happen
+   * only to a deletion, or to a request that carries a password.
+   */
+  mayHaveApplied = false;
 
   constructor(status: number, failure: Failure, requestId: string | null = null) {
     super(failure.message);

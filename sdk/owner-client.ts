@@ -14,9 +14,12 @@ import type {
   SignInRequest,
 } from "../core/protocol/account.ts";
 import type { PageQuery } from "../core/protocol/fields.ts";
+import type { LoginRequest } from "../core/protocol/login.ts";
 import type { ParticipantChange, Study } from "../core/protocol/study.ts";
+import { TypedError } from "./errors.ts";
 import { ReviewClient } from "./review-client.ts";
-import { Transport, type TransportOptions } from "./transport.ts";
+import { SessionTransport } from "./session-transport.ts";
+import type { TransportOptions } from "./transport.ts";
 import { API, type EvidenceExport } from "./wire.ts";
 
 export interface Visitor {
@@ -31,46 +34,48 @@ export interface Visitor {
  * holds the CSRF token.
  */
 export class OwnerClient extends ReviewClient {
-  readonly #headers: Record<string, string>;
+  readonly #session: SessionTransport;
 
   constructor(origin: string, options: TransportOptions = {}) {
-    const headers = {};
-    super(new Transport(origin, headers, options));
-    this.#headers = headers;
+    const session = new SessionTransport(origin, options);
+    super(session);
+    this.#session = session;
   }
 
   /** Tells who is signed in. It fetches the session only if one exists, because browsers log a 401 as an error. */
   async visitor(): Promise<Visitor> {
     const { signed_in, needs_first_account } = await this.transport.send(API.getSetup);
-    const account = signed_in ? this.#adoptSession(await this.transport.send(API.getSession)) : null;
+    const account = signed_in ? this.#session.adopt(await this.transport.send(API.getSession)) : null;
     return { account, needsFirstAccount: needs_first_account };
   }
 
   /** Creates the operator's account with the lab's setup secret, and signs in. */
-  async setUp(body: SetupRequest): Promise<Account> {
-    return this.#adoptSession(await this.transport.send(API.setUp, { body }));
+  setUp(body: SetupRequest): Promise<Account> {
+    return this.#createAccount(this.transport.send(API.setUp, { body }), body);
   }
 
   async signIn(body: SignInRequest): Promise<Account> {
-    return this.#adoptSession(await this.transport.send(API.signIn, { body }));
+    return this.#session.adopt(await this.transport.send(API.signIn, { body }));
   }
 
   /** Creates an account with an invitation's secret, and signs in. */
-  async join(body: JoinRequest): Promise<Account> {
-    return this.#adoptSession(await this.transport.send(API.join, { body }));
+  join(body: JoinRequest): Promise<Account> {
+    return this.#createAccount(this.transport.send(API.join, { body }), body);
   }
 
   /** Sets a password with a reset link's secret, and signs in. */
   async resetPassword(body: ResetRequest): Promise<Account> {
-    return this.#adoptSession(await this.transport.send(API.resetPassword, { body }));
+    return this.#session.adopt(await this.transport.send(API.resetPassword, { body }));
   }
 
-  /** Changes the password, and ends the account's other sessions. */
+  /** Changes the password, and ends the account's logins and other sessions. */
   async changePassword(body: PasswordChange): Promise<Account> {
-    return this.#adoptSession(await this.transport.send(API.changePassword, { body }));
+    const change = (current_password?: string) =>
+      this.transport.send(API.changePassword, { body: { ...body, current_password } });
+    return this.#session.adopt(await recovering(change(body.current_password), () => change(body.password)));
   }
 
-  /** Ends this session, or with `everywhere` all of the account's sessions. */
+  /** Ends this session, or with `everywhere` all of the account's sessions and logins. */
   async signOut({ everywhere = false } = {}): Promise<void> {
     await this.transport.send(everywhere ? API.signOutEverywhere : API.signOut);
   }
@@ -92,6 +97,21 @@ export class OwnerClient extends ReviewClient {
   /** Revokes a key, and ends its active runs unscored. */
   async revokeKey(id: string): Promise<ApiKey> {
     return (await this.transport.send(API.revokeKey, { id })).key;
+  }
+
+  /** Tells what is asking for a login with the code that `tavernbench login` shows. */
+  findLoginRequest(code: string): Promise<LoginRequest> {
+    return this.transport.send(API.findLoginRequest, { body: { code } });
+  }
+
+  /** Approves or denies a request for a login, which uses up its code. */
+  async decideLogin(code: string, approve: boolean): Promise<void> {
+    await this.transport.send(API.decideLogin, { body: { code, approve } });
+  }
+
+  /** Disables another account, or enables it again. Only the operator may call it. */
+  async setDisabled(id: string, disabled: boolean): Promise<Account> {
+    return (await this.transport.send(API.changeAccount, { id, body: { disabled } })).account;
   }
 
   /** Returns one page of the lab's accounts, newest first. Only the operator may call it. */
@@ -136,8 +156,20 @@ export class OwnerClient extends ReviewClient {
     return (await this.transport.send(API.removeParticipant, { id })).study;
   }
 
-  #adoptSession({ account, csrf_token }: Session): Account {
-    this.#headers["X-CSRF-Token"] = csrf_token;
-    return account;
+  /** Makes an account. If the reply was lost and the account exists, its new password signs in. */
+  async #createAccount(sent: Promise<Session>, { username, password }: SignInRequest): Promise<Account> {
+    return this.#session.adopt(
+      await recovering(sent, () => this.transport.send(API.signIn, { body: { username, password } })),
+    );
+  }
+}
+
+/** When a retry is refused and the first attempt may have been applied, `confirm` succeeds only if it was. */
+async function recovering(sent: Promise<Session>, confirm: () => Promise<Session>): Promise<Session> {
+  try {
+    return await sent;
+  } catch (error) {
+    if (!(error instanceof TypedError && error.mayHaveApplied)) throw error;
+    return confirm().catch(() => Promise.reject(error));
   }
 }

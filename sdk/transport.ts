@@ -87,6 +87,9 @@ export class Transport {
       // The simulated user is still replying. The lab has already waited, so this needs no backoff and uses no retry.
       // The loop is bounded because the lab ends the run if the user never answers.
       if (refusal?.code === "user_pending") continue;
+      // No Idempotency-Key covers these, so their own first attempt can be the reason why a retry is refused.
+      const isUncovered = route.method === "DELETE" || route.takesPassword;
+      if (refusal && !attempt.retry && retried > 0 && isUncovered) refusal.mayHaveApplied = true;
       const waitMs = attempt.waitMs ?? FIRST_BACKOFF_MS * 2 ** retried * (0.5 + Math.random() / 2);
       if (!attempt.retry || waitMs > MAX_WAIT_MS) throw attempt.error;
       if (refusal?.code === "rate_limited") {

@@ -1,15 +1,18 @@
-import { statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { megabytes } from "../../core/protocol/figures.ts";
 import { ROUTES } from "../../core/protocol/routes.ts";
 import { keyOf, PROVIDER_VARIABLES, type ProviderName } from "../../models/catalog.ts";
 import { REGISTRY } from "../../scenarios/registry.ts";
 import { type Client, checkedOrigin, USER_AGENT, VERSION } from "../../sdk/client.ts";
 import { TavernBenchError, TypedError } from "../../sdk/errors.ts";
+import { loginFile } from "../../sdk/saved-login.ts";
 import { Transport } from "../../sdk/transport.ts";
 import { homeFolder } from "../runner/home.ts";
 import { connect } from "./connect.ts";
+import { messageOf } from "./errors.ts";
 import { findDiskProblem } from "./local/disk.ts";
 import { pathsIn } from "./local/folder.ts";
+import { KEY_WINS } from "./login.ts";
 
 export interface Check {
   name: string;
@@ -48,13 +51,19 @@ export async function* runChecks(): AsyncGenerator<Check> {
     }
     const { client, isLocal } = await connect();
     if (isLocal) yield* checkLocalLab(client);
+    else {
+      stage = "login";
+      yield* checkLogin(client);
+    }
     stage = "key";
     yield* checkAccount(client);
   } catch (error) {
     if (!(error instanceof TavernBenchError)) throw error;
     const advice =
-      error instanceof TypedError && error.status === 401 ? " Create one on the lab's site, under Account." : "";
-    yield failed(stage, error.message + advice);
+      error instanceof TypedError && error.status === 401 && stage === "key"
+        ? " Create one on the lab's site, under Account."
+        : "";
+    yield failed(stage, messageOf(error) + advice);
   }
 }
 
@@ -78,7 +87,23 @@ async function checkHost(origin: string): Promise<Check> {
 function* checkLocalLab({ host }: Client): Generator<Check> {
   const [folder, { key }] = [homeFolder(), pathsIn(homeFolder())];
   yield passed("lab", `The local one runs at ${host}, with its data in ${folder}.`);
-  if (statSync(key).mode & 0o077) yield failed("key", `Other users can read ${key}. Set its mode to 600.`);
+  yield* checkPrivate("key", key);
+}
+
+async function* checkLogin(client: Client): AsyncGenerator<Check> {
+  const path = loginFile(client.host, process.env);
+  if (!existsSync(path)) return;
+  yield* checkPrivate("login", path);
+  yield passed(
+    "login",
+    process.env.TAVERNBENCH_API_KEY
+      ? `One is saved. ${KEY_WINS}`
+      : `You are logged in as ${(await client.getLogin()).username}, and see all of that account's runs.`,
+  );
+}
+
+function* checkPrivate(name: string, path: string): Generator<Check> {
+  if (statSync(path).mode & 0o077) yield failed(name, `Other users can read ${path}. Set its mode to 600.`);
 }
 
 async function* checkAccount(client: Client): AsyncGenerator<Check> {

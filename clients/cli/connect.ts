@@ -1,8 +1,9 @@
-import { Client } from "../../sdk/client.ts";
+import { Client, checkedOrigin } from "../../sdk/client.ts";
+import { savedLogin } from "../../sdk/saved-login.ts";
 import { homeFolder } from "../runner/home.ts";
 import { UsageError } from "./errors.ts";
 import { ensureRunning } from "./local/background.ts";
-import { ensureKey, signInLink } from "./local/control.ts";
+import { ensureKey, fetchAsOwner, signInLink } from "./local/control.ts";
 import { namingFullDisk } from "./local/disk.ts";
 import { findRunningLab } from "./local/folder.ts";
 import { checkUserBaseUrl } from "./local/settings.ts";
@@ -35,20 +36,26 @@ export async function connect({ userBaseUrl }: { userBaseUrl?: string } = {}): P
   const lab = await namingFullDisk(folder, () => ensureRunning(folder, userBaseUrl));
   const apiKey = await namingFullDisk(folder, () => ensureKey(lab, folder));
   return {
-    client: new Client({ host: lab.host, apiKey, onWait }),
+    client: new Client({ host: lab.host, apiKey, onWait, fetch: fetchAsOwner(lab) }),
     isLocal: true,
     link: (path) => signInLink(lab, path),
   };
 }
 
-/** Returns a client for TAVERNBENCH_HOST and TAVERNBENCH_API_KEY, or null when neither is set. */
+/** Returns a client for TAVERNBENCH_HOST, with TAVERNBENCH_API_KEY or else its login, or null when neither is set. */
 export function namedClient(): Client | null {
-  const { TAVERNBENCH_HOST: host, TAVERNBENCH_API_KEY: apiKey } = process.env;
-  if (host && apiKey) return new Client({ host, apiKey, onWait });
-  if (!host && !apiKey) return null;
-  const missing = host ? "TAVERNBENCH_API_KEY" : "TAVERNBENCH_HOST";
+  const { TAVERNBENCH_HOST: host, TAVERNBENCH_API_KEY: key } = process.env;
+  if (!host) {
+    if (!key) return null;
+    throw new UsageError(
+      "TAVERNBENCH_HOST is not set. Set both TAVERNBENCH_HOST and TAVERNBENCH_API_KEY, or neither for the local lab.",
+    );
+  }
+  const origin = checkedOrigin(host);
+  const apiKey = key || savedLogin(origin, process.env);
+  if (apiKey) return new Client({ host, apiKey, onWait });
   throw new UsageError(
-    `${missing} is not set. Set both TAVERNBENCH_HOST and TAVERNBENCH_API_KEY, or neither for the local lab.`,
+    `TAVERNBENCH_API_KEY is not set, and you are not logged in to ${origin}. Set it, or run tavernbench login. For the local lab, unset TAVERNBENCH_HOST.`,
   );
 }
 

@@ -14,6 +14,7 @@ import { addFork } from "./commands/fork.ts";
 import { addImport } from "./commands/import.ts";
 import { addInit } from "./commands/init.ts";
 import { addLabel } from "./commands/label.ts";
+import { addLogin } from "./commands/login.ts";
 import { addMcp } from "./commands/mcp.ts";
 import { addOpen } from "./commands/open.ts";
 import { addPlay } from "./commands/play.ts";
@@ -29,9 +30,9 @@ import { exitWhenOutputFails, guardConsole } from "./standard-streams.ts";
 
 const HELP = `
 Environment:
-  TAVERNBENCH_HOST, TAVERNBENCH_API_KEY  The lab to use. Set both, or neither.
-  TAVERNBENCH_HOME                       With neither, the local lab's folder (~/.tavernbench).
-                                         It is started when needed, and stops after 30 idle minutes.
+  TAVERNBENCH_HOST, TAVERNBENCH_API_KEY  The lab to use. With no key, the host's login is used.
+  TAVERNBENCH_HOME                       The folder of the logins and the local lab (~/.tavernbench).
+                                         With no host, that lab starts, and stops after 30 idle minutes.
 
 Exit codes: 0 done, 1 an error or a failed check, 2 wrong usage.
 
@@ -55,7 +56,7 @@ const GROUPS = {
   "τ-bench:": [addDatasets, addImport],
   "Explain a run:": [addDiagnose, addLabel, addDiff, addFork, addBisect, addReplay],
   "Keep evidence:": [addExport, addVerify],
-  "The lab:": [addServe, addMcp, addOpen, addStop, addConcierge, addDoctor],
+  "The lab:": [addServe, addLogin, addMcp, addOpen, addStop, addConcierge, addDoctor],
 };
 for (const [heading, commands] of Object.entries(GROUPS)) {
   program.commandsGroup(heading);

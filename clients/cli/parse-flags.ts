@@ -1,5 +1,5 @@
 import { InvalidArgumentError } from "commander";
-import { Label } from "../../core/protocol/fields.ts";
+import { Name } from "../../core/protocol/fields.ts";
 import { LIMITS } from "../../core/protocol/limits.ts";
 
 export function wholeNumber(low: number, high: number): (text: string) => number {
@@ -30,8 +30,10 @@ export function amount(text: string): number {
 }
 
 export function label(text: string): string {
-  if (Label.safeParse(text).success) return text;
-  throw new InvalidArgumentError(`It must have 1 to ${LIMITS.labelChars} characters.`);
+  if (Name.safeParse(text).success) return text;
+  throw new InvalidArgumentError(
+    `It must have 1 to ${LIMITS.labelChars} characters, and not only spaces or invisible ones.`,
+  );
 }
 
 export function commaList(text: string): string[] {

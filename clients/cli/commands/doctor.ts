@@ -7,7 +7,7 @@ export function addDoctor(program: Command): void {
     .command("doctor")
     .summary("say what is wrong with your set-up")
     .description(
-      "Check this machine, the lab and the key. With an operator's key, also the lab's upkeep. Exits 1 if a check fails.",
+      "Check this machine, the lab, and the key or login. With an operator's key, also the lab's upkeep. Exits 1 if a check fails.",
     )
     .action(async (_options: object, command: Command) => {
       const checks = await Array.fromAsync(runChecks());

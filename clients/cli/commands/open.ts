@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import { runPath, trialSetPath } from "../../../core/protocol/site-paths.ts";
 import type { Client } from "../../../sdk/client.ts";
 import { connect } from "../connect.ts";
+import { openBrowser } from "../open-browser.ts";
 import { print, wantsJson } from "../output.ts";
 import { isTrialSetId } from "../parse-flags.ts";
 
@@ -17,16 +18,11 @@ export function addOpen(program: Command): void {
       const url = await link(path);
       await print(command, { url }, () => url);
       // A sign-in link works once, so the browser gets its own. If no browser opens, the printed link still works.
-      if (!wantsJson(command)) await openBrowser(await link(path)).catch(() => {});
+      if (!wantsJson(command)) await openBrowser(await link(path));
     });
 }
 
 async function pathOf(client: Client, id: string): Promise<string> {
   if (isTrialSetId(id)) return trialSetPath((await client.getTrialSet(id)).trial_set.id);
   return runPath((await client.evidence(id)).run.id);
-}
-
-async function openBrowser(url: string): Promise<void> {
-  const { default: open } = await import("open");
-  await open(url);
 }

@@ -21,6 +21,15 @@ export async function ensureKey(lab: RunningLab, folder: string): Promise<string
   return key;
 }
 
+/** Returns a `fetch` that proves to the lab that the caller can read its folder, which earns the owner's view. */
+export function fetchAsOwner({ controlSecret }: RunningLab): typeof fetch {
+  return (url, init) => {
+    const headers = new Headers(init?.headers);
+    headers.set("X-Control-Secret", controlSecret);
+    return fetch(url, { ...init, headers });
+  };
+}
+
 /** Returns a single-use link that signs the owner in and leads to `path`. */
 export async function signInLink(lab: RunningLab, path: string): Promise<string> {
   return (await control<{ url: string }>(lab, "link", { path })).url;

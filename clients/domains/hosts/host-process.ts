@@ -135,7 +135,8 @@ export class HostProcess {
 }
 
 function startProgram(source: ToolSource, echo: ProcessOptions["echo"]): Program {
-  const { TAVERNBENCH_API_KEY, ...env } = process.env;
+  // With the host left in, an SDK in the tools would pick up that lab's login.
+  const { TAVERNBENCH_API_KEY, TAVERNBENCH_HOST, ...env } = process.env;
   const options = { env, echo, ipc: true, secrets: [TAVERNBENCH_API_KEY ?? ""] };
   const cwd = source.kind === "tau2" ? undefined : dirname(source.file);
   if (source.kind === "typescript")

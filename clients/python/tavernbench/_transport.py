@@ -43,7 +43,7 @@ class Transport:
             raise ConfigurationError("An API key is tb_ and 32 lowercase hex digits.")
         if not isinstance(timeout, (int, float)) or not 0 < timeout < float("inf"):
             raise ConfigurationError("The timeout must be a number of seconds above 0.")
-        self.origin, on_loopback = _checked_origin(host)
+        self.origin, on_loopback = checked_origin(host)
         self.closed = False
         self._key = api_key.strip()
         self._timeout = timeout
@@ -128,7 +128,7 @@ def _decode(data: bytes) -> dict[str, Any] | None:
     return reply if isinstance(reply, dict) else None
 
 
-def _checked_origin(host: str) -> tuple[str, bool]:
+def checked_origin(host: str) -> tuple[str, bool]:
     """Returns the origin and whether it is loopback. Errors never quote the host, which may be a misplaced key."""
     match = re.fullmatch(r"(https?://(?:[\w.-]+|\[[0-9a-f:.]+\])(?::\d{1,5})?)/?", str(host).strip().lower())
     try:

@@ -9,6 +9,7 @@ from urllib.parse import urlencode
 
 from . import _shapes as shapes
 from ._files import write_private_json
+from ._login import saved_login
 from ._transport import Transport
 from .errors import ConfigurationError, ProtocolError
 from .run import Run
@@ -30,10 +31,14 @@ class Client:
 
     @classmethod
     def from_env(cls, *, timeout: float = 15.0, retries: int = 4) -> Client:
-        """Reads TAVERNBENCH_HOST and TAVERNBENCH_API_KEY."""
+        """Reads TAVERNBENCH_HOST and TAVERNBENCH_API_KEY. With no key, it uses the host's `tavernbench login`."""
         host, api_key = os.environ.get("TAVERNBENCH_HOST"), os.environ.get("TAVERNBENCH_API_KEY")
+        if host and not api_key:
+            api_key = saved_login(host)
         if not host or not api_key:
-            raise ConfigurationError("Set both TAVERNBENCH_HOST and TAVERNBENCH_API_KEY.")
+            raise ConfigurationError(
+                "Set both TAVERNBENCH_HOST and TAVERNBENCH_API_KEY, or set the host and run tavernbench login."
+            )
         return cls(host, api_key, timeout=timeout, retries=retries)
 
     @property
@@ -51,6 +56,14 @@ class Client:
 
     def __repr__(self) -> str:
         return f"Client({self.host!r})"
+
+    def get_login(self) -> dict[str, Any]:
+        """Tells whose login this client uses. An ordinary API key is refused."""
+        return self._get("/api/v1/login", {"username": str, "key": dict})
+
+    def log_out(self) -> None:
+        """Revokes the login that this client uses, and ends its active runs unscored."""
+        self._transport.send("DELETE", "/api/v1/login", {"key": dict})
 
     # Playing
 
