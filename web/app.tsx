@@ -19,6 +19,7 @@ function lazyPage<Props extends object>(load: () => Promise<ComponentType<Props>
 const AccountPage = lazyPage(async () => (await import("./pages/account.tsx")).AccountPage);
 const ComparePage = lazyPage(async () => (await import("./pages/compare.tsx")).ComparePage);
 const DiffPage = lazyPage(async () => (await import("./pages/diff.tsx")).DiffPage);
+const LoginPage = lazyPage(async () => (await import("./pages/login.tsx")).LoginPage);
 const StudyPage = lazyPage(async () => (await import("./pages/study.tsx")).StudyPage);
 const TrialSetPage = lazyPage(async () => (await import("./pages/trial-set.tsx")).TrialSetPage);
 const VariationPage = lazyPage(async () => (await import("./pages/variation.tsx")).VariationPage);
@@ -82,6 +83,9 @@ function OwnerPages({ account }: { account: Account }): ReactNode {
       <Route path="/trial-sets/:id">{({ id }) => <TrialSetPage key={id} id={id} />}</Route>
       <Route path="/trial-sets/:id/compare/:other">{({ id, other }) => <ComparePage id={id} otherId={other} />}</Route>
       <Route path="/trial-sets/:id/variation">{({ id }) => <VariationPage id={id} />}</Route>
+      <Route path="/login">
+        <LoginPage account={account} />
+      </Route>
       <Route path="/study">
         <StudyPage />
       </Route>

@@ -6,13 +6,16 @@ import {
   audit,
   auditOnPhone,
   button,
+  declineNextQuestion,
   expectRefusals,
+  isInView,
   lab,
   link,
   MARKUP,
   newVisitor,
   page,
   region,
+  submit,
   table,
   textOf,
   urlOf,
@@ -20,11 +23,6 @@ import {
 } from "./visit.ts";
 
 const [PASSWORD, NEXT] = ["a long enough password", "another long password"];
-
-async function submit(action, fields) {
-  for (const [label, value] of Object.entries(fields)) await page.getByLabel(label).fill(value);
-  await button(action).click();
-}
 
 it("tells a visitor what the lab is and is not, under a strict policy", async () => {
   const response = await page.goto(lab.host);
@@ -56,6 +54,7 @@ it("shows a key once and revokes it, and deletes a data set once nothing needs i
   await link("Data sets").click();
   await button("Delete").click();
   await textOf(page.getByRole("alert")).toContain("1 trial set need this data set");
+  expect(await link("Trial set “l”").getAttribute("href")).toBe(`/trial-sets/${set.id}`);
   await audit();
   await client.deleteTrialSet(set.id);
   await button("Delete").click();
@@ -95,7 +94,7 @@ it("invites a member, resets and changes that password, and signs out everywhere
   await textOf(page.getByRole("alert")).toContain("The username or the password is wrong");
 
   await operator.reload();
-  await operator.getByRole("row", { name: "sample member" }).getByRole("button").click();
+  await operator.getByRole("row", { name: "sample member" }).getByRole("button", { name: "reset link" }).click();
   await page.goto(await operator.getByText("/reset#").innerText());
   await submit("Set password", { "New password": PASSWORD });
   await region("No runs yet").waitFor();
@@ -145,13 +144,33 @@ it("runs the study from its first code to a verdict, and exports it", async () =
   await textOf(page.getByRole("row", { name: "P6" })).toMatch(/\t1 initial run, 1 rerun\t/);
   await audit();
 
+  expectRefusals("net::ERR_FAILED");
+  await page.route("**/participants/*", (route) =>
+    route.request().postData().includes("paid") ? route.abort() : route.continue(),
+  );
+  await page.getByLabel("P5: Paid").selectOption("yes");
+  await page.getByLabel("P6 completed").click();
+  await textOf(page.getByRole("row", { name: "P6" })).toContain("completion");
+  await textOf(page.getByRole("row", { name: "P5" }).getByRole("alert")).toContain("P5, paid: Could not reach");
+  await page.unrouteAll();
+
+  // The page does not know of these runs when the last tick is made.
   for (const episode_kind of ["initial", "rerun"])
     await lab.client.abort(await playMoves(lab.client, [], { participant_code: "P6", episode_kind }));
+  const asked = declineNextQuestion();
+  await page.getByLabel("P6 completed").click();
+  expect(await asked).toContain("fixes the cohort for good");
+  await expect.poll(() => page.getByLabel("P6 completed").isChecked()).toBe(false);
+  await textOf(page.getByRole("main")).toMatch(/5 of the 6.*--episode-kind rerun/s);
+  await page.getByLabel("P6 completed").click();
+  await textOf(region("Verdict")).toContain("0 yes, 0 no, 6 unknown");
   for (const code of codes) await page.getByLabel(`${code}: Paid`).selectOption("no");
   await textOf(region("Verdict")).toMatch(
     /^Stop platform investment and keep the research artifact.*undecided.*missed/s,
   );
   await audit();
+  await page.setViewportSize({ width: 390, height: 700 });
+  expect(await isInView(page.getByText("missed", { exact: true }), { sideways: true })).toBe(true);
   const [download] = await Promise.all([page.waitForEvent("download"), button("Export").click()]);
   expect(await new Response(await download.createReadStream()).json()).toMatchObject({ verdict: "stop", eligible: 6 });
 });

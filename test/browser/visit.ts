@@ -12,6 +12,7 @@ export let box;
 let browser;
 let problems;
 let refusals;
+let decline;
 
 beforeAll(async () => {
   browser = await launchChromium();
@@ -35,16 +36,29 @@ export async function newVisitor() {
   const context = await browser.newContext({ viewport: { width: 1440, height: 900 }, timezoneId: "Asia/Tokyo" });
   page = await context.newPage();
   page.setDefaultTimeout(15_000);
-  page.on("dialog", (dialog) => dialog.accept());
+  page.on("dialog", (dialog) => {
+    const declined = decline;
+    decline = undefined;
+    return declined ? dialog.dismiss().then(() => declined(dialog.message())) : dialog.accept();
+  });
   page.on("pageerror", (error) => problems.push(error.message));
   page.on("request", (request) => request.url().startsWith(lab.host) || problems.push(request.url()));
   page.on("console", (message) => {
-    const expected = refusals.some((status) => message.text().includes(`status of ${status}`));
+    const expected = refusals.some((status) =>
+      message.text().includes(typeof status === "number" ? `status of ${status}` : status),
+    );
     if (message.type() === "error" && !expected) problems.push(message.text());
   });
 }
 
-/** Chromium logs each refused request as an error, also one that a test provokes. */
+/** Every other question is accepted. Resolves to this one's text. */
+export function declineNextQuestion() {
+  return new Promise((resolve) => {
+    decline = resolve;
+  });
+}
+
+/** Chromium logs each refused or failed request as an error, also one that a test provokes. */
 export function expectRefusals(...statuses) {
   refusals.push(...statuses);
 }
@@ -60,6 +74,17 @@ export const button = (name) => page.getByRole("button", { name, exact: true });
 export const link = (name) => page.getByRole("link", { name, exact: true });
 export const textOf = (locator) => expect.poll(() => locator.innerText(), { timeout: 15_000 });
 export const urlOf = () => expect.poll(() => page.url().replace(lab.host, ""));
+
+export async function submit(action, fields) {
+  for (const [label, value] of Object.entries(fields)) await page.getByLabel(label).fill(value);
+  await button(action).click();
+}
+
+/** With `sideways`, it may be above or below the window. */
+export async function isInView(locator, { sideways = false } = {}) {
+  const [{ x, y, width, height }, size] = [await locator.boundingBox(), locator.page().viewportSize()];
+  return x >= 0 && x + width <= size.width + 1 && (sideways || (y >= -1 && y + height <= size.height + 1));
+}
 
 /** Holds the page as it stands to axe in light and dark, and to showing markup as text. */
 export async function audit() {

@@ -1,6 +1,10 @@
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
+import { Link } from "wouter";
+import { DatasetUses } from "../../core/protocol/dataset.ts";
+import { runPath, trialSetPath } from "../../core/protocol/site-paths.ts";
 import { LOG_SCENARIO } from "../../scenarios/logs/wire.ts";
+import { TypedError } from "../../sdk/errors.ts";
 import { lab, refresh } from "../api.ts";
 import { ActionButton, Copyable } from "../components/controls.tsx";
 import { pairs, Time } from "../components/labels.tsx";
@@ -47,6 +51,7 @@ export function Datasets(): ReactNode {
                       question={`Delete ${id}?`}
                       act={() => lab.deleteDataset(id)}
                       onDone={refresh("datasets")}
+                      explain={linksToUses}
                     >
                       Delete
                     </ActionButton>
@@ -58,5 +63,24 @@ export function Datasets(): ReactNode {
         }
       </Loaded>
     </>
+  );
+}
+
+function linksToUses(error: Error): ReactNode {
+  const uses = error instanceof TypedError && DatasetUses.safeParse(error.failure.details).data;
+  if (!uses) return null;
+  return (
+    <ul aria-label="The newest that need it">
+      {uses.trial_sets.map(({ id, label }) => (
+        <li key={id}>
+          <Link href={trialSetPath(id)}>Trial set “{label}”</Link>
+        </li>
+      ))}
+      {uses.run_ids.map((id) => (
+        <li key={id}>
+          <Link href={runPath(id)}>{id}</Link>
+        </li>
+      ))}
+    </ul>
   );
 }

@@ -11,7 +11,10 @@ import { ShownOnce } from "./shown-once.tsx";
 export function Keys(): ReactNode {
   return (
     <>
-      <p className="muted">A key reaches only the runs that it starts. Revoking it ends its active runs, unscored.</p>
+      <p className="muted">
+        A key reaches only the runs that it starts. A login, from <code>tavernbench login</code>, sees all of your runs.
+        Revoking either ends the active runs that it started, unscored.
+      </p>
       <Form
         action="Create key"
         className="inline"
@@ -40,7 +43,14 @@ export function Keys(): ReactNode {
             rows={keys}
             keyOf={({ id }) => id}
             columns={[
-              ["Label", ({ label }) => label],
+              [
+                "Label",
+                ({ label, is_login }) => (
+                  <>
+                    {label} {is_login && <span className="badge">login</span>}
+                  </>
+                ),
+              ],
               ["Created", ({ created_at }) => <Time at={created_at} />],
               ["Status", statusCell],
             ]}

@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from "react";
-import type { NewLink } from "../../core/protocol/account.ts";
+import type { Account, NewLink } from "../../core/protocol/account.ts";
 import { LIMITS } from "../../core/protocol/limits.ts";
 import { lab, refresh } from "../api.ts";
 import { ActionButton, Field, Form } from "../components/controls.tsx";
@@ -13,7 +13,7 @@ const LINK_KINDS = {
   password_reset: { name: "Password reset", path: "/reset" },
 };
 
-export function Members(): ReactNode {
+export function Members({ account: operator }: { account: Account }): ReactNode {
   const [newLink, setNewLink] = useState<NewLink>();
   const showLink = (link: NewLink | undefined) => {
     setNewLink(link);
@@ -77,13 +77,27 @@ export function Members(): ReactNode {
             rows={accounts}
             keyOf={({ id }) => id}
             columns={[
-              ["Account", ({ username }) => username],
+              [
+                "Account",
+                ({ username, disabled_at }) => (
+                  <>
+                    {username} {disabled_at && <span className="badge failed">disabled</span>}
+                  </>
+                ),
+              ],
               ["Role", ({ role }) => role],
               ["Joined", ({ created_at }) => <Time at={created_at} />],
               [
                 "Action",
-                ({ id }) => (
-                  <ActionButton act={() => lab.createResetLink(id).then(showLink)}>Make a reset link</ActionButton>
+                (account) => (
+                  <div className="inline">
+                    {!account.disabled_at && (
+                      <ActionButton act={() => lab.createResetLink(account.id).then(showLink)}>
+                        Make a reset link
+                      </ActionButton>
+                    )}
+                    {account.id !== operator.id && <DisableButton account={account} />}
+                  </div>
                 ),
               ],
             ]}
@@ -91,5 +105,19 @@ export function Members(): ReactNode {
         )}
       </Paged>
     </>
+  );
+}
+
+function DisableButton({ account: { id, username, disabled_at } }: { account: Account }): ReactNode {
+  const question = `Disable “${username}”? Its keys, logins, sessions, reset links and active runs end for good. Its stored runs are kept, and you can enable it again.`;
+  return (
+    <ActionButton
+      question={disabled_at ? undefined : question}
+      act={() =>
+        lab.setDisabled(id, !disabled_at).finally(() => Promise.all([refresh("accounts")(), refresh("links")()]))
+      }
+    >
+      {disabled_at ? "Enable" : "Disable"}
+    </ActionButton>
   );
 }

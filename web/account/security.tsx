@@ -8,10 +8,13 @@ export function Security({ account }: { account: Account }): ReactNode {
     <div className="columns">
       <section className="card stack" aria-label="Password">
         <h2>{account.has_password ? "Change your password" : "Set a password"}</h2>
-        <p className="muted">This signs out your other browsers. Your keys keep working.</p>
+        <p className="muted">
+          This signs out your other browsers and your command-line logins. Your API keys keep working.
+        </p>
         <Form
           action="Save password"
           send={(field) => lab.changePassword({ current_password: field("current"), password: field("password") })}
+          ifUnsure="If the old password no longer works, use the new one."
           onDone={setAccount}
           done={() => <output>Your password has been saved.</output>}
         >
@@ -24,7 +27,10 @@ export function Security({ account }: { account: Account }): ReactNode {
       </section>
       <section className="card stack" aria-label="Sessions">
         <h2>Sessions</h2>
-        <p className="muted">This ends every session of the account, also this one.</p>
+        <p className="muted">
+          This ends every session of the account, also this one, and every command-line login. Your API keys keep
+          working.
+        </p>
         <ActionButton act={() => lab.signOut({ everywhere: true })} onDone={() => setAccount(null)}>
           Sign out everywhere
         </ActionButton>

@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import { Copyable } from "../components/controls.tsx";
+import { scrollIntoView } from "../components/write-error.tsx";
 
 interface Props {
   label: string;
@@ -10,9 +11,13 @@ interface Props {
 
 export function ShownOnce({ label, text, children }: Props): ReactNode {
   if (text === null)
-    return <p className="error">The reply that held the secret was lost. Cancel that one, and make another.</p>;
+    return (
+      <p className="error" ref={scrollIntoView}>
+        The reply that held the secret was lost. Cancel that one, and make another.
+      </p>
+    );
   return (
-    <section className="card stack" aria-label={label}>
+    <section key={text} className="card stack" aria-label={label} ref={scrollIntoView}>
       <p>{children} It is not stored, and will not be shown again.</p>
       <Copyable text={text} />
     </section>

@@ -1,9 +1,9 @@
-import { useMutation } from "@tanstack/react-query";
-import { type InputHTMLAttributes, type ReactNode, type SubmitEvent, useRef, useState } from "react";
+import { type InputHTMLAttributes, type MouseEvent, type ReactNode, type SubmitEvent, useRef, useState } from "react";
 import { MIN_PASSWORD_CHARS } from "../../core/protocol/account.ts";
-import { ErrorNote } from "./loaded.tsx";
+import { useWrite } from "./use-write.ts";
+import { WriteError, type WriteErrorProps } from "./write-error.tsx";
 
-interface FormProps<Result> {
+interface FormProps<Result> extends Pick<WriteErrorProps, "ifUnsure"> {
   /** The label of the submit button. */
   action: string;
   className?: string;
@@ -15,42 +15,48 @@ interface FormProps<Result> {
   children: ReactNode;
 }
 
-/** A form that resets only on success, so that a refused submission loses nothing that was typed. */
+/** A form that resets only on success, and only if it still holds what was sent, so nothing that was typed is lost. */
 export function Form<Result>({
   action,
   className = "stack",
   send,
   onDone,
   done,
+  ifUnsure,
   children,
 }: FormProps<Result>): ReactNode {
-  const submission = useMutation({
-    mutationFn: async (form: HTMLFormElement) => {
-      const fields = new FormData(form);
-      const result = await send((name) => String(fields.get(name) ?? ""));
-      form.reset();
-      return result;
-    },
-    onSuccess: (result) => onDone?.(result),
-    // The result can hold a secret, so it must not stay in the cache after the form is gone.
-    gcTime: 0,
-  });
+  const submission = useWrite(async (form: HTMLFormElement) => {
+    const fields = new FormData(form);
+    const result = await send((name) => String(fields.get(name) ?? ""));
+    if (JSON.stringify([...new FormData(form)]) === JSON.stringify([...fields])) form.reset();
+    return result;
+  }, onDone);
   const submit = (event: SubmitEvent<HTMLFormElement>) => {
     event.preventDefault();
-    submission.mutate(event.currentTarget);
+    submission.start(event.currentTarget);
   };
   return (
     <>
       <form className={className} method="post" onSubmit={submit}>
         {children}
-        <button type="submit" className="primary" disabled={submission.isPending}>
+        <button
+          type="submit"
+          className="primary"
+          disabled={submission.isPending}
+          onClick={(event) => isRepeatClick(event) && event.preventDefault()}
+        >
           {action}
         </button>
       </form>
-      <ErrorNote error={submission.error} />
+      <WriteError error={submission.error} ifUnsure={ifUnsure} />
       {submission.isSuccess && done?.(submission.data)}
     </>
   );
+}
+
+/** A quick lab answers between the two clicks of a double click, and the second may then land on another row's button. */
+function isRepeatClick({ detail }: MouseEvent): boolean {
+  return detail > 1;
 }
 
 export function Field({ label, ...input }: { label: string } & InputHTMLAttributes<HTMLInputElement>): ReactNode {
@@ -69,26 +75,28 @@ export function NewPasswordField(): ReactNode {
   );
 }
 
-interface ActionButtonProps {
+interface ActionButtonProps extends Pick<WriteErrorProps, "explain"> {
   /** A question that the user must confirm first, for an action that cannot be undone. */
   question?: string;
+  className?: string;
   act(): Promise<unknown>;
   onDone?(): unknown;
   children: ReactNode;
 }
 
-export function ActionButton({ question, act, onDone, children }: ActionButtonProps): ReactNode {
-  const mutation = useMutation({ mutationFn: act, onSuccess: () => onDone?.() });
+export function ActionButton({ question, className, act, onDone, explain, children }: ActionButtonProps): ReactNode {
+  const write = useWrite<void, unknown>(act, () => onDone?.());
   return (
     <>
       <button
         type="button"
-        disabled={mutation.isPending}
-        onClick={() => (!question || confirm(question)) && mutation.mutate()}
+        className={className}
+        disabled={write.isPending}
+        onClick={(event) => !isRepeatClick(event) && (!question || confirm(question)) && write.start()}
       >
         {children}
       </button>
-      <ErrorNote error={mutation.error} />
+      <WriteError error={write.error} explain={explain} />
     </>
   );
 }

@@ -1,9 +1,8 @@
-import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { Link, useLocation } from "wouter";
 import type { Account } from "../../core/protocol/account.ts";
 import { lab, setAccount } from "../api.ts";
-import { ErrorNote } from "./loaded.tsx";
+import { ActionButton } from "./controls.tsx";
 
 const PUBLIC_LINKS = { "/open": "Open a file" };
 const SIGNED_IN_LINKS = {
@@ -16,7 +15,6 @@ const SIGNED_IN_LINKS = {
 
 /** `account` is undefined while the session is loading, and null when nobody is signed in. */
 export function Masthead({ account }: { account: Account | null | undefined }): ReactNode {
-  const signOut = useMutation({ mutationFn: () => lab.signOut(), onSuccess: () => setAccount(null) });
   return (
     <header className="masthead">
       <Link href="/" className="brand">
@@ -28,10 +26,9 @@ export function Masthead({ account }: { account: Account | null | undefined }): 
       {account && (
         <>
           <span className="muted">{account.username}</span>
-          <button type="button" onClick={() => signOut.mutate()}>
+          <ActionButton act={() => lab.signOut()} onDone={() => setAccount(null)}>
             Sign out
-          </button>
-          <ErrorNote error={signOut.error} />
+          </ActionButton>
         </>
       )}
     </header>

@@ -5,6 +5,7 @@ import { lab, setAccount } from "../api.ts";
 import { Field, Form, NewPasswordField } from "../components/controls.tsx";
 import { PageTitle } from "../components/labels.tsx";
 
+const TRY_SIGNING_IN = "Try signing in with the new password.";
 const USERNAME_FIELD = <Field label="Username" name="username" autoComplete="username" autoCapitalize="none" />;
 
 /** `first` is true when the lab has no account yet. The page then creates the operator's account instead. */
@@ -14,6 +15,7 @@ export function SignInPage({ first }: { first: boolean }): ReactNode {
     <AuthCard title="Sign in">
       <Form
         action="Sign in"
+        ifUnsure={null}
         send={(field) => lab.signIn({ username: field("username"), password: field("password") })}
         onDone={setAccount}
       >
@@ -39,6 +41,7 @@ function FirstAccountPage(): ReactNode {
     <AuthCard title="Create the operator's account">
       <Form
         action="Create account"
+        ifUnsure={TRY_SIGNING_IN}
         send={(field) =>
           lab.setUp({
             setup_secret: secretFromLink || field("secret"),
@@ -62,6 +65,7 @@ export function JoinPage(): ReactNode {
     <AuthCard title="Create your account">
       <Form
         action="Create account"
+        ifUnsure={TRY_SIGNING_IN}
         send={(field) => lab.join({ secret: linkSecret(), username: field("username"), password: field("password") })}
         onDone={completeSignIn}
       >
@@ -78,6 +82,7 @@ export function ResetPage(): ReactNode {
     <AuthCard title="Choose a new password">
       <Form
         action="Set password"
+        ifUnsure={TRY_SIGNING_IN}
         send={(field) => lab.resetPassword({ secret: linkSecret(), password: field("password") })}
         onDone={completeSignIn}
       >
@@ -87,7 +92,7 @@ export function ResetPage(): ReactNode {
   );
 }
 
-function AuthCard({ title, children }: { title: string; children: ReactNode }): ReactNode {
+export function AuthCard({ title, children }: { title: string; children: ReactNode }): ReactNode {
   return (
     <section className="card narrow stack">
       <PageTitle>{title}</PageTitle>

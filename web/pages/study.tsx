@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import type { Study } from "../../core/protocol/study.ts";
+import { STUDY, type Study } from "../../core/protocol/study.ts";
 import { STUDY_SCENARIO } from "../../sdk/wire.ts";
 import { lab, queries } from "../api.ts";
 import { ActionButton, Field, Form } from "../components/controls.tsx";
@@ -39,6 +39,11 @@ export function StudyPage(): ReactNode {
               <code>--participant-code</code>, to the letter. One counts if it is a live, scored{" "}
               <code>{STUDY_SCENARIO}</code> run, and neither a concierge handshake nor a built-in scripted agent's. It
               still counts after it is deleted.
+            </p>
+            <p className="muted">
+              A run is an initial one unless you add <code>--episode-kind rerun</code>, or send{" "}
+              <code>episode_kind: "rerun"</code> when you start it. As soon as {STUDY.cohortSize} participants are
+              ready, by a tick or by a run, the cohort is fixed for good.
             </p>
             <Form
               action="Add participant"

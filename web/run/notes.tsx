@@ -61,7 +61,7 @@ function NoteForm({ run, selected, onNotes }: Pick<Props, "run" | "selected"> & 
       note: field("note"),
       action_sequence: field("pinned") ? selected : null,
     });
-    drafts.delete(run.id);
+    if (drafts.get(run.id) === field("note")) drafts.delete(run.id);
     return note;
   };
   return (

@@ -1,7 +1,6 @@
 import type { ReactNode } from "react";
 import { type Gate, STUDY, type Study } from "../../core/protocol/study.ts";
 import { Time } from "../components/labels.tsx";
-import { Table } from "../components/table.tsx";
 
 const TONES = {
   collecting: "unscored",
@@ -18,7 +17,7 @@ export function VerdictCard({ study: { verdict, period, eligible, gates } }: { s
       <p className="lead">{STUDY.verdicts[verdict]}</p>
       <Period period={period} />
       {gates ? (
-        <GateTable gates={gates} />
+        <GateList gates={gates} />
       ) : (
         <p>
           {eligible} of the {STUDY.cohortSize} that the cohort needs {eligible === 1 ? "is" : "are"} ready. No gate is
@@ -45,20 +44,24 @@ function Period({ period }: Pick<Study, "period">): ReactNode {
   );
 }
 
-function GateTable({ gates }: { gates: Gate[] }): ReactNode {
+/** This is a list and not a table, so that a phone shows each gate's figures without scrolling sideways. */
+function GateList({ gates }: { gates: Gate[] }): ReactNode {
   return (
-    <Table
-      label="Gates"
-      rows={gates}
-      keyOf={({ outcome }) => outcome}
-      columns={[
-        ["Gate", (gate) => STUDY.gates.find(({ outcome }) => outcome === gate.outcome)?.question],
-        ["Needs", ({ needed }) => `${needed} of ${STUDY.cohortSize}`],
-        ["Yes", ({ yes }) => yes],
-        ["No", ({ no }) => no],
-        ["Unknown", ({ unknown }) => unknown],
-        ["Status", ({ status }) => <span className={`badge ${TONES[status]}`}>{status}</span>],
-      ]}
-    />
+    <ul className="rows gates" aria-label="Gates">
+      {gates.map(({ outcome, needed, yes, no, unknown, status }) => (
+        <li key={outcome}>
+          <div>
+            {STUDY.gates.find((gate) => gate.outcome === outcome)?.question}
+            <p className="muted">
+              {yes} yes, {no} no, {unknown} unknown.{" "}
+              <span className="figure">
+                Needs {needed} of {STUDY.cohortSize}.
+              </span>
+            </p>
+          </div>
+          <span className={`badge ${TONES[status]}`}>{status}</span>
+        </li>
+      ))}
+    </ul>
   );
 }
