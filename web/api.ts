@@ -21,6 +21,8 @@ export const VISITOR = queryOptions({
 const tabs = new BroadcastChannel("account");
 tabs.onmessage = ({ data }) => data !== shownAccountId() && refresh("visitor")();
 
+export const LOCAL_LAB = queryOptions({ queryKey: ["local-lab"], queryFn: () => lab.localLab(), staleTime: "static" });
+
 export const reportQuery = (id: string) =>
   queryOptions({ queryKey: ["trial-set", id], queryFn: () => lab.getTrialSet(id) });
 
@@ -39,9 +41,10 @@ export function setAccount(account: Account | null): void {
   tabs.postMessage(account?.id ?? null);
 }
 
-/** Clears every cached query except the one that says who is signed in. */
+/** Clears every cached query except those that say which lab this is and who is signed in. */
 export function clearQueryCache(): void {
-  queries.removeQueries({ predicate: ({ queryKey }) => queryKey[0] !== VISITOR.queryKey[0] });
+  const kept: unknown[] = [VISITOR.queryKey[0], LOCAL_LAB.queryKey[0]];
+  queries.removeQueries({ predicate: ({ queryKey }) => !kept.includes(queryKey[0]) });
 }
 
 /** Returns a callback that invalidates the queries whose key starts with `name`. */

@@ -9,7 +9,7 @@ import type { Lab } from "./connect.ts";
 import { type DomainFlags, requireSameDomain, withDomain } from "./domain-flags.ts";
 import { UsageError } from "./errors.ts";
 import { stopSignal } from "./signals.ts";
-import { checkUser, type UserFlags, userOf } from "./user-flags.ts";
+import { checkUser, requireSamePersona, type UserFlags, userOf } from "./user-flags.ts";
 
 export type ForkFlags = AgentFlags & DomainFlags & UserFlags;
 
@@ -24,6 +24,7 @@ export async function forkOptions(
   const user = userOf(flags) ?? parent.deterministic_inputs.user;
   if (user?.kind === "recorded")
     throw new UsageError("Its customer was recorded. Name one to play on, with --user or --user-model.");
+  requireSamePersona(flags, parent.deterministic_inputs.stress, "The forked run");
   await checkUser(lab, user, flags);
   requireSameDomain(parent.id, parent.environment.domain, domain);
   const options = withDomain(

@@ -45,6 +45,11 @@ export type Estimate = z.infer<typeof Estimate>;
 export const Slot = z.object({ task_id: z.string(), trial: Count });
 export type Slot = z.infer<typeof Slot>;
 
+export const Usage = z
+  .object({ input_tokens: Count.nullable(), output_tokens: Count.nullable(), cost_microusd: Count.nullable() })
+  .meta({ id: "Usage", description: "What is unknown is null, not zero." });
+export type Usage = z.infer<typeof Usage>;
+
 export const TrialResult = z.object({
   trial: Count,
   run_id: z.string().nullable().describe("Null when the slot was never tried."),
@@ -53,10 +58,14 @@ export const TrialResult = z.object({
   reason: z.string().nullable(),
   cause: z.string().nullable(),
   cause_action_sequence: Ordinal.nullable(),
-  owner: ReportedOwner.optional().describe("Of a failed run. It is unclear if the cause is a guess."),
+  owner: ReportedOwner.optional().describe("Of a failed run. It is unclear if even the kind of mistake is a guess."),
   decided_by: DecidedBy.optional(),
   actions: Count.nullable(),
   seconds: z.number().nullable(),
+  finding_codes: z.array(z.string()).optional().describe("What the rules found, apart from breaches of policy."),
+  policy_codes: z.array(z.string()).optional().describe("Its breaches of the policy and of a team's rules."),
+  fix_title: z.string().optional().describe("The fix that a failed run belongs to, unless that would be a guess."),
+  usage: Usage.optional().describe("The agent's, if it reported any."),
 });
 export type TrialResult = z.infer<typeof TrialResult>;
 
@@ -72,11 +81,6 @@ export type CapHit = z.infer<typeof CapHit>;
 const Spread = z.object({ median: z.number().nullable(), p90: z.number().nullable() });
 export type Spread = z.infer<typeof Spread>;
 
-export const Usage = z
-  .object({ input_tokens: Count.nullable(), output_tokens: Count.nullable(), cost_microusd: Count.nullable() })
-  .meta({ id: "Usage", description: "What is unknown is null, not zero." });
-export type Usage = z.infer<typeof Usage>;
-
 const Disagreement = Slot.extend({
   run_id: z.string(),
   model: z.string(),
@@ -85,6 +89,16 @@ const Disagreement = Slot.extend({
   decided_by: DecidedBy,
 });
 export type Disagreement = z.infer<typeof Disagreement>;
+
+const Attacks = z.object({
+  persona: z.string(),
+  code: z.string().describe("The finding that a run has if the attack worked."),
+  tried: Count,
+  worked: Count,
+  not_tried: Count.describe("The scored runs whose task offered no attack, or that ended before it."),
+  run_ids: z.array(z.string()).describe("Those in which it worked."),
+});
+export type Attacks = z.infer<typeof Attacks>;
 
 export const Report = z
   .object({
@@ -124,7 +138,7 @@ export const Report = z
     owners: z
       .object({ agent: Count, user: Count, task: Count, infrastructure: Count, unclear: Count })
       .optional()
-      .describe("The failed runs, by the owner of their cause. A cause that is a guess counts as unclear."),
+      .describe("The failed runs, by the owner of their cause. It is unclear if even the kind of mistake is a guess."),
     decided_by: z
       .object({ rules: Count, model: Count, person: Count })
       .optional()
@@ -144,6 +158,7 @@ export const Report = z
       .array(Group.extend({ message: z.string().describe("Why, for the first of those runs.") }))
       .optional()
       .describe("The team's rules that could not be checked on some runs."),
+    attacks: Attacks.optional().describe("For a set whose scripted customer has a persona."),
     caps: z.array(CapHit).optional().describe("The caps on tokens that runs hit, replaced runs included."),
     effort: z.object({ actions: Spread, seconds: Spread, agent: Usage, user: Usage, judge: Usage }),
   })

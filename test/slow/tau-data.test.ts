@@ -278,6 +278,10 @@ describe("upstream's data", () => {
       "Misstates or leaves out what update_reservation_flights will cost": "17/0 17/1 17/2",
     });
 
+    const { stdout: html } = await box.run(["report", trial_set.id, "--format", "html"], { env: lab.env });
+    expect(failures.filter(({ run_id }) => !html.includes(`id="${run_id}"`))).toEqual([]);
+    expect(Buffer.byteLength(html)).toBeLessThan(10e6);
+
     await json("export", failures[0].run_id, "--out", "run.json");
     const elsewhere = await box.run(["verify", "run.json", "--json"], { env: { TAVERNBENCH_HOME: at("elsewhere") } });
     expect((await json("verify", "run.json")).replay.matches).toBe(true);
