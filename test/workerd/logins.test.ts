@@ -122,6 +122,15 @@ describe("a login", () => {
     expect(ok(await ci.get("/api/v1/status")).account.active_runs.used).toBe(2);
   });
 
+  it("is told what needs a data set, which another key is not", async () => {
+    const [ci, other, login] = [await newAgent(owner), await newAgent(owner), await newLogin(owner)];
+    const fields = { scenario_id: "retail", dataset: (await ci.addDataset()).id };
+    const [{ id, label }, run] = [await ci.newSet(fields), await ci.start(fields)];
+    const usesFor = async (who) => (await who.delete(`/api/v1/datasets/${fields.dataset}`)).body.error.details;
+    expect(await usesFor(login)).toEqual({ trial_sets: [{ id, label }], run_ids: [run.id] });
+    expect(await usesFor(other)).toEqual({ trial_sets: [], run_ids: [] });
+  });
+
   const PASSWORD = "a long enough password";
   it.each([
     ["logging out", (login) => login.delete("/api/v1/login")],
