@@ -79,13 +79,13 @@ export function Members({ account: operator }: { account: Account }): ReactNode 
             columns={[
               [
                 "Account",
-                ({ username, disabled_at }) => (
+                ({ username, role, disabled_at }) => (
                   <>
-                    {username} {disabled_at && <span className="badge failed">disabled</span>}
+                    {username} {role === "operator" && <span className="badge">operator</span>}
+                    {disabled_at && <span className="badge failed">disabled</span>}
                   </>
                 ),
               ],
-              ["Role", ({ role }) => role],
               ["Joined", ({ created_at }) => <Time at={created_at} />],
               [
                 "Action",
