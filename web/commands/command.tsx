@@ -22,7 +22,9 @@ const typed = new Map<string, string>();
 
 /** A tavernbench command for this lab. `scope` keeps the values that were typed for one agent from another's commands. */
 export function Command({ words, scope }: { words: Word[]; scope?: string }): ReactNode {
-  return <ShellLine words={[use(LocalLab)?.command ?? "tavernbench", ...words]} scope={scope} />;
+  // With only the host set, the command uses its login there. A report that is opened as a file knows no host.
+  const host = location.protocol.startsWith("http") ? `TAVERNBENCH_HOST=${shellWord(location.origin)} ` : "";
+  return <ShellLine words={[use(LocalLab)?.command ?? `${host}tavernbench`, ...words]} scope={scope} />;
 }
 
 /** A line for a shell, with a field for each blank. It can be copied only once it is whole. */
