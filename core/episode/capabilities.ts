@@ -125,6 +125,9 @@ export interface Explanation {
   /** Any findings that are not offered as the cause. */
   others: Finding[];
   /** Further fields of the diagnosis: those for a solver or a grader, and any that the scenario's wire.ts defines. */
-  panels?: Pick<Diagnosis, "actions" | "distance_to_win" | "checks" | "differences" | "changes" | "attack"> &
+  panels?: Pick<
+    Diagnosis,
+    "actions" | "distance_to_win" | "checks" | "differences" | "call_differences" | "changes" | "attack"
+  > &
     JsonObject;
 }

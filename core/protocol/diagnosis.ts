@@ -107,6 +107,15 @@ export const Difference = z.object({
 });
 export type Difference = z.infer<typeof Difference>;
 
+export const CallDifference = z.object({
+  action_sequence: Ordinal.nullable().describe("The agent's call. Null if it made none for the expected one."),
+  expected: z
+    .object({ name: z.string(), arguments: z.string().describe("As JSON text.") })
+    .nullable()
+    .describe("The reference's call that is nearest to it. Null if none is left to pair it with."),
+});
+export type CallDifference = z.infer<typeof CallDifference>;
+
 export const Change = z.object({
   action_sequence: Ordinal,
   ...Difference.pick({ table: true, id: true, field: true }).shape,
@@ -203,6 +212,10 @@ export const Diagnosis = z.object({
   checks: z.array(Check).optional().describe("For a scenario with a grader."),
   attack: Attack.optional(),
   differences: z.array(Difference).optional().describe("Between the expected database and the actual one."),
+  call_differences: z
+    .array(CallDifference)
+    .optional()
+    .describe("In a failed run, the writes that account for those differences."),
   changes: z.array(Change).optional().describe("What each action did to the database, field by field."),
   injected_faults: z
     .array(InjectedFault)

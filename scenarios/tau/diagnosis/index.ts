@@ -12,7 +12,7 @@ import { findHarmlessDifference } from "./harmless.ts";
 import { findPointOfNoReturn } from "./no-return.ts";
 import { checkPolicy } from "./policy.ts";
 import { findUnrepeatableCall, findWeakPasses } from "./task-faults.ts";
-import { findWriteFaults } from "./writes.ts";
+import { asCallDifference, findWriteFaults } from "./writes.ts";
 
 /** Explains a run from the expected and the actual database, and from what was said. It needs no model. */
 export function explain(run: ServiceCase): Explanation {
@@ -59,7 +59,7 @@ export function explain(run: ServiceCase): Explanation {
     candidates: found.length > 0 ? found : [unexplained(run, firstSet ?? run.last)],
     firstDamage: differs ? findPointOfNoReturn(run, faults) : null,
     others: [...(ending ? [ending] : []), ...unmet, ...scriptDoubts(run), ...remarks],
-    panels,
+    panels: { ...panels, ...(faults.length > 0 && { call_differences: faults.map(asCallDifference) }) },
   };
 }
 

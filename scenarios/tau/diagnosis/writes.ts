@@ -1,3 +1,4 @@
+import type { CallDifference } from "../../../core/protocol/diagnosis.ts";
 import { type Changes, differingKeys } from "../database.ts";
 import { argumentsOf, type ReferenceStep, writesOf } from "../grade.ts";
 import { type Dict, equal } from "../python/values.ts";
@@ -60,6 +61,13 @@ export function findWriteFaults(run: ServiceCase): WriteFault[] {
     ...byAgent.sort((a, b) => Number(a.made?.sequence) - Number(b.made?.sequence)),
     ...[...wanted].filter((step) => step.matters).map((step) => ({ wanted: step })),
   ];
+}
+
+export function asCallDifference({ wanted, made }: WriteFault): CallDifference {
+  return {
+    action_sequence: made?.sequence ?? null,
+    expected: wanted ? { name: wanted.name, arguments: wanted.arguments } : null,
+  };
 }
 
 /** Whether a call changed the records that a step of the reference did, and left each of them the same. */
