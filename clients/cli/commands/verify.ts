@@ -9,14 +9,27 @@ import { REGISTRY } from "../../../scenarios/registry.ts";
 import { FileError } from "../../formats/file-error.ts";
 import { readJsonFile } from "../../formats/files.ts";
 import { findCopy } from "../../runner/dataset-copies.ts";
+import { checkDiagnosis, type DiagnosisCheck, unchecked } from "../check-diagnosis.ts";
 import { print, rows } from "../output.ts";
 import { replayText } from "./replay.ts";
+
+interface Recomputed {
+  replay: ReplayResult;
+  diagnosis: DiagnosisCheck;
+}
+
+const SEAL_FAILED: Recomputed = {
+  replay: { matches: null, first_mismatch: null, reason: "The seal failed." },
+  diagnosis: unchecked("The seal failed."),
+};
 
 export function addVerify(program: Command): void {
   program
     .command("verify")
     .summary("check an exported file, offline")
-    .description("Recompute an exported run's seal, then replay its actions in a fresh world. Exits 1 if either fails.")
+    .description(
+      "Recompute an exported run's seal, replay its actions in a fresh world, and recompute its diagnosis. Exits 1 if any of them differs.",
+    )
     .argument("<file>", "a file from export or concierge")
     .action(verify);
 }
@@ -27,20 +40,25 @@ async function verify(file: string, _options: object, command: Command): Promise
     throw new FileError(`${file} is not an exported run: its schema_version is not ${VERSIONS.evidence}.`);
   }
   const fault = findSealFault(content);
-  const { run, trace } = content as Evidence;
-  const replay = fault
-    ? { matches: null, first_mismatch: null, reason: "The seal failed." }
-    : await replayOffline(run, trace);
+  const { replay, diagnosis } = fault ? SEAL_FAILED : await recompute(content as Evidence, content.review);
 
-  await print(command, { seal: fault ? "failed" : "verified", reason: fault ?? undefined, replay }, () =>
+  await print(command, { seal: fault ? "failed" : "verified", reason: fault ?? undefined, replay, diagnosis }, () =>
     rows([
-      ["Seal", fault ? `failed: ${fault}` : `verified: ${trace.length} entries are unchanged`],
+      ["Seal", fault ? `failed: ${fault}` : `verified: ${(content as Evidence).trace.length} entries are unchanged`],
       ["Replay", replayText(replay)],
+      ["Diagnosis", `${diagnosis.status}: ${diagnosis.reason}`],
     ]),
   );
-  if (fault || replay.matches === false) process.exitCode = 1;
+  if (fault || replay.matches === false || diagnosis.status === "differs") process.exitCode = 1;
 }
 
-async function replayOffline(run: Evidence["run"], trace: Evidence["trace"]): Promise<ReplayResult> {
-  return checkReplay(run, trace, REGISTRY.find(run, await findCopy(run.deterministic_inputs.dataset ?? "")));
+async function recompute(evidence: Evidence, review: unknown): Promise<Recomputed> {
+  const { run, trace } = evidence;
+  const scenario = REGISTRY.find(run, await findCopy(run.deterministic_inputs.dataset ?? ""));
+  const replay = checkReplay(run, trace, scenario);
+  const diagnosis =
+    scenario && replay.matches
+      ? checkDiagnosis(Object(review).diagnosis, evidence, scenario)
+      : unchecked("It can be recomputed only from a replay that matches.");
+  return { replay, diagnosis };
 }
