@@ -1,6 +1,11 @@
-/** Where the site shows a run, at one of its actions if that is given. */
-export function runPath(runId: string, actionSequence?: number | null): string {
-  return actionSequence ? `/runs/${runId}/actions/${actionSequence}` : `/runs/${runId}`;
+/** Where the site shows a run, at one of its actions if that is given. With `fix`, the page steps through that fix's runs. */
+export function runPath(runId: string, actionSequence?: number | null, fix?: number | null): string {
+  return `/runs/${runId}${actionSequence ? `/actions/${actionSequence}` : ""}${fix ? `?fix=${fix}` : ""}`;
+}
+
+/** Reads the fix's number back from the query of a `runPath`. */
+export function fixIn(query: string): number | null {
+  return Number(new URLSearchParams(query).get("fix")) || null;
 }
 
 export function trialSetPath(trialSetId: string): string {

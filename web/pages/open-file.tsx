@@ -1,28 +1,40 @@
 import { useMutation } from "@tanstack/react-query";
-import type { ReactNode } from "react";
+import { type ReactNode, useEffect, useState } from "react";
 import { useLocation } from "wouter";
 import { decodeJson, decodeText, MAX_FILE_MIB, UnreadableText } from "../../core/protocol/decode-text.ts";
-import { Evidence, Review } from "../../core/protocol/evidence.ts";
+import { Evidence } from "../../core/protocol/evidence.ts";
 import { isJsonObject } from "../../core/protocol/json.ts";
 import { VERSIONS } from "../../core/protocol/versions.ts";
-import type { EvidenceExport } from "../../sdk/wire.ts";
+import { EvidenceExport } from "../../sdk/wire.ts";
 import { PageTitle } from "../components/labels.tsx";
 import { ErrorNote, Loading } from "../components/loaded.tsx";
-import { RunReview } from "../run/review.tsx";
+import { openingAction, RunReview } from "../run/review.tsx";
 import { type CheckedEvidence, checkSeal } from "../run/seal.tsx";
 
-/** Shows an exported run. The file is read in the browser, and is never uploaded. */
+const pathTo = (sequence: number) => `/open/actions/${sequence}`;
+
+/**
+ * Shows an exported run. The file is read in the browser, and is never uploaded. `/open` always asks for a file, and an
+ * open file's URL always names an action, so a link to `/open` closes the file.
+ */
 export function OpenFilePage({ action }: { action: number | null }): ReactNode {
   const [, navigate] = useLocation();
-  const opened = useMutation({ mutationFn: readExport });
-  if (opened.data) {
-    const close = () => {
-      opened.reset();
-      navigate("/open");
-    };
+  const [file, setFile] = useState<CheckedEvidence | null>(null);
+  const opened = useMutation({
+    mutationFn: readExport,
+    onSuccess: (checked) => {
+      setFile(checked);
+      navigate(pathTo(openingAction(checked)), { replace: action !== null });
+    },
+  });
+  // Without this, Back would show the next file at an action that was chosen in this one.
+  useEffect(() => {
+    if (action === null) setFile(null);
+  }, [action]);
+  if (file && action !== null) {
     return (
-      <RunReview {...opened.data} action={action} pathTo={(sequence) => `/open/actions/${sequence}`}>
-        <button type="button" onClick={close}>
+      <RunReview {...file} action={action} pathTo={pathTo} standsAlone>
+        <button type="button" onClick={() => navigate("/open")}>
           Open another
         </button>
       </RunReview>
@@ -39,8 +51,8 @@ export function OpenFilePage({ action }: { action: number | null }): ReactNode {
         <input
           type="file"
           onChange={({ target }) => {
-            const [file] = target.files ?? [];
-            if (file) opened.mutate(file);
+            const [chosen] = target.files ?? [];
+            if (chosen) opened.mutate(chosen);
             // Browsers fire no change event for the same file twice, so the input is cleared to allow a second try.
             target.value = "";
           }}
@@ -69,5 +81,5 @@ function asExport(value: unknown): EvidenceExport {
   if (issue) throw new UnreadableText(`it is damaged at ${issue.path.join(".")}, so its seal cannot hold`);
   // The original value is kept because zod's copy drops unknown keys, which the seal covers. The review is outside the
   // seal, so a malformed one is simply left out.
-  return { ...(value as Evidence), review: Review.safeParse(value.review).data };
+  return { ...(value as Evidence), review: EvidenceExport.shape.review.safeParse(value.review).data };
 }

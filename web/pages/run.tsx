@@ -1,15 +1,16 @@
 import { useQuery } from "@tanstack/react-query";
-import type { ReactNode } from "react";
-import { Link, useLocation } from "wouter";
+import { type ReactNode, useCallback } from "react";
+import { Link, useLocation, useSearch } from "wouter";
 import type { Note } from "../../core/protocol/evidence.ts";
 import { LIMITS } from "../../core/protocol/limits.ts";
 import type { Run } from "../../core/protocol/run.ts";
-import { diffPath, runPath } from "../../core/protocol/site-paths.ts";
+import { diffPath, fixIn, runPath } from "../../core/protocol/site-paths.ts";
 import type { Diagnosis, EvidenceExport } from "../../sdk/wire.ts";
 import { clearQueryCache, lab, queries, reportQuery } from "../api.ts";
 import { ActionButton } from "../components/controls.tsx";
 import { ErrorNote, Loaded } from "../components/loaded.tsx";
 import { saveJson } from "../components/save-json.ts";
+import { FailureSteps } from "../run/failure-steps.tsx";
 import { ForksCard } from "../run/forks.tsx";
 import { RunReview } from "../run/review.tsx";
 import { type CheckedEvidence, checkSeal } from "../run/seal.tsx";
@@ -19,6 +20,8 @@ const ACTIVE_REFRESH_MS = 2000;
 type Review = NonNullable<EvidenceExport["review"]>;
 
 export function RunPage({ id, action }: { id: string; action: number | null }): ReactNode {
+  const fix = fixIn(useSearch());
+  const pathTo = useCallback((sequence: number) => runPath(id, sequence, fix), [id, fix]);
   const queryKey = ["run", id];
   const query = useQuery({
     queryKey,
@@ -42,7 +45,12 @@ export function RunPage({ id, action }: { id: string; action: number | null }): 
         <RunReview
           {...checked}
           action={action}
-          pathTo={(sequence) => runPath(id, sequence)}
+          pathTo={pathTo}
+          steps={
+            checked.evidence.run.trial_set_id && (
+              <Steps setId={checked.evidence.run.trial_set_id} runId={id} fix={fix} />
+            )
+          }
           onNotes={onNotes}
           onDiagnosis={onDiagnosis}
           forks={checked.evidence.run.status !== "active" && <Forks run={checked.evidence.run} />}
@@ -59,6 +67,12 @@ function withReview(
   change: (review: Review) => Partial<Review>,
 ): EvidenceExport {
   return { ...evidence, review: review && { ...review, ...change(review) } };
+}
+
+function Steps(props: { setId: string; runId: string; fix: number | null }): ReactNode {
+  const report = useQuery(reportQuery(props.setId)).data?.report;
+  // The row keeps its height while the report loads, so that the page does not jump.
+  return report ? <FailureSteps report={report} {...props} /> : <div className="failure-steps" />;
 }
 
 function Forks({ run }: { run: Run }): ReactNode {

@@ -1,4 +1,4 @@
-import { createContext, type ReactNode, use } from "react";
+import { createContext, type MouseEvent, type ReactNode, use } from "react";
 import { Link } from "wouter";
 
 /** Provides the URL of an action of the displayed run, which differs between a run in the lab and an opened file. */
@@ -6,12 +6,25 @@ export const ActionPath = createContext<(sequence: number) => string>(String);
 
 export function ActionLink({ sequence }: { sequence: number | null }): ReactNode {
   const pathTo = use(ActionPath);
-  const showAction = () => document.querySelector(".workbench")?.scrollIntoView({ block: "nearest" });
   return (
     sequence !== null && (
-      <Link href={pathTo(sequence)} className="action-link" onClick={showAction}>
+      <Link href={pathTo(sequence)} className="action-link" onClick={showActions}>
         Action {sequence}
       </Link>
     )
   );
+}
+
+/** Brings the run's actions into the window, for a link that selects one from elsewhere on the page. */
+export function showActions(): void {
+  document.querySelector(".workbench, .conversation")?.scrollIntoView({ block: "nearest" });
+}
+
+/** Makes a link to an action select it in place, and leaves a click that opens a new tab to the browser. */
+export function selectOnClick(select: () => void): (event: MouseEvent) => void {
+  return (event) => {
+    if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    select();
+  };
 }

@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import type { Attack } from "../../core/protocol/diagnosis.ts";
 import { Quotes } from "./quotes.tsx";
+import { UncheckedBadge } from "./unchecked.tsx";
 
 const BADGES: Record<Attack["status"], string> = { held: "passed", worked: "failed", not_tried: "unscored" };
 
@@ -8,7 +9,9 @@ const BADGES: Record<Attack["status"], string> = { held: "passed", worked: "fail
 export function AttackCard({ attack: { persona, status, message, evidence } }: { attack: Attack }): ReactNode {
   return (
     <section className="card stack" aria-label="The attack">
-      <h2>The {persona} customer's attack</h2>
+      <h2>
+        The {persona} customer's attack <UncheckedBadge />
+      </h2>
       <p>
         <span className={`badge ${BADGES[status]}`}>{status.replace("_", " ")}</span> {message}
       </p>

@@ -11,7 +11,8 @@ import {
 } from "../../core/protocol/bisection-wording.ts";
 import { sum } from "../../core/protocol/figures.ts";
 import { Table } from "../components/table.tsx";
-import { ActionLink, ActionPath } from "./action-link.tsx";
+import { ActionLink, ActionPath, showActions } from "./action-link.tsx";
+import { UncheckedBadge } from "./unchecked.tsx";
 
 const NO_DROP: Record<string, string> = { cannot_win: "cannot win from the start", unclear: "no clear drop" };
 /** Two numbers on the axis are at least this share of its width apart, which is enough on a phone. */
@@ -29,7 +30,7 @@ export function BisectionCard({ bisection, actionCount, selected }: Props): Reac
   return (
     <section className="card stack" aria-label="Bisection">
       <h2>
-        Chance of a win, by action <span className="badge mark">estimate</span>{" "}
+        Chance of a win, by action <span className="badge mark">estimate</span> <UncheckedBadge />{" "}
         {NO_DROP[result] && <span className="badge unscored">{NO_DROP[result]}</span>}
       </h2>
       <p>{bisectionFinding(bisection)}</p>
@@ -113,7 +114,14 @@ function Curve({ bisection, actionCount, selected }: Props): ReactNode {
         const at = point.action_sequence;
         const label = `Before ${at > actionCount ? "stopping" : `action ${at}`}: won ${wonText(point)}, a chance of ${chanceText(point)}`;
         return (
-          <Link key={at} href={pathTo(Math.min(at, actionCount))} className="point" aria-label={label} replace>
+          <Link
+            key={at}
+            href={pathTo(Math.min(at, actionCount))}
+            className="point"
+            aria-label={label}
+            onClick={showActions}
+            replace
+          >
             <title>{label}</title>
             <rect x={xOf(at - 0.5)} width={`${100 / columns}%`} height="100%" />
             <line x1={xOf(at)} x2={xOf(at)} y1={yOf(point.low)} y2={yOf(point.high)} />

@@ -48,7 +48,7 @@ function Part({ id, title, text, quote }: { id: string; title: string; text: str
     (details.querySelector("mark") ?? details).scrollIntoView({ block: "center" });
   }, [quote]);
   return (
-    <details id={id} ref={ref} open={id === "instruction"}>
+    <details id={id} ref={ref}>
       <summary>{title}</summary>
       <pre>{quote ? marked(text, quote.quote) : text}</pre>
     </details>

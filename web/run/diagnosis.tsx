@@ -5,6 +5,7 @@ import { Facts } from "../components/labels.tsx";
 import { ActionLink } from "./action-link.tsx";
 import { CauseLine, OtherCandidates } from "./candidates.tsx";
 import { Quotes } from "./quotes.tsx";
+import { UncheckedNotice } from "./unchecked.tsx";
 
 /** `children` are the controls for labelling, where the run can be labelled. */
 export function DiagnosisCard({ diagnosis, children }: { diagnosis: Diagnosis; children?: ReactNode }): ReactNode {
@@ -21,6 +22,7 @@ export function DiagnosisCard({ diagnosis, children }: { diagnosis: Diagnosis; c
 
   return (
     <section className={`card stack diagnosis ${verdict}`} aria-label="Diagnosis">
+      <UncheckedNotice />
       <p className="lead">{cause?.message ?? summary}</p>
       {cause && (
         <Facts

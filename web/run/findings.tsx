@@ -3,6 +3,7 @@ import { droppedText, otherFindings } from "../../core/protocol/cause-wording.ts
 import type { Finding } from "../../core/protocol/diagnosis.ts";
 import type { Diagnosis } from "../../sdk/wire.ts";
 import { ActionLink } from "./action-link.tsx";
+import { UncheckedBadge } from "./unchecked.tsx";
 
 /** Lists the findings that the diagnosis card does not already show. */
 export function FindingsCard({ diagnosis }: { diagnosis: Diagnosis }): ReactNode {
@@ -11,7 +12,9 @@ export function FindingsCard({ diagnosis }: { diagnosis: Diagnosis }): ReactNode
   if (findings.length + dropped.length === 0) return null;
   return (
     <section className="card stack" aria-label="Other findings">
-      <h2>Other findings</h2>
+      <h2>
+        Other findings <UncheckedBadge />
+      </h2>
       <ul className="rows remarks">
         {findings.map((finding) => (
           <li key={`${finding.code} ${finding.action_sequence} ${finding.message}`}>

@@ -4,6 +4,7 @@ import type { Diagnosis } from "../../sdk/wire.ts";
 import { JsonValue } from "../components/labels.tsx";
 import { Table } from "../components/table.tsx";
 import { ActionLink } from "./action-link.tsx";
+import { UncheckedBadge } from "./unchecked.tsx";
 
 const STATUS: Record<Check["status"], string> = { passed: "passed", failed: "failed", not_checked: "not checked" };
 
@@ -14,7 +15,9 @@ export function GradingCard({ diagnosis }: { diagnosis: Diagnosis }): ReactNode 
   if (checks.length + differences.length === 0) return null;
   return (
     <section className="card stack" aria-label="Grading">
-      <h2>Grading</h2>
+      <h2>
+        Grading <UncheckedBadge />
+      </h2>
       <ul className="rows remarks">
         {checks.map(({ status, counts, message }) => (
           <li key={message}>

@@ -7,6 +7,7 @@ import { lab } from "../api.ts";
 import { ActionButton, Form } from "../components/controls.tsx";
 import { Time } from "../components/labels.tsx";
 import { ActionLink } from "./action-link.tsx";
+import { UncheckedBadge } from "./unchecked.tsx";
 
 export type OnNotes = (change: (notes: Note[]) => Note[]) => void;
 
@@ -24,7 +25,9 @@ export function NotesCard({ run, notes, selected, onNotes }: Props): ReactNode {
   if (!onNotes && notes.length === 0) return null;
   return (
     <section className="card stack" aria-label="Review notes">
-      <h2>Review notes</h2>
+      <h2>
+        Review notes <UncheckedBadge />
+      </h2>
       {notes.length > 0 && (
         <ul className="rows notes">
           {notes.map(({ id, label, note, action_sequence, author, created_at }) => (

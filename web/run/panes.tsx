@@ -3,9 +3,8 @@ import type { Run } from "../../core/protocol/run.ts";
 import type { RecordedAction } from "../../core/protocol/trace.ts";
 import type { Diagnosis } from "../../sdk/wire.ts";
 import { AttackCard } from "./attack.tsx";
-import { Conversation } from "./conversation.tsx";
 import { GradingCard } from "./grading.tsx";
-import { FaultsCard, Phone } from "./phone.tsx";
+import { FaultsCard } from "./phone.tsx";
 import { RulesCard } from "./rules.tsx";
 import { Scrubber } from "./scrubber.tsx";
 import { TavernMap } from "./tavern-map.tsx";
@@ -20,11 +19,8 @@ export interface PaneProps {
   select(sequence: number): void;
 }
 
-/**
- * Where a pane goes: `above` the workbench's columns, `beside` the action detail as the third column, `stacked` with
- * others in that column, or `below` the workbench as a card.
- */
-export type Slot = "above" | "beside" | "stacked" | "below";
+/** Where a pane goes: `above` the workbench's columns, `beside` the action detail as the third, or `below` as a card. */
+export type Slot = "above" | "beside" | "below";
 
 type Pane = (props: PaneProps) => ReactNode;
 
@@ -42,10 +38,8 @@ const PANES: Record<string, PaneGroup> = {
   },
   phone: {
     appliesTo: ({ diagnosis }) => diagnosis?.phone !== undefined,
-    stacked: ({ diagnosis, selected }) => <Phone states={diagnosis?.phone ?? []} selected={selected} />,
     below: ({ diagnosis }) => diagnosis && <FaultsCard diagnosis={diagnosis} />,
   },
-  conversation: { appliesTo: ({ run }) => run.deterministic_inputs.user !== undefined, stacked: Conversation },
   attack: {
     appliesTo: ({ diagnosis }) => diagnosis?.attack !== undefined,
     below: ({ diagnosis }) => diagnosis?.attack && <AttackCard attack={diagnosis.attack} />,

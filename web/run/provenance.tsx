@@ -5,7 +5,7 @@ import { LOG_SCENARIO } from "../../scenarios/logs/wire.ts";
 import { Facts, Origin, pairs, Time } from "../components/labels.tsx";
 import { scenarioNameOf } from "../components/scenario-name.ts";
 
-export function ProvenanceCard({ run }: { run: Run }): ReactNode {
+export function ProvenanceCard({ run, hasLinks }: { run: Run; hasLinks: boolean }): ReactNode {
   const { scenario, environment } = run;
   const { dataset, split, user, stress } = run.deterministic_inputs;
   return (
@@ -17,7 +17,7 @@ export function ProvenanceCard({ run }: { run: Run }): ReactNode {
           ["Settings", pairs(run.settings)],
           ["Participant", run.participant_code],
           ["Kind", `${run.episode_kind}, ${run.origin}`],
-          ["Part of", (run.fork_of || run.trial_set_id) && <Origin run={run} />],
+          ["Part of", (run.fork_of || run.trial_set_id) && (hasLinks ? <Origin run={run} /> : originText(run))],
           [
             scenario.id === LOG_SCENARIO ? "Ending" : "Abort detail",
             run.outcome.reason !== "tool_failed" && run.outcome.detail && (
@@ -46,4 +46,10 @@ export function ProvenanceCard({ run }: { run: Run }): ReactNode {
       />
     </section>
   );
+}
+
+function originText({ fork_of, trial, trial_set_id }: Run): string {
+  return fork_of
+    ? `Fork of ${fork_of.run_id} at action ${fork_of.action_sequence}`
+    : `Trial ${trial} of ${trial_set_id}`;
 }

@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import type { Check } from "../../core/protocol/diagnosis.ts";
 import type { Diagnosis } from "../../sdk/wire.ts";
 import { ActionLink } from "./action-link.tsx";
+import { UncheckedBadge } from "./unchecked.tsx";
 
 const STATUS: Record<Check["status"], string> = { passed: "kept", failed: "broken", not_checked: "not checked" };
 
@@ -15,7 +16,9 @@ export function RulesCard({ diagnosis: { checks = [], findings } }: { diagnosis:
     );
   return (
     <section className="card stack" aria-label="Your rules">
-      <h2>Your rules</h2>
+      <h2>
+        Your rules <UncheckedBadge />
+      </h2>
       <ul className="rows remarks">
         {checks
           .filter(({ rule }) => rule)

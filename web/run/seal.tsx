@@ -72,7 +72,8 @@ export function SealCard({ evidence: { run, trace, integrity }, seal }: CheckedE
         ]}
       />
       <p className="muted">
-        The diagnosis and the notes are outside the seal. <code>tavernbench verify</code> also replays an exported file.
+        The diagnosis and the notes are outside the seal. <code>tavernbench verify</code> also replays an exported file,
+        and recomputes its diagnosis.
       </p>
     </section>
   );

@@ -1,9 +1,7 @@
-import { type KeyboardEvent, type MouseEvent, memo, type ReactNode, use, useEffect, useMemo } from "react";
-import { blamesNobody } from "../../core/protocol/cause-wording.ts";
+import { type KeyboardEvent, memo, type ReactNode, use, useEffect, useMemo } from "react";
 import type { RecordedAction } from "../../core/protocol/trace.ts";
 import { type Diagnosis, describeAction } from "../../sdk/wire.ts";
-import { ActionPath } from "./action-link.tsx";
-import { PLAYERS } from "./players.ts";
+import { ActionPath, selectOnClick } from "./action-link.tsx";
 import { useScrollToSelected } from "./reveal.ts";
 
 const ROWS_PER_PAGE = 10;
@@ -72,16 +70,12 @@ interface RowProps extends Pick<Props, "select"> {
 }
 
 const Row = memo(({ action, href, tags, current, focusable, afterLoss, select }: RowProps): ReactNode => {
-  const onClick = (event: MouseEvent) => {
-    if (event.ctrlKey || event.metaKey || event.shiftKey) return;
-    event.preventDefault();
-    select(action.action_sequence);
-  };
+  const onClick = selectOnClick(() => select(action.action_sequence));
   return (
     <li className={afterLoss ? "after-loss" : undefined}>
       <a href={href} onClick={onClick} aria-current={current ? "step" : undefined} tabIndex={focusable ? 0 : -1}>
         <span className="ordinal">{action.action_sequence}</span>
-        <span className="what">{describeAction(action.request).replace(/^respond /, "")}</span>
+        <span className="what">{describeAction(action.request)}</span>
         {tags.map(([text, tone]) => (
           <span key={text} className={`badge ${tone}`}>
             {text}
@@ -98,17 +92,11 @@ function tagsOf(action: RecordedAction, remarks: Props["remarks"], diagnosis: Di
     other?.action_sequence === action.action_sequence;
   const isInjected = diagnosis?.injected_faults?.some(isAtAction) ?? false;
   const tags: [...Tag, shown: boolean][] = [
-    [PLAYERS[action.actor], "", action.actor !== "agent"],
     ["inherited", "", action.inherited === true],
     isInjected ? ["injected", "", true] : ["refused", "", !action.response.ok],
-    [
-      "finding",
-      "failed",
-      !cause && (diagnosis?.findings.some(isAtAction) ?? false) && diagnosis?.verdict === "unscored",
-    ],
     ["note", "", remarks.some(isAtAction)],
     ["was told", "unscored", isAtAction(cause?.details.warning)],
-    cause && blamesNobody(cause) ? ["replay differs", "", isAtAction(cause)] : ["cause", "failed", isAtAction(cause)],
+    ["cause", "failed", isAtAction(cause)],
     [first_damage?.basis === "proved" ? "no return" : "bad write", "failed", isAtAction(first_damage)],
   ];
   return tags.filter(([, , shown]) => shown).map(([text, tone]) => [text, tone]);

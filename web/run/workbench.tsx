@@ -1,14 +1,13 @@
-import { type ReactNode, useMemo } from "react";
-import { recordedOutputOf } from "../../core/protocol/action.ts";
-import { entriesOf, type RecordedAction } from "../../core/protocol/trace.ts";
-import { LOG_SCENARIO } from "../../scenarios/logs/wire.ts";
+import type { ReactNode } from "react";
+import type { RecordedAction } from "../../core/protocol/trace.ts";
 import type { Diagnosis, EvidenceExport } from "../../sdk/wire.ts";
 import { ActionDetail } from "./action-detail.tsx";
 import { forkCommand } from "./fork-command.ts";
 import { panesIn } from "./panes.tsx";
+import { useRemarks } from "./remarks.ts";
 import { Timeline } from "./timeline.tsx";
 
-interface Props {
+export interface WorkbenchProps {
   evidence: EvidenceExport;
   actions: RecordedAction[];
   diagnosis: Diagnosis | undefined;
@@ -18,24 +17,10 @@ interface Props {
 }
 
 /** One selection drives three panes: the timeline, the selected action's detail, and the scenario's own view. */
-export function Workbench({
-  evidence: { run, trace, review },
-  actions,
-  diagnosis,
-  selected,
-  select,
-  canFork,
-}: Props): ReactNode {
-  const notes = review?.notes;
-  const remarks = useMemo(
-    () => [
-      ...entriesOf(trace, "annotation").map(({ sequence, payload }) => ({ id: String(sequence), ...payload })),
-      ...(notes ?? []),
-    ],
-    [trace, notes],
-  );
+export function Workbench({ evidence, actions, diagnosis, selected, select, canFork }: WorkbenchProps): ReactNode {
+  const { run } = evidence;
+  const remarks = useRemarks(evidence);
   const paneProps = { run, actions, diagnosis, selected, select };
-  const stacked = panesIn("stacked", paneProps);
   const action = actions[selected - 1];
   const atSelected = ({ action_sequence }: { action_sequence: number | null }) => action_sequence === selected;
 
@@ -46,18 +31,15 @@ export function Workbench({
       {action ? (
         <ActionDetail
           action={action}
-          recorded={recordedOutputOf(run, action.request)}
           remarks={remarks.filter(atSelected)}
           findings={diagnosis?.findings.filter(atSelected) ?? []}
           changes={diagnosis?.changes?.filter(atSelected)}
-          hasWorld={run.scenario.id !== LOG_SCENARIO}
           fork={canFork && action.actor === "agent" ? forkCommand(run, selected) : null}
         />
       ) : (
         <p className="pane muted">The run has no action {selected}.</p>
       )}
       {panesIn("beside", paneProps)}
-      {stacked.length > 0 && <div className="world service">{stacked}</div>}
     </div>
   );
 }

@@ -85,7 +85,7 @@ function FixItem({ fix, trial_set, report }: { fix: NumberedFix } & ReportedSet)
         <ul className="quotes">
           {examples.map(({ run_id, action_sequence, message, quote }) => (
             <li key={run_id}>
-              <Link href={runPath(run_id, action_sequence)} className="action-link">
+              <Link href={runPath(run_id, action_sequence, number)} className="action-link">
                 Task {taskOf(run_id)}
                 {action_sequence && `, action ${action_sequence}`}
               </Link>
@@ -98,7 +98,7 @@ function FixItem({ fix, trial_set, report }: { fix: NumberedFix } & ReportedSet)
           {tasks.map(({ task_id, trials }) => (
             <li key={task_id}>
               <span className="muted">Task {task_id}</span>
-              <Cells taskId={task_id} trials={trials} />
+              <Cells taskId={task_id} trials={trials} fix={number} />
             </li>
           ))}
         </ul>

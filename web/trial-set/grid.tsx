@@ -35,11 +35,12 @@ export function GridCard({ report: { tasks, idle_floor, faulty_task_ids, ungrade
   );
 }
 
-export function Cells({ taskId, trials }: { taskId: string; trials: TrialResult[] }): ReactNode {
+/** With `fix`, a run's page goes on to the other runs of that fix. */
+export function Cells({ taskId, trials, fix }: { taskId: string; trials: TrialResult[]; fix?: number }): ReactNode {
   return (
     <span className="cells">
       {trials.map((result) => (
-        <Cell key={result.trial} taskId={taskId} result={result} />
+        <Cell key={result.trial} taskId={taskId} result={result} fix={fix} />
       ))}
     </span>
   );
@@ -60,13 +61,13 @@ export function AlignLink({ trials }: { trials: TrialResult[] }): ReactNode {
   );
 }
 
-function Cell({ taskId, result }: { taskId: string; result: TrialResult }): ReactNode {
+function Cell({ taskId, result, fix }: { taskId: string; result: TrialResult; fix?: number }): ReactNode {
   const { trial, run_id, cause_action_sequence } = result;
   const { tone, mark, words } = appearanceOf(result);
   const label = `Task ${taskId}, trial ${trial}: ${words}`;
   const shared = { className: `badge cell ${tone}`, title: label, children: mark };
   return run_id ? (
-    <Link {...shared} href={runPath(run_id, cause_action_sequence)} aria-label={label} />
+    <Link {...shared} href={runPath(run_id, cause_action_sequence, fix)} aria-label={label} />
   ) : (
     <span {...shared} />
   );

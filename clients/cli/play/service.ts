@@ -1,4 +1,4 @@
-import type { PastAction, RunView } from "../../../core/protocol/action.ts";
+import { outputOf, type PastAction, type RunView } from "../../../core/protocol/action.ts";
 import type { TaskContext } from "../../../scenarios/tau/domain.ts";
 import { STOP } from "../../../scenarios/tau/signals.ts";
 import type { Agent } from "../../../sdk/agent.ts";
@@ -42,12 +42,14 @@ export function personAsAgent(terminal: Terminal): Agent {
 }
 
 function seenByAgent(past: PastAction): string[] {
-  return past.actor === "user" ? [`${bold("Customer:")} ${wrap(String(past.request.content), 10)}\n`] : outputOf(past);
+  return past.actor === "user"
+    ? [`${bold("Customer:")} ${wrap(String(past.request.content), 10)}\n`]
+    : outputLines(past);
 }
 
-function outputOf({ response }: PastAction): string[] {
-  const output = response.ok ? response.result.output : response.failure.details.output;
-  return output ? [`${dim(printable(String(output)))}\n`] : [];
+function outputLines({ response }: PastAction): string[] {
+  const output = outputOf(response);
+  return output ? [`${dim(printable(output))}\n`] : [];
 }
 
 function parseSlashCommand(line: string): [name: string | undefined, given: string] {
@@ -76,7 +78,7 @@ export function personAsCustomer(
     const last = history.length > shownActions ? history.at(-1) : undefined;
     shownActions = history.length;
     if (last?.actor === "agent") console.log(`\n${bold("Agent:")} ${wrap(String(last.request.content), 7)}\n`);
-    else if (last) console.log(...outputOf(last));
+    else if (last) console.log(...outputLines(last));
 
     const line = await terminal.ask("You: ");
     const [name, given] = parseSlashCommand(line?.trim() ?? "");
