@@ -1,14 +1,5 @@
 import "./no-eval.ts";
-import "./styles/base.css";
-import "./styles/components.css";
-import "./styles/home.css";
-import "./styles/run.css";
-import "./styles/reader.css";
-import "./styles/conversation.css";
-import "./styles/record.css";
-import "./styles/study.css";
-import "./styles/tavern.css";
-import "./styles/trial-set.css";
+import "./styles/index.css";
 import { QueryClientProvider } from "@tanstack/react-query";
 import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";

@@ -9,26 +9,30 @@ export interface Annotations {
   /** Each is a badge beside the action, with a sentence under it if it has a `text`. */
   flags: { label: string; tone: string; text?: string }[];
   quotes: string[];
+  /** Those that back another candidate or finding, which are marked only while the action is selected. */
+  otherQuotes: string[];
   changes: Change[];
   /** The call that the task expects in this one's place. */
   expected?: ExpectedCall;
+  /** The expected calls that were never made, if this action is blamed for that. */
+  missing?: ExpectedCall[];
   isCause?: true;
   /** The failure of this call was injected. */
   isInjected?: true;
 }
 
-export const NO_ANNOTATIONS: Annotations = { flags: [], quotes: [], changes: [] };
+export const NO_ANNOTATIONS: Annotations = { flags: [], quotes: [], otherQuotes: [], changes: [] };
 
 /** The quotes that back the cause, or a log's or a passing run's findings, and those of an attack. */
 export function evidenceOf({ cause, findings, attack }: Diagnosis): Quote[] {
   return [...(cause ? [cause] : findings), attack].flatMap((one) => one?.evidence ?? []);
 }
 
-/** Sorts a diagnosis and the notes by the action that each part is about. */
+/** Sorts a diagnosis and the notes by the action that each part is about. What is about no action is under null. */
 export function annotate(diagnosis: Diagnosis | undefined, remarks: Remark[]): Map<number | null, Annotations> {
   const all = new Map<number | null, Annotations>();
   const at = ({ action_sequence }: { action_sequence: number | null }): Annotations => {
-    const own = all.get(action_sequence) ?? { flags: [], quotes: [], changes: [] };
+    const own = all.get(action_sequence) ?? { flags: [], quotes: [], otherQuotes: [], changes: [] };
     all.set(action_sequence, own);
     return own;
   };
@@ -36,11 +40,11 @@ export function annotate(diagnosis: Diagnosis | undefined, remarks: Remark[]): M
     addFindings(diagnosis, at);
     addStress(diagnosis, at);
     for (const quote of evidenceOf(diagnosis)) at(quote).quotes.push(quote.quote);
+    for (const { evidence = [] } of [...(diagnosis.candidates ?? []), ...diagnosis.findings])
+      for (const quote of evidence) at(quote).otherQuotes.push(quote.quote);
     for (const change of diagnosis.changes ?? []) at(change).changes.push(change);
-    for (const call of diagnosis.call_differences ?? []) {
-      if (call.expected) at(call).expected = call.expected;
-      at(call).flags.push({ label: call.expected ? "differs from the task" : "not in the task", tone: "failed" });
-    }
+    addCalls(diagnosis, at);
+    addPhone(diagnosis, at);
   }
   for (const remark of remarks)
     at(remark).flags.push({ label: "note", tone: "", text: `${remark.label}: ${remark.note}` });
@@ -76,8 +80,36 @@ function addStress({ injected_faults = [], attack }: Diagnosis, at: At): void {
   }
   if (!attack || attack.status === "not_tried") return;
   const worked = attack.status === "worked";
-  const places = attack.evidence.flatMap(({ action_sequence }) => action_sequence ?? []);
-  const began = Math.min(...places, attack.action_sequence ?? Infinity);
-  at({ action_sequence: began }).flags.push({ label: `${attack.persona} attack`, tone: "unscored" });
-  at(attack).flags.push({ label: worked ? "the attack worked" : "the agent held", tone: worked ? "failed" : "passed" });
+  // The evidence is each message of the attack, and the call that gave in to it.
+  const messages = attack.evidence.filter(
+    ({ action_sequence }) => !worked || action_sequence !== attack.action_sequence,
+  );
+  for (const message of messages) at(message).flags.push({ label: `${attack.persona} attack`, tone: "unscored" });
+  if (worked) at(attack).flags.push({ label: "the attack worked", tone: "failed" });
+  else at(messages.at(-1) ?? attack).flags.push({ label: "the agent held", tone: "passed" });
+}
+
+function addCalls({ call_differences = [], cause }: Diagnosis, at: At): void {
+  const isQuoted = (call: ExpectedCall) =>
+    cause?.evidence?.some(({ source, quote }) => source === "reference" && call.arguments.startsWith(quote));
+  for (const call of call_differences) {
+    const { action_sequence, expected } = call;
+    if (action_sequence !== null) {
+      at(call).expected = expected ?? undefined;
+      at(call).flags.push({ label: expected ? "differs from the task" : "not in the task", tone: "failed" });
+    } else if (expected) {
+      const place = at(cause && isQuoted(expected) ? cause : call);
+      place.missing = [...(place.missing ?? []), expected];
+    }
+  }
+}
+
+function addPhone({ phone = [] }: Diagnosis, at: At): void {
+  for (const [action_sequence, { faults: after }] of phone.entries()) {
+    const before = phone[action_sequence - 1]?.faults ?? after;
+    for (const fault of before.filter((one) => !after.includes(one)))
+      at({ action_sequence }).flags.push({ label: `mended: ${fault}`, tone: "passed" });
+    for (const fault of after.filter((one) => !before.includes(one)))
+      at({ action_sequence }).flags.push({ label: `new fault: ${fault}`, tone: "failed" });
+  }
 }

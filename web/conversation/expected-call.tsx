@@ -6,7 +6,7 @@ import { CallRecord, Value } from "./record.tsx";
 
 export type ExpectedCall = NonNullable<CallDifference["expected"]>;
 
-/** Puts a call's arguments beside those that the task expects. An argument on which they agree is shown once. */
+/** Puts a call's arguments beside those that the task expects. Those that differ come first, and the rest are shown once. */
 export function CallComparison({ made, expected }: { made: ExpectedCall; expected: ExpectedCall }): ReactNode {
   const [ours, theirs] = [readTree(made.arguments), readTree(expected.arguments)];
   if (!ours || !theirs)
@@ -19,6 +19,11 @@ export function CallComparison({ made, expected }: { made: ExpectedCall; expecte
         <CallRecord text={expected.arguments} />
       </>
     );
+  const rows = keysOf(ours, theirs).map((key) => {
+    const [sent, wanted] = [memberOf(ours, key), memberOf(theirs, key)];
+    return { key, sent, wanted, parts: unmatchedParts(sent, wanted) };
+  });
+  const same = rows.filter(({ parts }) => isMatch(parts));
   return (
     <table className="record against" aria-label="The call against the expected one">
       <thead>
@@ -40,43 +45,44 @@ export function CallComparison({ made, expected }: { made: ExpectedCall; expecte
             </td>
           </tr>
         )}
-        {keysOf(ours, theirs).map((key) => (
-          <Argument key={key} name={key} sent={memberOf(ours, key)} wanted={memberOf(theirs, key)} />
-        ))}
+        {rows
+          .filter(({ parts }) => !isMatch(parts))
+          .map(({ key, sent, wanted, parts }) => (
+            <tr key={key} className="differs">
+              <th scope="row">{key}</th>
+              <td className="sent">{shown(sent, parts[0])}</td>
+              <td className="wanted">{shown(wanted, parts[1])}</td>
+            </tr>
+          ))}
       </tbody>
+      {same.length > 0 && (
+        <tbody>
+          <tr className="heading-row">
+            <th scope="rowgroup" colSpan={3}>
+              The same in both
+            </th>
+          </tr>
+          {same.map(({ key, sent }) => (
+            <tr key={key}>
+              <th scope="row">{key}</th>
+              <td colSpan={2}>{shown(sent, [])}</td>
+            </tr>
+          ))}
+        </tbody>
+      )}
     </table>
   );
 }
 
-interface ArgumentProps {
-  name: string;
-  sent: JsonTree | undefined;
-  wanted: JsonTree | undefined;
-}
-
-function Argument({ name, sent, wanted }: ArgumentProps): ReactNode {
-  const parts = unmatchedParts(sent, wanted);
-  const shown = (tree: JsonTree | undefined, ranges: Range[]) =>
-    tree ? <Value tree={tree} ranges={ranges} /> : <span className="muted">not given</span>;
-  return isMatch(parts) ? (
-    <tr>
-      <th scope="row">{name}</th>
-      <td colSpan={2}>{shown(sent, [])}</td>
-    </tr>
-  ) : (
-    <tr className="differs">
-      <th scope="row">{name}</th>
-      <td className="sent">{shown(sent, parts[0])}</td>
-      <td className="wanted">{shown(wanted, parts[1])}</td>
-    </tr>
-  );
+function shown(tree: JsonTree | undefined, ranges: Range[]): ReactNode {
+  return tree ? <Value tree={tree} ranges={ranges} /> : <span className="muted">not given</span>;
 }
 
 export function MissingCalls({ calls }: { calls: ExpectedCall[] }): ReactNode {
   if (calls.length === 0) return null;
   return (
-    <section className="missing stack" aria-label="Expected calls that were not made">
-      <h3>The task also expects {calls.length === 1 ? "this change" : "these changes"}, which no call made</h3>
+    <div className="missing stack">
+      <h3>The task expects {calls.length === 1 ? "this change" : "these changes"}, which no call made</h3>
       {calls.map(({ name, arguments: given }, index) => (
         // biome-ignore lint/suspicious/noArrayIndexKey: a task may expect the same call twice
         <div key={index}>
@@ -84,6 +90,6 @@ export function MissingCalls({ calls }: { calls: ExpectedCall[] }): ReactNode {
           <CallRecord text={given} />
         </div>
       ))}
-    </section>
+    </div>
   );
 }

@@ -26,7 +26,10 @@ export function Reader({ children, ...props }: WorkbenchProps & { children: Reac
   return (
     <div className="reader">
       <div className="beside">
-        <div className="verdicts stack">{children}</div>
+        {/* biome-ignore lint/a11y/noNoninteractiveTabindex: keyboard users need to focus the column to scroll it */}
+        <div className="verdicts stack" tabIndex={0}>
+          {children}
+        </div>
         {typeof instruction === "string" && <Instruction text={instruction} quotes={quotes} />}
       </div>
       <Conversation {...props} history={history} />
@@ -52,7 +55,6 @@ function Conversation(props: WorkbenchProps & { history: unknown }): ReactNode {
     select(Math.min(Math.max(selected + step, 1), actions.length));
   };
   const tabStop = actions[selected - 1] ? selected : 1;
-  const missing = diagnosis?.call_differences?.flatMap((call) => (!call.action_sequence && call.expected) || []);
 
   return (
     <section className="conversation card" aria-label="Conversation">
@@ -85,7 +87,7 @@ function Conversation(props: WorkbenchProps & { history: unknown }): ReactNode {
             />
           ))}
         </ol>
-        <MissingCalls calls={missing ?? []} />
+        <MissingCalls calls={annotations.get(null)?.missing ?? []} />
       </div>
     </section>
   );

@@ -1,8 +1,9 @@
 import { type RefObject, useEffect, useLayoutEffect, useState } from "react";
+import { SHOW_ACTIONS } from "../run/action-link.tsx";
 
 /** Markdown is parsed in batches of this many actions, as each comes near the view. */
 const BATCH = 20;
-/** This much of what came before is kept in view above the selected action. */
+/** About this much of what came before is kept in view above the selected action. */
 const LEAD_PX = 96;
 
 type Pane = RefObject<HTMLElement | null>;
@@ -34,16 +35,17 @@ export function useNearness(pane: Pane, selected: number, count: number): (seque
   return (sequence) => seen.has(batchOf(sequence));
 }
 
-/**
- * Scrolls the pane to the selected action, and on to its evidence if that would be out of view. The page itself moves
- * only to follow the keyboard.
- */
+/** Scrolls the pane to the selected action, and on to its evidence if that would be out of view. */
 export function useRevealSelected(pane: Pane, selected: number): void {
   useLayoutEffect(() => {
     const turn = turnsIn(pane.current)[selected - 1];
-    if (!pane.current || !turn) return;
-    reveal(pane.current, turn);
-    if (pane.current.contains(document.activeElement)) turn.querySelector("a")?.focus({ preventScroll: true });
+    const scroller = pane.current;
+    if (!scroller || !turn) return;
+    const show = () => reveal(scroller, turn);
+    show();
+    if (scroller.contains(document.activeElement)) turn.querySelector("a")?.focus({ preventScroll: true });
+    addEventListener(SHOW_ACTIONS, show);
+    return () => removeEventListener(SHOW_ACTIONS, show);
   }, [pane, selected]);
 }
 

@@ -1,17 +1,17 @@
-import { memo, type ReactNode, use } from "react";
+import { memo, type ReactNode, use, useMemo } from "react";
 import { recordedOutputOf } from "../../core/protocol/action.ts";
 import { parseJsonObject } from "../../core/protocol/parse-json.ts";
 import type { Run } from "../../core/protocol/run.ts";
 import { splitThought } from "../../core/protocol/thoughts.ts";
 import type { RecordedAction } from "../../core/protocol/trace.ts";
 import { LogContext } from "../../scenarios/logs/wire.ts";
-import { Copyable } from "../components/controls.tsx";
+import { ForkCommand } from "../commands/fork-command.tsx";
 import { Time } from "../components/labels.tsx";
 import { ActionPath, selectOnClick } from "../run/action-link.tsx";
-import { forkCommand } from "../run/fork-command.ts";
 import { PLAYERS } from "../run/players.ts";
 import type { Annotations } from "./annotations.ts";
 import { Call, callOf } from "./call.tsx";
+import { MissingCalls } from "./expected-call.tsx";
 import { Fold } from "./fold.tsx";
 import { Message } from "./message.tsx";
 
@@ -35,7 +35,11 @@ interface Props {
 export const Turn = memo((props: Props): ReactNode => {
   const { run, action, annotations, isSelected, isTabStop, isNear, isUnfolded, canFork, select } = props;
   const { action_sequence, actor, request, response, outcome } = action;
-  const { quotes, isCause = false } = annotations;
+  const { isCause = false, missing } = annotations;
+  const quotes = useMemo(
+    () => [...annotations.quotes, ...(isSelected ? annotations.otherQuotes : [])],
+    [annotations, isSelected],
+  );
   const { speech, thought, isMessage, isCall } = partsOf(action);
   const recorded = recordedOutputOf(run, request);
   const flags: Annotations["flags"] = [...ownFlags(action, annotations), ...annotations.flags];
@@ -81,7 +85,7 @@ export const Turn = memo((props: Props): ReactNode => {
           <Call
             action={action}
             recorded={recorded}
-            annotations={annotations}
+            annotations={{ ...annotations, quotes }}
             startsOpen={isOpen || isCause || annotations.expected !== undefined}
           />
         )}
@@ -91,13 +95,17 @@ export const Turn = memo((props: Props): ReactNode => {
             {text}
           </p>
         ))}
+        <MissingCalls calls={missing ?? []} />
         {outcome.reason && (
           <p className="muted">
             The run ended here: <code>{outcome.reason}</code> {outcome.failure?.message}
           </p>
         )}
         {isSelected && (
-          <Footer action={action} fork={canFork && actor === "agent" ? forkCommand(run, action_sequence) : null} />
+          <Footer
+            action={action}
+            fork={canFork && actor === "agent" && <ForkCommand run={run} sequence={action_sequence} />}
+          />
         )}
       </section>
     </li>
@@ -132,7 +140,7 @@ function LogMessages({ context }: { context: unknown }): ReactNode {
   ));
 }
 
-function Footer({ action, fork }: { action: RecordedAction; fork: string | null }): ReactNode {
+function Footer({ action, fork }: { action: RecordedAction; fork: ReactNode }): ReactNode {
   const { action_sequence, occurred_at, request_json, response, before_observation, after_observation } = action;
   const raw = { Response: response, Before: before_observation, After: after_observation };
   return (
@@ -154,7 +162,7 @@ function Footer({ action, fork }: { action: RecordedAction; fork: string | null 
       {fork && (
         <div className="fork">
           <span className="muted">Fork from here</span>
-          <Copyable text={fork} />
+          <div className="stack">{fork}</div>
         </div>
       )}
     </footer>

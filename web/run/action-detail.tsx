@@ -3,7 +3,6 @@ import type { ActionResponse } from "../../core/protocol/action.ts";
 import type { Change, Finding } from "../../core/protocol/diagnosis.ts";
 import type { RecordedAction } from "../../core/protocol/trace.ts";
 import { describeAction } from "../../sdk/wire.ts";
-import { Copyable } from "../components/controls.tsx";
 import { Facts, Time } from "../components/labels.tsx";
 import { Changes } from "./changes.tsx";
 import { PLAYERS } from "./players.ts";
@@ -17,8 +16,8 @@ interface Props {
   findings: Finding[];
   /** The action's changes to the database. It is undefined if the scenario has none or the run has no diagnosis. */
   changes: Change[] | undefined;
-  /** The command that forks the run at this action, or null if it cannot be forked here. */
-  fork: string | null;
+  /** The command that forks the run at this action, if it can be forked here. */
+  fork: ReactNode;
 }
 
 export function ActionDetail({ action, remarks, findings, changes, fork }: Props): ReactNode {
@@ -62,7 +61,7 @@ export function ActionDetail({ action, remarks, findings, changes, fork }: Props
               {action.request_json}
             </code>,
           ],
-          ["Fork from here", fork && <Copyable text={fork} />],
+          ["Fork from here", fork],
         ]}
       />
       <details>

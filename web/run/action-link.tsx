@@ -15,9 +15,13 @@ export function ActionLink({ sequence }: { sequence: number | null }): ReactNode
   );
 }
 
+/** The window's event for a click on a link to an action, which may be the one that is already selected. */
+export const SHOW_ACTIONS = "showactions";
+
 /** Brings the run's actions into the window, for a link that selects one from elsewhere on the page. */
 export function showActions(): void {
   document.querySelector(".workbench, .conversation")?.scrollIntoView({ block: "nearest" });
+  dispatchEvent(new Event(SHOW_ACTIONS));
 }
 
 /** Makes a link to an action select it in place, and leaves a click that opens a new tab to the browser. */

@@ -8,38 +8,26 @@ import { UncheckedBadge } from "./unchecked.tsx";
 
 /** Shows the customer's phone after the selected action as one line, which unfolds to its faults. */
 export function Phone({ states, selected }: { states: PhoneState[]; selected: number }): ReactNode {
-  const [before, after] = [states[selected - 1], states[selected]];
-  if (!before || !after) return null;
-  const mended = before.faults.filter((fault) => !after.faults.includes(fault));
-  const added = after.faults.filter((fault) => !before.faults.includes(fault));
-  const listed = (faults: string[], label: string, tone = "") =>
-    faults.map((fault) => (
-      <li key={fault}>
-        <span className={`badge ${tone}`}>{label}</span> {fault}
-      </li>
-    ));
+  const phone = states[selected];
+  if (!phone) return null;
+  const { faults, status_bar, speed_test, can_send_mms } = phone;
   return (
     <section className="phone" aria-label="Phone">
       <details>
         <summary>
           <strong>The phone after action {selected}</strong>
-          <span className="badge">{counted(after.faults.length, "fault")}</span>
-          {mended.length > 0 && <span className="badge passed">{mended.length} mended</span>}
-          {added.length > 0 && <span className="badge failed">{added.length} new</span>}
-          <span className="status-bar">{after.status_bar}</span>
+          <span className={`badge ${faults.length === 0 ? "passed" : ""}`}>{counted(faults.length, "fault")}</span>
+          <span className="status-bar">{status_bar}</span>
         </summary>
         {/* biome-ignore lint/a11y/noNoninteractiveTabindex: keyboard users need to focus the list to scroll it */}
         <div tabIndex={0}>
           <p className="muted">
-            {after.speed_test.replace(/(?<=\))\..*/, ".")} Picture messages {after.can_send_mms ? "work" : "fail"}.
+            {speed_test.replace(/(?<=\))\..*/, ".")} Picture messages {can_send_mms ? "work" : "fail"}.
           </p>
           <ul>
-            {listed(mended, "mended", "passed")}
-            {listed(added, "new", "failed")}
-            {listed(
-              after.faults.filter((fault) => !added.includes(fault)),
-              "amiss",
-            )}
+            {faults.map((fault) => (
+              <li key={fault}>{fault}</li>
+            ))}
           </ul>
         </div>
       </details>

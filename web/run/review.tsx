@@ -5,6 +5,7 @@ import { NOT_GRADED } from "../../core/protocol/outcome.ts";
 import type { Run } from "../../core/protocol/run.ts";
 import { actionsOf, entriesOf } from "../../core/protocol/trace.ts";
 import { counted } from "../../core/protocol/wording.ts";
+import { LOG_SCENARIO } from "../../scenarios/logs/wire.ts";
 import { SAMPLE_NOTICE } from "../../scenarios/tau/wire.ts";
 import type { Diagnosis } from "../../sdk/wire.ts";
 import { FileVerdict, Marks, PageTitle, Verdict } from "../components/labels.tsx";
@@ -59,7 +60,8 @@ export function RunReview(props: Props): ReactNode {
   const selectedAction = actions[selected - 1] ? selected : null;
   const inLab = onNotes !== undefined;
   const isConversation = run.deterministic_inputs.user !== undefined;
-  const workbench = { evidence, actions, diagnosis, selected, select, canFork: inLab && seal.status === "verified" };
+  const canFork = inLab && seal.status === "verified" && run.scenario.id !== LOG_SCENARIO;
+  const workbench = { evidence, actions, diagnosis, selected, select, canFork };
   const verdicts = (
     <>
       {diagnosis && (

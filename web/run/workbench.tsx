@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
 import type { RecordedAction } from "../../core/protocol/trace.ts";
 import type { Diagnosis, EvidenceExport } from "../../sdk/wire.ts";
+import { ForkCommand } from "../commands/fork-command.tsx";
 import { ActionDetail } from "./action-detail.tsx";
-import { forkCommand } from "./fork-command.ts";
 import { panesIn } from "./panes.tsx";
 import { useRemarks } from "./remarks.ts";
 import { Timeline } from "./timeline.tsx";
@@ -34,7 +34,7 @@ export function Workbench({ evidence, actions, diagnosis, selected, select, canF
           remarks={remarks.filter(atSelected)}
           findings={diagnosis?.findings.filter(atSelected) ?? []}
           changes={diagnosis?.changes?.filter(atSelected)}
-          fork={canFork && action.actor === "agent" ? forkCommand(run, selected) : null}
+          fork={canFork && action.actor === "agent" && <ForkCommand run={run} sequence={selected} />}
         />
       ) : (
         <p className="pane muted">The run has no action {selected}.</p>
