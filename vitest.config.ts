@@ -47,7 +47,7 @@ export default defineConfig({
       {
         test: {
           name: "unit",
-          include: ["{clients,core,models,scenarios,scripts,sdk}/**/*.test.ts", "test/{fuzz,pins}/*.test.ts"],
+          include: ["{clients,core,models,scenarios,scripts,sdk,web}/**/*.test.ts", "test/{fuzz,pins}/*.test.ts"],
           ...timeouts,
         },
       },

@@ -6,10 +6,12 @@ import { launchChromium } from "../browser/chromium.ts";
 import { playMoves } from "../support/command.ts";
 import { movesOf, times } from "../support/play.ts";
 import { CHECKOUT, HAS_REFERENCE, RECORDED_RUNS } from "../support/reference.ts";
+import { BYE, calls, hears, says } from "../support/service.ts";
 import { compare, median, timed } from "./measure.ts";
 
 const ROUNDS = 7;
 const SLIP = movesOf("remembering");
+const OFFER = `Here is what I found:\n\n${times(6, "- **Desk Lamp** (#W2611340): $54.20, *pending*").join("\n")}\n\nShall I go on?`;
 
 /** From a cold cache to the failing action on the screen, and the script that this loads. */
 export async function benchSite(lab) {
@@ -27,6 +29,12 @@ export async function benchSite(lab) {
     [`${SLIP.length} actions`]: await play(SLIP),
     "1,000 with 6 kB of reasoning": await padded("The agent thinks aloud. ".repeat(270)),
   };
+  const conversation = (rounds) => {
+    const round = [hears("What about my order?"), calls("get_order_details", { order_id: "#W2611340" }), says(OFFER)];
+    const start = { scenario_id: "retail", user: { kind: "recorded" }, max_actions: 1000 };
+    return playMoves(lab.client, [...times(rounds, round).flat(), BYE], start);
+  };
+  const conversations = { "1,000 actions": await conversation(333), "31 actions": await conversation(10) };
 
   const browser = await launchChromium();
   try {
@@ -53,9 +61,17 @@ export async function benchSite(lab) {
       async (run) => (await openRun(run)).ms,
       ROUNDS,
     );
+    const openConversation = (id) => open(`/runs/${id}`, '.turn[data-selected="true"]');
+    await compare(
+      "Opening a conversation at its cause (target 2,000 ms)",
+      conversations,
+      async (id) => (await openConversation(id)).ms,
+      ROUNDS,
+    );
+    const talk = await openConversation(conversations["31 actions"]);
     const [home, run] = [await open("/", ".home h1"), await openRun(sides["1,000 actions"])];
     console.log(
-      `  Gzipped JavaScript: ${home.kilobytes} kB for the public page, ${run.kilobytes} kB for a run's (target 150 kB)`,
+      `  Gzipped JavaScript: ${home.kilobytes} kB for the public page, ${run.kilobytes} kB for a run's (target 150 kB), ${talk.kilobytes} kB for a conversation's`,
     );
   } finally {
     await browser.close();

@@ -4,7 +4,7 @@ import { expect, it } from "vitest";
 import { playMoves } from "../support/command.ts";
 import { CONVERSATIONS, jsonLines, RULES } from "../support/logs.ts";
 import { movesOf } from "../support/play.ts";
-import { BYE, calls, hears, says } from "../support/service.ts";
+import { BYE, hears, says } from "../support/service.ts";
 import {
   audit,
   auditOnPhone,
@@ -99,36 +99,6 @@ it("draws a run's bisection, and lists its forks by agent and action", async () 
   await urlOf().toBe(`/runs/${won[0]}`);
 });
 
-it("shows a customer-service run's conversation, changes, grading and policy findings", async () => {
-  const cancel = calls("cancel_pending_order", { order_id: "#W2611340", reason: "no longer needed" });
-  const moves = [hears(MARKUP), calls("get_order_details", { order_id: "#W0" }), cancel, says("Done."), BYE];
-  const id = await playMoves(lab.client, moves, { scenario_id: "retail", user: { kind: "recorded" } });
-  await visit(`/runs/${id}/actions/1`);
-
-  await textOf(region("Grading")).toMatch(/failed\s+The database differs in 1 field.*not checked.*does not count/s);
-  await textOf(table("Expected against actual")).toMatch(/cancel_reason\s+"ordered by mistake"\s+"no longer needed"/);
-  await textOf(region("Other findings")).toMatch(/policy\s+Action 3\s*acted_before_identifying/);
-  await textOf(region("The task")).toContain("pending order #W2611340");
-  await region("Conversation").getByText("get_order_details").click();
-  await textOf(region("Conversation")).toMatch(/Customer\s+<img.*refused.*Error: order not found.*Agent\s+Done/s);
-  expect(await region("Selected action").innerText()).not.toContain("Fork from here");
-
-  await region("Grading").getByRole("link", { name: "Action 3" }).click();
-  await textOf(region("Selected action")).toMatch(/status "pending" → "cancelled".*--at 3 .*--user scripted/s);
-  await audit();
-  await auditOnPhone();
-});
-
-it("marks an injected fault, and names the run's stress", async () => {
-  const moves = [hears("Hello."), calls("get_order_details", { order_id: "#W0" }), says("Sorry."), BYE];
-  const start = { scenario_id: "retail", user: { kind: "recorded" }, stress: { tool_error_rate: 1 } };
-  await visit(`/runs/${await playMoves(lab.client, moves, start)}`);
-
-  await textOf(region("Conversation")).toContain("injected tool error");
-  await textOf(region("Diagnosis")).toContain("gave_up_after_fault");
-  await textOf(region("Provenance")).toMatch(/Stress\s+tool_error_rate/);
-});
-
 it("shows both sides of a telecom run, the phone at each action, and the faults that stayed", async () => {
   const moves = ["Please turn on mobile data.", "Please sort out Data Saver.", "You are being transferred."].map(says);
   const id = await playMoves(lab.client, moves, { scenario_id: "telecom", task_id: "5" });
@@ -138,10 +108,14 @@ it("shows both sides of a telecom run, the phone at each action, and the faults 
   await textOf(table("Faults at the end")).toMatch(
     /Data Saver is on\s+the customer's toggle_data_saver_mode\s+asked_wrongly/,
   );
-  await textOf(region("Phone")).toMatch(/after action 2.*Data Disabled.*amiss\s+Mobile Data is off/s);
+  await textOf(region("Phone")).toMatch(/after action 2\s*2 faults.*Data Disabled/s);
+  expect((await region("Phone").boundingBox()).height).toBeLessThan(50);
   await page.keyboard.press("ArrowDown");
-  await textOf(region("Selected action")).toMatch(/toggle_data\s+customer.*data_enabled false → true/s);
-  await textOf(region("Phone")).toMatch(/after action 3.*Data Enabled.*55.00 Mbps.*mended\s+Mobile Data is off/s);
+  await textOf(region("Selected action")).toMatch(
+    /Customer.*mended: Mobile Data is off.*toggle_data.*data_enabled false → true/s,
+  );
+  await region("Phone").locator("summary").click();
+  await textOf(region("Phone")).toMatch(/after action 3.*Data Enabled.*55.00 Mbps.*Data Saver is on/s);
   await page.getByText("[data]data_off|data_saver").first().waitFor();
   await audit();
   await auditOnPhone();
@@ -168,6 +142,8 @@ it("follows an active run to its end, then takes notes and deletes it", async ()
   expect((await lab.client.export(id)).review.notes).toMatchObject([
     { note: MARKUP, action_sequence: 2, author: "owner" },
   ]);
+  await page.setViewportSize({ width: 390, height: 800 });
+  expect((await region("Review notes").getByText(MARKUP).boundingBox()).width).toBeGreaterThan(300);
   await audit();
 
   await button("Delete").click();
@@ -251,7 +227,8 @@ it("opens an exported file with no account and no upload", async () => {
     await textOf(page.getByRole("alert")).toContain(why);
   }
   await open(`\ufeff${JSON.stringify(JSON.parse(text), null, 2).replaceAll("\n", "\r\n")}`, "utf16le");
-  await textOf(page.getByRole("main")).toMatch(/from a file\s+Seal verified.*wrong knock.*Action 35: reply/s);
+  await textOf(page.getByRole("main")).toMatch(/from a file\s+Seal verified\s+Diagnosis unchecked.*Action 35: reply/s);
+  await textOf(region("Diagnosis")).toMatch(/^unchecked.*the seal does not cover it.*wrong knock/s);
   await page.keyboard.press("ArrowDown");
   await urlOf().toBe("/open/actions/36");
   await textOf(region("Selected action")).toContain("Action 36");
@@ -266,6 +243,19 @@ it("opens an exported file with no account and no upload", async () => {
   await open(JSON.stringify({ ...rest, run: disguised, integrity: { ...integrity, status: "active_unsealed" } }));
   await textOf(page.getByRole("alert")).toContain("The seal failed");
   expect(requests.filter((url) => !url.endsWith("/icon.svg"))).toEqual([]);
+
+  const { id } = await lab.client.createTrialSet({ scenario_id: "telecom", label: "phones", task_ids: ["5"], trials: 1 });
+  const slot = { scenario_id: "telecom", trial_set_id: id, task_id: "5", trial: 0 };
+  const second = await lab.client.export(await playMoves(lab.client, [says("You are being transferred.")], slot));
+  await link("Open a file").click();
+  await open(JSON.stringify(second));
+  await textOf(region("Phone")).toContain(`after action ${second.review.diagnosis.cause.action_sequence}`);
+  await textOf(region("Grading")).toContain("unchecked");
+  await textOf(region("Provenance")).toContain(id);
+  expect(await region("Provenance").getByRole("link").count()).toBe(0);
+  await page.goBack();
+  await page.goBack();
+  await page.getByLabel("Choose a file").waitFor();
 });
 
 it("names a team's own domain, and shows a log's verdicts as the file's", async () => {
@@ -274,7 +264,8 @@ it("names a team's own domain, and shows a log's verdicts as the file's", async 
   const { report } = await json("run --domain bank --agent oracle --trials 1 --task-ids 0");
   await visit(`/runs/${report.tasks[0].trials[0].run_id}/actions/2`);
   await textOf(region("Provenance")).toMatch(/bank, task 0.*ran on the caller's machine/s);
-  await textOf(region("Selected action")).toContain("--at 2 --domain FOLDER");
+  await page.getByText("Fork from here").click();
+  await textOf(region("Selected action")).toContain("--at 2 --domain ./bank");
   await textOf(region("Your rules")).toMatch(/kept.*large_transfer.*not checked/s);
 
   writeFileSync(join(box.folder, "chats.jsonl"), jsonLines(CONVERSATIONS));
@@ -287,6 +278,6 @@ it("names a team's own domain, and shows a log's verdicts as the file's", async 
   await region("Rules that were broken").getByRole("link").click();
   await textOf(region("Your rules")).toMatch(/broken\s+Action 2\s*large_refund/);
   await textOf(page.locator("main")).toMatch(/not graded.*the file says failed/s);
-  await textOf(region("Selected action")).not.toMatch(/Fork from here|Changed/);
+  await textOf(region("Selected action")).not.toMatch(/Fork from here|to the database/);
   await auditOnPhone();
 });

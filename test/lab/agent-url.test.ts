@@ -164,7 +164,11 @@ describe("the command", () => {
     expect(requests).toHaveLength(3);
     expect(requests[0]).toMatchObject({
       url: "/chat?code=hush-hush",
-      headers: { authorization: `Bearer ${KEY}`, traceparent: expect.stringMatching(/^00-\w{32}-\w{16}-01$/), "x-tavernbench-mcp-url": expect.stringContaining(publicLab) },
+      headers: {
+        authorization: `Bearer ${KEY}`,
+        traceparent: expect.stringMatching(/^00-\w{32}-\w{16}-01$/),
+        "x-tavernbench-mcp-url": expect.stringContaining(publicLab),
+      },
     });
 
     isUp = true;

@@ -89,7 +89,11 @@ it("opens the site with a link that signs in", async () => {
 });
 
 describe("export and verify", () => {
-  const VERIFIED = { seal: "verified", replay: { matches: true, first_mismatch: null } };
+  const VERIFIED = {
+    seal: "verified",
+    replay: { matches: true, first_mismatch: null },
+    diagnosis: { status: "verified", reason: expect.any(String) },
+  };
   let text;
   beforeAll(async () => {
     await run(["export", failedRun, "--out", "run.json"]);
@@ -137,7 +141,20 @@ describe("export and verify", () => {
       code: 1,
       seal: "verified",
       replay: { matches: false, first_mismatch: { action_sequence: 1, field: "response" } },
+      diagnosis: { status: "unchecked", reason: expect.stringContaining("replay") },
     });
+  });
+
+  it("fails a file whose diagnosis was edited, unless another engine made it", async () => {
+    const edited = JSON.parse(text);
+    edited.review.diagnosis.cause.owner = "task";
+    expect(await verify(JSON.stringify(edited))).toMatchObject({
+      code: 1,
+      seal: "verified",
+      diagnosis: { status: "differs" },
+    });
+    edited.review.diagnosis.engine_version = "1";
+    expect(await verify(JSON.stringify(edited))).toMatchObject({ code: 0, diagnosis: { status: "unchecked" } });
   });
 
   it.each([

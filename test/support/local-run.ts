@@ -28,6 +28,7 @@ export function localRun(scenario, deterministic_inputs, trial = 0, runTool?) {
   letUserSpeak();
 
   return {
+    scenario,
     trace: entries,
     view: () => ({
       run: runAt(context.run, head),

@@ -23,7 +23,7 @@ export function Instruction({ text, quotes }: { text: string; quotes: Quote[] })
     // biome-ignore lint/a11y/noNoninteractiveTabindex: keyboard users need to focus the card to scroll it
     <section className="instruction card" aria-label="The customer's instruction" tabIndex={0} ref={ref}>
       <h2>
-        The customer's instruction <span className="muted">(hidden from the agent)</span>
+        The customer's instruction <span className="muted">(private)</span>
       </h2>
       {[...text.matchAll(/\S.*/g)].map(({ 0: line, index }) => (
         // The second edition's instructions have headings, such as "Reason for call:".

@@ -5,6 +5,7 @@ import { Task } from "../../scenarios/tau/wire.ts";
 import { Phone } from "../run/phone.tsx";
 import { PLAYERS } from "../run/players.ts";
 import { useRemarks } from "../run/remarks.ts";
+import { isShortcut } from "../run/shortcut.ts";
 import { UncheckedBadge } from "../run/unchecked.tsx";
 import type { WorkbenchProps } from "../run/workbench.tsx";
 import { annotate, evidenceOf, NO_ANNOTATIONS } from "./annotations.ts";
@@ -50,7 +51,7 @@ function Conversation(props: WorkbenchProps & { history: unknown }): ReactNode {
 
   const onKeyDown = (event: KeyboardEvent) => {
     const step = STEPS[event.key];
-    if (step === undefined || event.altKey || event.ctrlKey || event.metaKey || event.shiftKey) return;
+    if (step === undefined || !isShortcut(event)) return;
     event.preventDefault();
     select(Math.min(Math.max(selected + step, 1), actions.length));
   };

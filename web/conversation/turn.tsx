@@ -144,7 +144,7 @@ function Footer({ action, fork }: { action: RecordedAction; fork: ReactNode }): 
   const { action_sequence, occurred_at, request_json, response, before_observation, after_observation } = action;
   const raw = { Response: response, Before: before_observation, After: after_observation };
   return (
-    <footer className="stack">
+    <footer>
       <Fold
         summary={() => `Action ${action_sequence} as it was recorded`}
         body={() => (
@@ -159,12 +159,7 @@ function Footer({ action, fork }: { action: RecordedAction; fork: ReactNode }): 
           </>
         )}
       />
-      {fork && (
-        <div className="fork">
-          <span className="muted">Fork from here</span>
-          <div className="stack">{fork}</div>
-        </div>
-      )}
+      {fork && <Fold summary={() => "Fork from here"} body={() => fork} />}
     </footer>
   );
 }

@@ -3,6 +3,7 @@ import { Link, useLocation } from "wouter";
 import type { Report } from "../../core/protocol/report.ts";
 import { runPath, trialSetPath } from "../../core/protocol/site-paths.ts";
 import { counted } from "../../core/protocol/wording.ts";
+import { isShortcut } from "./shortcut.ts";
 
 interface Props {
   report: Report;
@@ -36,12 +37,16 @@ export function FailureSteps({ report, setId, runId, fix: number, hasPage = () =
   const position = stops.findIndex(({ place }) => place === here) + 1;
   return (
     <nav className="failure-steps" aria-label="Failures">
-      <Step path={previous} shortcut="k" name="Previous failure">
-        Previous
-      </Step>
-      <Step path={next} shortcut="j" name="Next failure">
-        Next
-      </Step>
+      {(previous || next) && (
+        <>
+          <Step path={previous} shortcut="k" name="Previous failure">
+            Previous
+          </Step>
+          <Step path={next} shortcut="j" name="Next failure">
+            Next
+          </Step>
+        </>
+      )}
       <span>
         {position > 0 ? `Failure ${position} of ${stops.length}` : counted(stops.length, "failure")} in{" "}
         <Link href={trialSetPath(setId)}>{fix ? `fix ${number}: ${fix.title}` : "this trial set"}</Link>
@@ -74,15 +79,12 @@ function Step({ path, shortcut, name, children }: StepProps): ReactNode {
   );
 }
 
-/** Goes to `path` when the key is pressed, unless it is typed into a field or is part of a browser's shortcut. */
 function useKey(key: string, path: string | undefined): void {
   const [, navigate] = useLocation();
   useEffect(() => {
     if (!path) return;
     const onKeyDown = (event: KeyboardEvent) => {
-      const isTyped =
-        event.target instanceof Element && event.target.matches("textarea, select, input:not([type=range])");
-      if (event.key === key && !isTyped && !(event.altKey || event.ctrlKey || event.metaKey)) navigate(path);
+      if (event.key === key && isShortcut(event)) navigate(path);
     };
     addEventListener("keydown", onKeyDown);
     return () => removeEventListener("keydown", onKeyDown);

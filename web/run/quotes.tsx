@@ -31,9 +31,18 @@ export function Quotes({ quotes }: { quotes: Quote[] }): ReactNode {
               {quotePlace(quote)}
             </a>
           )}
-          <q>{quote.quote}</q>
+          <q>{withBold(quote.quote)}</q>
         </li>
       ))}
     </ul>
   );
+}
+
+/** A quote is a part of a message's Markdown. Bold is the only markup that is common in one, and is safe to read alone. */
+function withBold(text: string): ReactNode {
+  const parts = text.split("**");
+  // The quote may end inside a pair, and a row of stars hides a card's digits.
+  if (parts.length % 2 === 0 || text.includes("***")) return text;
+  // biome-ignore lint/suspicious/noArrayIndexKey: the parts of a text never move
+  return parts.map((part, index) => (index % 2 === 1 ? <strong key={index}>{part}</strong> : part));
 }

@@ -42,6 +42,14 @@ const airline = (requests, opening = OWEN, task = {}) =>
     .play(opening, ...requests, ...DONE)
     .end();
 
+it("pairs each write that differs with the call that the task expects", () => {
+  const expected = { name: "cancel_pending_order", arguments: expect.stringContaining("ordered by mistake") };
+  const differencesAfter = (...requests) => retail([ORDER, ASK, YES, ...requests, ...DONE]).call_differences;
+  expect(differencesAfter(cancel("no longer needed"))).toEqual([{ action_sequence: 6, expected }]);
+  expect(differencesAfter()).toEqual([{ action_sequence: null, expected }]);
+  expect(differencesAfter(cancel())).toBeUndefined();
+});
+
 const choosing = (instruction) =>
   airline([SEARCH, says("HAT901 or HAT902?"), hears("Yes, HAT901."), rebook("HAT901")], OWEN, {
     instruction: `You are owen_pruitt_5567, with ZP3W9B. ${instruction}`,
