@@ -66,7 +66,7 @@ it("shows a conversation with its evidence, its records and the expected call, a
   await region("Grading").getByRole("link", { name: "Action 6" }).click();
   await region("Selected action").getByText("changes to the database").click();
   await page.getByText("Fork from here").click();
-  await textOf(region("Selected action")).toMatch(/status "pending" → "cancelled".*--at 6 /s);
+  await textOf(region("Selected action")).toMatch(/status\s+pending\s+→\s+cancelled.*--at 6 /s);
   await button("Unfold all").click();
   await textOf(turn(2)).toMatch(/order_id\s+#W0\s+Result\s+Error/);
 

@@ -112,7 +112,7 @@ it("shows both sides of a telecom run, the phone at each action, and the faults 
   expect((await region("Phone").boundingBox()).height).toBeLessThan(50);
   await page.keyboard.press("ArrowDown");
   await textOf(region("Selected action")).toMatch(
-    /Customer.*mended: Mobile Data is off.*toggle_data.*data_enabled false → true/s,
+    /Customer.*mended: Mobile Data is off.*toggle_data.*data_enabled\s+false\s+→\s+true/s,
   );
   await region("Phone").locator("summary").click();
   await textOf(region("Phone")).toMatch(/after action 3.*Data Enabled.*55.00 Mbps.*Data Saver is on/s);
@@ -244,7 +244,12 @@ it("opens an exported file with no account and no upload", async () => {
   await textOf(page.getByRole("alert")).toContain("The seal failed");
   expect(requests.filter((url) => !url.endsWith("/icon.svg"))).toEqual([]);
 
-  const { id } = await lab.client.createTrialSet({ scenario_id: "telecom", label: "phones", task_ids: ["5"], trials: 1 });
+  const { id } = await lab.client.createTrialSet({
+    scenario_id: "telecom",
+    label: "phones",
+    task_ids: ["5"],
+    trials: 1,
+  });
   const slot = { scenario_id: "telecom", trial_set_id: id, task_id: "5", trial: 0 };
   const second = await lab.client.export(await playMoves(lab.client, [says("You are being transferred.")], slot));
   await link("Open a file").click();

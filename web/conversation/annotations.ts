@@ -6,7 +6,7 @@ import type { ExpectedCall } from "./expected-call.tsx";
 
 /** What the diagnosis and the notes say about one action. */
 export interface Annotations {
-  /** Each is a badge beside the action, with a sentence under it if it has a `text`. */
+  /** Each is a badge above the action, or under it if it has a `text`. */
   flags: { label: string; tone: string; text?: string }[];
   quotes: string[];
   /** Those that back another candidate or finding, which are marked only while the action is selected. */

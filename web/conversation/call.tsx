@@ -2,9 +2,9 @@ import type { ReactNode } from "react";
 import { outputOf } from "../../core/protocol/action.ts";
 import type { RecordedAction } from "../../core/protocol/trace.ts";
 import { counted } from "../../core/protocol/wording.ts";
-import { ChangeList } from "../run/changes.tsx";
 import { MarkedChanges } from "../run/marked-changes.tsx";
 import type { Annotations } from "./annotations.ts";
+import { ChangeList } from "./change-list.tsx";
 import { CallComparison } from "./expected-call.tsx";
 import { Fold } from "./fold.tsx";
 import { leavesOf, readTree } from "./json-tree.ts";
@@ -27,11 +27,11 @@ export function Call({ action, recorded, annotations, startsOpen }: Props): Reac
   const { name, given } = callOf(action);
   const { expected, quotes, changes } = annotations;
   const output = recorded ?? resultOf(action);
-  const ofResult = quotes.filter((quote) => !given.includes(quote) && output.includes(quote));
+  const ofResult = [...new Set(quotes)].filter((quote) => !given.includes(quote) && output.includes(quote));
   const isShort = output.length <= SHORT_CHARS;
   const summary = (isOpen: boolean) => (
     <>
-      <code className="tool">{name}</code>
+      <code className="tool">{quotes.includes(name) ? <mark>{name}</mark> : name}</code>
       {!isOpen && <span className="preview">{previewOf(given)}</span>}
       {!isOpen && isShort && output !== "" && <span className="preview">→ {previewOf(output)}</span>}
       {!isOpen && ofResult.map((quote) => <mark key={quote}>{quote}</mark>)}

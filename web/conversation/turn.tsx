@@ -44,7 +44,9 @@ export const Turn = memo((props: Props): ReactNode => {
   const recorded = recordedOutputOf(run, request);
   const flags: Annotations["flags"] = [...ownFlags(action, annotations), ...annotations.flags];
   const isOpen = isSelected || isUnfolded;
-  const hasHeader = isMessage || actor !== "agent" || flags.length > 0;
+  const distinct = [...new Map(flags.map((flag) => [`${flag.label} ${flag.text}`, flag])).values()];
+  const [badges, remarks] = [distinct.filter(({ text }) => !text), distinct.filter(({ text }) => text)];
+  const hasHeader = isMessage || actor !== "agent" || badges.length > 0;
   return (
     <li className={`turn ${actor} ${isMessage ? "said" : "called"}`} data-selected={isSelected} data-cause={isCause}>
       <a
@@ -61,7 +63,7 @@ export const Turn = memo((props: Props): ReactNode => {
         {hasHeader && (
           <header>
             <strong className="speaker">{PLAYERS[actor]}</strong>
-            {[...new Map(flags.map((flag) => [flag.label, flag])).values()].map(({ label, tone }) => (
+            {badges.map(({ label, tone }) => (
               <span key={label} className={`badge ${tone}`}>
                 {label}
               </span>
@@ -90,15 +92,15 @@ export const Turn = memo((props: Props): ReactNode => {
           />
         )}
         {!response.ok && !isCall && <p className="muted">{response.failure.message}</p>}
-        {[...new Set(flags.flatMap(({ text }) => text ?? []))].map((text) => (
-          <p key={text} className="remark prose">
-            {text}
+        {remarks.map(({ label, tone, text }) => (
+          <p key={`${label} ${text}`} className="remark prose">
+            <span className={`badge ${tone}`}>{label}</span> {text}
           </p>
         ))}
         <MissingCalls calls={missing ?? []} />
         {outcome.reason && (
-          <p className="muted">
-            The run ended here: <code>{outcome.reason}</code> {outcome.failure?.message}
+          <p className="remark">
+            The run ended here, with <code>{outcome.reason}</code>. {outcome.failure?.message}
           </p>
         )}
         {isSelected && (

@@ -10,7 +10,10 @@ type Row = { what: string; before: string | null; after: string | null };
 export function Changes({ action, changes }: { action: RecordedAction; changes: Change[] | undefined }): ReactNode {
   const [before, after] = [summarize(action.before_observation), summarize(action.after_observation)];
   const rows: Row[] = [
-    ...(changes ?? []).map(rowOf),
+    ...(changes ?? []).map(({ table, id, field, ...values }) => ({
+      what: `${table} ${id} ${field}`.trim(),
+      ...values,
+    })),
     ...Object.keys(after)
       .filter((what) => before[what] !== after[what])
       .map((what) => ({ what, before: before[what] ?? null, after: after[what] ?? null })),
@@ -23,18 +26,6 @@ export function Changes({ action, changes }: { action: RecordedAction; changes: 
       </span>
     );
   }
-  return <Rows rows={rows} />;
-}
-
-export function ChangeList({ changes }: { changes: Change[] }): ReactNode {
-  return <Rows rows={changes.map(rowOf)} />;
-}
-
-function rowOf({ table, id, field, before, after }: Change): Row {
-  return { what: `${table} ${id} ${field}`.trim(), before, after };
-}
-
-function Rows({ rows }: { rows: Row[] }): ReactNode {
   return (
     <ul className="changes">
       {rows.map(({ what, before, after }) => (
