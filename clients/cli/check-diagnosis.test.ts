@@ -46,7 +46,7 @@ it.each([
         confirms: false,
         note: null,
         author: "owner",
-        created_at: "2026-01-01T00:00:00Z",
+        created_at: "2026-01-01T00:00:00.000000Z",
       },
     }),
   },

@@ -39,11 +39,11 @@ export function FailureSteps({ report, setId, runId, fix: number, hasPage = () =
     <nav className="failure-steps" aria-label="Failures">
       {(previous || next) && (
         <>
-          <Step path={previous} shortcut="k" name="Previous failure">
-            Previous
+          <Step path={previous} shortcut="k">
+            Previous failure
           </Step>
-          <Step path={next} shortcut="j" name="Next failure">
-            Next
+          <Step path={next} shortcut="j">
+            Next failure
           </Step>
         </>
       )}
@@ -58,22 +58,21 @@ export function FailureSteps({ report, setId, runId, fix: number, hasPage = () =
 interface StepProps {
   path: string | undefined;
   shortcut: string;
-  name: string;
   children: string;
 }
 
-function Step({ path, shortcut, name, children }: StepProps): ReactNode {
+function Step({ path, shortcut, children }: StepProps): ReactNode {
   const content = (
     <>
-      {children} <kbd>{shortcut}</kbd>
+      {children} <kbd aria-hidden>{shortcut}</kbd>
     </>
   );
   return path ? (
-    <Link href={path} className="button" aria-label={name} aria-keyshortcuts={shortcut}>
+    <Link href={path} className="button" aria-keyshortcuts={shortcut}>
       {content}
     </Link>
   ) : (
-    <button type="button" aria-label={name} disabled>
+    <button type="button" disabled>
       {content}
     </button>
   );
