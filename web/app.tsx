@@ -1,26 +1,23 @@
 import { useQuery } from "@tanstack/react-query";
-import { type ComponentType, lazy, type ReactNode, Suspense, useEffect } from "react";
+import { type ReactNode, useEffect } from "react";
 import { ErrorBoundary, type FallbackProps } from "react-error-boundary";
 import { Link, Redirect, Route, Switch, useLocation } from "wouter";
 import type { Account } from "../core/protocol/account.ts";
 import { LOCAL_LAB, VISITOR } from "./api.ts";
 import { LocalLab } from "./commands/command.tsx";
-import { Loaded, Loading } from "./components/loaded.tsx";
+import { lazyPage } from "./components/lazy-page.tsx";
+import { Loaded } from "./components/loaded.tsx";
 import { Masthead } from "./components/masthead.tsx";
 import { HomePage } from "./pages/home.tsx";
-import { OpenFilePage } from "./pages/open-file.tsx";
-import { RunPage } from "./pages/run.tsx";
 import { RunsPage } from "./pages/runs.tsx";
 import { JoinPage, ResetPage, SignInPage } from "./pages/sign-in.tsx";
 
-/** Loads a page on first use, which keeps the bundle small for the pages that lead to a failed run. */
-function lazyPage<Props extends object>(load: () => Promise<ComponentType<Props>>): ComponentType<Props> {
-  return lazy(async () => ({ default: await load() })) as unknown as ComponentType<Props>;
-}
 const AccountPage = lazyPage(async () => (await import("./pages/account.tsx")).AccountPage);
 const ComparePage = lazyPage(async () => (await import("./pages/compare.tsx")).ComparePage);
 const DiffPage = lazyPage(async () => (await import("./pages/diff.tsx")).DiffPage);
 const StudyPage = lazyPage(async () => (await import("./pages/study.tsx")).StudyPage);
+const OpenFilePage = lazyPage(async () => (await import("./pages/open-file.tsx")).OpenFilePage);
+const RunPage = lazyPage(async () => (await import("./pages/run.tsx")).RunPage);
 const TrialSetPage = lazyPage(async () => (await import("./pages/trial-set.tsx")).TrialSetPage);
 const VariationPage = lazyPage(async () => (await import("./pages/variation.tsx")).VariationPage);
 const TrialSetsPage = lazyPage(async () => (await import("./pages/trial-sets.tsx")).TrialSetsPage);
@@ -45,25 +42,19 @@ export function App(): ReactNode {
       <Masthead account={visitor.data?.account} />
       <main>
         <ErrorBoundary FallbackComponent={Crashed} resetKeys={[page]}>
-          <Suspense fallback={<Loading />}>
-            <Switch>
-              <Route path="/" component={HomePage} />
-              <Route path={FILE_PATH}>{({ action }) => <OpenFilePage action={parseSequence(action)} />}</Route>
-              <Route path="/join" component={JoinPage} />
-              <Route path="/reset" component={ResetPage} />
-              <Route>
-                <Loaded query={visitor}>
-                  {({ account, needsFirstAccount }) =>
-                    account ? (
-                      <OwnerPages key={account.id} account={account} />
-                    ) : (
-                      <SignInPage first={needsFirstAccount} />
-                    )
-                  }
-                </Loaded>
-              </Route>
-            </Switch>
-          </Suspense>
+          <Switch>
+            <Route path="/" component={HomePage} />
+            <Route path={FILE_PATH}>{({ action }) => <OpenFilePage action={parseSequence(action)} />}</Route>
+            <Route path="/join" component={JoinPage} />
+            <Route path="/reset" component={ResetPage} />
+            <Route>
+              <Loaded query={visitor}>
+                {({ account, needsFirstAccount }) =>
+                  account ? <OwnerPages key={account.id} account={account} /> : <SignInPage first={needsFirstAccount} />
+                }
+              </Loaded>
+            </Route>
+          </Switch>
         </ErrorBoundary>
       </main>
     </LocalLab>

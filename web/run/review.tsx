@@ -1,4 +1,4 @@
-import { lazy, type ReactNode, Suspense, useMemo, useState } from "react";
+import { type ReactNode, useMemo, useState } from "react";
 import { isBuiltIn } from "../../core/protocol/dataset.ts";
 import { decisiveAction, type Quote } from "../../core/protocol/diagnosis.ts";
 import { NOT_GRADED } from "../../core/protocol/outcome.ts";
@@ -9,7 +9,7 @@ import { LOG_SCENARIO } from "../../scenarios/logs/wire.ts";
 import { SAMPLE_NOTICE } from "../../scenarios/tau/wire.ts";
 import type { Diagnosis } from "../../sdk/wire.ts";
 import { FileVerdict, Marks, PageTitle, Verdict } from "../components/labels.tsx";
-import { Loading } from "../components/loaded.tsx";
+import { lazyPage } from "../components/lazy-page.tsx";
 import { scenarioNameOf } from "../components/scenario-name.ts";
 import { ActionPath } from "./action-link.tsx";
 import { BisectionCard } from "./bisection.tsx";
@@ -28,7 +28,7 @@ import { IsUnchecked, UncheckedBadge } from "./unchecked.tsx";
 import { Workbench } from "./workbench.tsx";
 
 /** It brings the Markdown parser, which no other page needs. */
-const Reader = lazy(async () => ({ default: (await import("../conversation/reader.tsx")).Reader }));
+const Reader = lazyPage(async () => (await import("../conversation/reader.tsx")).Reader);
 
 interface Props extends CheckedEvidence {
   /** The action number from the URL. If it is null, the page opens on the decisive action, or else on the last. */
@@ -115,15 +115,7 @@ export function RunReview(props: Props): ReactNode {
               </p>
             )}
             {isConversation && actions.length > 0 ? (
-              <Suspense
-                fallback={
-                  <div className="reader">
-                    <Loading />
-                  </div>
-                }
-              >
-                <Reader {...workbench}>{verdicts}</Reader>
-              </Suspense>
+              <Reader {...workbench}>{verdicts}</Reader>
             ) : (
               <>
                 {verdicts}
