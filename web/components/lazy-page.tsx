@@ -8,6 +8,7 @@ import { Loading } from "./loaded.tsx";
  */
 export function lazyPage<Props extends object>(load: () => Promise<ComponentType<Props>>): ComponentType<Props> {
   let loaded: ComponentType<Props> | undefined;
+  // biome-ignore lint/correctness/noComponentHookFactories: it is called once for each page, as its module loads
   return function LazyPage(props: Props) {
     const [Page, setPage] = useState(() => loaded);
     const { showBoundary } = useErrorBoundary();
