@@ -46,8 +46,7 @@ export function annotate(diagnosis: Diagnosis | undefined, remarks: Remark[]): M
     addCalls(diagnosis, at);
     addPhone(diagnosis, at);
   }
-  for (const remark of remarks)
-    at(remark).flags.push({ label: "note", tone: "", text: `${remark.label}: ${remark.note}` });
+  for (const remark of remarks) at(remark).flags.push({ label: remark.label, tone: "mark", text: remark.note });
   return all;
 }
 

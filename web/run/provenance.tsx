@@ -28,6 +28,7 @@ export function ProvenanceCard({ run, hasLinks }: { run: Run; hasLinks: boolean 
             "Scenario",
             `${environment.domain || scenario.id === LOG_SCENARIO ? scenarioNameOf(run) : scenario.revision}, task ${run.deterministic_inputs.task_id}`,
           ],
+          ["Upstream's task", run.upstream_task_id && <code>{run.upstream_task_id}</code>],
           ["Played with", environment.domain && toolsText(environment.domain)],
           ["Data set", dataset && `${dataset}, split ${split}`],
           ["Customer", user && pairs(user)],

@@ -4,7 +4,7 @@ import { decisiveAction, type Quote } from "../../core/protocol/diagnosis.ts";
 import { NOT_GRADED } from "../../core/protocol/outcome.ts";
 import type { Run } from "../../core/protocol/run.ts";
 import { actionsOf, entriesOf } from "../../core/protocol/trace.ts";
-import { counted } from "../../core/protocol/wording.ts";
+import { clipped, counted } from "../../core/protocol/wording.ts";
 import { LOG_SCENARIO } from "../../scenarios/logs/wire.ts";
 import { SAMPLE_NOTICE } from "../../scenarios/tau/wire.ts";
 import type { Diagnosis } from "../../sdk/wire.ts";
@@ -26,6 +26,8 @@ import { type CheckedEvidence, SealBadge, SealCard } from "./seal.tsx";
 import { useSelection } from "./selection.ts";
 import { IsUnchecked, UncheckedBadge } from "./unchecked.tsx";
 import { Workbench } from "./workbench.tsx";
+
+const UPSTREAM_ID_CHARS = 40;
 
 /** It brings the Markdown parser, which no other page needs. */
 const Reader = lazyPage(async () => (await import("../conversation/reader.tsx")).Reader);
@@ -97,7 +99,7 @@ export function RunReview(props: Props): ReactNode {
               {!inLab && <span className="badge mark">from a file</span>}
               <SealBadge seal={seal} />
               {diagnosis && <UncheckedBadge>Diagnosis unchecked</UncheckedBadge>}
-              <span className="muted">{factsOf(run)}</span>
+              <span className="muted run-facts">{factsOf(run)}</span>
               <span className="inline">{children}</span>
             </header>
             {steps}
@@ -165,7 +167,8 @@ function factsOf(run: Run): string {
     !(run.origin === "import" && run.agent_metadata.agent_name === "imported") && run.agent_metadata.agent_name,
     scenarioNameOf(run),
     dataset && `task ${run.task_id}`,
-    run.upstream_task_id,
+    // In telecom it lists every fault. The provenance has all of it.
+    run.upstream_task_id && clipped(run.upstream_task_id, UPSTREAM_ID_CHARS),
     isBuiltIn(dataset) && SAMPLE_NOTICE,
     user && `${user.kind} user`,
     run.outcome.reason !== NOT_GRADED && run.outcome.reason,
