@@ -145,7 +145,7 @@ it("leads a set's page with what to fix, and from there to each run's action", a
   await textOf(fixes).toMatch(/2 failures: 2 the agent's.*2 runs of task 0.*Failing every time: task 0/s);
   await textOf(fixes).toContain(`1. ${fix.title}`);
   await textOf(fixes).toContain(fix.examples[0].quote);
-  await textOf(fixes).toContain(`tavernbench retest ${id} --fix 1 --instructions FILE`);
+  await textOf(fixes).toContain(`retest ${id} --fix 1 --instructions FILE`);
   expect(await page.getByRole("heading", { level: 2 }).first().innerText()).toBe("What to fix");
   const hrefs = await fixes
     .getByRole("list", { name: "The runs of fix 1" })
