@@ -27,9 +27,9 @@ export function useScrollMemory(page: string): void {
   useLayoutEffect(() => void scrollTo(0, scrolledTo.get(page) ?? 0), [page]);
 }
 
-/** The actions of a run are all one page. */
+/** The actions of a run are all one page, whichever fix led there. */
 export function pageOf(path: string): string {
-  return pathOf(path).replace(/\/actions\/\d+$/, "");
+  return pathOf(path).replace(/(?:\/actions\/\d+)?(?:\?fix=\d+)?$/, "");
 }
 
 function pathOf(href: string): string {

@@ -25,7 +25,7 @@ export function pagesOf(file: ReportFile): Pages {
     for (const { code } of set.report.causes)
       pages.set(runsPath({ trial_set_id: id, cause: code }), <CausePage code={code} {...set} />);
   }
-  for (const id of file.run_ids) pages.set(runPath(id), <RunPage id={id} />);
+  for (const id of file.run_ids) pages.set(runPath(id), <RunPage id={id} file={file} />);
   return pages;
 }
 
