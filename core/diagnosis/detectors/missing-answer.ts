@@ -23,7 +23,10 @@ export function missingAnswer(run: Case, answer: string): Candidate[] {
     // The agent need not give a figure before anyone has asked for one.
     "after it was shown": afterShown && afterShown.sequence > (questions[0]?.sequence ?? 0) && afterShown,
     "after the first question": questions[0] && withFigure(questions[0].sequence),
-    "after the last question": lastAsked !== undefined && (withFigure(lastAsked) ?? nextBy("agent", run, lastAsked)),
+    // Before its first lookup, the agent is still asking who the customer is.
+    "after the last question":
+      lastAsked !== undefined &&
+      (withFigure(lastAsked) ?? nextBy("agent", run, Math.max(lastAsked, run.calls[0]?.sequence ?? 0))),
     "would not say": saidBy("agent", run).find(
       ({ text, sequence }) =>
         sentencesThat("refuses", text).some((sentence) => ASKS_FOR_A_FIGURE.test(sentence)) &&

@@ -125,6 +125,13 @@ describe("a failure's fix", () => {
 });
 
 describe("the cause", () => {
+  it("of a missing answer is not the question about who the customer is", () => {
+    const { candidates } = serviceRun("retail", 0, { task: { ...expecting(), outputs: ["553050190019"] } })
+      .play(hears("What is the tracking number of my order?"), says("What is your email address?"), ...MIA, ...DONE)
+      .end();
+    expect(candidates.map(({ code, action_sequence }) => [code, action_sequence])).toEqual([["missing_answer", 5]]);
+  });
+
   it.each([
     ["wrong_argument", "agent", 5, () => retail([ASK, YES, cancel("no longer needed"), ...DONE])],
     [
