@@ -84,7 +84,7 @@ export class Client extends ReviewClient {
     return (await this.transport.send(API.createTrialSet, { body })).trial_set;
   }
 
-  /** Replaces the budget that a trial set has recorded for its runner. */
+  /** Replaces a trial set's label, or the budget that it has recorded for its runner. */
   async changeTrialSet(id: string, body: TrialSetChange): Promise<TrialSet> {
     return (await this.transport.send(API.changeTrialSet, { id, body })).trial_set;
   }

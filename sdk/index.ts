@@ -8,6 +8,7 @@ export type { FinishedRun, ImportedRun } from "../core/protocol/finished-run.ts"
 export type { Comparison, Estimate, Report, ReportedSet } from "../core/protocol/report.ts";
 export type { LabelRequest, ReadingRequest } from "../core/protocol/review-requests.ts";
 export type { Briefing, Observation, Outcome, Run, StartReply, StartRequest } from "../core/protocol/run.ts";
+export type { ListedRun, RunFilters, RunQuery } from "../core/protocol/run-list.ts";
 export { findSealFault, sealOf, verifyEvidence } from "../core/protocol/seal.ts";
 export type { TraceEntry } from "../core/protocol/trace.ts";
 export type { TrialSet, TrialSetRequest } from "../core/protocol/trial-set.ts";

@@ -5,10 +5,18 @@ import type { Evidence, Note, NoteRequest } from "../core/protocol/evidence.ts";
 import type { PageQuery } from "../core/protocol/fields.ts";
 import type { Comparison, ReportedSet } from "../core/protocol/report.ts";
 import type { LabelRequest } from "../core/protocol/review-requests.ts";
-import type { Run, RunPage, RunQuery, ScenarioListing } from "../core/protocol/run.ts";
+import type { Run, ScenarioListing } from "../core/protocol/run.ts";
+import {
+  type ListedRun,
+  listedRuns,
+  type RunFilters,
+  type RunFiltersQuery,
+  type RunPage,
+  type RunQuery,
+} from "../core/protocol/run-list.ts";
 import { findSealFault } from "../core/protocol/seal.ts";
 import type { Status } from "../core/protocol/status.ts";
-import type { TrialSetPage } from "../core/protocol/trial-set.ts";
+import type { TrialSet, TrialSetPage } from "../core/protocol/trial-set.ts";
 import type { ModelOffer } from "../core/protocol/user.ts";
 import type { Variation } from "../core/protocol/variation.ts";
 import { ProtocolError } from "./errors.ts";
@@ -40,12 +48,27 @@ export abstract class ReviewClient {
 
   /** Iterates over all matching runs, newest first, fetching each page only when it is needed. */
   async *runs(query: RunQuery = {}): AsyncGenerator<Run> {
+    for await (const page of this.runPages(query)) yield* page.runs;
+  }
+
+  /** Iterates like `runs`, and gives each run with its `cause` and its one-line `summary`. */
+  async *findRuns(query: RunQuery = {}): AsyncGenerator<ListedRun> {
+    for await (const page of this.runPages(query)) yield* listedRuns(page);
+  }
+
+  /** Iterates over the pages that `listRuns` gives. */
+  async *runPages(query: RunQuery = {}): AsyncGenerator<RunPage> {
     let { cursor } = query;
     do {
       const page = await this.listRuns({ ...query, cursor });
-      yield* page.runs;
+      yield page;
       cursor = page.next_cursor ?? undefined;
     } while (cursor);
+  }
+
+  /** Lists the tasks, data sets, owners, causes, findings and tools that runs can be found by, each in plain words. */
+  listRunFilters(query: RunFiltersQuery = {}): Promise<RunFilters> {
+    return this.transport.send(API.listRunFilters, { query });
   }
 
   /** Returns what an agent needs to continue a run: its briefing, history and current observation. */
@@ -149,6 +172,11 @@ export abstract class ReviewClient {
   /** Returns the sets that were varied with this one, and compares each with the first. A lone set has no comparisons. */
   getVariation(id: string): Promise<Variation> {
     return this.transport.send(API.getVariation, { id });
+  }
+
+  /** Gives a trial set another label. Its runs and figures stay as they are. */
+  async renameTrialSet(id: string, label: string): Promise<TrialSet> {
+    return (await this.transport.send(API.changeTrialSet, { id, body: { label } })).trial_set;
   }
 
   /** Permanently deletes a trial set, with its runs and their forks. */

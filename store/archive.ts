@@ -5,6 +5,7 @@ import type { Snapshot } from "../core/episode/snapshot.ts";
 import { parseJson } from "../core/protocol/parse-json.ts";
 import { actionsOf, type TraceEntry } from "../core/protocol/trace.ts";
 import { type Database, insertIf } from "./database.ts";
+import { addTerms, indexOf, stageText } from "./run-index.ts";
 import { summaryColumns } from "./run-summary.ts";
 import { accounts, runRetries, runs } from "./schema.ts";
 import { chargeRuns } from "./spend.ts";
@@ -21,12 +22,15 @@ export async function archive(
 ): Promise<void> {
   const stillActive = and(eq(runs.id, run.id), eq(runs.status, "active"));
   const guard = exists(db.select({ id: runs.id }).from(runs).where(stillActive));
-  const { commit, storedBytes } = await stageTrace(db, run.id, traceJson, guard);
+  const { commit, storedBytes: traceBytes } = await stageTrace(db, run.id, traceJson, guard);
   const trace = parseJson(traceJson) as TraceEntry[];
+  const index = indexOf(db, run, trace, guard);
+  const storedBytes = traceBytes + index.columns.textBytes;
   const charged = chargedTokens(run, actionsOf(trace));
   await db.batch([
     insertIf(db, runRetries, { runId: run.id, records: retries }, guard).onConflictDoNothing(),
     ...commit,
+    ...(await stageText(index)),
     ...(charged > 0 ? [chargeRuns(db, eq(runs.id, run.id), sql`${charged}`)] : []),
     db
       .update(accounts)
@@ -34,7 +38,8 @@ export async function archive(
       .where(eq(accounts.id, db.select({ id: runs.accountId }).from(runs).where(stillActive))),
     db
       .update(runs)
-      .set({ ...summaryColumns(scenario, run, trace), sealedSha256, storedBytes })
+      .set({ ...summaryColumns(scenario, run, trace), ...index.columns, sealedSha256, storedBytes })
       .where(stillActive),
+    addTerms(db, [run.id]),
   ]);
 }

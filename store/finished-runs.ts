@@ -7,6 +7,7 @@ import type { Run } from "../core/protocol/run.ts";
 import type { TraceEntry } from "../core/protocol/trace.ts";
 import type { KeyCaller } from "./caller.ts";
 import { among, type Database, insertIf } from "./database.ts";
+import { addTerms, indexOf } from "./run-index.ts";
 import { provenanceColumns, type RunRow } from "./run-row.ts";
 import { summaryColumns } from "./run-summary.ts";
 import { mayJoin } from "./runs.ts";
@@ -67,17 +68,20 @@ export class FinishedRunWriter {
   async add({ run, trace, traceJson, states, contentHash, repeatKey }: SealedRun): Promise<void> {
     const db = this.#db;
     const isStored = sql`exists (select 1 from ${runs} where id = ${run.id})`;
-    const { inserts, storedBytes } = traceStatements(db, run.id, traceJson, isStored);
+    const { inserts, storedBytes: traceBytes } = traceStatements(db, run.id, traceJson, isStored);
+    const index = indexOf(db, run, trace, isStored);
+    const storedBytes = traceBytes + index.columns.textBytes;
     const row = {
       ...provenanceColumns(run.id, this.#caller, run),
       ...summaryColumns(this.#scenario, run, trace, states),
+      ...index.columns,
       retryKey: repeatKey,
       retryBodyHash: contentHash,
       sealedSha256: hash("sha256", traceJson),
       storedBytes,
     };
     const insertRow = insertIf(db, runs, row, mayJoin(this.#caller, run)).onConflictDoNothing();
-    this.#waiting.push({ id: run.id, statements: [insertRow, ...inserts], storedBytes });
+    this.#waiting.push({ id: run.id, statements: [insertRow, ...inserts, ...index.inserts], storedBytes });
     if (sum(this.#waiting.map((waiting) => waiting.storedBytes)) >= BATCH_BYTES) await this.finish();
   }
 
@@ -86,14 +90,13 @@ export class FinishedRunWriter {
     const [db, waiting] = [this.#db, this.#waiting.splice(0)];
     const [first, ...rest] = waiting.flatMap(({ statements }) => statements);
     if (!first) return this.#hasStoredAll;
-    const isNew = among(
-      runs.id,
-      waiting.map(({ id }) => id),
-    );
+    const ids = waiting.map(({ id }) => id);
+    const isNew = among(runs.id, ids);
     const addedBytes = sql`(select total(${runs}.stored_bytes) from ${runs} where ${isNew})`;
     const results = await db.batch([
       first,
       ...rest,
+      addTerms(db, ids),
       db
         .update(accounts)
         .set({ storedBytes: sql`${accounts.storedBytes} + ${addedBytes}` })

@@ -4,6 +4,7 @@ import type { Bisection } from "../core/protocol/bisection.ts";
 import type { CauseLabel, Diagnosis, Reading, RuleResults } from "../core/protocol/diagnosis.ts";
 import { LIMITS } from "../core/protocol/limits.ts";
 import { type Database, insertIf } from "./database.ts";
+import { replaceFindings } from "./run-index.ts";
 import { diagnosisColumns } from "./run-summary.ts";
 import { bisections, judgedRules, labels, readings, runs } from "./schema.ts";
 
@@ -87,10 +88,13 @@ export async function readReviews(db: Database, runId: string): Promise<Reviews 
  */
 export async function settleCause(db: Database, runId: string, byRules: Diagnosis): Promise<void> {
   const { revision, ...reviews } = await readReviews(db, runId);
-  await db
-    .update(runs)
-    .set(diagnosisColumns(decideCause(byRules, reviews)))
-    .where(and(eq(runs.id, runId), sql`${runs.reviewRevision} is ${revision}`));
+  await db.batch([
+    db
+      .update(runs)
+      .set(diagnosisColumns(decideCause(byRules, reviews)))
+      .where(and(eq(runs.id, runId), sql`${runs.reviewRevision} is ${revision}`)),
+    ...replaceFindings(db, runId),
+  ]);
 }
 
 function countReview(db: Database, runId: string) {

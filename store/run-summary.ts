@@ -11,8 +11,11 @@ import { verdictOf } from "../core/protocol/outcome.ts";
 import type { Run } from "../core/protocol/run.ts";
 import { actionsOf, type TraceEntry } from "../core/protocol/trace.ts";
 import { readUsage, totalUsage } from "../core/protocol/usage.ts";
+import { clipped } from "../core/protocol/wording.ts";
 import { logError } from "../log/log.ts";
 import type { RunRow } from "./run-row.ts";
+
+const SUMMARY_CHARS = 400;
 
 /** The columns of an ended run's row that lists and reports read, so that they never open a trace. */
 export function summaryColumns(
@@ -47,6 +50,7 @@ export function diagnosisColumns(diagnosis: Diagnosis): Partial<RunRow> {
   const breaches = findings.filter(({ details }) => details.policy && !details.expected_by_task && !details.labelled);
   const unchecked = checks.filter(({ rule, status }) => rule && status === "not_checked");
   return {
+    summary: clipped(cause?.message ?? diagnosis.summary, SUMMARY_CHARS),
     causeCode: cause?.code ?? null,
     causeAction: cause?.action_sequence ?? null,
     causeOwner: cause?.owner ?? null,

@@ -14,7 +14,13 @@ import type { ReadingsSummary } from "../core/analysis/blame.ts";
 import type { Bisection } from "../core/protocol/bisection.ts";
 import type { DecidedBy, Owner } from "../core/protocol/cause.ts";
 import type { Dataset } from "../core/protocol/dataset.ts";
-import type { CauseLabel, Finding, Reading, RuleResults } from "../core/protocol/diagnosis.ts";
+import {
+  type CauseLabel,
+  type Finding,
+  GUESS_BELOW,
+  type Reading,
+  type RuleResults,
+} from "../core/protocol/diagnosis.ts";
 import type { FixSummary } from "../core/protocol/fix.ts";
 import type { RetryRecord } from "../core/protocol/idempotency.ts";
 import type { Usage } from "../core/protocol/report.ts";
@@ -34,7 +40,7 @@ const retry = () => ({
   retryBodyHash: text("retry_body_hash"),
 });
 
-/** The compressed size of a trace or a data set. On an account, it is the sum over its runs and data sets. */
+/** The size of a data set, or of a trace and its searchable text. On an account, it is the sum over its runs and data sets. */
 const storedBytes = () => integer("stored_bytes").notNull().default(0);
 
 /** True from when a deletion begins until the row is gone. `expires_at` is then that moment. */
@@ -157,6 +163,14 @@ export const trialSets = sqliteTable(
  */
 export const HOLDS_ITS_SLOT = sql`trial_set_id is not null and verdict is not 'unscored'`;
 
+/** A failed run's owner as `reportedOwner` gives it, and null for any other run. An index holds the same expression. */
+export const REPORTED_OWNER = sql.raw(
+  `(case when verdict is not 'failed' then null when cause_confidence >= ${GUESS_BELOW} then cause_owner else 'unclear' end)`,
+);
+
+/** True of an ended run that an earlier release stored, until its tools and words have been indexed. */
+export const IS_NOT_INDEXED = sql`sealed_sha256 is not null and text_bytes is null`;
+
 /**
  * A row is written when its run starts and again at the hand-over. In between, the Durable Object
  * has the current state.
@@ -222,6 +236,12 @@ export const runs = sqliteTable(
     uncheckedRules: text("unchecked_rules", { mode: "json" }).$type<{ code: string; message: string }[]>(),
     /** The version of the engine that diagnosed the run. It is null until then, and when the diagnosis failed. */
     diagnosisVersion: text("diagnosis_version"),
+    /** The diagnosis in one line. */
+    summary: text("summary"),
+    /** The tools that the agent called. */
+    tools: text("tools", { mode: "json" }).$type<string[]>(),
+    /** The part of the stored bytes that is the run's searchable text. It is null until the run is indexed. */
+    textBytes: integer("text_bytes"),
     storedBytes: storedBytes(),
     deleted: deleted(),
   },
@@ -246,6 +266,14 @@ export const runs = sqliteTable(
     index("runs_by_config")
       .on(table.accountId, table.configLabel, table.startedAt, table.id)
       .where(sql`config_label is not null`),
+    index("runs_by_task").on(table.accountId, table.taskId, table.startedAt, table.id),
+    index("runs_by_dataset")
+      .on(table.accountId, table.dataset, table.startedAt, table.id)
+      .where(sql`dataset is not null`),
+    index("runs_by_owner")
+      .on(table.accountId, REPORTED_OWNER, table.startedAt, table.id)
+      .where(sql`${REPORTED_OWNER} is not null`),
+    index("runs_not_indexed").on(table.accountId).where(IS_NOT_INDEXED),
     index("runs_by_expiry").on(table.expiresAt),
     index("active_runs_by_key").on(table.keyId).where(sql`status = 'active'`),
   ],
@@ -299,7 +327,7 @@ export const opinions = sqliteTable(
 );
 
 /** Deleting the run deletes the row, so that a release which does not know the table can still delete runs. */
-const reviewedRunId = () =>
+const cascadingRunId = () =>
   text("run_id")
     .notNull()
     .references(() => runs.id, { onDelete: "cascade" });
@@ -308,7 +336,7 @@ const reviewedRunId = () =>
 export const readings = sqliteTable(
   "readings",
   {
-    runId: reviewedRunId(),
+    runId: cascadingRunId(),
     model: text("model").notNull(),
     reading: text("reading", { mode: "json" }).$type<Reading>().notNull(),
   },
@@ -317,21 +345,48 @@ export const readings = sqliteTable(
 
 /** A person's decision on the cause of a run's failure, outside the seal. */
 export const labels = sqliteTable("labels", {
-  runId: reviewedRunId().primaryKey(),
+  runId: cascadingRunId().primaryKey(),
   label: text("label", { mode: "json" }).$type<CauseLabel>().notNull(),
 });
 
 /** The judge's word on a run's own rules, outside the seal. */
 export const judgedRules = sqliteTable("judged_rules", {
-  runId: reviewedRunId().primaryKey(),
+  runId: cascadingRunId().primaryKey(),
   results: text("results", { mode: "json" }).$type<RuleResults>().notNull(),
 });
 
 /** Where the agent's own forks say that a run was lost, outside the seal. */
 export const bisections = sqliteTable("bisections", {
-  runId: reviewedRunId().primaryKey(),
+  runId: cascadingRunId().primaryKey(),
   bisection: text("bisection", { mode: "json" }).$type<Bisection>().notNull(),
 });
+
+/** Each finding and tool in a run's row again, since SQLite cannot index the items of a list. */
+export const runTerms = sqliteTable(
+  "run_terms",
+  {
+    runId: cascadingRunId(),
+    kind: text("kind", { enum: ["finding", "tool"] }).notNull(),
+    value: text("value").notNull(),
+    accountId: text("account_id").notNull(),
+    startedAt: text("started_at").notNull(),
+  },
+  (table) => [
+    primaryKey({ columns: [table.runId, table.kind, table.value] }),
+    index("run_terms_by_value").on(table.accountId, table.kind, table.value, table.startedAt, table.runId),
+  ],
+);
+
+/** The words of a trial set's run, folded for searching and cut to fit D1's rows. A virtual table would break D1's export. */
+export const runTexts = sqliteTable(
+  "run_texts",
+  {
+    runId: cascadingRunId(),
+    position: integer("position").notNull(),
+    text: text("text").notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.runId, table.position] })],
+);
 
 /** The tokens that simulated users and judges have cost an account. Deleting a run gives none of them back. */
 export const tokenSpend = sqliteTable(

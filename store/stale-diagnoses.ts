@@ -7,8 +7,8 @@ import { refreshCursors, runs } from "./schema.ts";
 const ROWID = sql<number>`${runs}.rowid`;
 
 /**
- * Visits the next `limit` ended runs whose stored diagnosis is an older engine's, and returns how many there were. A
- * cursor is moved past them afterwards, so the rows are walked once for each engine.
+ * Visits the next `limit` ended runs whose stored diagnosis is an older engine's or that are not indexed, and returns
+ * how many there were. A cursor is moved past them afterwards, so the rows are walked once for each engine.
  */
 export async function forEachStaleRun(
   db: Database,
@@ -24,7 +24,7 @@ export async function forEachStaleRun(
       and(
         gt(ROWID, cursor?.lastRowid ?? 0),
         isNotNull(runs.sealedSha256),
-        sql`${runs.diagnosisVersion} is not ${ENGINE_VERSION}`,
+        sql`(${runs.diagnosisVersion} is not ${ENGINE_VERSION} or ${runs.textBytes} is null)`,
       ),
     )
     .orderBy(ROWID)

@@ -7,7 +7,7 @@ import type { Retry } from "../core/protocol/idempotency.ts";
 import { LIMITS } from "../core/protocol/limits.ts";
 import { recordedVerdictOf } from "../core/protocol/recorded-verdict.ts";
 import { secondsOf } from "../core/protocol/run.ts";
-import { type Budget, FAULTY_TASK_LABEL, type TrialSet } from "../core/protocol/trial-set.ts";
+import { FAULTY_TASK_LABEL, type TrialSet, type TrialSetChange } from "../core/protocol/trial-set.ts";
 import { NO_USAGE } from "../core/protocol/usage.ts";
 import type { Caller, KeyCaller } from "./caller.ts";
 import { createOnce } from "./create-once.ts";
@@ -99,8 +99,8 @@ export async function setsOfVariation(db: Database, caller: Caller, variationId:
   return rows.map(setFromRow).sort((a, b) => Number(a.variation?.position) - Number(b.variation?.position));
 }
 
-export async function saveBudget(db: Database, id: string, budget: Budget): Promise<void> {
-  await db.update(trialSets).set({ budget }).where(eq(trialSets.id, id));
+export async function changeTrialSet(db: Database, id: string, change: TrialSetChange): Promise<void> {
+  await db.update(trialSets).set(change).where(eq(trialSets.id, id));
 }
 
 export function listTrialSets(db: Database, caller: Caller, query: PageQuery): Promise<Page<TrialSet>> {

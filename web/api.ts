@@ -5,10 +5,20 @@ import { OwnerClient } from "../sdk/owner-client.ts";
 
 export const lab = new OwnerClient(location.origin, { retries: 1, patienceMs: 0 });
 
+/** How often an open list asks for what is new. A tab that is not in view does not ask. */
+export const LIST_REFRESH_MS = 5000;
+/** The same for what takes the lab more work, such as a report. */
+export const REPORT_REFRESH_MS = 10_000;
+
 export const VISITOR = queryOptions({ queryKey: ["visitor"], queryFn: () => lab.visitor() });
 
+/** A report is refreshed for as long as its set lacks trials. */
 export const reportQuery = (id: string) =>
-  queryOptions({ queryKey: ["trial-set", id], queryFn: () => lab.getTrialSet(id) });
+  queryOptions({
+    queryKey: ["trial-set", id],
+    queryFn: () => lab.getTrialSet(id),
+    refetchInterval: ({ state }) => state.data?.report.complete === false && REPORT_REFRESH_MS,
+  });
 
 export const queries: QueryClient = new QueryClient({
   // Retries are left to the SDK. Requests are sent even when the browser is offline, since a lab on loopback is still

@@ -2,6 +2,7 @@ import "./no-eval.ts";
 import "./styles/base.css";
 import "./styles/components.css";
 import "./styles/home.css";
+import "./styles/lists.css";
 import "./styles/run.css";
 import "./styles/study.css";
 import "./styles/tavern.css";

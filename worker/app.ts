@@ -14,6 +14,7 @@ import { playEndpoints } from "./routes/play.ts";
 import { publicEndpoints } from "./routes/public.ts";
 import { reviewEndpoints } from "./routes/reviews.ts";
 import { checkRulesEndpoint } from "./routes/rules.ts";
+import { runListEndpoints } from "./routes/run-list.ts";
 import { runEndpoints } from "./routes/runs.ts";
 import { startEndpoint } from "./routes/start.ts";
 import { statusEndpoint } from "./routes/status.ts";
@@ -27,6 +28,7 @@ const ENDPOINTS = [
   memberEndpoints,
   keyEndpoints,
   startEndpoint,
+  runListEndpoints,
   runEndpoints,
   playEndpoints,
   toolCallEndpoint,

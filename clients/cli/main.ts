@@ -21,7 +21,10 @@ import { addReplay } from "./commands/replay.ts";
 import { addReport } from "./commands/report.ts";
 import { addRetest } from "./commands/retest.ts";
 import { addRun } from "./commands/run.ts";
+import { addRuns } from "./commands/runs.ts";
 import { addServe } from "./commands/serve.ts";
+import { addSets } from "./commands/sets.ts";
+import { addShow } from "./commands/show.ts";
 import { addStop } from "./commands/stop.ts";
 import { addVerify } from "./commands/verify.ts";
 import { reportError, UsageError } from "./errors.ts";
@@ -53,6 +56,7 @@ const GROUPS = {
   "Measure an agent:": [addRun, addReport, addCompare, addRetest],
   "Your own domain and rules:": [addInit, addCheck],
   "τ-bench:": [addDatasets, addImport],
+  "Find things:": [addSets, addRuns, addShow],
   "Explain a run:": [addDiagnose, addLabel, addDiff, addFork, addBisect, addReplay],
   "Keep evidence:": [addExport, addVerify],
   "The lab:": [addServe, addMcp, addOpen, addStop, addConcierge, addDoctor],

@@ -1,12 +1,9 @@
 import { judgeRetest, type Retest, type RetestPlan } from "../../core/analysis/retest.ts";
 import { LIMITS } from "../../core/protocol/limits.ts";
-import type { TrialSet, TrialSetRequest } from "../../core/protocol/trial-set.ts";
+import { ARM_SETTING, RETEST_SETTING, type TrialSet, type TrialSetRequest } from "../../core/protocol/trial-set.ts";
 import { clipped } from "../../core/protocol/wording.ts";
 import type { Client } from "../../sdk/client.ts";
 import { type Progress, type RunnerOptions, runSets } from "./run-set.ts";
-
-/** The setting in which each arm names the set that it retests. */
-export const RETEST_SETTING = "retest_of";
 
 export const ARMS = ["control", "changed"] as const;
 export type Arms<Value> = Record<(typeof ARMS)[number], Value>;
@@ -41,7 +38,7 @@ export async function createArms(
       task_ids: source.task_ids.filter((id) => chosen.has(id)),
       trials: plan.trials,
       agent_metadata: metadata,
-      settings: { ...settings, [RETEST_SETTING]: source.id },
+      settings: { ...settings, [RETEST_SETTING]: source.id, [ARM_SETTING]: name },
       ...fields,
     });
     return set.id;

@@ -2,6 +2,7 @@ import { namesOf } from "../protocol/figures.ts";
 import { NOT_GRADED_TEXT } from "../protocol/log-wording.ts";
 import { NOT_GRADED } from "../protocol/outcome.ts";
 import type { Comparison, Conditions, NoVerdict, ReportedSet, Tally } from "../protocol/report.ts";
+import { ARM_SETTING } from "../protocol/trial-set.ts";
 import { counted } from "../protocol/wording.ts";
 import { detectableDifference, difference } from "./difference.ts";
 import { findMismatches } from "./mismatches.ts";
@@ -130,7 +131,7 @@ function changedSettings(base: Conditions, other: Conditions): Comparison["chang
   const [before, after] = [namedSettings(base), namedSettings(other)];
   return [...new Set([...before.keys(), ...after.keys()])]
     .map((name) => ({ name, base: before.get(name) ?? null, other: after.get(name) ?? null }))
-    .filter((setting) => setting.base !== setting.other);
+    .filter((setting) => setting.base !== setting.other && setting.name !== `settings.${ARM_SETTING}`);
 }
 
 function namedSettings({ agent_metadata, settings, max_actions }: Conditions): Map<string, string> {

@@ -1,4 +1,5 @@
 import type { Comparison, Estimate, ReportedSet, Usage } from "./report.ts";
+import { setNames } from "./set-names.ts";
 
 /** Formats a share as a percentage. Only exactly 0 and exactly 1 are shown as 0% and 100%. */
 export function percent(share: number | null): string {
@@ -105,9 +106,10 @@ export function pairedTaskName({ task_id, other_task_id = task_id }: Comparison[
   return other_task_id === task_id ? task_id : `${task_id} (${other_task_id} in the second set)`;
 }
 
-/** Names the two sets by label, or by id when their labels are equal, as they are if one command made both. */
+/** Names the two sets by label, and by what differs when their labels are equal, as they are if one command made both. */
 export function namesOf({ base, other }: Pick<Comparison, "base" | "other">): [string, string] {
-  return base.label === other.label ? [base.id, other.id] : [base.label, other.label];
+  const names = setNames([base, other].map(({ conditions, ...side }) => ({ ...conditions, ...side })));
+  return [names.get(base.id) ?? base.label, names.get(other.id) ?? other.label];
 }
 
 export function sum(values: readonly number[]): number {

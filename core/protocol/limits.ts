@@ -52,6 +52,8 @@ export const LIMITS = {
   /** How many participants an account's study may have. */
   participants: 200,
   pageSize: 100,
+  /** How many values are offered for one filter of the list of runs. */
+  filterChoices: 500,
   /** How long a call to a team's own tool waits for a runner to fetch it, and then for the answer. */
   toolFetchMs: MINUTE_MS,
   toolAnswerMs: 15 * MINUTE_MS,

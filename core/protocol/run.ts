@@ -1,18 +1,6 @@
 import { z } from "zod";
-import { DecidedBy, ReportedOwner } from "./cause.ts";
 import { Failure } from "./failure.ts";
-import {
-  Count,
-  Label,
-  NoteText,
-  OpenObject,
-  Ordinal,
-  PageQuery,
-  Sha256,
-  ShortText,
-  TaskId,
-  Timestamp,
-} from "./fields.ts";
+import { Count, Label, NoteText, OpenObject, Ordinal, Sha256, ShortText, TaskId, Timestamp } from "./fields.ts";
 import { LIMITS } from "./limits.ts";
 import { RecordedVerdict } from "./recorded-verdict.ts";
 import { Rule, SentRules } from "./rules.ts";
@@ -267,39 +255,6 @@ export type AbortRequest = z.infer<typeof AbortRequest>;
 
 export const AbortReply = z.object({ run: Run, outcome: Outcome });
 export type AbortReply = z.infer<typeof AbortReply>;
-
-const Instant = z.iso.datetime({ offset: true });
-
-export const RunQuery = PageQuery.extend({
-  scenario_id: Label.optional(),
-  status: RunStatus.optional(),
-  verdict: Verdict.optional(),
-  trial_set_id: Label.optional(),
-  fork_of: Label.optional().describe("The id of the run that they were forked from."),
-  participant_code: Label.optional(),
-  config_label: Label.optional(),
-  cause: Label.optional().describe("The code of the diagnosis's cause."),
-  started_from: Instant.optional(),
-  started_before: Instant.optional(),
-});
-export type RunQuery = z.infer<typeof RunQuery>;
-
-export const RunPage = z.object({
-  runs: z.array(Run),
-  causes: z
-    .record(
-      z.string(),
-      z.object({
-        code: z.string(),
-        action_sequence: Ordinal.nullable(),
-        owner: ReportedOwner.optional().describe("Of a failed run."),
-        decided_by: DecidedBy.optional(),
-      }),
-    )
-    .describe("By run id, for those that have ended with a cause."),
-  next_cursor: z.string().nullable(),
-});
-export type RunPage = z.infer<typeof RunPage>;
 
 /** The `agent_metadata.provider` of the scripted agents that come with the command. */
 export const BUILT_IN_PROVIDER = "built-in";

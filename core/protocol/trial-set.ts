@@ -23,8 +23,11 @@ export type Budget = z.infer<typeof Budget>;
 /** A mistyped field is refused, since ignoring it would leave the set with no cap. */
 const BudgetRequest = z.strictObject(Budget.shape);
 
-/** A budget is no part of a set's configuration, so it alone can be changed. */
-export const TrialSetChange = z.strictObject({ budget: BudgetRequest });
+/** The label and the budget are no part of a set's configuration, so they alone can be changed. */
+export const TrialSetChange = z.strictObject({
+  label: Label.regex(/[^\s\p{C}]/u, "expected a name that can be seen").optional(),
+  budget: BudgetRequest.optional(),
+});
 export type TrialSetChange = z.infer<typeof TrialSetChange>;
 
 const VariationPlace = z
@@ -96,6 +99,10 @@ export function trialsOf({ trials, task_trials }: Pick<TrialSet, "trials" | "tas
 
 export const TrialSetPage = z.object({ trial_sets: z.array(TrialSet), next_cursor: z.string().nullable() });
 export type TrialSetPage = z.infer<typeof TrialSetPage>;
+
+/** The settings in which each arm of a retest names the set that it retests, and says which arm it is. */
+export const RETEST_SETTING = "retest_of";
+export const ARM_SETTING = "retest_arm";
 
 /** A review note with this label marks its run's task as faulty. */
 export const FAULTY_TASK_LABEL = "task_faulty";

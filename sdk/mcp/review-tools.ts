@@ -1,7 +1,10 @@
 import { z } from "zod";
 import { failure } from "../../core/protocol/failure.ts";
+import { Label, PageQuery } from "../../core/protocol/fields.ts";
 import { LabelRequest, ReadingRequest } from "../../core/protocol/review-requests.ts";
 import type { Run } from "../../core/protocol/run.ts";
+import { listedRuns, RunQuery } from "../../core/protocol/run-list.ts";
+import { setNames } from "../../core/protocol/set-names.ts";
 import type { Client } from "../client.ts";
 import { TypedError } from "../errors.ts";
 import type { Diagnosis } from "../wire.ts";
@@ -94,6 +97,75 @@ export const REVIEW_TOOLS: Tool[] = [
     },
   }),
 
+  tool("list_trial_sets", {
+    description: "List your trial sets, newest first, each with a name that tells it from the others.",
+    input: z.object({ cursor: PageQuery.shape.cursor }),
+    readOnly: true,
+    async run(client, query) {
+      const { trial_sets, next_cursor } = await client.listTrialSets(query);
+      const names = setNames(trial_sets);
+      return {
+        trial_sets: trial_sets.map(({ id, scenario_id, created_at }) => ({
+          id,
+          name: names.get(id),
+          scenario_id,
+          created_at,
+        })),
+        next_cursor,
+      };
+    },
+  }),
+
+  tool("rename_trial_set", {
+    description: "Give a trial set another label.",
+    input: SetId.extend({ label: Label }),
+    async run(client, { trial_set_id, label }) {
+      return { trial_set_id, label: (await client.renameTrialSet(trial_set_id, label)).label };
+    },
+  }),
+
+  tool("find_runs", {
+    description:
+      "Find runs of a complete trial set, each with its diagnosis in one line. list_run_filters has the values.",
+    input: SetId.extend(
+      RunQuery.pick({
+        task_id: true,
+        verdict: true,
+        owner: true,
+        cause: true,
+        finding: true,
+        tool: true,
+        text: true,
+        cursor: true,
+      }).shape,
+    ),
+    readOnly: true,
+    async run(client, query) {
+      await requireComplete(client, query.trial_set_id);
+      const page = await client.listRuns(query);
+      const runs = listedRuns(page).map(({ id, task_id, trial, outcome, cause, summary }) => ({
+        run_id: id,
+        task_id,
+        trial,
+        passed: outcome.passed,
+        cause,
+        summary,
+      }));
+      return { runs, not_indexed: page.not_indexed, next_cursor: page.next_cursor };
+    },
+  }),
+
+  tool("list_run_filters", {
+    description:
+      "List the tasks, owners, causes, findings and tools that a complete trial set's runs have, with counts.",
+    input: SetId,
+    readOnly: true,
+    async run(client, { trial_set_id }) {
+      await requireComplete(client, trial_set_id);
+      return client.listRunFilters({ trial_set_id });
+    },
+  }),
+
   tool("compare", {
     description: "Tell whether the other trial set is better or worse than this one.",
     input: SetId.extend({ other_trial_set_id: z.string() }),
@@ -120,7 +192,10 @@ async function requireSetsComplete(client: Client, ...runIds: string[]): Promise
 async function requireSetComplete(client: Client, { status, trial_set_id, fork_of }: Run): Promise<void> {
   if (status === "active") return;
   if (fork_of) return requireSetsComplete(client, fork_of.run_id);
-  if (!trial_set_id) return;
+  if (trial_set_id) await requireComplete(client, trial_set_id);
+}
+
+async function requireComplete(client: Client, trial_set_id: string): Promise<void> {
   const { complete, missing } = (await client.getTrialSet(trial_set_id)).report;
   if (complete) return;
   const message = `This would give the answers away. Finish the run's trial set first: it lacks ${missing.length} of its trials.`;

@@ -21,6 +21,16 @@ import {
 
 const rowsOf = (name) => expect.poll(() => table(name).locator("tbody tr").count(), { timeout: 15_000 });
 
+/** Holds each cell of a table to being in view at a phone's width, and wide enough for a word. */
+async function expectWholeOnPhone(name) {
+  await page.setViewportSize({ width: 390, height: 500 });
+  const cells = await table(name)
+    .locator("td:visible")
+    .evaluateAll((found) => found.map((cell) => cell.getBoundingClientRect().toJSON()));
+  expect(cells.length).toBeGreaterThan(2);
+  expect(cells.filter(({ right, width }) => right > 390 || width < 120)).toEqual([]);
+}
+
 it("filters and pages runs, with the filters in the URL", async () => {
   await visit("/runs");
   await textOf(region("No runs yet")).toContain("tavernbench run --agent flaky");
@@ -44,14 +54,18 @@ it("filters and pages runs, with the filters in the URL", async () => {
   await page.getByLabel("Status").selectOption("failed");
   await page.getByLabel("Verdict").selectOption("failed");
   await urlOf().toMatch(
-    /^\/runs\?verdict=failed&status=failed&cause=forgot_detail&config_label=%3Cimg.*&participant_code=P1$/,
+    /^\/runs\?verdict=failed&cause=forgot_detail&status=failed&config_label=%3Cimg.*&participant_code=P1$/,
   );
   await page.reload();
   await textOf(table("Runs")).toContain(MARKUP);
   await audit();
 
+  await page.getByLabel("Task", { exact: true }).fill("never applied");
+  await link("Clear").click();
+  await page.getByLabel("Participant").fill("nor this");
   await link("Clear").click();
   await page.getByLabel("Scenario").selectOption("retail");
+  await urlOf().toBe("/runs?scenario_id=retail");
   await textOf(table("Runs")).toMatch(/^(?!.*missing_apprentice).*retail, task 0/s);
   const { started_at } = (await lab.client.listRuns({ scenario_id: "retail" })).runs[0];
   const today = new Date(started_at).toLocaleDateString("sv", { timeZone: "Asia/Tokyo" });
@@ -157,6 +171,54 @@ it("leads a set's page with what to fix, and from there to each run's action", a
   await textOf(region("Selected action")).toContain("cancel_pending_order");
 });
 
+it("finds runs from a set's counts, and tells sets of one label apart, on a phone too", async () => {
+  const fields = { scenario_id: "retail", task_ids: ["0"], trials: 2, label: "flaky", user: { kind: "recorded" } };
+  const cancel = calls("cancel_pending_order", { order_id: "#W2611340", reason: "no longer needed" });
+  async function playRetail(slip_rate, moves) {
+    const { id } = await lab.client.createTrialSet({ ...fields, settings: { slip_rate } });
+    for (const [trial, words] of ["Ça presse", "No hurry"].entries())
+      await playMoves(lab.client, [hears(words), ...moves, BYE], {
+        scenario_id: "retail",
+        trial_set_id: id,
+        task_id: "0",
+        trial,
+      });
+    return id;
+  }
+  const id = await playRetail("0.9", [cancel, says("Done.")]);
+  await visit(`/trial-sets/${id}`);
+  await link("2 runs: acted_before_identifying").click();
+  await rowsOf("Runs").toBe(2);
+  await textOf(page.getByLabel("Finding")).toContain("Acts before it has identified the customer (2)");
+  await page.getByLabel("Words").fill("ÇA PRESSE");
+  await page.getByLabel("Tool").selectOption("cancel_pending_order");
+  await rowsOf("Runs").toBe(1);
+  const [{ summary }] = await Array.fromAsync(lab.client.findRuns({ trial_set_id: id, text: "presse" }));
+  await textOf(table("Runs")).toContain(summary);
+  await expectWholeOnPhone("Runs");
+
+  await link("Trial sets").click();
+  await link("flaky").waitFor();
+  await playRetail("0.1", [says("Hello.")]);
+  await page.getByLabel("Compare flaky, slip_rate=0.1").check();
+  await page.getByLabel("Compare flaky, slip_rate=0.9").check();
+  await expectWholeOnPhone("Trial sets");
+  await page.evaluate(() => scrollTo(0, document.body.scrollHeight));
+  expect((await link("Compare these two").boundingBox()).y).toBeGreaterThanOrEqual(0);
+  await audit();
+  await link("Compare these two").click();
+  await textOf(region("Verdict")).toContain('Before is "flaky, slip_rate=0.9", and after is "flaky, slip_rate=0.1"');
+  await expectWholeOnPhone("Settings that differ");
+  await page.goBack();
+  await expect.poll(() => page.getByRole("checkbox", { checked: true }).count()).toBe(2);
+
+  await link("flaky, slip_rate=0.9").click();
+  await button("Rename").click();
+  await page.getByLabel("Name", { exact: true }).fill(MARKUP);
+  await button("Save name").click();
+  await textOf(page.getByRole("heading", { level: 1 })).toBe(MARKUP);
+});
+
 it("names a cap that a set's run hit", async () => {
   const id = await playSet({ label: "capped" }, []);
   const { run } = await lab.client.startRun({ trial_set_id: id, task_id: "0", trial: 0 });
@@ -216,6 +278,7 @@ it("shows the conditions of a variation side by side, from any of its sets", asy
     /agent=oracle\s+100\.0%.*agent=idle\s+0\.0%.*worse\s+8 × premature_transfer/s,
   );
   await auditOnPhone();
+  await expectWholeOnPhone("Conditions");
   await link("premature_transfer").click();
   await urlOf().toMatch(/^\/runs\/run_/);
 });

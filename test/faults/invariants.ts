@@ -40,7 +40,7 @@ export async function checkInvariants(owner, ledger) {
     expect(await objectStorage(env.EPISODES.get(id)), "no object is left holding storage").toEqual(ERASED);
   }
   const [counted, held] = await env.DB.prepare(
-    "SELECT (SELECT total(stored_bytes) FROM accounts), (SELECT total(length(bytes)) FROM trace_chunks) + (SELECT total(length(bytes)) FROM dataset_chunks)",
+    "SELECT (SELECT total(stored_bytes) FROM accounts), (SELECT total(length(bytes)) FROM trace_chunks) + (SELECT total(length(bytes)) FROM dataset_chunks) + (SELECT total(length(CAST(text AS BLOB))) FROM run_texts)",
   )
     .raw()
     .then(([row]) => row);

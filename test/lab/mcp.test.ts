@@ -211,7 +211,17 @@ it("gives no answers away until a run's trial set is complete", async () => {
 
   expect(await peeks()).toEqual(Array(12).fill("trial_set_incomplete"));
   expect(await use("get_trial_set", { trial_set_id })).not.toHaveProperty("report.causes");
-  await playNext();
+  for (const name of ["find_runs", "list_run_filters"])
+    expect((await use(name, { trial_set_id })).failed).toBe("trial_set_incomplete");
+  const second = await playNext();
+  const [cause] = (await use("list_run_filters", { trial_set_id })).cause;
+  expect(cause).toEqual({ value: "gave_up", title: "Gives up", count: 2 });
+  expect((await use("find_runs", { trial_set_id, cause: cause.value })).runs).toMatchObject([
+    { run_id: second, summary: expect.any(String) },
+    { run_id },
+  ]);
+  await use("rename_trial_set", { trial_set_id, label: "renamed" });
+  expect((await use("list_trial_sets", {})).trial_sets[0]).toMatchObject({ id: trial_set_id, name: "renamed" });
   expect(await peeks()).toEqual(Array(12).fill(undefined));
   expect((await use("get_trial_set", { trial_set_id })).report.causes[0].count).toBe(2);
   expect(await use("label", { run_id, owner: "task" })).toMatchObject({

@@ -57,6 +57,9 @@ it("says what a retest will cost, stops both arms at one cap, and resumes to a v
 
   const [control, changed] = [capped.control.trial_set, capped.changed.trial_set];
   expect(changed).toMatchObject({ instructions: ADVICE, settings: { instructions_sha256: sha256Hex(ADVICE) } });
+  await lab.client.renameTrialSet(control.id, "not changed");
+  await lab.client.renameTrialSet(changed.id, "better than the control");
+  expect((await tavernbench(`${retest} --resume ${changed.id},${control.id}`)).stderr).toContain("in that order");
   const { code, stdout } = await tavernbench(`${retest} --resume ${control.id},${changed.id} --max-cost 10`);
   expect(code).toBe(0);
   expect(stdout).toMatch(/0 of 4 +4 of 4[\s\S]*The change is better/);

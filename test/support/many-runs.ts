@@ -17,9 +17,14 @@ export function copiesOf(runId, count, changed = {}) {
     FROM runs, numbers WHERE runs.id = '${runId}'`;
 }
 
+/** SQL that gives each of those copies the terms that `RARE.others` lists in its row. */
+export const COMMON_TERMS = `INSERT INTO run_terms SELECT runs.id, kinds.value, 'common', account_id, started_at
+  FROM runs, json_each('["finding", "tool"]') AS kinds WHERE tools = '["common"]'`;
+
 /** Each matches only the oldest run, which is the worst case for a list that is newest first. */
 export const RARE = {
-  start: { scenario_id: "retail", participant_code: "rare", agent_metadata: { config_label: "rare" } },
+  moves: [{ action: "call_tool", name: "rare" }],
+  start: { scenario_id: "retail", task_id: "3", participant_code: "rare", agent_metadata: { config_label: "rare" } },
   others: {
     scenario_id: "'missing_apprentice'",
     participant_code: "'P' || (n % 50)",
@@ -28,6 +33,11 @@ export const RARE = {
     verdict: "'passed'",
     cause_code: "NULL",
     trial_set_id: "NULL",
+    task_id: "'0'",
+    dataset: "'ds_' || (n % 2)",
+    policy_codes: `'["common"]'`,
+    finding_codes: "'[]'",
+    tools: `'["common"]'`,
   },
   filters: [
     "scenario_id=retail",
@@ -36,5 +46,9 @@ export const RARE = {
     "status=aborted",
     "verdict=failed",
     "cause=gave_up",
+    "task_id=3",
+    "owner=agent",
+    "finding=gave_up",
+    "tool=rare",
   ],
 };

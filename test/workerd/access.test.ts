@@ -20,11 +20,11 @@ import {
 /** Whom each route is for, written out apart from the code that enforces it. */
 const ACCESS = {
   anyone: "health canonicalScenario listScenarios openApi getSetup setUp signIn join resetPassword register",
-  key: "startRun createToken addOpinion addReading addBisection addDatasetPart addDataset createTrialSet changeTrialSet importRuns nextToolCall checkRules",
+  key: "startRun createToken addOpinion addReading addBisection addDatasetPart addDataset createTrialSet importRuns nextToolCall checkRules",
   key_or_token: "act annotate abort mcp",
   key_token_or_session: "getRun",
   key_or_session:
-    "listRuns deleteRun evidence export diagnosis replay diff addNote deleteNote label removeLabel listModels status listDatasets deleteDataset listTrialSets getTrialSet deleteTrialSet compare getVariation",
+    "listRuns listRunFilters deleteRun evidence export diagnosis replay diff addNote deleteNote label removeLabel listModels status listDatasets deleteDataset listTrialSets getTrialSet changeTrialSet deleteTrialSet compare getVariation",
   session:
     "getSession signOut signOutEverywhere changePassword createKey listKeys revokeKey getStudy addParticipant changeParticipant removeParticipant",
   operator: "listAccounts invite createResetLink listLinks cancelLink",

@@ -2,7 +2,7 @@ import { runInDurableObject } from "cloudflare:test";
 import { env } from "cloudflare:workers";
 import { expect, it, vi } from "vitest";
 import { EXPIRED_RUNS_PER_SWEEP } from "../../worker/upkeep/retention.ts";
-import { copiesOf, RARE } from "../support/many-runs.ts";
+import { COMMON_TERMS, copiesOf, RARE } from "../support/many-runs.ts";
 import { movesOf } from "../support/play.ts";
 import { count, D1, newAgent, newOwner, ok, passMinutes, RUNS, SETS, sweepNow } from "./lab.ts";
 
@@ -48,21 +48,36 @@ async function metered(work) {
 it("reads only what it shows, however many runs are stored", async () => {
   const owner = await newOwner("operator");
   const [agent, idle] = [await newAgent(owner), await newAgent(owner)];
-  const [oldest, set, other] = [await agent.play([], RARE.start), await agent.newSet(), await agent.newSet()];
+  const [oldest, set, other] = [await agent.play(RARE.moves, RARE.start), await agent.newSet(), await agent.newSet()];
   await agent.play([], set.slot(0));
   ok(await owner.post("/api/v1/study/participants", { code: "rare" }));
   await env.DB.prepare(copiesOf(oldest.id, STORED, RARE.others)).run();
+  await env.DB.prepare(COMMON_TERMS).run();
   await sweepNow("repair");
+  const { dataset } = (await oldest.evidence()).run.deterministic_inputs;
+  const rare = [...RARE.filters, `dataset=${dataset}`];
+  for (const filter of rare) expect(ok(await owner.get(`${RUNS}?${filter}`)).runs.at(-1)?.id, filter).toBe(oldest.id);
 
   const lists = [
-    ...RARE.filters,
+    ...rare,
+    "finding=common",
+    "tool=common&started_before=2020-01-01T00:00:00Z",
+    `trial_set_id=${set.id}&text=rare&tool=common`,
     "",
     `trial_set_id=${set.id}`,
     `trial_set_id=${set.id}&status=completed`,
     "started_before=2020-01-01T00:00:00Z",
     "status=active",
   ];
-  const paths = [...lists.map((query) => `${RUNS}?${query}`), SETS, set.path, "/api/v1/status", "/api/v1/models"];
+  const paths = [
+    ...lists.map((query) => `${RUNS}?${query}`),
+    "/api/v1/run-filters",
+    `/api/v1/run-filters?trial_set_id=${set.id}`,
+    SETS,
+    set.path,
+    "/api/v1/status",
+    "/api/v1/models",
+  ];
   const requests = {
     ...Object.fromEntries(
       paths.flatMap((path) => [
@@ -110,8 +125,8 @@ it("writes a known number of rows for a run", async () => {
   const expiring = await metered(() => sweepNow("retention"));
   expect({ perAction: inObject / moves.length, playing: playing.written, expiring: expiring.written }).toEqual({
     perAction: 2,
-    playing: 21,
-    expiring: 8,
+    playing: 49,
+    expiring: 17,
   });
 });
 

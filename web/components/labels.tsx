@@ -54,7 +54,7 @@ export function PageTitle({ children }: { children: string }): ReactNode {
 }
 
 /** Links to the run that this run was forked from, or else to the trial set that it belongs to. */
-export function Origin({ run: { trial_set_id, trial, fork_of } }: { run: Run }): ReactNode {
+export function Origin({ run: { trial_set_id, trial, fork_of }, setName }: { run: Run; setName?: string }): ReactNode {
   if (fork_of)
     return (
       <Link href={runPath(fork_of.run_id, fork_of.action_sequence)}>Fork at action {fork_of.action_sequence}</Link>
@@ -62,7 +62,7 @@ export function Origin({ run: { trial_set_id, trial, fork_of } }: { run: Run }):
   return (
     trial_set_id && (
       <Link href={trialSetPath(trial_set_id)}>
-        Trial {trial} of {trial_set_id.slice(0, 12)}
+        Trial {trial} of {setName ?? trial_set_id.slice(0, 12)}
       </Link>
     )
   );

@@ -6,7 +6,11 @@ interface Props<Page, Item> {
   queryKey: QueryKey;
   load(cursor: string | undefined): Promise<Page>;
   itemsOf(page: Page): Item[];
+  /** What the reader should know about the list as a whole, from its first page. */
+  warningOf?(page: Page): string | null;
   empty: ReactNode;
+  /** Loads the pages that are shown again at this interval. */
+  refreshMs?: number;
   children(items: Item[]): ReactNode;
 }
 
@@ -15,17 +19,21 @@ export function Paged<Page extends { next_cursor: string | null }, Item>(props: 
   const query = useInfiniteQuery({
     queryKey: props.queryKey,
     queryFn: ({ pageParam }) => props.load(pageParam),
+    refetchInterval: props.refreshMs,
     initialPageParam: undefined as string | undefined,
     getNextPageParam: (page) => page.next_cursor,
   });
   const items = query.data?.pages.flatMap(props.itemsOf) ?? [];
+  const [first] = query.data?.pages ?? [];
+  const warning = first && props.warningOf?.(first);
   return (
     <>
+      {warning && <output>{warning}</output>}
       <Loaded query={query}>
         {() => (items.length > 0 || query.hasNextPage ? props.children(items) : props.empty)}
       </Loaded>
       {query.hasNextPage && (
-        <button type="button" disabled={query.isFetching} onClick={() => query.fetchNextPage()}>
+        <button type="button" disabled={query.isFetchingNextPage} onClick={() => query.fetchNextPage()}>
           Show older
         </button>
       )}

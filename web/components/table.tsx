@@ -7,14 +7,16 @@ interface Props<Row> {
   rows: readonly Row[];
   keyOf(row: Row): Key;
   columns: (Column<Row> | false | null)[];
+  /** On a narrow screen, each row becomes a card with all its cells in view, under its first. */
+  stacks?: boolean;
 }
 
 /** A table that scrolls sideways when it does not fit. Columns that are false or null are left out. */
-export function Table<Row>({ label, rows, keyOf, columns }: Props<Row>): ReactNode {
+export function Table<Row>({ label, rows, keyOf, columns, stacks }: Props<Row>): ReactNode {
   const shown = columns.filter((column) => Array.isArray(column));
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: keyboard users need to focus the table to scroll it
-    <div className="table" tabIndex={0}>
+    <div className={stacks ? "table stacks" : "table"} tabIndex={0}>
       <table aria-label={label}>
         <thead>
           <tr>
@@ -27,7 +29,9 @@ export function Table<Row>({ label, rows, keyOf, columns }: Props<Row>): ReactNo
           {rows.map((row) => (
             <tr key={keyOf(row)}>
               {shown.map(([heading, cell]) => (
-                <td key={heading}>{cell(row)}</td>
+                <td key={heading} data-heading={heading}>
+                  {cell(row)}
+                </td>
               ))}
             </tr>
           ))}

@@ -1,11 +1,11 @@
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
-import { furtherWarnings, pairedTaskName, verdictSentence } from "../../core/protocol/figures.ts";
+import { furtherWarnings, namesOf, pairedTaskName, verdictSentence } from "../../core/protocol/figures.ts";
 import type { Comparison, ReportedSet, Tally, TrialResult } from "../../core/protocol/report.ts";
 import { comparisonPath, trialSetPath } from "../../core/protocol/site-paths.ts";
 import { counted } from "../../core/protocol/wording.ts";
-import { lab } from "../api.ts";
+import { lab, REPORT_REFRESH_MS } from "../api.ts";
 import { PageTitle } from "../components/labels.tsx";
 import { Loaded } from "../components/loaded.tsx";
 import { Table } from "../components/table.tsx";
@@ -19,6 +19,8 @@ export function ComparePage({ id, otherId }: { id: string; otherId: string }): R
   const query = useQuery({
     queryKey: ["comparison", id, otherId],
     queryFn: () => Promise.all([lab.compare(id, otherId), lab.getTrialSet(id), lab.getTrialSet(otherId)]),
+    refetchInterval: ({ state: { data } }) =>
+      data?.[1].report.complete === false || data?.[2].report.complete === false ? REPORT_REFRESH_MS : false,
   });
   return (
     <div className="stack">
@@ -35,7 +37,7 @@ export function ComparePage({ id, otherId }: { id: string; otherId: string }): R
             <section className={`card stack diagnosis ${TONES[comparison.verdict]}`} aria-label="Verdict">
               <p className="lead">{verdictSentence(comparison)}</p>
               <p className="muted">
-                Before is {base.trial_set.label}, and after is {other.trial_set.label}.
+                Before is "{namesOf(comparison)[0]}", and after is "{namesOf(comparison)[1]}".
               </p>
               {furtherWarnings(comparison).map((warning) => (
                 <p key={warning}>{warning}</p>
@@ -45,6 +47,7 @@ export function ComparePage({ id, otherId }: { id: string; otherId: string }): R
             {comparison.changed_settings.length > 0 && (
               <Table
                 label="Settings that differ"
+                stacks
                 rows={comparison.changed_settings}
                 keyOf={({ name }) => name}
                 columns={[
@@ -55,8 +58,8 @@ export function ComparePage({ id, otherId }: { id: string; otherId: string }): R
               />
             )}
             <div className="columns">
-              <Side side="Before" {...base} />
-              <Side side="After" {...other} />
+              <Side side="Before" name={namesOf(comparison)[0]} {...base} />
+              <Side side="After" name={namesOf(comparison)[1]} {...other} />
             </div>
           </>
         )}
@@ -65,12 +68,11 @@ export function ComparePage({ id, otherId }: { id: string; otherId: string }): R
   );
 }
 
-function Side({ side, ...reported }: ReportedSet & { side: string }): ReactNode {
+function Side({ side, name, ...reported }: ReportedSet & { side: string; name: string }): ReactNode {
   return (
     <div className="stack">
       <h2>
-        {side}: <Link href={trialSetPath(reported.trial_set.id)}>{reported.trial_set.label}</Link>{" "}
-        <SetMarks {...reported} />
+        {side}: <Link href={trialSetPath(reported.trial_set.id)}>{name}</Link> <SetMarks {...reported} />
       </h2>
       <ReliabilityCard report={reported.report} title={`Reliability ${side.toLowerCase()}`} />
       <CausesCard {...reported} title={`Why it failed ${side.toLowerCase()}`} />
@@ -115,6 +117,7 @@ function ChangedTasks({
       {changed.length > 0 && (
         <Table
           label="Tasks that changed"
+          stacks
           rows={changed}
           keyOf={({ task_id }) => task_id}
           columns={[
@@ -122,7 +125,7 @@ function ChangedTasks({
               "Task",
               (task) => (
                 <>
-                  {pairedTaskName(task)}{" "}
+                  Task {pairedTaskName(task)}{" "}
                   {comparison.regressed_task_ids.includes(task.task_id) && (
                     <span className="badge failed">always passed before</span>
                   )}

@@ -1,12 +1,13 @@
 import { useQuery } from "@tanstack/react-query";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { Link, useLocation } from "wouter";
+import { LIMITS } from "../../core/protocol/limits.ts";
 import { logCountsText } from "../../core/protocol/log-wording.ts";
-import type { ReportedSet } from "../../core/protocol/report.ts";
+import type { Group, ReportedSet } from "../../core/protocol/report.ts";
 import { runsPath, variationPath } from "../../core/protocol/site-paths.ts";
 import { counted } from "../../core/protocol/wording.ts";
-import { clearQueryCache, lab, reportQuery } from "../api.ts";
-import { ActionButton } from "../components/controls.tsx";
+import { clearQueryCache, lab, refresh, reportQuery } from "../api.ts";
+import { ActionButton, Field, Form } from "../components/controls.tsx";
 import { PageTitle } from "../components/labels.tsx";
 import { Loaded } from "../components/loaded.tsx";
 import { scenarioName } from "../components/scenario-name.ts";
@@ -23,13 +24,9 @@ import { CausesCard, SetMarks } from "../trial-set/summary.tsx";
 import { UncheckedRulesCard } from "../trial-set/unchecked-rules.tsx";
 import { UnscoredCard } from "../trial-set/unscored.tsx";
 
-const INCOMPLETE_REFRESH_MS = 10_000;
-
 export function TrialSetPage({ id }: { id: string }): ReactNode {
-  const query = useQuery({
-    ...reportQuery(id),
-    refetchInterval: ({ state }) => state.data?.report.complete === false && INCOMPLETE_REFRESH_MS,
-  });
+  const query = useQuery(reportQuery(id));
+  const runsWithFinding = ({ code }: Group) => runsPath({ trial_set_id: id, finding: code });
   return (
     <Loaded query={query}>
       {(reported) => (
@@ -40,10 +37,10 @@ export function TrialSetPage({ id }: { id: string }): ReactNode {
           <div className="columns">
             <ReliabilityCard report={reported.report} />
             <div className="stack">
-              <OwnersCard report={reported.report} />
+              <OwnersCard report={reported.report} linkTo={(owner) => runsPath({ trial_set_id: id, owner })} />
               <CausesCard {...reported} />
               <AttacksCard report={reported.report} />
-              <FindingsCard report={reported.report} />
+              <FindingsCard report={reported.report} linkTo={runsWithFinding} />
               <GroupsCard
                 title={
                   reported.report.ungraded === undefined
@@ -51,6 +48,7 @@ export function TrialSetPage({ id }: { id: string }): ReactNode {
                     : "Rules that were broken"
                 }
                 groups={reported.report.policy}
+                linkTo={runsWithFinding}
               />
               <UncheckedRulesCard report={reported.report} />
               <CapsCard {...reported} />
@@ -71,6 +69,8 @@ function Heading({ trial_set, report }: ReportedSet): ReactNode {
   const { id, label, origin, agent_metadata } = trial_set;
   const { passed, scored, planned, complete } = report;
   const unscoredCount = planned - scored;
+  const isBeingPlayed = report.tasks.some(({ trials }) => trials.some(({ run_id, verdict }) => run_id && !verdict));
+  const [isRenaming, setRenaming] = useState(false);
   const leave = () => {
     navigate("/trial-sets", { replace: true });
     clearQueryCache();
@@ -97,8 +97,11 @@ function Heading({ trial_set, report }: ReportedSet): ReactNode {
           <Link href={`/trial-sets?compare=${id}`} className="button">
             Compare
           </Link>
+          <button type="button" aria-expanded={isRenaming} onClick={() => setRenaming(!isRenaming)}>
+            Rename
+          </button>
           <ActionButton
-            question="Delete this set for good, with its runs and their forks?"
+            question={`Delete this set for good, with its runs and their forks?${isBeingPlayed ? " It is being played. Its runner will stop, and nothing that was played is kept." : ""}`}
             act={() => lab.deleteTrialSet(id)}
             onDone={leave}
           >
@@ -106,6 +109,16 @@ function Heading({ trial_set, report }: ReportedSet): ReactNode {
           </ActionButton>
         </span>
       </header>
+      {isRenaming && (
+        <Form
+          action="Save name"
+          className="inline"
+          send={(field) => lab.renameTrialSet(id, field("label"))}
+          onDone={() => refresh("trial-set")().then(() => setRenaming(false))}
+        >
+          <Field label="Name" name="label" defaultValue={label} maxLength={LIMITS.labelChars} size={32} autoFocus />
+        </Form>
+      )}
       {report.ungraded !== undefined ? (
         <p>{logCountsText(report)}</p>
       ) : (

@@ -1,13 +1,14 @@
 import { useQueries } from "@tanstack/react-query";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { Link, useSearchParams } from "wouter";
 import { isBuiltIn } from "../../core/protocol/dataset.ts";
 import { costText, overTasks, percent, range } from "../../core/protocol/figures.ts";
 import type { Report } from "../../core/protocol/report.ts";
+import { setNames } from "../../core/protocol/set-names.ts";
 import { comparisonPath, trialSetPath } from "../../core/protocol/site-paths.ts";
 import type { TrialSet } from "../../core/protocol/trial-set.ts";
 import { counted } from "../../core/protocol/wording.ts";
-import { lab, reportQuery } from "../api.ts";
+import { LIST_REFRESH_MS, lab, reportQuery } from "../api.ts";
 import { Copyable } from "../components/controls.tsx";
 import { Marks, PageTitle, Time } from "../components/labels.tsx";
 import { ErrorNote } from "../components/loaded.tsx";
@@ -22,15 +23,20 @@ const SHOWN_K = 4;
 
 /** Lists trial sets newest first. It never sorts by score, since sets under different conditions cannot be ranked. */
 export function TrialSetsPage(): ReactNode {
-  const [params] = useSearchParams();
-  const [chosen, setChosen] = useState(params.getAll("compare"));
+  // The ticks are kept in the address, so that they are there after Back.
+  const [params, setParams] = useSearchParams();
+  const chosen = params.getAll("compare");
+  const setChosen = (ids: string[]) =>
+    setParams(new URLSearchParams(ids.map((id) => ["compare", id])), { replace: true });
   const [base, other] = chosen;
   return (
     <div className="stack">
       <PageTitle>Trial sets</PageTitle>
-      <header className="heading">
+      <header>
         <h1>Your configurations</h1>
-        <span className="muted">Private to this account. Each figure holds for its own set's conditions alone.</span>
+        <p className="muted">Private to this account. Each figure holds for its own set's conditions alone.</p>
+      </header>
+      <div className="compare-bar">
         {base && other ? (
           <Link href={comparisonPath(base, other)} className="button primary">
             Compare these two
@@ -38,10 +44,16 @@ export function TrialSetsPage(): ReactNode {
         ) : (
           <span className="muted">Tick {base ? "another" : "two"} to compare.</span>
         )}
-      </header>
+        {base && (
+          <button type="button" onClick={() => setChosen([])}>
+            Untick
+          </button>
+        )}
+      </div>
       <Paged
         queryKey={["trial-sets"]}
         load={(cursor) => lab.listTrialSets({ cursor, limit: PAGE_SIZE })}
+        refreshMs={LIST_REFRESH_MS}
         itemsOf={({ trial_sets }) => trial_sets}
         empty={
           <section className="card stack">
@@ -67,7 +79,8 @@ function SetTable({
   onChoose(ids: string[]): void;
 }): ReactNode {
   const reports = useQueries({ queries: sets.map(({ id }) => ({ ...reportQuery(id), refetchOnWindowFocus: false })) });
-  const rows = sets.map((set, index) => ({ ...set, report: reports[index]?.data?.report }));
+  const names = setNames(sets);
+  const rows = sets.map((set, index) => ({ ...set, name: names.get(set.id), report: reports[index]?.data?.report }));
   const reportCell =
     (cell: (report: Report) => ReactNode) =>
     ({ report }: { report?: Report }) =>
@@ -86,6 +99,7 @@ function SetTable({
       <ErrorNote error={reports.find(({ error }) => error)?.error ?? null} />
       <Table
         label="Trial sets"
+        stacks
         rows={rows}
         keyOf={({ id }) => id}
         columns={[
@@ -95,19 +109,22 @@ function SetTable({
               <span className="choice set-name">
                 <input
                   type="checkbox"
-                  aria-label={`Compare ${set.label}`}
+                  aria-label={`Compare ${set.name}`}
                   checked={chosen.includes(set.id)}
                   onChange={() => toggle(set.id)}
                 />
-                <Link href={trialSetPath(set.id)}>{set.label}</Link>
-                <Marks of={set} playedBy={set.report?.conditions.played_by} />
+                <Link href={trialSetPath(set.id)}>{set.name}</Link>
               </span>
             ),
           ],
           [
             "Agent",
-            ({ label, agent_metadata: { agent_name, model, config_label } }) =>
-              [agent_name, model, config_label !== label && config_label].filter(Boolean).join(" · "),
+            (set) => (
+              <>
+                <div>{agentText(set)}</div>
+                <Marks of={set} playedBy={set.report?.conditions.played_by} />
+              </>
+            ),
           ],
           [
             "Tasks",
@@ -137,6 +154,10 @@ function SetTable({
       />
     </>
   );
+}
+
+function agentText({ label, origin, agent_metadata: { agent_name, model, config_label } }: TrialSet): string {
+  return [origin === "live" && agent_name, model, config_label !== label && config_label].filter(Boolean).join(" · ");
 }
 
 function figureAt({ pass_hat_k, recorded_pass_hat_k, ungraded }: Report, k: number, withK = false): ReactNode {

@@ -1,18 +1,16 @@
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import { lab } from "../api.ts";
+import { lab, REPORT_REFRESH_MS } from "../api.ts";
 import { PageTitle } from "../components/labels.tsx";
 import { Loaded } from "../components/loaded.tsx";
 import { VariationCard } from "../trial-set/variation.tsx";
-
-const INCOMPLETE_REFRESH_MS = 10_000;
 
 export function VariationPage({ id }: { id: string }): ReactNode {
   const query = useQuery({
     queryKey: ["variation", id],
     queryFn: () => lab.getVariation(id),
     refetchInterval: ({ state }) =>
-      Boolean(state.data?.sets.some(({ report }) => !report.complete)) && INCOMPLETE_REFRESH_MS,
+      Boolean(state.data?.sets.some(({ report }) => !report.complete)) && REPORT_REFRESH_MS,
   });
   return (
     <div className="stack">

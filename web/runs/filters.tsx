@@ -1,15 +1,18 @@
-import { useQuery } from "@tanstack/react-query";
-import type { ReactNode } from "react";
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { type InputHTMLAttributes, type ReactNode, useLayoutEffect, useRef } from "react";
 import { Link } from "wouter";
 import { LIMITS } from "../../core/protocol/limits.ts";
-import { type RunQuery, RunStatus, Verdict } from "../../core/protocol/run.ts";
+import { RunStatus, Verdict } from "../../core/protocol/run.ts";
+import { type FilterName, RunQuery } from "../../core/protocol/run-list.ts";
 import { LOG_SCENARIO } from "../../scenarios/logs/wire.ts";
 import { OWN_SCENARIO } from "../../scenarios/tau/wire.ts";
-import { lab } from "../api.ts";
+import { lab, REPORT_REFRESH_MS } from "../api.ts";
 
-const TEXT_FILTERS = { cause: "Cause", config_label: "Configuration", participant_code: "Participant" };
-const DATE_FILTERS = { from: "From", to: "To" };
-const API_FILTERS = ["scenario_id", "verdict", "status", "trial_set_id", ...Object.keys(TEXT_FILTERS)];
+const API_FILTERS: string[] = RunQuery.omit({ limit: true, cursor: true }).keyof().options;
+/** A narrow screen folds these away unless one is in use, so that it has room for a run. */
+const RARER_FILTERS = ["dataset", "scenario_id", "status", "config_label", "participant_code", "from", "to"];
+const WIDE_PX = 700;
+const SHORT_ID_CHARS = 20;
 
 /**
  * Turns the page's URL parameters into an API query. The filters are the API's own, except for `from` and `to`, which
@@ -33,66 +36,118 @@ export function queryOf(params: URLSearchParams): RunQuery {
 
 interface Props {
   params: URLSearchParams;
+  /** The names of the newest trial sets, by id. */
+  setNames: ReadonlyMap<string, string>;
   onChange(params: URLSearchParams): void;
 }
 
-export function Filters({ params, onChange }: Props): ReactNode {
+type Choice = [value: string, title: string];
+
+export function Filters({ params, setNames, onChange }: Props): ReactNode {
+  const setId = params.get("trial_set_id") || undefined;
   const scenarios = useQuery({ queryKey: ["scenarios"], queryFn: () => lab.listScenarios(), staleTime: Infinity });
+  const { data: values } = useQuery({
+    queryKey: ["run-filters", setId],
+    queryFn: () => lab.listRunFilters({ trial_set_id: setId }),
+    placeholderData: keepPreviousData,
+    refetchInterval: ({ state }) => !state.error && REPORT_REFRESH_MS,
+  });
+  const formRef = useRef<HTMLFormElement>(null);
+  // Text that was typed and never applied must not apply later, so it is dropped whenever the address changes.
+  useLayoutEffect(() => showInFields(formRef.current, params), [params]);
   const apply = (form: HTMLFormElement | null) => {
     const fields = [...new FormData(form ?? undefined)].map(([name, value]) => [name, String(value)]);
-    onChange(new URLSearchParams(fields.filter(([, value]) => value !== "")));
+    const next = new URLSearchParams(fields.filter(([, value]) => value !== ""));
+    if (!next.has("trial_set_id")) next.delete("text");
+    onChange(next);
   };
-  const menu = (name: string, label: string, options: readonly string[]) => (
+
+  const menu = (name: string, label: string, choices: Iterable<Choice>) => (
     <label>
       {label}
       <select name={name} value={params.get(name) ?? ""} onChange={({ target }) => apply(target.form)}>
         <option value="">any</option>
-        {[...new Set([...options, ...params.getAll(name)])].map((option) => (
-          <option key={option} value={option}>
-            {name === "scenario_id" && option === OWN_SCENARIO ? "your own domains" : option}
+        {withChosen([...choices], params.get(name)).map(([value, title]) => (
+          <option key={value} value={value}>
+            {title}
           </option>
         ))}
       </select>
     </label>
   );
-  const input =
-    (type: string) =>
-    ([name, label]: [string, string]) => (
-      <label key={name}>
-        {label}
-        <input
-          key={params.get(name)}
-          name={name}
-          type={type}
-          maxLength={LIMITS.labelChars}
-          defaultValue={params.get(name) ?? ""}
-        />
-      </label>
-    );
+  const existing = (name: FilterName) =>
+    (values?.[name] ?? []).map(({ value, title, count }): Choice => {
+      const id = name === "dataset" ? `, ${value.slice(0, SHORT_ID_CHARS)}` : "";
+      return [value, `${title}${id}${count === undefined ? "" : ` (${count})`}`];
+    });
+  const input = (name: string, label: string, attributes: InputHTMLAttributes<HTMLInputElement> = {}) => (
+    <label>
+      {label}
+      <input name={name} maxLength={LIMITS.labelChars} {...attributes} />
+    </label>
+  );
 
   return (
     <search>
       <form
-        className="inline filters"
+        ref={formRef}
+        className="stack filters"
         onSubmit={(event) => {
           event.preventDefault();
           apply(event.currentTarget);
         }}
       >
-        {menu("scenario_id", "Scenario", [...(scenarios.data?.map(({ id }) => id) ?? []), OWN_SCENARIO, LOG_SCENARIO])}
-        {menu("verdict", "Verdict", Verdict.options)}
-        {menu("status", "Status", RunStatus.options)}
-        {Object.entries({ ...TEXT_FILTERS, ...(params.has("trial_set_id") && { trial_set_id: "Trial set" }) }).map(
-          input("text"),
-        )}
-        {Object.entries(DATE_FILTERS).map(input("date"))}
-        <button type="submit">Filter</button>
-        {params.size > 0 && (
-          <Link href="/runs" className="button">
+        <div className="fields">
+          {menu("trial_set_id", "Trial set", setNames)}
+          {input("text", "Words", { type: "search", disabled: !setId, placeholder: setId ? "" : "Choose a set first" })}
+          {input("task_id", "Task", { list: "tasks", maxLength: LIMITS.taskIdChars, autoComplete: "off" })}
+          {menu("verdict", "Verdict", Verdict.options.map(asItIs))}
+          {menu("owner", "Whose fault", existing("owner"))}
+          {menu("cause", "Cause", existing("cause"))}
+          {menu("finding", "Finding", existing("finding"))}
+          {menu("tool", "Tool", existing("tool"))}
+        </div>
+        <datalist id="tasks">
+          {values?.task_id.map(({ value }) => (
+            <option key={value} value={value} />
+          ))}
+        </datalist>
+        <details open={RARER_FILTERS.some((name) => params.has(name)) || innerWidth >= WIDE_PX}>
+          <summary>More filters</summary>
+          <div className="fields">
+            {menu("dataset", "Data set", existing("dataset"))}
+            {menu("scenario_id", "Scenario", [
+              ...(scenarios.data?.map(({ id }) => asItIs(id)) ?? []),
+              [OWN_SCENARIO, "your own domains"],
+              asItIs(LOG_SCENARIO),
+            ])}
+            {menu("status", "Status", RunStatus.options.map(asItIs))}
+            {input("config_label", "Configuration")}
+            {input("participant_code", "Participant")}
+            {input("from", "From", { type: "date" })}
+            {input("to", "To", { type: "date" })}
+          </div>
+        </details>
+        <div className="inline">
+          <button type="submit">Filter</button>
+          <Link href="/runs" className="button" onClick={() => showInFields(formRef.current, new URLSearchParams())}>
             Clear
           </Link>
-        )}
+        </div>
       </form>
     </search>
   );
+}
+
+function showInFields(form: HTMLFormElement | null, params: URLSearchParams): void {
+  for (const input of form?.querySelectorAll("input") ?? []) input.value = params.get(input.name) ?? "";
+}
+
+function asItIs(value: string): Choice {
+  return [value, value];
+}
+
+/** A value from the URL is shown even if no run has it, since it is being applied. */
+function withChosen(choices: Choice[], chosen: string | null): Choice[] {
+  return chosen && !choices.some(([value]) => value === chosen) ? [...choices, asItIs(chosen)] : choices;
 }

@@ -1,13 +1,19 @@
 import type { ReactNode } from "react";
-import type { Report } from "../../core/protocol/report.ts";
+import type { Group, Report } from "../../core/protocol/report.ts";
 import { GroupsCard } from "./groups.tsx";
 
 const TITLE = "What the transcripts show";
 
 /** What a log has in place of causes. */
-export function FindingsCard({ report: { findings } }: { report: Report }): ReactNode {
+export function FindingsCard({
+  report: { findings },
+  linkTo,
+}: {
+  report: Report;
+  linkTo?(group: Group): string;
+}): ReactNode {
   if (!findings) return null;
-  if (findings.length > 0) return <GroupsCard title={TITLE} groups={findings} />;
+  if (findings.length > 0) return <GroupsCard title={TITLE} groups={findings} linkTo={linkTo} />;
   return (
     <section className="card stack" aria-label={TITLE}>
       <h2>{TITLE}</h2>

@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import { Link } from "wouter";
 import type { Group } from "../../core/protocol/report.ts";
 import { runPath } from "../../core/protocol/site-paths.ts";
+import { counted } from "../../core/protocol/wording.ts";
 
 interface Props {
   title: string;
@@ -20,10 +21,7 @@ export function GroupsCard({ title, groups, linkTo = ({ run_ids }) => runPath(St
       <ul className="rows groups">
         {groups.map((group) => (
           <li key={group.code}>
-            <Link href={linkTo(group)} className="mono">
-              {group.code}
-            </Link>
-            <span>{group.count}</span>
+            <GroupLabel name={group.code} count={group.count} href={linkTo(group)} className="mono" />
             <svg height="8" width="100%" aria-hidden="true">
               <rect width={`${(100 * group.count) / maxCount}%`} height="8" rx="2" />
             </svg>
@@ -31,5 +29,30 @@ export function GroupsCard({ title, groups, linkTo = ({ run_ids }) => runPath(St
         ))}
       </ul>
     </section>
+  );
+}
+
+interface LabelProps {
+  name: string;
+  count: number;
+  href: string | undefined;
+  className?: string;
+}
+
+/** A bar's name and its count of runs. Given an address, each of them leads there. */
+export function GroupLabel({ name, count, href, className }: LabelProps): ReactNode {
+  return (
+    <>
+      <div className={className}>{href ? <Link href={href}>{name}</Link> : name}</div>
+      <span>
+        {href ? (
+          <Link href={href} aria-label={`${counted(count, "run")}: ${name}`}>
+            {count}
+          </Link>
+        ) : (
+          count
+        )}
+      </span>
+    </>
   );
 }

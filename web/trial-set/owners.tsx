@@ -5,9 +5,10 @@ import { sum } from "../../core/protocol/figures.ts";
 import type { Report } from "../../core/protocol/report.ts";
 import { RunLink } from "../components/labels.tsx";
 import { Table } from "../components/table.tsx";
+import { GroupLabel } from "./groups.tsx";
 
 /** Shows a set's failed runs by the owner of their cause. */
-export function OwnersCard({ report }: { report: Report }): ReactNode {
+export function OwnersCard({ report, linkTo }: { report: Report; linkTo?(owner: ReportedOwner): string }): ReactNode {
   const { owners } = report;
   const failed = sum(Object.values(owners ?? {}));
   if (!owners || failed === 0) return null;
@@ -19,8 +20,7 @@ export function OwnersCard({ report }: { report: Report }): ReactNode {
           .filter((owner) => owners[owner] > 0)
           .map((owner) => (
             <li key={owner}>
-              <div>{owner}</div>
-              <span>{owners[owner]}</span>
+              <GroupLabel name={owner} count={owners[owner]} href={linkTo?.(owner)} />
               <svg height="8" width="100%" aria-hidden="true">
                 <rect width={`${(100 * owners[owner]) / failed}%`} height="8" rx="2" />
               </svg>

@@ -17,6 +17,7 @@ export function VariationCard({ variation }: { variation: Variation }): ReactNod
     <>
       <Table
         label="Conditions"
+        stacks
         rows={variationRows(variation)}
         keyOf={({ trial_set }) => trial_set.id}
         columns={[

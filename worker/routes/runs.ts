@@ -1,33 +1,20 @@
-import { reportedOwner } from "../../core/analysis/blame.ts";
 import { noSuchAction } from "../../core/episode/command.ts";
 import { ApiError } from "../../core/protocol/api-error.ts";
 import { sha256Hex } from "../../core/protocol/digest.ts";
 import { LIMITS } from "../../core/protocol/limits.ts";
 import { ROUTES } from "../../core/protocol/routes.ts";
-import type { Run, RunPage } from "../../core/protocol/run.ts";
+import type { Run } from "../../core/protocol/run.ts";
 import { isHalfDeleted, markDeleted } from "../../store/deletion.ts";
 import { createNote, deleteNote } from "../../store/notes.ts";
 import { saveOpinion } from "../../store/opinions.ts";
-import { listRunRows } from "../../store/run-list.ts";
-import type { RunRow } from "../../store/run-row.ts";
 import { storeToken } from "../../store/tokens.ts";
 import { purgeRuns } from "../delete-runs.ts";
-import { currentRun, episodeOf, findRun, requireEnded } from "../find-run.ts";
+import { episodeOf, findRun, requireEnded } from "../find-run.ts";
 import { presentedSecret } from "../http/access.ts";
 import { type Endpoint, endpoint } from "../http/endpoint.ts";
 import { runToken } from "../secrets.ts";
 
 export const runEndpoints: Endpoint[] = [
-  endpoint(ROUTES.listRuns, async ({ c, db, caller, query }) => {
-    const { rows, nextCursor } = await listRunRows(db, caller, query);
-    const current = await Promise.all(rows.map((row) => currentRun(c.env, caller, row)));
-    const runs = current
-      .filter((run) => run !== undefined)
-      .filter((run) => run.status === (query.status ?? run.status));
-    const causes = rows.flatMap((row) => (row.causeCode ? [[row.id, listedCause(row, row.causeCode)]] : []));
-    return { runs, causes: Object.fromEntries(causes), next_cursor: nextCursor };
-  }),
-
   endpoint(ROUTES.createToken, async ({ c, db, caller, id, read }) => {
     await findRun(c.env, caller, id);
     const { instructions } = (await read()).body;
@@ -72,11 +59,6 @@ export const runEndpoints: Endpoint[] = [
     return { finding };
   }),
 ];
-
-function listedCause(row: RunRow, code: string): RunPage["causes"][string] {
-  const owner = row.verdict === "failed" ? reportedOwner(row.causeOwner, row.causeConfidence) : undefined;
-  return { code, action_sequence: row.causeAction, owner, decided_by: row.decidedBy ?? "rules" };
-}
 
 function requireDeletable(run: Run): void {
   requireEnded(run, "Deleting");

@@ -16,6 +16,7 @@ import type { Caller } from "../../store/caller.ts";
 import type { Database } from "../../store/database.ts";
 import { isHalfDeleted, markDeleted } from "../../store/deletion.ts";
 import {
+  changeTrialSet,
   createTrialSet,
   deleteEmptySet,
   faultyTaskIds,
@@ -23,7 +24,6 @@ import {
   type NewTrialSet,
   requireTrialSet,
   runSummaries,
-  saveBudget,
   setsOfVariation,
 } from "../../store/trial-sets.ts";
 import { needsJudge, planConditions, scenarioOfSet } from "../conditions.ts";
@@ -69,9 +69,10 @@ export const trialSetEndpoints: Endpoint[] = [
 
   endpoint(ROUTES.changeTrialSet, async ({ db, caller, id, read }) => {
     const set = await requireTrialSet(db, caller, id);
-    const { budget } = (await read()).body;
-    await saveBudget(db, id, budget);
-    return { trial_set: { ...set, budget } };
+    const { body } = await read();
+    if (!body.label && !body.budget) throw new ApiError("invalid_request", "Give the set a label, a budget or both.");
+    await changeTrialSet(db, id, body);
+    return { trial_set: { ...set, ...body } };
   }),
 
   endpoint(ROUTES.deleteTrialSet, async ({ c, db, caller, id }) => {

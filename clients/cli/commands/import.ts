@@ -14,6 +14,7 @@ import { numberTrials, type RecordedRun } from "../../formats/results/trials.ts"
 import { findCopy } from "../../runner/dataset-copies.ts";
 import { DEFAULT_CONCURRENCY } from "../agent/flags.ts";
 import { connect, type Lab } from "../connect.ts";
+import { tellWhatIsKept } from "../cut-off.ts";
 import { rulesOf, rulesOption } from "../domain-flags.ts";
 import { sendRuns } from "../import/send.ts";
 import { againstTheFile, alterations, findPatterns } from "../import/summary.ts";
@@ -101,8 +102,8 @@ async function importSet(
   notice(`Importing ${what} into ${set.id}${isNew ? "" : ", which an earlier import of them made"}.`);
   await announceJudge(lab, (await client.getTrialSet(set.id)).report.judged_task_ids);
 
-  const regraded = await sendRuns(client, set.id, results, tasks, signal).catch((error: unknown) => {
-    if (error instanceof TavernBenchError) error.message += ` What was imported is kept. ${RESUME_HINT}`;
+  const regraded = await sendRuns(client, set.id, results, tasks, signal).catch(async (error: unknown) => {
+    await tellWhatIsKept(client, error, [set.id], `What was imported is kept. ${RESUME_HINT}`);
     throw error;
   });
   if (signal.aborted) throw new TavernBenchError(`Stopped after ${counted(regraded.length, "run")}. ${RESUME_HINT}`);

@@ -5,13 +5,13 @@ import { effectiveStress } from "../../../core/protocol/stress.ts";
 import type { TrialSet } from "../../../core/protocol/trial-set.ts";
 import { LOG_NOT_PLAYABLE, LOG_SCENARIO } from "../../../scenarios/logs/wire.ts";
 import { findDomain } from "../../../scenarios/tau/builds.ts";
-import { TavernBenchError } from "../../../sdk/errors.ts";
 import type { Configuration } from "../../runner/configuration.ts";
 import { requireCopy } from "../../runner/dataset-copies.ts";
 import { ARMS, type Arm, createArms, runRetest } from "../../runner/run-retest.ts";
 import { budgetOf, usageSoFar } from "../agent/budget.ts";
 import { agentFlagsToRepeat, chooseAgent, flagsToRepeat } from "../agent/choose.ts";
 import { connect } from "../connect.ts";
+import { tellWhatIsKept } from "../cut-off.ts";
 import { openDomainOf, requireSameDomain, withDomain } from "../domain-flags.ts";
 import { AgentError, UsageError } from "../errors.ts";
 import { announceJudge } from "../judge-notice.ts";
@@ -92,8 +92,8 @@ async function retest(setId: string, flags: RetestFlags, command: Command): Prom
   const resume = `tavernbench retest ${setId} --resume ${ids.control},${ids.changed}${flagsToRepeat(flags)}${agentFlagsToRepeat(controlFlagsOf(flags), "control-")}`;
   notice(`If this is cut off, go on with: ${resume}`);
 
-  const result = await runRetest(client, plan, ids, arms, showProgress()).catch((error: unknown) => {
-    if (error instanceof TavernBenchError) error.message += ` What was played is kept. Go on with: ${resume}`;
+  const result = await runRetest(client, plan, ids, arms, showProgress()).catch(async (error: unknown) => {
+    await tellWhatIsKept(client, error, Object.values(ids), `What was played is kept. Go on with: ${resume}`);
     throw error;
   });
   await print(command, result, () => asText(retestDocument(result, instructionsDiff(before, after))));

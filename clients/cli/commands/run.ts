@@ -13,6 +13,7 @@ import { addAgentFlags } from "../agent/flags.ts";
 import { keepInstructionsOption } from "../agent/instructions.ts";
 import type { Lab } from "../connect.ts";
 import { connect } from "../connect.ts";
+import { tellWhatIsKept } from "../cut-off.ts";
 import { addDomainFlags, openDomainOf, rulesOf, rulesOption } from "../domain-flags.ts";
 import { AgentError } from "../errors.ts";
 import { announceJudge } from "../judge-notice.ts";
@@ -75,7 +76,8 @@ async function run(flags: RunFlags, command: Command): Promise<void> {
 
   const reported = await play(lab, sets).catch(async (error: unknown) => {
     if (!(error instanceof TavernBenchError)) throw error;
-    error.message += ` What was played is kept. Go on with: ${resume}`;
+    const ids = sets.map(({ trial_set }) => trial_set.id);
+    await tellWhatIsKept(lab.client, error, ids, `What was played is kept. Go on with: ${resume}`);
     await deliverOutage(first.trial_set, error.message, format, flags, gate);
     throw error;
   });

@@ -29,8 +29,8 @@ export function comparisonDocument(comparison: Comparison, instructions: Block[]
     ...instructions,
     ...notes.map((paragraph) => ({ paragraph })),
     {
-      items: [base, other].map(({ id, label, conditions }) => ({
-        title: `Set ${label} (${id})`,
+      items: [base, other].map(({ id, conditions }) => ({
+        title: `Set ${id === base.id ? baseName : otherName} (${id})`,
         text: conditionsText(conditions),
       })),
     },

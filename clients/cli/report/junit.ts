@@ -1,9 +1,10 @@
 import XmlBuilder from "fast-xml-builder";
 import { DECIDERS } from "../../../core/protocol/cause-wording.ts";
-import { capsText, verdictSentence, withRange } from "../../../core/protocol/figures.ts";
+import { capsText, namesOf, verdictSentence, withRange } from "../../../core/protocol/figures.ts";
 import { NOT_GRADED_TEXT } from "../../../core/protocol/log-wording.ts";
 import { NOT_GRADED } from "../../../core/protocol/outcome.ts";
 import type { Comparison, ReportedSet, TrialResult } from "../../../core/protocol/report.ts";
+import { setNames } from "../../../core/protocol/set-names.ts";
 import type { VariedComparison } from "../../../core/protocol/variation.ts";
 import { printable } from "../output.ts";
 import { conditionsText } from "./conditions.ts";
@@ -25,8 +26,9 @@ interface Suite {
 
 /** Writes one test case for each trial. An agent's failure is a `failure`, an outage is an `error`, and a log's run is `skipped`. */
 export function setsJunit(sets: ReportedSet[], gate?: GateResult | null, comparisons: VariedComparison[] = []): string {
+  const names = setNames(sets.map(({ trial_set }) => trial_set));
   const suites = sets.map(({ trial_set, report }, index) => ({
-    name: trial_set.label,
+    name: String(names.get(trial_set.id)),
     properties: {
       trial_set_id: trial_set.id,
       conditions: conditionsText(report.conditions),
@@ -85,7 +87,7 @@ export function comparisonJunit(comparison: Comparison): string {
     : ({ kind: "error", type: no_verdict?.reason ?? "conditions", message: warnings.join(" ") } as const);
   return junit([
     {
-      name: `${other.label} against ${base.label}`,
+      name: namesOf(comparison).reverse().join(" against "),
       properties,
       cases: [{ classname: "comparison", name: "no clear regression", problem }],
     },

@@ -13,6 +13,7 @@ import {
   withTasks,
 } from "../../../core/protocol/figures.ts";
 import type { Report, ReportedSet, Spread } from "../../../core/protocol/report.ts";
+import { setNames } from "../../../core/protocol/set-names.ts";
 import { counted } from "../../../core/protocol/wording.ts";
 import { SAMPLE_NOTICE } from "../../../scenarios/tau/wire.ts";
 import { agentText, conditionsText } from "./conditions.ts";
@@ -64,8 +65,9 @@ function scoreBlocks({ trial_set, report }: ReportedSet, links: ReadonlyMap<stri
 /** Builds a table of pass^k with one row for each set, in the order given. */
 export function tableDocument(sets: ReportedSet[]): Block[] {
   const ks = shownKs(Math.max(...sets.map(({ trial_set }) => trial_set.trials)));
+  const names = setNames(sets.map(({ trial_set }) => trial_set));
   const rows = sets.map(({ trial_set, report }) => [
-    trial_set.label,
+    String(names.get(trial_set.id)),
     agentText(report.conditions, { brief: true }),
     ...(report.ungraded === undefined
       ? [
@@ -87,7 +89,7 @@ export function tableDocument(sets: ReportedSet[]): Block[] {
     { paragraph: "This is not a ranking. To learn whether two of them really differ, use tavernbench compare." },
     {
       items: sets.map(({ trial_set, report }) => ({
-        title: `Set ${trial_set.label} (${trial_set.id})`,
+        title: `Set ${names.get(trial_set.id)} (${trial_set.id})`,
         text: `${conditionsText(report.conditions)} ${capsText({ trial_set, report })}`.trimEnd(),
       })),
     },

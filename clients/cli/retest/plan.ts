@@ -1,9 +1,9 @@
 import { planOfArm, planRetest, type RetestPlan } from "../../../core/analysis/retest.ts";
 import { sameJson } from "../../../core/protocol/canonical-json.ts";
 import type { ReportedSet } from "../../../core/protocol/report.ts";
-import type { TrialSet } from "../../../core/protocol/trial-set.ts";
+import { ARM_SETTING, RETEST_SETTING, type TrialSet } from "../../../core/protocol/trial-set.ts";
 import type { Client } from "../../../sdk/client.ts";
-import { ARMS, type Arms, RETEST_SETTING } from "../../runner/run-retest.ts";
+import { ARMS, type Arms } from "../../runner/run-retest.ts";
 import { UsageError } from "../errors.ts";
 import type { RetestFlags } from "./flags.ts";
 
@@ -34,11 +34,12 @@ export function resumedPlan(source: ReportedSet, arm: TrialSet, flags: RetestFla
 
 export async function findArms(client: Client, setId: string, ids: Arms<string>): Promise<Arms<ReportedSet>> {
   const arms = { control: await client.getTrialSet(ids.control), changed: await client.getTrialSet(ids.changed) };
+  const [control, changed] = [arms.control.trial_set, arms.changed.trial_set];
   const isArm = (name: (typeof ARMS)[number]) => {
-    const { settings, label, task_ids } = arms[name].trial_set;
-    return (
-      settings[RETEST_SETTING] === setId && label.endsWith(name) && sameJson(task_ids, arms.control.trial_set.task_ids)
-    );
+    const { settings, task_ids } = arms[name].trial_set;
+    // The arms of an earlier release do not say which they are, but the control was always made first.
+    const isInPlace = settings[ARM_SETTING] ? settings[ARM_SETTING] === name : control.created_at < changed.created_at;
+    return settings[RETEST_SETTING] === setId && isInPlace && sameJson(task_ids, control.task_ids);
   };
   if (ARMS.every(isArm)) return arms;
   throw new UsageError(`Those are not the control and the changed set of a retest of ${setId}, in that order.`);

@@ -2,7 +2,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
@@ -134,6 +134,19 @@ class Client:
         """Fetches every page, and returns the items newest first."""
         return self._pages(_RUNS, "runs", filters)
 
+    def find_runs(self, **filters: str) -> list[dict[str, Any]]:
+        """Like `list_runs`, and gives each run with its `cause` and its one-line `summary`."""
+        return [
+            {**run, "cause": page["causes"].get(run["id"]), "summary": page.get("summaries", {}).get(run["id"])}
+            for page in self._each_page(_RUNS, {"runs": list, "causes": dict}, filters)
+            for run in page["runs"]
+        ]
+
+    def list_run_filters(self, trial_set_id: str | None = None) -> dict[str, Any]:
+        """Returns the tasks, data sets, owners, causes, findings and tools that runs can be found by."""
+        query = "" if trial_set_id is None else f"?trial_set_id={_checked_id(trial_set_id)}"
+        return self._get(f"/api/v1/run-filters{query}", {"cause": list})
+
     def evidence(self, run_id: str) -> dict[str, Any]:
         """Returns a run's evidence, sealed or not. If the lab calls it `verified`, the seal is rechecked locally."""
         evidence = self._get(f"{_run_path(run_id)}/evidence", shapes.EVIDENCE)
@@ -214,6 +227,9 @@ class Client:
         """Replaces the budget that a trial set has recorded for its runner."""
         return self._transport.send("PATCH", _set_path(trial_set_id), {"trial_set": dict}, {"budget": dict(budget)})
 
+    def rename_trial_set(self, trial_set_id: str, label: str) -> dict[str, Any]:
+        return self._transport.send("PATCH", _set_path(trial_set_id), {"trial_set": dict}, {"label": label})
+
     def list_trial_sets(self) -> list[dict[str, Any]]:
         """Fetches every page, and returns the items newest first."""
         return self._pages(_SETS, "trial_sets", {})
@@ -240,13 +256,15 @@ class Client:
         return self._transport.send("POST", path, shape, body)
 
     def _pages(self, path: str, name: str, filters: Mapping[str, str]) -> list[dict[str, Any]]:
-        items: list[dict[str, Any]] = []
+        return [item for page in self._each_page(path, {name: list}, filters) for item in page[name]]
+
+    def _each_page(self, path: str, shape: shapes.Shape, filters: Mapping[str, str]) -> Iterator[dict[str, Any]]:
         query = {"limit": "100", **{field: value for field, value in filters.items() if value is not None}}
         while True:
-            page = self._get(f"{path}?{urlencode(query)}", {name: list})
-            items += page[name]
+            page = self._get(f"{path}?{urlencode(query)}", shape)
+            yield page
             if not page.get("next_cursor"):
-                return items
+                return
             query["cursor"] = page["next_cursor"]
 
 

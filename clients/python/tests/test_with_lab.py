@@ -103,6 +103,11 @@ class WithLab(unittest.TestCase):
         self.assertEqual(self.client.get_trial_set(ids[1])["report"]["causes"][0]["count"], 2)
         self.assertEqual(self.client.compare(*ids)["comparison"]["verdict"], "no_clear_difference")
         self.assertIsNone(self.client.diff(*runs)["first_difference"])
+        [cause] = self.client.list_run_filters(ids[1])["cause"]
+        found = self.client.find_runs(trial_set_id=ids[1], cause=cause["value"])
+        self.assertEqual([run["id"] for run in found], runs[::-1])
+        self.assertEqual(found[0]["summary"], self.client.diagnosis(runs[1])["cause"]["message"])
+        self.assertEqual(self.client.rename_trial_set(ids[1], "c")["trial_set"]["label"], "c")
         self.client.delete_trial_set(ids[0])
         self.assertEqual([listed["id"] for listed in self.client.list_trial_sets()], ids[1:])
 

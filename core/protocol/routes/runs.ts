@@ -9,7 +9,8 @@ import { AddedInstructions } from "../instructions.ts";
 import { LIMITS } from "../limits.ts";
 import { LabelRequest, ReadingRequest } from "../review-requests.ts";
 import { SentRules } from "../rules.ts";
-import { AbortReply, AbortRequest, RunPage, RunQuery, StartReply, StartRequest } from "../run.ts";
+import { AbortReply, AbortRequest, StartReply, StartRequest } from "../run.ts";
+import { RunFilters, RunFiltersQuery, RunPage, RunQuery } from "../run-list.ts";
 import { NextCallReply, NextCallRequest } from "../tool-calls.ts";
 import { Annotation, AnnotationRequest } from "../trace.ts";
 import type { Route } from "./route.ts";
@@ -32,6 +33,14 @@ export const RUN_ROUTES = {
     access: "key_or_session",
     query: RunQuery,
     reply: RunPage,
+  },
+  listRunFilters: {
+    method: "GET",
+    path: "/api/v1/run-filters",
+    summary: "List the values that runs can be found by, in one trial set or in all",
+    access: "key_or_session",
+    query: RunFiltersQuery,
+    reply: RunFilters,
   },
   getRun: {
     method: "GET",

@@ -37,8 +37,8 @@ export const TRIAL_SET_ROUTES = {
   changeTrialSet: {
     method: "PATCH",
     path: `${SETS}/{id}`,
-    summary: "Replace a trial set's budget",
-    access: "key",
+    summary: "Rename a trial set, or replace its budget",
+    access: "key_or_session",
     body: TrialSetChange,
     fractionsIn: ["budget"],
     reply: z.object({ trial_set: TrialSet }),

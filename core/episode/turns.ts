@@ -1,0 +1,59 @@
+import { type Actor, outputOf, recordedOutputOf } from "../protocol/action.ts";
+import type { JsonObject } from "../protocol/json.ts";
+import type { Run } from "../protocol/run.ts";
+import { splitThought } from "../protocol/thoughts.ts";
+import { actionsOf, type RecordedAction, type TraceEntry } from "../protocol/trace.ts";
+
+/** One action as a person reads it. Text that the action lacks is empty. */
+export interface Turn {
+  action_sequence: number;
+  actor: Actor;
+  /** A message, or what was written beside a call. */
+  speech: string;
+  /** The player's private reasoning. */
+  thought: string;
+  /** Null for a message. */
+  call: { name: string; arguments: string } | null;
+  ok: boolean;
+  /** What the player got back. */
+  output: string;
+}
+
+/** The fields that any action may have. A scenario's own parameters are the rest. */
+const ENVELOPE = new Set("action actor content reasoning usage source_index same_message cut_off".split(" "));
+
+/** Reads a trace as a conversation, with no scenario and no replay. It copes with whatever an agent sent. */
+export function turnsOf(run: Pick<Run, "origin">, trace: readonly TraceEntry[]): Turn[] {
+  return actionsOf(trace).map((action) => {
+    const { action_sequence, actor, request, response } = action;
+    const { speech, thought } = splitThought(textOf(request.content));
+    const isMessage = request.action === "respond";
+    return {
+      action_sequence,
+      actor,
+      speech,
+      thought: [textOf(request.reasoning), thought].filter(Boolean).join("\n"),
+      call: isMessage ? null : callOf(request),
+      ok: response.ok,
+      output: isMessage && response.ok ? "" : (recordedOutputOf(run, request) ?? resultOf(action)),
+    };
+  });
+}
+
+function callOf(request: JsonObject): Turn["call"] {
+  if (request.action === "call_tool") return { name: textOf(request.name), arguments: textOf(request.arguments) };
+  const parameters = Object.entries(request).filter(([name]) => !ENVELOPE.has(name));
+  return {
+    name: textOf(request.action),
+    arguments: parameters.length > 0 ? textOf(Object.fromEntries(parameters)) : "",
+  };
+}
+
+function resultOf({ response }: RecordedAction): string {
+  return outputOf(response) || (response.ok ? textOf(response.result.text) : response.failure.message);
+}
+
+function textOf(value: unknown): string {
+  if (value === undefined || value === null) return "";
+  return typeof value === "string" ? value : JSON.stringify(value);
+}
