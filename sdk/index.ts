@@ -11,11 +11,17 @@ export type { Briefing, Observation, Outcome, Run, StartReply, StartRequest } fr
 export type { ListedRun, RunFilters, RunQuery } from "../core/protocol/run-list.ts";
 export { findSealFault, sealOf, verifyEvidence } from "../core/protocol/seal.ts";
 export type { TraceEntry } from "../core/protocol/trace.ts";
+export { traceparentOf } from "../core/protocol/trace-context.ts";
 export type { TrialSet, TrialSetRequest } from "../core/protocol/trial-set.ts";
 export type { User } from "../core/protocol/user.ts";
 export type { DatasetContent } from "../scenarios/tau/wire.ts";
 export type { Agent } from "./agent.ts";
+export { type ChatMessage, type ChatToolCall, chatMessages } from "./chat.ts";
 export { Client, type ClientOptions } from "./client.ts";
 export { ConfigurationError, ProtocolError, TavernBenchError, TransportError, TypedError } from "./errors.ts";
+export { forAiSdk } from "./function-agent/ai-sdk.ts";
+export { playAgent, runTools } from "./function-agent/lab-play.ts";
+export { isOutage } from "./function-agent/outages.ts";
+export { type AgentFunction, type AgentTool, RunEnded } from "./function-agent/turns.ts";
 export { type Database, type Tool, ToolError, tool } from "./tool.ts";
 export type { Action, Dataset, Diagnosis, EvidenceExport } from "./wire.ts";

@@ -122,7 +122,7 @@ it("shows a set's figures, causes, grid and gaps, leaves a faulty task out, and 
   await textOf(table("Figures by k")).toMatch(/if the unscored fail\s+1\s+50.0% \(1.3% to 98.7%\).*33.3%/s);
   await textOf(region("Without a score")).toMatch(/not tried\s+1 trial.*--resume set_/s);
   await audit();
-  await link("forgot_detail").click();
+  await link("forgot_detail 1").click();
   await rowsOf("Runs").toBe(1);
   await page.goBack();
 
@@ -187,7 +187,7 @@ it("finds runs from a set's counts, and tells sets of one label apart, on a phon
   }
   const id = await playRetail("0.9", [cancel, says("Done.")]);
   await visit(`/trial-sets/${id}`);
-  await link("2 runs: acted_before_identifying").click();
+  await link("acted_before_identifying 2").click();
   await rowsOf("Runs").toBe(2);
   await textOf(page.getByLabel("Finding")).toContain("Acts before it has identified the customer (2)");
   await page.getByLabel("Words").fill("ÇA PRESSE");

@@ -10,7 +10,7 @@ export function FindingsCard({
   linkTo,
 }: {
   report: Report;
-  linkTo?(group: Group): string;
+  linkTo(group: Group): string;
 }): ReactNode {
   if (!findings) return null;
   if (findings.length > 0) return <GroupsCard title={TITLE} groups={findings} linkTo={linkTo} />;

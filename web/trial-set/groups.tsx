@@ -1,18 +1,16 @@
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import type { Group } from "../../core/protocol/report.ts";
-import { runPath } from "../../core/protocol/site-paths.ts";
-import { counted } from "../../core/protocol/wording.ts";
 
 interface Props {
   title: string;
   groups: Group[];
-  /** Returns the URL that a group links to. The default is the group's first run. */
-  linkTo?(group: Group): string;
+  /** Returns the URL of the list of a group's runs. */
+  linkTo(group: Group): string;
 }
 
 /** Shows failure causes or policy findings as a bar chart, in the report's order. */
-export function GroupsCard({ title, groups, linkTo = ({ run_ids }) => runPath(String(run_ids[0])) }: Props): ReactNode {
+export function GroupsCard({ title, groups, linkTo }: Props): ReactNode {
   if (groups.length === 0) return null;
   const maxCount = Math.max(...groups.map(({ count }) => count));
   return (
@@ -35,24 +33,15 @@ export function GroupsCard({ title, groups, linkTo = ({ run_ids }) => runPath(St
 interface LabelProps {
   name: string;
   count: number;
-  href: string | undefined;
+  href: string;
   className?: string;
 }
 
-/** A bar's name and its count of runs. Given an address, each of them leads there. */
+/** A bar's name and its count, as one link to its runs. */
 export function GroupLabel({ name, count, href, className }: LabelProps): ReactNode {
   return (
-    <>
-      <div className={className}>{href ? <Link href={href}>{name}</Link> : name}</div>
-      <span>
-        {href ? (
-          <Link href={href} aria-label={`${counted(count, "run")}: ${name}`}>
-            {count}
-          </Link>
-        ) : (
-          count
-        )}
-      </span>
-    </>
+    <Link href={href} className="group-label">
+      <span className={className}>{name}</span> <span>{count}</span>
+    </Link>
   );
 }

@@ -8,7 +8,7 @@ import { Table } from "../components/table.tsx";
 import { GroupLabel } from "./groups.tsx";
 
 /** Shows a set's failed runs by the owner of their cause. */
-export function OwnersCard({ report, linkTo }: { report: Report; linkTo?(owner: ReportedOwner): string }): ReactNode {
+export function OwnersCard({ report, linkTo }: { report: Report; linkTo(owner: ReportedOwner): string }): ReactNode {
   const { owners } = report;
   const failed = sum(Object.values(owners ?? {}));
   if (!owners || failed === 0) return null;
@@ -20,14 +20,14 @@ export function OwnersCard({ report, linkTo }: { report: Report; linkTo?(owner: 
           .filter((owner) => owners[owner] > 0)
           .map((owner) => (
             <li key={owner}>
-              <GroupLabel name={owner} count={owners[owner]} href={linkTo?.(owner)} />
+              <GroupLabel name={owner} count={owners[owner]} href={linkTo(owner)} />
               <svg height="8" width="100%" aria-hidden="true">
                 <rect width={`${(100 * owners[owner]) / failed}%`} height="8" rx="2" />
               </svg>
             </li>
           ))}
       </ul>
-      <p className="muted">A cause that is only a guess counts as unclear. {decidersText(report)}</p>
+      <p className="muted">It is unclear where even the kind of mistake is a guess. {decidersText(report)}</p>
     </section>
   );
 }

@@ -14,6 +14,10 @@ export const DEFAULT_TIMEOUT_SECONDS = 600;
 export interface AgentFlags {
   agent?: string;
   agentCommand?: string;
+  agentUrl?: string;
+  publicLabUrl?: string;
+  /** The interpreter for an agent in Python. The flag is shared with a domain's tools. */
+  python?: string;
   /** The path of a file, or false for none even if the earlier set or run had some. */
   instructions?: string | false;
   showOutput?: boolean;
@@ -47,13 +51,20 @@ export function addAgentFlags(command: Command): Command {
     .optionsGroup("The agent:")
     .option(
       "--agent <name>",
-      `with --model: ${Object.keys(STRATEGIES).join(", ")}. Your own module: a path, such as ./my-agent.ts. A script: ${builtIn.join("; ")}`,
+      `with --model: ${Object.keys(STRATEGIES).join(", ")}. Your own module: a path, such as ./agent.py or ./agent.ts. A τ² agent class: tau2:MODULE:CLASS. A script: ${builtIn.join("; ")}`,
     )
     .addOption(
       new Option("--agent-command <command>", "a shell command that plays one run, started for each").conflicts(
         "agent",
       ),
     )
+    .addOption(
+      new Option(
+        "--agent-url <url>",
+        "a deployed agent, which takes chat messages and calls the tools over MCP",
+      ).conflicts(["agent", "agentCommand"]),
+    )
+    .option("--public-lab-url <origin>", "where that agent finds the lab (default: where this command does)")
     .option("--instructions <file>", "text to add to the agent's instructions. The lab records its hash.")
     .option("--no-instructions", "leave out those that the earlier run or set had")
     .option("--show-output", "pass on what your module or command prints, on standard error")
