@@ -67,7 +67,10 @@ describe("a second set on some of the first's tasks", () => {
     for (const comparison of [compare(first, again(ids, row)), compare(again(ids, row), first)]) {
       expect(comparison).toMatchObject({
         verdict: "no_clear_difference",
-        no_verdict: { reason: "chosen_by_results", message: expect.stringContaining(`the ${chosenBy} of "set_1"`) },
+        no_verdict: {
+          reason: "chosen_by_results",
+          message: expect.stringContaining(`the ${chosenBy} of "test, tasks=20"`),
+        },
         difference: expect.any(Number),
         low: -1,
         high: 1,

@@ -33,7 +33,7 @@ async function expectWholeOnPhone(name) {
 
 it("filters and pages runs, with the filters in the URL", async () => {
   await visit("/runs");
-  await textOf(region("No runs yet")).toContain("tavernbench run --agent flaky");
+  await textOf(region("No runs yet")).toContain("run --agent flaky");
   await audit();
   const forgot = await playMoves(lab.client, movesOf("remembering"), {
     participant_code: "P1",
@@ -159,7 +159,7 @@ it("leads a set's page with what to fix, and from there to each run's action", a
   await textOf(fixes).toMatch(/2 failures: 2 the agent's.*2 runs of task 0.*Failing every time: task 0/s);
   await textOf(fixes).toContain(`1. ${fix.title}`);
   await textOf(fixes).toContain(fix.examples[0].quote);
-  await textOf(fixes).toContain(`tavernbench retest ${id} --fix 1 --instructions FILE`);
+  await textOf(fixes).toContain(`retest ${id} --fix 1 --instructions FILE`);
   expect(await page.getByRole("heading", { level: 2 }).first().innerText()).toBe("What to fix");
   const hrefs = await fixes
     .getByRole("list", { name: "The runs of fix 1" })

@@ -13,7 +13,7 @@ import { setDocument, tableDocument } from "./set-document.ts";
 
 const LABEL = '=SUM(A1),"<b>|[x](y) &amp; &nbsp;\x1b[2J\0\n# new';
 const SET = reported(["PFU-"], { label: LABEL, settings: { temperature: "0.2" } });
-const GOOD = reported(["PPPP"]);
+const GOOD = reported(["PPPP"], { id: "set_2" });
 const COMPARISON = compareSets(GOOD, SET);
 const DOCUMENTS = [setDocument(SET, new Map()), tableDocument([SET, GOOD]), comparisonDocument(COMPARISON)];
 
