@@ -73,7 +73,9 @@ export function isSeenBy(caller: Caller): SQL {
 }
 
 function ownerOf(caller: Caller): [column: SQL, value: string] {
-  return caller.kind === "key" ? [sql`${runs.keyId}`, caller.keyId] : [sql`${runs.accountId}`, caller.accountId];
+  return caller.kind === "key" && !caller.hasOwnersView
+    ? [sql`${runs.keyId}`, caller.keyId]
+    : [sql`${runs.accountId}`, caller.accountId];
 }
 
 function byIndex({ accountId }: Caller, { name, value }: Filter): SQL | undefined {

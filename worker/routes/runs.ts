@@ -9,6 +9,7 @@ import { isHalfDeleted, markDeleted } from "../../store/deletion.ts";
 import { createNote, deleteNote } from "../../store/notes.ts";
 import { saveOpinion } from "../../store/opinions.ts";
 import { storeToken } from "../../store/tokens.ts";
+import { requireOwnKey } from "../../store/visible.ts";
 import { purgeRuns } from "../delete-runs.ts";
 import { episodeOf, findRun, requireEnded } from "../find-run.ts";
 import { presentedSecret } from "../http/access.ts";
@@ -18,6 +19,7 @@ import { runToken } from "../secrets.ts";
 export const runEndpoints: Endpoint[] = [
   endpoint(ROUTES.createToken, async ({ c, db, caller, id, read }) => {
     await findRun(c.env, caller, id);
+    await requireOwnKey(db, caller, "run", id);
     const { instructions } = (await read()).body;
     const token = runToken(String(presentedSecret(c)), id);
     // The Durable Object is told first, so that D1 never knows a token that the active run would refuse.
@@ -27,6 +29,7 @@ export const runEndpoints: Endpoint[] = [
   }),
 
   endpoint(ROUTES.deleteRun, async ({ c, db, caller, id }) => {
+    await requireOwnKey(db, caller, "run", id);
     if (!(await isHalfDeleted(db, caller, "run", id))) requireDeletable((await findRun(c.env, caller, id)).run);
     await purgeRuns(c.env, await markDeleted(db, "run", id));
     return { deleted: true as const };

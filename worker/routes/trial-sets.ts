@@ -26,6 +26,7 @@ import {
   runSummaries,
   setsOfVariation,
 } from "../../store/trial-sets.ts";
+import { requireOwnKey } from "../../store/visible.ts";
 import { needsJudge, planConditions, scenarioOfSet } from "../conditions.ts";
 import { purgeRuns } from "../delete-runs.ts";
 import type { Env } from "../env.ts";
@@ -71,11 +72,13 @@ export const trialSetEndpoints: Endpoint[] = [
     const set = await requireTrialSet(db, caller, id);
     const { body } = await read();
     if (!body.label && !body.budget) throw new ApiError("invalid_request", "Give the set a label, a budget or both.");
+    if (body.budget) await requireOwnKey(db, caller, "set", id);
     await changeTrialSet(db, id, body);
     return { trial_set: { ...set, ...body } };
   }),
 
   endpoint(ROUTES.deleteTrialSet, async ({ c, db, caller, id }) => {
+    await requireOwnKey(db, caller, "set", id);
     if (!(await isHalfDeleted(db, caller, "set", id))) await requireTrialSet(db, caller, id);
     await purgeRuns(c.env, await markDeleted(db, "set", id));
     await deleteEmptySet(db, id);
