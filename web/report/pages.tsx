@@ -29,7 +29,7 @@ export function pagesOf(file: ReportFile): Pages {
         pages.set(runsPath({ trial_set_id: id, [filter]: group.code }), <GroupPage {...group} {...set} />);
     }
   }
-  for (const id of file.run_ids) pages.set(runPath(id), <RunPage id={id} />);
+  for (const id of file.run_ids) pages.set(runPath(id), <RunPage id={id} file={file} />);
   return pages;
 }
 

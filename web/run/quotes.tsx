@@ -3,6 +3,9 @@ import { quotePlace } from "../../core/protocol/cause-wording.ts";
 import type { Quote } from "../../core/protocol/diagnosis.ts";
 import { ActionLink } from "./action-link.tsx";
 
+/** A quote of JSON is hard to read, so it gets one line. Its link leads to the whole. */
+const JSON_START = /^\[?\{"|^"\w+": /;
+
 /** Provides the function that opens the task's text at a quote. */
 export const ShowQuote = createContext<(quote: Quote) => void>(() => {});
 
@@ -12,7 +15,7 @@ export function Quotes({ quotes }: { quotes: Quote[] }): ReactNode {
   return (
     <ul className="quotes">
       {quotes.map((quote) => (
-        <li key={`${quotePlace(quote)} ${quote.quote}`}>
+        <li key={`${quotePlace(quote)} ${quote.quote}`} className={JSON_START.test(quote.quote) ? "json" : undefined}>
           {quote.source === "action" ? (
             <ActionLink sequence={quote.action_sequence} />
           ) : (
@@ -28,9 +31,18 @@ export function Quotes({ quotes }: { quotes: Quote[] }): ReactNode {
               {quotePlace(quote)}
             </a>
           )}
-          <q>{quote.quote}</q>
+          <q>{withBold(quote.quote)}</q>
         </li>
       ))}
     </ul>
   );
+}
+
+/** A quote is a part of a message's Markdown. Bold is the only markup that is common in one, and is safe to read alone. */
+function withBold(text: string): ReactNode {
+  const parts = text.split("**");
+  // The quote may end inside a pair, and a row of stars hides a card's digits.
+  if (parts.length % 2 === 0 || text.includes("***")) return text;
+  // biome-ignore lint/suspicious/noArrayIndexKey: the parts of a text never move
+  return parts.map((part, index) => (index % 2 === 1 ? <strong key={index}>{part}</strong> : part));
 }
