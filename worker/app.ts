@@ -16,6 +16,7 @@ import { playEndpoints } from "./routes/play.ts";
 import { publicEndpoints } from "./routes/public.ts";
 import { reviewEndpoints } from "./routes/reviews.ts";
 import { checkRulesEndpoint } from "./routes/rules.ts";
+import { runListEndpoints } from "./routes/run-list.ts";
 import { runEndpoints } from "./routes/runs.ts";
 import { startEndpoint } from "./routes/start.ts";
 import { statusEndpoint } from "./routes/status.ts";
@@ -30,6 +31,7 @@ const ENDPOINTS = [
   keyEndpoints,
   loginEndpoints,
   startEndpoint,
+  runListEndpoints,
   runEndpoints,
   playEndpoints,
   toolCallEndpoint,

@@ -22,11 +22,11 @@ import {
 const ACCESS = {
   anyone:
     "health canonicalScenario listScenarios openApi getSetup setUp signIn join resetPassword register startLogin pollLogin",
-  key: "startRun createToken addOpinion addReading addBisection addDatasetPart addDataset createTrialSet changeTrialSet importRuns nextToolCall checkRules getLogin logOut",
+  key: "startRun createToken addOpinion addReading addBisection addDatasetPart addDataset createTrialSet importRuns nextToolCall checkRules getLogin logOut",
   key_or_token: "act annotate abort mcp runMcp",
   key_token_or_session: "getRun",
   key_or_session:
-    "listRuns deleteRun evidence export diagnosis replay diff addNote deleteNote label removeLabel listModels status listDatasets deleteDataset listTrialSets getTrialSet deleteTrialSet compare getVariation",
+    "listRuns listRunFilters deleteRun evidence export diagnosis replay diff addNote deleteNote label removeLabel listModels status listDatasets deleteDataset listTrialSets getTrialSet changeTrialSet deleteTrialSet compare getVariation",
   session:
     "getSession signOut signOutEverywhere changePassword createKey listKeys revokeKey getStudy addParticipant changeParticipant removeParticipant findLoginRequest decideLogin",
   operator: "listAccounts changeAccount invite createResetLink listLinks cancelLink",

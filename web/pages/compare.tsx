@@ -2,7 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import { comparisonPath } from "../../core/protocol/site-paths.ts";
-import { lab } from "../api.ts";
+import { lab, REPORT_REFRESH_MS } from "../api.ts";
 import { PageTitle } from "../components/labels.tsx";
 import { Loaded } from "../components/loaded.tsx";
 import { ComparisonCards } from "../trial-set/comparison.tsx";
@@ -11,6 +11,8 @@ export function ComparePage({ id, otherId }: { id: string; otherId: string }): R
   const query = useQuery({
     queryKey: ["comparison", id, otherId],
     queryFn: () => Promise.all([lab.compare(id, otherId), lab.getTrialSet(id), lab.getTrialSet(otherId)]),
+    refetchInterval: ({ state: { data } }) =>
+      Boolean(data && !(data[1].report.complete && data[2].report.complete)) && REPORT_REFRESH_MS,
   });
   return (
     <div className="stack">

@@ -1,34 +1,32 @@
 import { useQuery } from "@tanstack/react-query";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { Link, useLocation } from "wouter";
+import { LIMITS } from "../../core/protocol/limits.ts";
+import type { ReportedSet } from "../../core/protocol/report.ts";
 import { runsPath, variationPath } from "../../core/protocol/site-paths.ts";
-import type { TrialSet } from "../../core/protocol/trial-set.ts";
-import { clearQueryCache, lab, reportQuery } from "../api.ts";
-import { ActionButton } from "../components/controls.tsx";
+import { clearQueryCache, lab, refresh, reportQuery } from "../api.ts";
+import { ActionButton, Field, Form } from "../components/controls.tsx";
 import { Loaded } from "../components/loaded.tsx";
 import { SetOverview } from "../trial-set/overview.tsx";
 
-const INCOMPLETE_REFRESH_MS = 10_000;
-
 export function TrialSetPage({ id }: { id: string }): ReactNode {
-  const query = useQuery({
-    ...reportQuery(id),
-    refetchInterval: ({ state }) => state.data?.report.complete === false && INCOMPLETE_REFRESH_MS,
-  });
+  const query = useQuery(reportQuery(id));
   return (
     <Loaded query={query}>
       {(reported) => (
         <SetOverview {...reported}>
-          <SetButtons trial_set={reported.trial_set} />
+          <SetButtons {...reported} />
         </SetOverview>
       )}
     </Loaded>
   );
 }
 
-function SetButtons({ trial_set }: { trial_set: TrialSet }): ReactNode {
+function SetButtons({ trial_set, report }: ReportedSet): ReactNode {
   const [, navigate] = useLocation();
   const { id } = trial_set;
+  const isBeingPlayed = report.tasks.some(({ trials }) => trials.some(({ run_id, verdict }) => run_id && !verdict));
+  const [isRenaming, setRenaming] = useState(false);
   const leave = () => {
     navigate("/trial-sets", { replace: true });
     clearQueryCache();
@@ -46,13 +44,26 @@ function SetButtons({ trial_set }: { trial_set: TrialSet }): ReactNode {
       <Link href={`/trial-sets?compare=${id}`} className="button">
         Compare
       </Link>
+      <button type="button" aria-expanded={isRenaming} onClick={() => setRenaming(!isRenaming)}>
+        Rename
+      </button>
       <ActionButton
-        question="Delete this set for good, with its runs and their forks?"
+        question={`Delete this set for good, with its runs and their forks?${isBeingPlayed ? " It is being played. Its runner will stop, and nothing that was played is kept." : ""}`}
         act={() => lab.deleteTrialSet(id)}
         onDone={leave}
       >
         Delete
       </ActionButton>
+      {isRenaming && (
+        <Form
+          action="Save name"
+          className="inline"
+          send={(field) => lab.renameTrialSet(id, field("label"))}
+          onDone={() => refresh("trial-set")().then(() => setRenaming(false))}
+        >
+          <Field label="Name" name="label" defaultValue={trial_set.label} maxLength={LIMITS.labelChars} autoFocus />
+        </Form>
+      )}
     </>
   );
 }

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { Link } from "wouter";
-import { furtherWarnings, pairedTaskName, verdictSentence } from "../../core/protocol/figures.ts";
+import { furtherWarnings, namesOf, pairedTaskName, verdictSentence } from "../../core/protocol/figures.ts";
 import type { Comparison, ReportedSet, Tally, TrialResult } from "../../core/protocol/report.ts";
 import { trialSetPath } from "../../core/protocol/site-paths.ts";
 import { counted } from "../../core/protocol/wording.ts";
@@ -18,12 +18,13 @@ interface Props {
 }
 
 export function ComparisonCards({ comparison, base, other }: Props): ReactNode {
+  const [baseName, otherName] = namesOf(comparison);
   return (
     <>
       <section className={`card stack diagnosis ${TONES[comparison.verdict]}`} aria-label="Verdict">
         <p className="lead">{verdictSentence(comparison)}</p>
         <p className="muted">
-          Before is {base.trial_set.label}, and after is {other.trial_set.label}.
+          Before is "{baseName}", and after is "{otherName}".
         </p>
         {furtherWarnings(comparison).map((warning) => (
           <p key={warning}>{warning}</p>
@@ -33,6 +34,7 @@ export function ComparisonCards({ comparison, base, other }: Props): ReactNode {
       {comparison.changed_settings.length > 0 && (
         <Table
           label="Settings that differ"
+          stacks
           rows={comparison.changed_settings}
           keyOf={({ name }) => name}
           columns={[
@@ -43,19 +45,18 @@ export function ComparisonCards({ comparison, base, other }: Props): ReactNode {
         />
       )}
       <div className="columns">
-        <Side side="Before" {...base} />
-        <Side side="After" {...other} />
+        <Side side="Before" name={baseName} {...base} />
+        <Side side="After" name={otherName} {...other} />
       </div>
     </>
   );
 }
 
-function Side({ side, ...reported }: ReportedSet & { side: string }): ReactNode {
+function Side({ side, name, ...reported }: ReportedSet & { side: string; name: string }): ReactNode {
   return (
     <div className="stack">
       <h2>
-        {side}: <Link href={trialSetPath(reported.trial_set.id)}>{reported.trial_set.label}</Link>{" "}
-        <SetMarks {...reported} />
+        {side}: <Link href={trialSetPath(reported.trial_set.id)}>{name}</Link> <SetMarks {...reported} />
       </h2>
       <ReliabilityCard report={reported.report} title={`Reliability ${side.toLowerCase()}`} />
       <CausesCard {...reported} title={`Why it failed ${side.toLowerCase()}`} />
@@ -92,6 +93,7 @@ function ChangedTasks({ comparison, base, other }: Props): ReactNode {
       {changed.length > 0 && (
         <Table
           label="Tasks that changed"
+          stacks
           rows={changed}
           keyOf={({ task_id }) => task_id}
           columns={[
@@ -99,7 +101,7 @@ function ChangedTasks({ comparison, base, other }: Props): ReactNode {
               "Task",
               (task) => (
                 <>
-                  {pairedTaskName(task)}{" "}
+                  Task {pairedTaskName(task)}{" "}
                   {comparison.regressed_task_ids.includes(task.task_id) && (
                     <span className="badge failed">always passed before</span>
                   )}

@@ -1,17 +1,16 @@
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import type { Group } from "../../core/protocol/report.ts";
-import { runPath } from "../../core/protocol/site-paths.ts";
 
 interface Props {
   title: string;
   groups: Group[];
-  /** Returns the URL that a group links to. The default is the group's first run. */
-  linkTo?(group: Group): string;
+  /** Returns the URL of the list of a group's runs. */
+  linkTo(group: Group): string;
 }
 
 /** Shows failure causes or policy findings as a bar chart, in the report's order. */
-export function GroupsCard({ title, groups, linkTo = ({ run_ids }) => runPath(String(run_ids[0])) }: Props): ReactNode {
+export function GroupsCard({ title, groups, linkTo }: Props): ReactNode {
   if (groups.length === 0) return null;
   const maxCount = Math.max(...groups.map(({ count }) => count));
   return (
@@ -20,10 +19,7 @@ export function GroupsCard({ title, groups, linkTo = ({ run_ids }) => runPath(St
       <ul className="rows groups">
         {groups.map((group) => (
           <li key={group.code}>
-            <Link href={linkTo(group)} className="mono">
-              {group.code}
-            </Link>
-            <span>{group.count}</span>
+            <GroupLabel name={group.code} count={group.count} href={linkTo(group)} className="mono" />
             <svg height="8" width="100%" aria-hidden="true">
               <rect width={`${(100 * group.count) / maxCount}%`} height="8" rx="2" />
             </svg>
@@ -31,5 +27,21 @@ export function GroupsCard({ title, groups, linkTo = ({ run_ids }) => runPath(St
         ))}
       </ul>
     </section>
+  );
+}
+
+interface LabelProps {
+  name: string;
+  count: number;
+  href: string;
+  className?: string;
+}
+
+/** A bar's name and its count, as one link to its runs. */
+export function GroupLabel({ name, count, href, className }: LabelProps): ReactNode {
+  return (
+    <Link href={href} className="group-label">
+      <span className={className}>{name}</span> <span>{count}</span>
+    </Link>
   );
 }

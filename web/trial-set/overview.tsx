@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import { logCountsText } from "../../core/protocol/log-wording.ts";
-import type { ReportedSet } from "../../core/protocol/report.ts";
+import type { Group, ReportedSet } from "../../core/protocol/report.ts";
+import { runsPath } from "../../core/protocol/site-paths.ts";
 import { counted } from "../../core/protocol/wording.ts";
 import { PageTitle } from "../components/labels.tsx";
 import { scenarioName } from "../components/scenario-name.ts";
@@ -19,6 +20,8 @@ import { UnscoredCard } from "./unscored.tsx";
 
 /** Shows a trial set, whether it is in the lab or in an HTML report. `children` are the buttons in its heading. */
 export function SetOverview({ children, ...reported }: ReportedSet & { children?: ReactNode }): ReactNode {
+  const trial_set_id = reported.trial_set.id;
+  const runsWithFinding = ({ code }: Group) => runsPath({ trial_set_id, finding: code });
   return (
     <div className="stack">
       <PageTitle>{reported.trial_set.label}</PageTitle>
@@ -27,10 +30,10 @@ export function SetOverview({ children, ...reported }: ReportedSet & { children?
       <div className="columns">
         <ReliabilityCard report={reported.report} />
         <div className="stack">
-          <OwnersCard report={reported.report} />
+          <OwnersCard report={reported.report} linkTo={(owner) => runsPath({ trial_set_id, owner })} />
           <CausesCard {...reported} />
           <AttacksCard report={reported.report} />
-          <FindingsCard report={reported.report} />
+          <FindingsCard report={reported.report} linkTo={runsWithFinding} />
           <GroupsCard
             title={
               reported.report.ungraded === undefined
@@ -38,6 +41,7 @@ export function SetOverview({ children, ...reported }: ReportedSet & { children?
                 : "Rules that were broken"
             }
             groups={reported.report.policy}
+            linkTo={runsWithFinding}
           />
           <UncheckedRulesCard report={reported.report} />
           <CapsCard {...reported} />
@@ -65,7 +69,7 @@ function Heading({ trial_set, report, children }: ReportedSet & { children?: Rea
             .filter(Boolean)
             .join(" · ")}
         </span>
-        <span className="inline">{children}</span>
+        <div className="inline">{children}</div>
       </header>
       {report.ungraded !== undefined ? (
         <p>{logCountsText(report)}</p>
