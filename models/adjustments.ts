@@ -1,6 +1,6 @@
 import { APICallError } from "ai";
 import { isContextOverflow } from "../core/protocol/context-overflow.ts";
-import { COMPATIBLE } from "./catalog.ts";
+import { COMPATIBLE } from "../core/protocol/run.ts";
 import type { Model } from "./connection.ts";
 import type { Question } from "./question.ts";
 

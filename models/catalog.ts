@@ -1,6 +1,5 @@
 export type Environment = Record<string, string | undefined>;
 
-export { COMPATIBLE } from "../core/protocol/run.ts";
 export const COMPATIBLE_KEY_VARIABLE = "TAVERNBENCH_MODEL_API_KEY";
 
 /** Each provider's environment variables. They are kept out of providers.ts, whose imports are slow to load. */

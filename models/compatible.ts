@@ -2,7 +2,8 @@ import { createOpenAI } from "@ai-sdk/openai";
 import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
 import { wrapLanguageModel } from "ai";
 import { z } from "zod";
-import { COMPATIBLE, COMPATIBLE_KEY_VARIABLE, type Environment, isProvider, PROVIDER_VARIABLES } from "./catalog.ts";
+import { COMPATIBLE } from "../core/protocol/run.ts";
+import { COMPATIBLE_KEY_VARIABLE, type Environment, isProvider, PROVIDER_VARIABLES } from "./catalog.ts";
 import { CHAT_OPTIONS, echoReasoning, withTextArguments } from "./chat-dialect.ts";
 import {
   adjustmentsFor,

@@ -51,5 +51,3 @@ export function rows(entries: [label: string, value: string | null | undefined][
     .map(([label, value]) => " ".repeat(margin) + dim(label.padEnd(column)) + wrap(value, margin + column))
     .join("\n");
 }
-
-export { shellWord } from "../../core/protocol/wording.ts";

@@ -20,7 +20,7 @@ export interface Turn {
 }
 
 /** The fields that any action may have. A scenario's own parameters are the rest. */
-const ENVELOPE = new Set("action actor content reasoning usage source_index same_message cut_off".split(" "));
+export const ENVELOPE = new Set("action actor content reasoning usage source_index same_message cut_off".split(" "));
 
 /** Reads a trace as a conversation, with no scenario and no replay. It copes with whatever an agent sent. */
 export function turnsOf(run: Pick<Run, "origin">, trace: readonly TraceEntry[]): Turn[] {

@@ -63,10 +63,6 @@ const plain = rememberingLast((text) => text.replace(/[‘’]/g, "'").replace(/
 
 export const sentencesOf = (message: string): string[] => plain(message).split(/(?<=[.!?])\s+|\n+/);
 
-export function sentenceWith(cue: (text: string) => boolean, message: string): string | undefined {
-  return sentencesOf(message).find(cue);
-}
-
 /**
  * Whether the patterns match one after another, with anything between them. Joining them with `.*` would search the
  * rest of the text again after every match of an earlier one.

@@ -1,10 +1,11 @@
 import type { Actor, PastAction, RunView } from "../../../core/protocol/action.ts";
 import type { JsonObject } from "../../../core/protocol/json.ts";
 import type { Briefing } from "../../../core/protocol/run.ts";
+import { COMPATIBLE } from "../../../core/protocol/run.ts";
 import { VERSIONS } from "../../../core/protocol/versions.ts";
 import { counted } from "../../../core/protocol/wording.ts";
 import { ask } from "../../../models/ask.ts";
-import { COMPATIBLE, COMPATIBLE_KEY_VARIABLE } from "../../../models/catalog.ts";
+import { COMPATIBLE_KEY_VARIABLE } from "../../../models/catalog.ts";
 import type { Model } from "../../../models/connection.ts";
 import { ModelError } from "../../../models/error.ts";
 import type { Reply } from "../../../models/question.ts";

@@ -1,8 +1,8 @@
 import { digestOf } from "../../../core/protocol/digest.ts";
 import { LIMITS } from "../../../core/protocol/limits.ts";
+import { COMPATIBLE } from "../../../core/protocol/run.ts";
 import { NO_USAGE } from "../../../core/protocol/usage.ts";
 import { clipped } from "../../../core/protocol/wording.ts";
-import { COMPATIBLE } from "../../../models/catalog.ts";
 import { compatibleModel } from "../../../models/compatible.ts";
 import { type Model, ModelSetupError } from "../../../models/connection.ts";
 import { flatPrice } from "../../../models/prices.ts";

@@ -1,9 +1,10 @@
 import { copyFile, readdir } from "node:fs/promises";
 import { join } from "node:path";
 import { type Command, Option } from "commander";
+import { shellWord } from "../../../core/protocol/wording.ts";
 import { FileError, withFile } from "../../formats/file-error.ts";
 import { makeFolder } from "../../formats/files.ts";
-import { print, printable, shellWord } from "../output.ts";
+import { print, printable } from "../output.ts";
 
 const TOOL_FILES = { python: "tools.py", typescript: "tools.ts" };
 

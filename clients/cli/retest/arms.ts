@@ -1,6 +1,6 @@
 import { randomHex } from "../../../core/protocol/digest.ts";
+import { COMPATIBLE } from "../../../core/protocol/run.ts";
 import type { TrialSet } from "../../../core/protocol/trial-set.ts";
-import { COMPATIBLE } from "../../../models/catalog.ts";
 import type { Arms } from "../../runner/run-retest.ts";
 import { type Earlier, isModelAgent, nameOf } from "../agent/choose.ts";
 import { type AgentFlags, modelOptions } from "../agent/flags.ts";

@@ -2,8 +2,8 @@ import type { Usage } from "../../../core/protocol/report.ts";
 import { entriesOf } from "../../../core/protocol/trace.ts";
 import { dollarsOf } from "../../../core/protocol/usage.ts";
 import type { EvidenceExport } from "../../../sdk/wire.ts";
+import { type Call, type Message, messagesOf, parsedArguments } from "./messages.ts";
 import { decisiveActionOf, factsOf } from "./record.ts";
-import { type Call, parsedArguments, type Turn, turnsOf } from "./turns.ts";
 
 /** The first version in which a call and a result can carry `extra`. */
 const ATIF_VERSION = "ATIF-v1.7";
@@ -15,7 +15,7 @@ export function trajectoryOf(evidence: EvidenceExport): object {
   const facts = factsOf(evidence);
   const decisive = decisiveActionOf(evidence);
   const tools = entriesOf(trace, "episode_started")[0]?.payload.briefing.tools ?? [];
-  const steps = turnsOf(evidence).map((turn, index) => ({
+  const steps = messagesOf(evidence).map((turn, index) => ({
     step_id: index + 1,
     // The times of an imported run say only when it was imported.
     timestamp: run.origin === "import" ? undefined : turn.action?.occurred_at,
@@ -44,7 +44,7 @@ export function trajectoryOf(evidence: EvidenceExport): object {
   };
 }
 
-function agentStep(turn: Turn, decisive: number | null): object {
+function agentStep(turn: Message, decisive: number | null): object {
   const { text, reasoning, calls, usage, refusal } = turn;
   const results = refusal ? [{ content: refusal.message, extra: { error: refusal.code } }] : calls.map(resultOf);
   return {
@@ -58,7 +58,7 @@ function agentStep(turn: Turn, decisive: number | null): object {
 }
 
 /** ATIF gives calls, reasoning and metrics to the agent alone. A customer's go in `extra`, as the agent never saw them. */
-function otherStep(turn: Turn, decisive: number | null): object {
+function otherStep(turn: Message, decisive: number | null): object {
   const { text, reasoning, calls, usage, refusal, action } = turn;
   if (!action) return { message: text };
   const isHeard = calls.length === 0 && !refusal;
@@ -74,7 +74,7 @@ function otherStep(turn: Turn, decisive: number | null): object {
   };
 }
 
-function marksOf({ action, calls }: Turn, decisive: number | null): object {
+function marksOf({ action, calls }: Message, decisive: number | null): object {
   const isDecisive = [action, ...calls.map((call) => call.action)].some((one) => one?.action_sequence === decisive);
   return { action_sequence: action?.action_sequence, ...(isDecisive && { decisive: true }) };
 }

@@ -1,5 +1,5 @@
 import type { Briefing } from "../../../core/protocol/run.ts";
-import { type Call, parsedArguments, type Turn } from "./turns.ts";
+import { type Call, type Message, parsedArguments } from "./messages.ts";
 
 // The attributes that hold a conversation's text, which the GenAI conventions make opt-in. The structured ones are JSON
 // text, since few back ends take a structured attribute on a span.
@@ -12,7 +12,7 @@ export function briefingContent({ instructions, tools }: Briefing): Record<strin
 }
 
 /** `since` is the agent's previous turn and those after it. A whole history on each span would grow quadratically. */
-export function turnContent(turn: Turn, since: Turn[]): Record<string, string> {
+export function turnContent(turn: Message, since: Message[]): Record<string, string> {
   const parts = [
     ...textParts("reasoning", turn.reasoning),
     ...textParts("text", turn.text),
@@ -35,7 +35,7 @@ export function callContent({ arguments: written, output }: Call): Record<string
   return { "gen_ai.tool.call.arguments": written, "gen_ai.tool.call.result": output };
 }
 
-function seenByAgent({ role, text, calls, refusal }: Turn): object[] {
+function seenByAgent({ role, text, calls, refusal }: Message): object[] {
   if (role !== "assistant") return calls.length > 0 || refusal ? [] : [{ role, parts: textParts("text", text) }];
   return calls.map(({ id, output }) => ({
     role: "tool",

@@ -14,9 +14,9 @@ import { spanIdsOf } from "../../../core/protocol/trace-context.ts";
 import { dollarsOf, sumTokens } from "../../../core/protocol/usage.ts";
 import { VERSION } from "../../../sdk/client.ts";
 import type { EvidenceExport } from "../../../sdk/wire.ts";
+import { type Call, type Message, messagesOf } from "./messages.ts";
 import { briefingContent, callContent, turnContent } from "./otlp-content.ts";
 import { decisiveActionOf, factsOf, type RunFacts } from "./record.ts";
-import { type Call, type Turn, turnsOf } from "./turns.ts";
 
 export type Span = Parameters<typeof JsonTraceSerializer.serializeRequest>[0][number];
 
@@ -56,8 +56,8 @@ interface Context {
 export function spansOf(evidence: EvidenceExport, { withContent = false } = {}): Span[] {
   const context = { evidence, facts: factsOf(evidence), decisive: decisiveActionOf(evidence), withContent };
   const drafts = [rootSpan(context)];
-  let [from, since]: [string, Turn[]] = [evidence.run.started_at, []];
-  for (const turn of turnsOf(evidence)) {
+  let [from, since]: [string, Message[]] = [evidence.run.started_at, []];
+  for (const turn of messagesOf(evidence)) {
     if (turn.action) {
       drafts.push(
         turnSpan(context, turn, turn.action, from, since),
@@ -106,7 +106,7 @@ function rootSpan({ evidence, facts, withContent }: Context): Draft {
 }
 
 /** The lab knows only when each action arrived, so a turn is taken to have begun at the action before it. */
-function turnSpan(context: Context, turn: Turn, action: RecordedAction, from: string, since: Turn[]): Draft {
+function turnSpan(context: Context, turn: Message, action: RecordedAction, from: string, since: Message[]): Draft {
   const { evidence, facts, withContent } = context;
   const { usage } = turn;
   // A scripted agent's turn is no call of a model, an inherited one was the parent's, and a customer's is not the agent's.

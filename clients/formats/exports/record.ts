@@ -8,13 +8,13 @@ import { secondsOf } from "../../../core/protocol/run.ts";
 import { actionsOf } from "../../../core/protocol/trace.ts";
 import { dollarsOf, readUsage, totalUsage } from "../../../core/protocol/usage.ts";
 import type { EvidenceExport } from "../../../sdk/wire.ts";
-import { type Turn, turnsOf } from "./turns.ts";
+import { type Message, messagesOf } from "./messages.ts";
 
 export type RunFacts = ReturnType<typeof factsOf>;
 
 /** A run as a row of a table. Every row has every column, and what is unknown is null. */
 export function recordOf(evidence: EvidenceExport) {
-  return { ...factsOf(evidence), messages: turnsOf(evidence).flatMap(messagesOf) };
+  return { ...factsOf(evidence), messages: messagesOf(evidence).flatMap(chatOf) };
 }
 
 /** All of a run's record but its messages. A column that a report also has means the same here. */
@@ -70,7 +70,7 @@ export function decisiveActionOf({ run, review }: EvidenceExport): number | null
 }
 
 /** The shape is that of Chat Completions. A customer's own calls are marked as τ²-bench marks them. */
-function messagesOf({ role, text, reasoning, calls, action, refusal }: Turn): object[] {
+function chatOf({ role, text, reasoning, calls, action, refusal }: Message): object[] {
   const tool_calls = calls.map(({ id, name, arguments: written }) => ({
     id,
     type: "function",

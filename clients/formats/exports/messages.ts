@@ -1,3 +1,4 @@
+import { ENVELOPE } from "../../../core/episode/turns.ts";
 import { recordedOutputOf } from "../../../core/protocol/action.ts";
 import { jsonDepth, rawJSON } from "../../../core/protocol/json.ts";
 import { rawMembers } from "../../../core/protocol/json-members.ts";
@@ -13,7 +14,7 @@ import { resultText } from "../../../sdk/chat.ts";
 import type { EvidenceExport } from "../../../sdk/wire.ts";
 
 /** One message of a run, with the calls that it made. */
-export interface Turn {
+export interface Message {
   /** `tool` is for a result in a log that answers no call. */
   role: "system" | "user" | "assistant" | "tool";
   text: string;
@@ -38,19 +39,16 @@ export interface Call {
   action: RecordedAction;
 }
 
-/** The fields of an action that say something about it, and are not its parameters. */
-const REMARKS = ["action", "actor", "content", "reasoning", "usage", "same_message", "cut_off", "source_index"];
-
 /**
  * Reads an ended run as a conversation. `chatMessages` repairs a history so that a provider accepts it, whereas this
  * keeps every mistake, the reasoning and the customer's own calls.
  */
-export function turnsOf(evidence: EvidenceExport): Turn[] {
-  const turns = openingOf(evidence);
+export function messagesOf(evidence: EvidenceExport): Message[] {
+  const messages = openingOf(evidence);
   for (const action of actionsOf(evidence.trace).filter(({ actor }) => actor !== "judge")) {
     const { before, after } = contextOf(evidence.run, action);
-    turns.push(...before);
-    const [last, next] = [turns.at(-1), turnOf(evidence.run, action)];
+    messages.push(...before);
+    const [last, next] = [messages.at(-1), messageOf(evidence.run, action)];
     if (
       last?.role === next.role &&
       last.calls.length > 0 &&
@@ -61,10 +59,10 @@ export function turnsOf(evidence: EvidenceExport): Turn[] {
       last.reasoning = joined(last.reasoning, next.reasoning);
       last.usage = totalUsage([last.usage, next.usage]);
       last.calls.push(...next.calls);
-    } else turns.push(next);
-    turns.push(...after);
+    } else messages.push(next);
+    messages.push(...after);
   }
-  return turns;
+  return messages;
 }
 
 /** A call's arguments as an object, or null if they are not one. Its numbers are written out again digit for digit. */
@@ -76,32 +74,33 @@ export function parsedArguments({ arguments: written }: Call): unknown {
   });
 }
 
-function openingOf({ run, trace }: EvidenceExport): Turn[] {
+function openingOf({ run, trace }: EvidenceExport): Message[] {
   const start = entriesOf(trace, "episode_started")[0]?.payload;
   if (!start) return [];
   const { schema_version, run_status, ...observation } = start.observation;
   const playsAlone = !run.deterministic_inputs.user && run.scenario.id !== LOG_SCENARIO;
   return [
-    ...(start.briefing.instructions ? [plainTurn("system", start.briefing.instructions)] : []),
-    ...(playsAlone ? [plainTurn("user", JSON.stringify({ observation }))] : []),
+    ...(start.briefing.instructions ? [plainMessage("system", start.briefing.instructions)] : []),
+    ...(playsAlone ? [plainMessage("user", JSON.stringify({ observation }))] : []),
   ];
 }
 
 /** The messages of a log that are no player's move are stored on the nearest action. */
-function contextOf(run: Run, { request }: RecordedAction): { before: Turn[]; after: Turn[] } {
+function contextOf(run: Run, { request }: RecordedAction): { before: Message[]; after: Message[] } {
   const context = (run.scenario.id === LOG_SCENARIO && LogContext.safeParse(request.context).data) || [];
   const { before = [], after = [] } = Object.groupBy(context, ({ source_index }) =>
     source_index > Number(request.source_index) ? "after" : "before",
   );
-  const asTurn = ({ role, content }: LogContext[number]) => plainTurn(role === "tool" ? "tool" : "system", content);
-  return { before: before.map(asTurn), after: after.map(asTurn) };
+  const asMessage = ({ role, content }: LogContext[number]) =>
+    plainMessage(role === "tool" ? "tool" : "system", content);
+  return { before: before.map(asMessage), after: after.map(asMessage) };
 }
 
-function plainTurn(role: Turn["role"], text: string): Turn {
+function plainMessage(role: Message["role"], text: string): Message {
   return { role, text, reasoning: "", calls: [], usage: NO_USAGE };
 }
 
-function turnOf(run: Run, action: RecordedAction): Turn {
+function messageOf(run: Run, action: RecordedAction): Message {
   const { actor, request, response } = action;
   const { speech, thought } = splitThought(textOf(request.content));
   const isMessage = request.action === "respond";
@@ -133,7 +132,7 @@ function callOf(run: Run, action: RecordedAction): Call {
 
 function argumentsOf({ request, request_json }: RecordedAction): string {
   if (request.action !== "call_tool")
-    return JSON.stringify(Object.fromEntries(Object.entries(request).filter(([name]) => !REMARKS.includes(name))));
+    return JSON.stringify(Object.fromEntries(Object.entries(request).filter(([name]) => !ENVELOPE.has(name))));
   return typeof request.arguments === "string"
     ? request.arguments
     : (rawMembers(request_json).get("arguments") ?? "{}");
