@@ -2,7 +2,6 @@ import type { RunView } from "../core/protocol/action.ts";
 import type { ReplayResult } from "../core/protocol/diagnosis.ts";
 import type { RunDiff } from "../core/protocol/diff.ts";
 import type { Evidence, Note, NoteRequest } from "../core/protocol/evidence.ts";
-import type { PageQuery } from "../core/protocol/fields.ts";
 import type { Comparison, ReportedSet } from "../core/protocol/report.ts";
 import type { LabelRequest } from "../core/protocol/review-requests.ts";
 import type { Run, ScenarioListing } from "../core/protocol/run.ts";
@@ -16,7 +15,7 @@ import {
 } from "../core/protocol/run-list.ts";
 import { findSealFault } from "../core/protocol/seal.ts";
 import type { Status } from "../core/protocol/status.ts";
-import type { TrialSet, TrialSetPage } from "../core/protocol/trial-set.ts";
+import type { TrialSet, TrialSetPage, TrialSetQuery } from "../core/protocol/trial-set.ts";
 import type { ModelOffer } from "../core/protocol/user.ts";
 import type { Variation } from "../core/protocol/variation.ts";
 import { ProtocolError } from "./errors.ts";
@@ -155,7 +154,7 @@ export abstract class ReviewClient {
   }
 
   /** Returns one page of trial sets, newest first. Pass its `next_cursor` as `cursor` for the next page. */
-  listTrialSets(query: PageQuery = {}): Promise<TrialSetPage> {
+  listTrialSets(query: TrialSetQuery = {}): Promise<TrialSetPage> {
     return this.transport.send(API.listTrialSets, { query });
   }
 

@@ -2,11 +2,12 @@ import { and, eq, lte, type SQL, sql } from "drizzle-orm";
 import { reportedOwner } from "../core/analysis/blame.ts";
 import type { RunSummary } from "../core/analysis/report.ts";
 import { ApiError } from "../core/protocol/api-error.ts";
-import { type PageQuery, timestamp } from "../core/protocol/fields.ts";
+import { timestamp } from "../core/protocol/fields.ts";
 import type { Retry } from "../core/protocol/idempotency.ts";
 import { LIMITS } from "../core/protocol/limits.ts";
 import { recordedVerdictOf } from "../core/protocol/recorded-verdict.ts";
 import { secondsOf } from "../core/protocol/run.ts";
+import type { TrialSetQuery } from "../core/protocol/trial-set.ts";
 import { FAULTY_TASK_LABEL, type TrialSet, type TrialSetChange } from "../core/protocol/trial-set.ts";
 import { NO_USAGE } from "../core/protocol/usage.ts";
 import type { Caller, KeyCaller } from "./caller.ts";
@@ -103,13 +104,14 @@ export async function changeTrialSet(db: Database, id: string, change: TrialSetC
   await db.update(trialSets).set(change).where(eq(trialSets.id, id));
 }
 
-export function listTrialSets(db: Database, caller: Caller, query: PageQuery): Promise<Page<TrialSet>> {
+export function listTrialSets(db: Database, caller: Caller, query: TrialSetQuery): Promise<Page<TrialSet>> {
   const by = { time: trialSets.createdAt, id: trialSets.id, timeOf: (set: TrialSet) => set.created_at };
+  const own = query.made_by && caller.kind === "key" ? eq(trialSets.keyId, caller.keyId) : undefined;
   return page(query, by, async ({ after, order, limit }) => {
     const rows = await db
       .select()
       .from(trialSets)
-      .where(and(visibleTo(caller, trialSets), after))
+      .where(and(visibleTo(caller, trialSets), own, after))
       .orderBy(...order)
       .limit(limit);
     return rows.map((row) => setFromRow({ ...row, instructions: null }));

@@ -1,3 +1,4 @@
+import { LabOrigin } from "./commands/command.tsx";
 import "./no-eval.ts";
 import "./styles/index.css";
 import { QueryClientProvider } from "@tanstack/react-query";
@@ -9,7 +10,9 @@ import { App } from "./app.tsx";
 createRoot(document.getElementById("root") as HTMLElement).render(
   <StrictMode>
     <QueryClientProvider client={queries}>
-      <App />
+      <LabOrigin value={location.origin}>
+        <App />
+      </LabOrigin>
     </QueryClientProvider>
   </StrictMode>,
 );

@@ -11,7 +11,10 @@ export function isBlank(value: unknown): boolean {
   return typeof value === "string" && value !== "" && !VISIBLE.test(value);
 }
 
-/** A name in a request. Replies use `Label`, because a name that an earlier release stored may be blank. */
+/**
+ * A name that a person types. Replies use `Label`, because a name that an earlier release stored may be blank. So does
+ * whatever starts or plays a run, since a resume or an import sends such a name again.
+ */
 export const Name = Label.refine((text) => !isBlank(text), BLANK_NAME);
 /** A task id may be longer than a label, since a benchmark's id may spell out the whole task. */
 export const TaskId = z.string().min(1).max(LIMITS.taskIdChars);

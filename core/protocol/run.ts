@@ -1,19 +1,6 @@
 import { z } from "zod";
 import { Failure } from "./failure.ts";
-import {
-  BLANK_NAME,
-  Count,
-  isBlank,
-  Label,
-  Name,
-  NoteText,
-  OpenObject,
-  Ordinal,
-  Sha256,
-  ShortText,
-  TaskId,
-  Timestamp,
-} from "./fields.ts";
+import { Count, Label, NoteText, OpenObject, Ordinal, Sha256, ShortText, TaskId, Timestamp } from "./fields.ts";
 import { LIMITS } from "./limits.ts";
 import { RecordedVerdict } from "./recorded-verdict.ts";
 import { Rule, SentRules } from "./rules.ts";
@@ -66,9 +53,7 @@ export const AgentMetadata = z
   .partial();
 export type AgentMetadata = z.infer<typeof AgentMetadata>;
 
-const SentText = z
-  .union([ShortText, z.number(), z.null()], "Expected text, a number or null")
-  .refine((value) => !isBlank(value), BLANK_NAME);
+const SentText = z.union([ShortText, z.number(), z.null()], "Expected text, a number or null");
 
 /** The first Python client sends whatever values it is given, so a request may hold more than a run stores. */
 export const SentMetadata = z
@@ -240,7 +225,7 @@ export const CONDITION_FIELDS = {
 export const StartRequest = z
   .strictObject({
     scenario_id: Label.nullish().describe("Required, unless the trial set or the forked run gives it."),
-    participant_code: Name.nullish(),
+    participant_code: Label.nullish(),
     episode_kind: EpisodeKind.nullish(),
     agent_metadata: SentMetadata.nullish(),
     settings: Settings.nullish(),

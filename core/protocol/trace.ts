@@ -1,11 +1,11 @@
 import { z } from "zod";
 import { ActionResponse, Actor } from "./action.ts";
-import { Count, Label, Name, NoteText, OpenObject, Ordinal, Sha256, Timestamp } from "./fields.ts";
+import { Count, Label, NoteText, OpenObject, Ordinal, Sha256, Timestamp } from "./fields.ts";
 import { ACTIVE } from "./outcome.ts";
 import { Briefing, Observation, Outcome, Provenance, ResetProof } from "./run.ts";
 import { VERSIONS } from "./versions.ts";
 
-export const AnnotationRequest = z.strictObject({ label: Name, note: NoteText, action_sequence: Ordinal });
+export const AnnotationRequest = z.strictObject({ label: Label, note: NoteText, action_sequence: Ordinal });
 export type AnnotationRequest = z.infer<typeof AnnotationRequest>;
 
 /** One that an earlier release stored may have a blank label. */

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { Count, Label, Name, Ordinal, TaskId, Timestamp } from "./fields.ts";
+import { Count, Label, Name, Ordinal, PageQuery, TaskId, Timestamp } from "./fields.ts";
 import { AddedInstructions } from "./instructions.ts";
 import { LIMITS } from "./limits.ts";
 import { Rule } from "./rules.ts";
@@ -42,7 +42,7 @@ export type VariationPlace = z.infer<typeof VariationPlace>;
 
 export const TrialSetRequest = z
   .strictObject({
-    label: Name,
+    label: Label,
     scenario_id: Label,
     trials: Ordinal.max(LIMITS.trials),
     agent_metadata: SentMetadata.nullish(),
@@ -96,6 +96,11 @@ export type TrialSet = z.infer<typeof TrialSet>;
 export function trialsOf({ trials, task_trials }: Pick<TrialSet, "trials" | "task_trials">, position: number): number {
   return task_trials?.[position] ?? trials;
 }
+
+export const TrialSetQuery = PageQuery.extend({
+  made_by: z.literal("me").optional().describe("With a login: only the sets that it made itself, and so can play."),
+});
+export type TrialSetQuery = z.infer<typeof TrialSetQuery>;
 
 export const TrialSetPage = z.object({ trial_sets: z.array(TrialSet), next_cursor: z.string().nullable() });
 export type TrialSetPage = z.infer<typeof TrialSetPage>;

@@ -93,6 +93,7 @@ describe("a login", () => {
     for (const path of [`${run.path}/export`, `${run.path}/diagnosis`, `${set.path}/compare/${other.id}`])
       ok(await login.get(path));
     expect(ok(await login.get(SETS)).trial_sets).toHaveLength(2);
+    expect(ok(await login.get(`${SETS}?made_by=me`)).trial_sets).toEqual([]);
     ok(await login.post(`${run.path}/label`, { owner: "agent", action_sequence: 1 }));
     const fork = await login.play([OBSERVE], { fork_of: { run_id: run.id, action_sequence: 1 } });
     ok(await login.post(`${run.path}/bisection`, { fork_ids: [fork.id] }));

@@ -6,6 +6,9 @@ import { Copyable } from "../components/controls.tsx";
 /** It is null on a deployed lab, and in a report that has no lab. */
 export const LocalLab = createContext<LocalLabInfo | null>(null);
 
+/** The lab's origin. It is null in a report, whose own address is not a lab's and must never be sent a key. */
+export const LabOrigin = createContext<string | null>(null);
+
 /** A value that the lab does not keep, and that the visitor types in. */
 export interface Blank {
   /** Stands in the command until there is a value, such as URL. */
@@ -22,8 +25,9 @@ const typed = new Map<string, string>();
 
 /** A tavernbench command for this lab. `scope` keeps the values that were typed for one agent from another's commands. */
 export function Command({ words, scope }: { words: Word[]; scope?: string }): ReactNode {
-  // With only the host set, the command uses its login there. A report that is opened as a file knows no host.
-  const host = location.protocol.startsWith("http") ? `TAVERNBENCH_HOST=${shellWord(location.origin)} ` : "";
+  // With only the host set, the command uses its login there.
+  const origin = use(LabOrigin);
+  const host = origin ? `TAVERNBENCH_HOST=${shellWord(origin)} ` : "";
   return <ShellLine words={[use(LocalLab)?.command ?? `${host}tavernbench`, ...words]} scope={scope} />;
 }
 

@@ -1,6 +1,7 @@
 import { ApiError, invalidField } from "../../core/protocol/api-error.ts";
 import { sha256Hex } from "../../core/protocol/digest.ts";
 import { ROUTES } from "../../core/protocol/routes.ts";
+import { isLoopback } from "../../sdk/client.ts";
 import { changePassword, createFirstAccount, findAccount, findOperator } from "../../store/accounts.ts";
 import { deleteSession, endSessionsAndLogins, findSession } from "../../store/sessions.ts";
 import { throttled } from "../../store/throttle.ts";
@@ -16,7 +17,9 @@ export const accountEndpoints: Endpoint[] = [
   endpoint(ROUTES.getSetup, async ({ c, db }) => {
     const token = sessionToken(c);
     const signed_in = token !== undefined && (await findSession(db, sha256Hex(token))) !== undefined;
-    const local = c.env.LOCAL_LAB_INFO === undefined ? undefined : JSON.parse(c.env.LOCAL_LAB_INFO);
+    // It has this machine's paths, which a stranger who comes through a tunnel is not told.
+    const info = signed_in || isLoopback(new URL(c.req.url)) ? c.env.LOCAL_LAB_INFO : undefined;
+    const local = info === undefined ? undefined : JSON.parse(info);
     return { needs_first_account: !signed_in && !(await findOperator(db)), signed_in, local };
   }),
 

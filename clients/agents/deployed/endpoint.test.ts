@@ -15,6 +15,7 @@ it.each([
 it.each([
   ["a.test/open-sesame", {}, "http or https"],
   ["http://a.test/chat", KEY, "must use https"],
+  ["http://a.test/chat?api_key=open-sesame", {}, "must use https"],
   ["https://ada:open-sesame@a.test", KEY, "not both"],
   ["https://a.test", { TAVERNBENCH_AGENT_API_KEY: "open-sesame\nmore" }, "one line"],
   ["https://a.test", { ...KEY, TAVERNBENCH_AGENT_KEY_HEADER: "X-Key: open-sesame" }, "name of a header"],

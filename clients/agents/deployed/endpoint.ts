@@ -33,7 +33,8 @@ export function endpointOf(text: string, env: NodeJS.ProcessEnv): Endpoint {
   const login =
     (url.username || password) && Buffer.from(`${percentDecoded(url.username)}:${password}`).toString("base64");
   if (key && login) throw new ConfigurationError(`Give a user in --agent-url or ${KEY_VARIABLE}, but not both.`);
-  if ((key || login) && url.protocol === "http:" && !isLoopback(url))
+  const inQuery = secretsIn(Object.fromEntries(url.searchParams));
+  if ((key || login || inQuery.length > 0) && url.protocol === "http:" && !isLoopback(url))
     throw new ConfigurationError("--agent-url must use https, unless it is on loopback: http would expose its key.");
 
   const name = clipped(maskCredentials(url.origin + url.pathname, key ? [key] : []), LIMITS.labelChars - 1);
@@ -41,7 +42,7 @@ export function endpointOf(text: string, env: NodeJS.ProcessEnv): Endpoint {
     url: new URL(url.origin + url.pathname + url.search),
     headers: key ? keyHeader(key, env) : login ? { Authorization: `Basic ${login}` } : {},
     name,
-    secrets: [key ?? "", login, password, url.search.slice(1), ...secretsIn(Object.fromEntries(url.searchParams))],
+    secrets: [key ?? "", login, password, url.search.slice(1), ...inQuery],
   };
 }
 

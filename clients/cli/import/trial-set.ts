@@ -36,7 +36,7 @@ export async function findOrCreateSet(
 
   let cursor: string | undefined;
   do {
-    const page = await client.listTrialSets({ limit: LIMITS.pageSize, cursor });
+    const page = await client.listTrialSets({ limit: LIMITS.pageSize, cursor, made_by: "me" });
     const isSame = (set: TrialSet) =>
       set.settings.source_sha256 === source_sha256 && set.label === (label ?? set.label);
     const set = page.trial_sets.find((listed) => listed.origin === "import" && isSame(listed));

@@ -46,3 +46,8 @@ it("fails when the lab does, and does not blame the run", async () => {
   const client = { export: () => Promise.reject(new Error("The lab is down.")) };
   await expect(packReport(client, { sets: [reported(["F"])] }, 1e6)).rejects.toThrow("The lab is down.");
 });
+
+it("leaves out the instructions that the lab kept, which no page would show the sender", async () => {
+  const sets = [reported(["F"], { instructions: "Our secret prompt." })];
+  expect(unpacked((await packReport(sameForAll, { sets }, 1e6)).elements)).not.toContain("secret prompt");
+});

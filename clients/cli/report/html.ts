@@ -43,6 +43,11 @@ export async function packReport(
 ): Promise<{ file: ReportFile; elements: string[] }> {
   const file: ReportFile = {
     ...subject,
+    // The commands on its pages need to know only that the lab has kept the text.
+    sets: subject.sets.map(({ trial_set, report }) => ({
+      trial_set: { ...trial_set, instructions: trial_set.instructions && "(kept by the lab)" },
+      report,
+    })),
     made_at: new Date().toISOString(),
     release: PACKAGE.version,
     run_ids: [],

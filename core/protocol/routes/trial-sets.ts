@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { Deleted, PageQuery } from "../fields.ts";
+import { Deleted } from "../fields.ts";
 import { ImportedRun, ImportRequest } from "../finished-run.ts";
 import { LIMITS } from "../limits.ts";
 import { Comparison, ReportedSet } from "../report.ts";
-import { TrialSet, TrialSetChange, TrialSetPage, TrialSetRequest } from "../trial-set.ts";
+import { TrialSet, TrialSetChange, TrialSetPage, TrialSetQuery, TrialSetRequest } from "../trial-set.ts";
 import { Variation } from "../variation.ts";
 import type { Route } from "./route.ts";
 
@@ -24,7 +24,7 @@ export const TRIAL_SET_ROUTES = {
     path: SETS,
     summary: "List trial sets, newest first",
     access: "key_or_session",
-    query: PageQuery,
+    query: TrialSetQuery,
     reply: TrialSetPage,
   },
   getTrialSet: {
