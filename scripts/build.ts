@@ -12,6 +12,10 @@ import { WORLD } from "../scenarios/missing-apprentice/world.ts";
 import { findWorldFaults } from "../scenarios/missing-apprentice/world-check.ts";
 import { buildReportTemplate } from "./report-template.ts";
 
+/** Every command loads these packages. Finding and reading their hundreds of files took most of its start, so they are bundled. */
+const LOADED_AT_START =
+  /^(@stdlib\/|@noble\/|@marcbachmann\/|@lezer\/|(zod|commander|cli-progress|diff|fast-xml-builder|pure-rand|re2js)$)/;
+
 await rm("dist", { recursive: true, force: true });
 await mkdir("dist");
 await Promise.all([solveWorld(), recordEnvironment(), copyPythonPackage(), copyExample()]);
@@ -64,20 +68,31 @@ async function bundleLocalLab(): Promise<void> {
 }
 
 async function bundleClients(): Promise<void> {
-  await bundle({
-    entryPoints: {
-      cli: "clients/cli/main.ts",
-      sdk: "sdk/index.ts",
-      "module-host": "clients/agents/own/module-host.ts",
-      "tool-host": "clients/domains/hosts/typescript-host.ts",
-    },
+  const shared = {
     outdir: "dist",
     splitting: true,
     bundle: true,
     format: "esm",
     platform: "node",
     target: "node22",
+  } as const;
+  // The hosts share their chunks with the SDK, so that a class which your code imports is the one that they test for.
+  await bundle({
+    ...shared,
+    entryPoints: {
+      sdk: "sdk/index.ts",
+      "module-host": "clients/agents/own/module-host.ts",
+      "tool-host": "clients/domains/hosts/typescript-host.ts",
+    },
     packages: "external",
+  });
+  await bundle({
+    ...shared,
+    entryPoints: { cli: "clients/cli/main.ts" },
+    external: Object.keys(PACKAGE.dependencies).filter((name) => !LOADED_AT_START.test(name)),
+    legalComments: "linked",
+    // Some of them are CommonJS, and require Node's own modules.
+    banner: { js: 'const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);' },
   });
 }
 

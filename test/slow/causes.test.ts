@@ -103,7 +103,7 @@ it("labels a run, confirms and undoes", async () => {
     cause: { action_sequence: 2, owner: "task", code: "task_wrong", message: "It sells no teapots." },
   });
   expect((await tavernbench(`report ${id} --format csv`)).stdout).toMatch(
-    /owner,decided_by\n.*task_wrong.*,task,person/s,
+    /owner,decided_by.*\n.*task_wrong.*,task,person/s,
   );
   expect(JSON.parse((await label("--undo --json")).stdout)).toEqual(before);
   expect((await label("--confirm")).stdout).toContain("A person, who confirmed it.");
