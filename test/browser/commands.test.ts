@@ -50,6 +50,7 @@ it("shows fork and resume lines that work when pasted, once what the lab does no
     (path) => history.pushState(null, "", path),
     `/runs/${report.tasks[0].trials[0].run_id}/actions/2`,
   );
+  await page.getByText("Fork from here").click();
   await textOf(page.locator("main")).toMatch(/--base-url http.*--price 1000,1000 --max-cost \d/);
   const capped = (await linesIn(page)).find((line) => line.includes(" fork "));
   expect(JSON.parse(await paste(`${capped} --trials 1 --json`)).runs[0].outcome.passed).toBe(false);

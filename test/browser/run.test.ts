@@ -281,6 +281,7 @@ it("names a team's own domain, and shows a log's verdicts as the file's", async 
   await textOf(page.locator("main")).not.toMatch(/incomplete|without a score/i);
   await audit();
   await region("Rules that were broken").getByRole("link").click();
+  await page.getByRole("table", { name: "Runs" }).locator('a[href^="/runs/run_"]').first().click();
   await textOf(region("Your rules")).toMatch(/broken\s+Action 2\s*large_refund/);
   await textOf(page.locator("main")).toMatch(/not graded.*the file says failed/s);
   await textOf(region("Selected action")).not.toMatch(/Fork from here|to the database/);

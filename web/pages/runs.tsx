@@ -48,7 +48,8 @@ function FirstRun(): ReactNode {
       <p>This lets a built-in script play the mystery, and fail now and then:</p>
       <Command words={["run --agent flaky --trials 8"]} />
       <p>
-        When you are ready, <Link href="/">connect your own agent</Link>.
+        <Link href="/account/keys">Create an API key</Link> when you are ready to{" "}
+        <Link href="/">connect your own agent</Link>.
       </p>
     </section>
   );
