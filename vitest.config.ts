@@ -4,6 +4,7 @@ import { defineConfig } from "vitest/config";
 import { plantingPlugin } from "./test/faults/plants.ts";
 
 const timeouts = { testTimeout: 90_000, hookTimeout: 90_000 };
+const tags = [{ name: "long", description: "Takes so long that .ci/run leaves it out, unless it is given --all." }];
 
 async function inWorkerd(name: string) {
   const miniflare = {
@@ -42,6 +43,7 @@ async function inWorkerd(name: string) {
 export default defineConfig({
   test: {
     // Much of a test's time goes to waiting for another process, so even two cores have room for two.
+    tags,
     maxWorkers: Math.max(2, availableParallelism() - 1),
     projects: [
       {
@@ -54,9 +56,9 @@ export default defineConfig({
       await inWorkerd("workerd"),
       await inWorkerd("faults"),
       { test: { name: "lab", include: ["test/{lab,releases}/*.test.ts"], ...timeouts } },
-      { test: { name: "slow", include: ["test/slow/*.test.ts"], ...timeouts } },
-      { test: { name: "package", include: ["test/package/*.test.ts"], ...timeouts, testTimeout: 400_000 } },
-      { test: { name: "browser", include: ["test/browser/*.test.ts"], ...timeouts } },
+      { test: { name: "slow", include: ["test/slow/*.test.ts"], tags, ...timeouts } },
+      { test: { name: "package", include: ["test/package/*.test.ts"], tags, ...timeouts, testTimeout: 400_000 } },
+      { test: { name: "browser", include: ["test/browser/*.test.ts"], tags, ...timeouts } },
     ],
   },
 });

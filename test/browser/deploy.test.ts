@@ -50,6 +50,7 @@ async function startDev(port) {
 }
 
 it("installs a lab on wrangler dev, and leads its operator from the link to a verified run", {
+  tags: ["long"],
   timeout: 180_000,
 }, async () => {
   const port = await freePort();

@@ -1,3 +1,4 @@
+/** @module-tag long */
 import { join } from "node:path";
 import { afterAll, beforeAll, beforeEach, describe, expect, it } from "vitest";
 import { sandbox } from "../support/command.ts";

@@ -143,7 +143,9 @@ it("runs the example of a trial set", async () => {
   expect((await lab.client.getTrialSet(/set_\w+/.exec(stdout)[0])).report).toMatchObject({ scored: 2, complete: true });
 });
 
-it("runs the CI workflow's commands on an empty lab, and keeps the files when the gate fails", async () => {
+it("runs the CI workflow's commands on an empty lab, and keeps the files when the gate fails", {
+  tags: ["long"],
+}, async () => {
   const shell = (script, home) => {
     const env = { TAVERNBENCH_HOME: join(box.folder, home), NODE: process.execPath, CLI: join(ROOT, "dist/cli.js") };
     const stopping = `trap '"$NODE" "$CLI" stop' EXIT; ${script.replace("npx tavernbench", '"$NODE" "$CLI"')}`;

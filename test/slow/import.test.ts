@@ -151,7 +151,10 @@ describe("the reference data", () => {
     expect(JSON.stringify([stdout, stderr, await lab.client.export(runs[0].run_id)])).not.toContain(secret);
   });
 
-  it("imports the real failures to their recorded rewards, apart from the passes that called no tool", async () => {
+  it("imports the real failures to their recorded rewards, apart from the passes that called no tool", {
+    tags: ["long"],
+    timeout: 180_000,
+  }, async () => {
     const { imports } = await json("import", join(REFERENCE, "failures"));
     expect([imports.length, imports.flatMap(({ runs }) => runs).length]).toEqual([19, 903]);
     const patterns = imports.flatMap(({ trial_set, patterns }) =>
@@ -161,5 +164,5 @@ describe("the reference data", () => {
     expect(imports.flatMap(({ disagreements }) => disagreements).filter(({ kind }) => kind === "reward")).toHaveLength(
       40,
     );
-  }, 180_000);
+  });
 });

@@ -1,3 +1,4 @@
+/** @module-tag long */
 import { afterAll, expect, it } from "vitest";
 import { PLANTS } from "../faults/plants.ts";
 import { ROOT, sandbox } from "../support/command.ts";

@@ -55,7 +55,10 @@ it("ends a run unscored when it is stopped while the agent thinks", async () => 
   expect(await play(think, { signal: stop.signal })).toMatchObject({ reason: "infrastructure", passed: null });
 });
 
-it("finishes 200 episodes at concurrency 32 with every seal verified", async () => {
+it("finishes 200 episodes at concurrency 32 with every seal verified", {
+  tags: ["long"],
+  timeout: 240_000,
+}, async () => {
   const set = await lab.client.createTrialSet({ label: "many", scenario_id: "missing_apprentice", trials: 200 });
   const configuration = configure("flaky", { seed: "many", slipRate: 0.3 });
   const { report } = await runSet(
@@ -69,4 +72,4 @@ it("finishes 200 episodes at concurrency 32 with every seal verified", async () 
   const seals = new Set();
   for (const { run_id } of report.tasks[0].trials) seals.add((await lab.client.export(run_id)).integrity.sealed_sha256);
   expect(seals.size).toBe(200);
-}, 240_000);
+});

@@ -219,7 +219,7 @@ describe("upstream's data", () => {
     );
   });
 
-  it("takes a telecom file of 2,285 tasks, and plays the last of them", async () => {
+  it("takes a telecom file of 2,285 tasks, and plays the last of them", { tags: ["long"] }, async () => {
     cpSync(at("upstream/data/tau2/domains/telecom"), at("full/telecom"), { recursive: true });
     const base = read(at("full/telecom/tasks.json"));
     const tasks = Array.from({ length: 2285 }, (_, index) => ({

@@ -157,5 +157,5 @@ it("counts no breach of the policy that the task expects", () => {
     { code: "own", details: { policy: true } },
     { code: "expected", details: { policy: true, expected_by_task: true } },
   ];
-  expect(diagnosisColumns({ cause: null, findings }).policyCodes).toEqual(["own"]);
+  expect(diagnosisColumns({ summary: "", cause: null, findings }).policyCodes).toEqual(["own"]);
 });
