@@ -107,7 +107,7 @@ export async function benchReport({ env, host, sign_in_url }, box) {
     console.log(`  The file has ${(statSync(file).size / 1e6).toFixed(1)} MB (target 10 MB)`);
     console.log(`  It takes ${(await processorMsToOpen(browser, file)).toFixed(0)} ms of the page's main thread`);
     const run = `/runs/${report.fixes[0].run_ids[0]}`;
-    await compare("Opening it at one of its runs", sides, opening(run, ".detail h2"), ROUNDS);
+    await compare("Opening it at one of its runs", sides, opening(run, '.turn[data-selected="true"]'), ROUNDS);
   } finally {
     await browser.close();
   }

@@ -8,7 +8,7 @@ try {
   const { env, host, sign_in_url } = await box.serve();
   const { stdout } = await box.run(["run", "--agent", "flaky", "--trials", "40", "--seed", "1", "--json"], { env });
   const [runId] = JSON.parse(stdout).report.causes.find(({ code }) => code === "forgot_detail").run_ids;
-  const page = await browser.newPage({ viewport: { width: 1440, height: 868 } });
+  const page = await browser.newPage({ viewport: { width: 1440, height: 832 } });
   await page.goto(sign_in_url);
   await page.goto(`${host}/runs/${runId}`);
   await page.getByRole("link", { name: "Align with a passing trial" }).waitFor();
