@@ -28,6 +28,8 @@ export interface Visitor {
   account: Account | null;
   /** True until the operator's account has been created. */
   needsFirstAccount: boolean;
+  /** How to reach the lab from a shell, or null if it is not one that the command started. */
+  local: LocalLabInfo | null;
 }
 
 /**
@@ -45,14 +47,9 @@ export class OwnerClient extends ReviewClient {
 
   /** Tells who is signed in. It fetches the session only if one exists, because browsers log a 401 as an error. */
   async visitor(): Promise<Visitor> {
-    const { signed_in, needs_first_account } = await this.transport.send(API.getSetup);
+    const { signed_in, needs_first_account, local = null } = await this.transport.send(API.getSetup);
     const account = signed_in ? this.#session.adopt(await this.transport.send(API.getSession)) : null;
-    return { account, needsFirstAccount: needs_first_account };
-  }
-
-  /** Tells how to reach the lab from a shell, or returns null if it is not one that the command started. */
-  async localLab(): Promise<LocalLabInfo | null> {
-    return (await this.transport.send(API.getSetup)).local ?? null;
+    return { account, needsFirstAccount: needs_first_account, local };
   }
 
   /** Creates the operator's account with the lab's setup secret, and signs in. */

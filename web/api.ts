@@ -26,8 +26,6 @@ export const VISITOR = queryOptions({
 const tabs = new BroadcastChannel("account");
 tabs.onmessage = ({ data }) => data !== shownAccountId() && refresh("visitor")();
 
-export const LOCAL_LAB = queryOptions({ queryKey: ["local-lab"], queryFn: () => lab.localLab(), staleTime: "static" });
-
 /** A report is refreshed for as long as its set lacks trials. */
 export const reportQuery = (id: string) =>
   queryOptions({
@@ -47,14 +45,13 @@ export const queries: QueryClient = new QueryClient({
 /** Records who is signed in, and clears the data that was cached for the previous account. */
 export function setAccount(account: Account | null): void {
   clearQueryCache();
-  queries.setQueryData(VISITOR.queryKey, { account, needsFirstAccount: false });
+  queries.setQueryData(VISITOR.queryKey, (old) => ({ account, needsFirstAccount: false, local: old?.local ?? null }));
   tabs.postMessage(account?.id ?? null);
 }
 
-/** Clears every cached query except those that say which lab this is and who is signed in. */
+/** Clears every cached query except the one that says which lab this is and who is signed in. */
 export function clearQueryCache(): void {
-  const kept: unknown[] = [VISITOR.queryKey[0], LOCAL_LAB.queryKey[0]];
-  queries.removeQueries({ predicate: ({ queryKey }) => !kept.includes(queryKey[0]) });
+  queries.removeQueries({ predicate: ({ queryKey }) => queryKey[0] !== VISITOR.queryKey[0] });
 }
 
 /** Returns a callback that invalidates the queries whose key starts with `name`. */

@@ -3,25 +3,27 @@ import { type ReactNode, useEffect } from "react";
 import { ErrorBoundary, type FallbackProps } from "react-error-boundary";
 import { Link, Redirect, Route, Switch, useLocation } from "wouter";
 import type { Account } from "../core/protocol/account.ts";
-import { LOCAL_LAB, VISITOR } from "./api.ts";
+import { VISITOR } from "./api.ts";
 import { LocalLab } from "./commands/command.tsx";
-import { lazyPage } from "./components/lazy-page.tsx";
 import { Loaded } from "./components/loaded.tsx";
 import { Masthead } from "./components/masthead.tsx";
-import { HomePage } from "./pages/home.tsx";
-import { RunsPage } from "./pages/runs.tsx";
-import { JoinPage, ResetPage, SignInPage } from "./pages/sign-in.tsx";
+import { onDemand } from "./components/on-demand.tsx";
 
-const AccountPage = lazyPage(async () => (await import("./pages/account.tsx")).AccountPage);
-const ComparePage = lazyPage(async () => (await import("./pages/compare.tsx")).ComparePage);
-const DiffPage = lazyPage(async () => (await import("./pages/diff.tsx")).DiffPage);
-const LoginPage = lazyPage(async () => (await import("./pages/login.tsx")).LoginPage);
-const StudyPage = lazyPage(async () => (await import("./pages/study.tsx")).StudyPage);
-const OpenFilePage = lazyPage(async () => (await import("./pages/open-file.tsx")).OpenFilePage);
-const RunPage = lazyPage(async () => (await import("./pages/run.tsx")).RunPage);
-const TrialSetPage = lazyPage(async () => (await import("./pages/trial-set.tsx")).TrialSetPage);
-const VariationPage = lazyPage(async () => (await import("./pages/variation.tsx")).VariationPage);
-const TrialSetsPage = lazyPage(async () => (await import("./pages/trial-sets.tsx")).TrialSetsPage);
+const AccountPage = onDemand(async () => (await import("./pages/account.tsx")).AccountPage);
+const ComparePage = onDemand(async () => (await import("./pages/compare.tsx")).ComparePage);
+const DiffPage = onDemand(async () => (await import("./pages/diff.tsx")).DiffPage);
+const HomePage = onDemand(async () => (await import("./pages/home.tsx")).HomePage);
+const JoinPage = onDemand(async () => (await import("./pages/sign-in.tsx")).JoinPage);
+const ResetPage = onDemand(async () => (await import("./pages/sign-in.tsx")).ResetPage);
+const SignInPage = onDemand(async () => (await import("./pages/sign-in.tsx")).SignInPage);
+const RunsPage = onDemand(async () => (await import("./pages/runs.tsx")).RunsPage);
+const LoginPage = onDemand(async () => (await import("./pages/login.tsx")).LoginPage);
+const StudyPage = onDemand(async () => (await import("./pages/study.tsx")).StudyPage);
+const OpenFilePage = onDemand(async () => (await import("./pages/open-file.tsx")).OpenFilePage);
+const RunPage = onDemand(async () => (await import("./pages/run.tsx")).RunPage);
+const TrialSetPage = onDemand(async () => (await import("./pages/trial-set.tsx")).TrialSetPage);
+const VariationPage = onDemand(async () => (await import("./pages/variation.tsx")).VariationPage);
+const TrialSetsPage = onDemand(async () => (await import("./pages/trial-sets.tsx")).TrialSetsPage);
 
 const ACTION_SUFFIX = "(?:/actions/(?<action>\\d+))?/?$";
 const ACTION_PATH = new RegExp(ACTION_SUFFIX);
@@ -29,17 +31,19 @@ const RUN_PATH = new RegExp(`^/runs/(?<id>[\\w-]+)${ACTION_SUFFIX}`);
 const FILE_PATH = new RegExp(`^/open${ACTION_SUFFIX}`);
 const parseSequence = (action: string | undefined) => (action === undefined ? null : Number(action));
 
+// A link to a run is the usual way in, so its code comes while the lab says who is signed in.
+if (RUN_PATH.test(location.pathname)) RunPage.preload();
+
 /** The sign-in form is shown at the requested URL, so a link still leads to its page after signing in. */
 export function App(): ReactNode {
   const visitor = useQuery(VISITOR);
-  const local = useQuery(LOCAL_LAB);
   const [path] = useLocation();
   const page = path.replace(ACTION_PATH, "");
   // biome-ignore lint/correctness/useExhaustiveDependencies: a change of page must reset the scroll position
   useEffect(() => void scrollTo(0, 0), [page]);
 
   return (
-    <LocalLab value={local.data ?? null}>
+    <LocalLab value={visitor.data?.local ?? null}>
       <Masthead account={visitor.data?.account} />
       <main>
         <ErrorBoundary FallbackComponent={Crashed} resetKeys={[page]}>

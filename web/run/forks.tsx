@@ -1,6 +1,5 @@
 import type { ReactNode } from "react";
 import { Link } from "wouter";
-import { wonText } from "../../core/protocol/bisection-wording.ts";
 import { verdictOf } from "../../core/protocol/outcome.ts";
 import type { Run } from "../../core/protocol/run.ts";
 import { runPath } from "../../core/protocol/site-paths.ts";
@@ -83,5 +82,5 @@ function nameOf({ agent_metadata: { agent_name, model, config_label } }: Run): s
 function resultText(forks: Run[]): string {
   const trials = forks.filter(({ outcome }) => outcome.passed !== null).length;
   const wins = forks.filter(({ outcome }) => outcome.passed).length;
-  return trials > 0 ? `won ${wonText({ wins, trials })}` : "no score";
+  return trials > 0 ? `won ${wins} of ${trials}` : "no score";
 }

@@ -2,13 +2,15 @@ import type { ReactNode } from "react";
 import type { Run } from "../../core/protocol/run.ts";
 import type { RecordedAction } from "../../core/protocol/trace.ts";
 import type { Diagnosis } from "../../sdk/wire.ts";
-import { AttackCard } from "./attack.tsx";
-import { GradingCard } from "./grading.tsx";
-import { FaultsCard } from "./phone.tsx";
-import { RulesCard } from "./rules.tsx";
+import { onDemand } from "../components/on-demand.tsx";
 import { Scrubber } from "./scrubber.tsx";
 import { TavernMap } from "./tavern-map.tsx";
 import { sceneOf } from "./tavern-scene.ts";
+
+const AttackCard = onDemand(async () => (await import("./attack.tsx")).AttackCard);
+const FaultsCard = onDemand(async () => (await import("./phone.tsx")).FaultsCard);
+const GradingCard = onDemand(async () => (await import("./grading.tsx")).GradingCard);
+const RulesCard = onDemand(async () => (await import("./rules.tsx")).RulesCard);
 
 /** The data that every pane receives. An active run, or one whose seal fails, has no diagnosis. */
 export interface PaneProps {

@@ -9,10 +9,9 @@ import { LOG_SCENARIO } from "../../scenarios/logs/wire.ts";
 import { SAMPLE_NOTICE } from "../../scenarios/tau/wire.ts";
 import type { Diagnosis } from "../../sdk/wire.ts";
 import { FileVerdict, Marks, PageTitle, Verdict } from "../components/labels.tsx";
-import { lazyPage } from "../components/lazy-page.tsx";
+import { onDemand } from "../components/on-demand.tsx";
 import { scenarioNameOf } from "../components/scenario-name.ts";
 import { ActionPath } from "./action-link.tsx";
-import { BisectionCard } from "./bisection.tsx";
 import { BriefingCard } from "./briefing.tsx";
 import { CrashCard } from "./crash.tsx";
 import { DiagnosisCard } from "./diagnosis.tsx";
@@ -30,7 +29,8 @@ import { Workbench } from "./workbench.tsx";
 const UPSTREAM_ID_CHARS = 40;
 
 /** It brings the Markdown parser, which no other page needs. */
-const Reader = lazyPage(async () => (await import("../conversation/reader.tsx")).Reader);
+const Reader = onDemand(async () => (await import("../conversation/reader.tsx")).Reader);
+const BisectionCard = onDemand(async () => (await import("./bisection.tsx")).BisectionCard);
 
 interface Props extends CheckedEvidence {
   /** The action number from the URL. If it is null, the page opens on the decisive action, or else on the last. */

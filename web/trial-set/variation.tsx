@@ -1,14 +1,14 @@
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import { runPath, trialSetPath } from "../../core/protocol/site-paths.ts";
+import type { Variation } from "../../core/protocol/variation.ts";
 import {
   newGroups,
-  type Variation,
   type VariationRow,
   variationColumns,
   variationNotes,
   variationRows,
-} from "../../core/protocol/variation.ts";
+} from "../../core/protocol/variation-wording.ts";
 import { Table } from "../components/table.tsx";
 
 export function VariationCard({ variation }: { variation: Variation }): ReactNode {

@@ -1,11 +1,11 @@
 import { variationPath } from "../../../core/protocol/site-paths.ts";
+import type { Variation } from "../../../core/protocol/variation.ts";
 import {
   newGroups,
-  type Variation,
   variationColumns,
   variationNotes,
   variationRows,
-} from "../../../core/protocol/variation.ts";
+} from "../../../core/protocol/variation-wording.ts";
 import { counted } from "../../../core/protocol/wording.ts";
 import type { Lab } from "../connect.ts";
 import { conditionsText } from "./conditions.ts";
