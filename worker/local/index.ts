@@ -19,9 +19,12 @@ export class Episode extends DeployedEpisode {
 const app = createApp({ logRequests: false });
 
 export default {
-  fetch(request, env, ctx) {
+  async fetch(request, env, ctx) {
     if (new URL(request.url).pathname.startsWith("/local/")) return localRoutes.fetch(request, env, ctx);
     noteActivity();
-    return app.fetch(request, isFromCommand(request, env) ? { ...env, [OWNERS_VIEW]: true } : env, ctx);
+    const response = await app.fetch(request, isFromCommand(request, env) ? { ...env, [OWNERS_VIEW]: true } : env, ctx);
+    // Miniflare would compress each reply as Cloudflare does, which on loopback only costs both sides time.
+    response.headers.set("Content-Encoding", "identity");
+    return response;
   },
 } satisfies ExportedHandler<LocalEnv>;
