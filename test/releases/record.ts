@@ -3,11 +3,10 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { identify } from "../../core/episode/dataset.ts";
-import { findDomain } from "../../scenarios/tau/builds.ts";
 import { playMoves, sandbox } from "../support/command.ts";
 import { movesOf } from "../support/play.ts";
 import { currentScenarios, scenarioOn } from "../support/scenarios.ts";
-import { inSecondEdition } from "../support/service.ts";
+import { fillLab } from "./contents.ts";
 import { probesOf } from "./probes.ts";
 
 // Keeps what today's code stores and promises, in a new folder that releases.test.ts then holds all later code to.
@@ -24,34 +23,11 @@ const box = sandbox();
 try {
   mkdirSync(box.home);
   writeFileSync(join(box.home, "api-key"), API_KEY);
-  const { client, env, host, sign_in_url, child, exited } = await box.serve();
-  const command = async (...args) => JSON.parse((await box.run([...args, "--json"], { env })).stdout);
+  const lab = await box.serve();
+  const { client, host, sign_in_url, child, exited } = lab;
 
-  const parent = await playMoves(client, movesOf("remembering"), { participant_code: "P1" });
-  await client.addNote(parent, { label: "note", note: "Ünïcode ✓", action_sequence: 35 });
-  await command("fork", parent, "--at", "35", "--agent", "oracle");
-  const sets = [];
-  for (const { identity, tasks } of currentScenarios()) {
-    const dataset = tasks?.dataset;
-    const world = ["--scenario", identity.id, ...(dataset ? ["--dataset", dataset.id, "--task-ids", "0,1"] : [])];
-    sets.push(
-      (await command("run", ...world, "--agent", "flaky", "--seed", "1", "--slip-rate", "0.6", "--trials", "1"))
-        .trial_set.id,
-    );
-  }
-  const uploaded = await client.addDataset(findDomain("retail").sample());
-  await client.abort(
-    await playMoves(client, [{ action: "respond", content: "Your email?" }], {
-      scenario_id: "retail",
-      dataset: uploaded.id,
-    }),
-  );
-  // These builds have no built-in data.
-  const datasets = ["retail", "airline"].map((id) => inSecondEdition(id).content);
-  for (const content of datasets) {
-    const world = { scenario_id: content.scenario_id, dataset: (await client.addDataset(content)).id };
-    await client.abort(await playMoves(client, [{ action: "respond", content: "Who are you?" }], world));
-  }
+  const datasets = await fillLab(lab, box);
+  const sets = (await client.listTrialSets()).trial_sets.map(({ id }) => id);
   const exports = await Array.fromAsync(client.runs(), ({ id }) => client.export(id));
 
   const Cookie = (await fetch(sign_in_url, { redirect: "manual" })).headers.get("Set-Cookie").split(";")[0];

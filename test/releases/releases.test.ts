@@ -15,6 +15,7 @@ import { findLosses } from "./openapi-losses.ts";
 import { behaviourOf } from "./probes.ts";
 
 const RELEASES = readdirSync(import.meta.dirname, { withFileTypes: true }).filter((entry) => entry.isDirectory());
+const KEPT_IN_DIAGNOSIS = ["verdict", "label", "readings", "bisection"];
 const current = () => JSON.parse(JSON.stringify(openApiDocument(API, "cookie")));
 
 function newBox() {
@@ -82,9 +83,11 @@ describe.each(RELEASES.map(({ name }) => name))("release %s", (name) => {
     const client = new Client({ host, apiKey: stored.api_key });
 
     for (const { review, ...evidence } of read("exports")) {
+      // A later engine may give another cause, but what people, models and forks said of the run is stored.
+      const kept = Object.entries(review.diagnosis).filter(([name]) => KEPT_IN_DIAGNOSIS.includes(name));
       expect(await client.export(evidence.run.id)).toMatchObject({
         ...evidence,
-        review: { notes: review.notes, diagnosis: { verdict: review.diagnosis.verdict } },
+        review: { notes: review.notes, diagnosis: Object.fromEntries(kept) },
       });
       expect((await client.replay(evidence.run.id)).matches).toBe(true);
     }
