@@ -1,6 +1,6 @@
 import { isBuiltIn } from "../../core/protocol/dataset.ts";
-import { counted } from "../../core/protocol/wording.ts";
-import type { EditionName } from "../../scenarios/tau/wire.ts";
+import { clipped, counted } from "../../core/protocol/wording.ts";
+import { EDITIONS } from "../../scenarios/tau/wire.ts";
 import type { Client } from "../../sdk/client.ts";
 import type { Dataset } from "../../sdk/wire.ts";
 import { FileError } from "../formats/file-error.ts";
@@ -20,13 +20,10 @@ export async function resolveDataset(client: Client, name: string, scenarioId: s
   }
   if (dataset) return dataset.id;
   throw new FileError(
-    `The lab has no such data set for ${scenarioId}. Add ${name === "tau2-bench" ? "τ²" : "τ"}-bench's with: ${commandToAdd(name === "tau2-bench" ? name : "tau-bench")}`,
+    EDITIONS.some((edition) => edition === name)
+      ? `The lab has no ${name} data set for ${scenarioId}. Add it with: tavernbench datasets add https://github.com/sierra-research/${name}`
+      : `The lab has no data set ${clipped(name, 60)}. Name ${EDITIONS.join(" or ")}, or an id from: tavernbench datasets list`,
   );
-}
-
-/** The one command that fetches an edition's data and adds it. */
-function commandToAdd(edition: EditionName): string {
-  return `git clone --depth 1 https://github.com/sierra-research/${edition} && tavernbench datasets add ${edition}`;
 }
 
 /** Returns the data sets with this id, or those of the edition with this name that no import has derived. */

@@ -68,7 +68,11 @@ export class Registry {
   /** A build's current built-in data. With `id`, it is the version that a run was played on, even if edited since. */
   sampleOf(build: Build, id?: string): StoredDataset | undefined {
     const current = this.#cached(build, () => build.datasets?.sample && asBuiltIn(build.datasets.sample()));
-    if (id === undefined || id === current?.id) return current;
+    return id === undefined || id === current?.id ? current : this.keptSample(id);
+  }
+
+  /** Any version of any build's built-in data, by its id. */
+  keptSample(id: string): StoredDataset | undefined {
     const text = this.#contents.keptSamples?.[id];
     return typeof text === "string" ? this.#cached(id, () => ({ id, content: JSON.parse(text) })) : undefined;
   }

@@ -60,7 +60,7 @@ export function steadinessText({ tasks }: Report): string | null {
   return [...sentence("every time", true), ...sentence("only sometimes", false)].join(" ") || null;
 }
 
-function taskList(ids: string[], most = TASKS_NAMED): string {
+export function taskList(ids: string[], most = TASKS_NAMED): string {
   if (ids.length === 1) return `task ${ids[0]}`;
   return `${ids.length} tasks (${ids.slice(0, most).join(", ")}${ids.length > most ? ", …" : ""})`;
 }

@@ -45,6 +45,25 @@ describe("results on the built-in data", () => {
     expect((await json("import", joined)).runs).toEqual(first.runs);
   });
 
+  it("says that it grades against the file's own tasks, and leaves the edition's name free", async () => {
+    const { trial_set, stderr } = await json("import", write("own.json", [result(0, "54, c")]));
+    expect(stderr).toMatch(new RegExp(`version of task 0 is not in the data set built-in.*${trial_set.dataset}`));
+    const { message } = await json(..."run --scenario retail --dataset tau-bench --agent oracle".split(" "));
+    expect(message).toMatch(/no tau-bench data set for retail.*datasets add https/);
+  });
+
+  it("says which of the lab's own formats cannot be graded again", async () => {
+    const { id } = (await json("import", write("own.json", [result(0, "54, c")]))).trial_set;
+    const importAs = async (format) => {
+      await json("export", id, "--format", format, "--out", `as-${format}`);
+      return (await json("import", `as-${format}`)).stderr;
+    };
+    const [jsonl, atif, otlp] = await Promise.all(["jsonl", "atif", "otlp"].map(importAs));
+    expect(jsonl).toMatch(/read as a log\. To grade its runs, export them with no --format/);
+    for (const said of [atif, otlp]) expect(said).toMatch(/writes ATIF and OTLP, and reads neither/);
+    expect((await json("export", id, "--out", "meant.csv")).stderr).toMatch(/evidence in JSON.*--format csv/);
+  });
+
   it("keeps different agents' files apart", async () => {
     const files = [write("gpt-4o.json", [result(0, "54, a")]), write("qwen.json", [result(1, "54, b")])];
     expect((await json("import", ...files)).imports.map(({ report }) => report.planned)).toEqual([1, 1]);

@@ -1,11 +1,12 @@
 import type { Build } from "../../core/episode/build.ts";
-import { derive } from "../../core/episode/dataset.ts";
+import { derive, type StoredDataset } from "../../core/episode/dataset.ts";
 import { ApiError, invalidField } from "../../core/protocol/api-error.ts";
 import { BLANK_NAME, isBlank } from "../../core/protocol/fields.ts";
 import { ROUTES } from "../../core/protocol/routes.ts";
 import { LOG_SCENARIO, LogContent } from "../../scenarios/logs/wire.ts";
 import { REGISTRY } from "../../scenarios/registry.ts";
 import { DatasetContent, Derivation } from "../../scenarios/tau/wire.ts";
+import type { Database } from "../../store/database.ts";
 import { joinParts, releaseParts, savePart } from "../../store/dataset-parts.ts";
 import { deleteDataset, listDatasets, requireDataset, saveDataset } from "../../store/datasets.ts";
 import { readDatasetText } from "../../store/load-scenario.ts";
@@ -30,11 +31,10 @@ export const datasetEndpoints: Endpoint[] = [
     // Each part was scanned on upload, but a credential may span two parts.
     rejectCredentials(text);
     const derivation = /(?<!\\)"derived_from"\s*:/.test(text) ? parseBody(text, Derivation) : null;
-    const base = derivation && (await requireDataset(db, caller.accountId, derivation.derived_from));
-    if (base?.scenario_id === LOG_SCENARIO) throw invalidField("derived_from", "Nothing can be derived from a log.");
+    const base = derivation && (await openBase(db, caller.accountId, derivation.derived_from));
     const content =
       derivation && base
-        ? derive<DatasetContent>(JSON.parse(await readDatasetText(db, base.id)), derivation)
+        ? derive(base.content, derivation)
         : parseBody(text, IS_LOG.test(text) ? LogContent : DatasetContent);
 
     if (!base && isBlank(content.domain?.name)) throw invalidField("domain.name", `${BLANK_NAME}.`);
@@ -55,6 +55,15 @@ export const datasetEndpoints: Endpoint[] = [
     return { deleted: true as const };
   }),
 ];
+
+/** Opens the data set that another is derived from, which is a built-in sample or one of the account's. */
+async function openBase(db: Database, accountId: string, name: string): Promise<StoredDataset<DatasetContent>> {
+  const sample = REGISTRY.keptSample(name);
+  if (sample) return sample as StoredDataset<DatasetContent>;
+  const { id, scenario_id } = await requireDataset(db, accountId, name);
+  if (scenario_id === LOG_SCENARIO) throw invalidField("derived_from", "Nothing can be derived from a log.");
+  return { id, content: JSON.parse(await readDatasetText(db, id)) };
+}
 
 function supportFor({ scenario_id, edition }: DatasetContent | LogContent): NonNullable<Build["datasets"]> {
   const support = REGISTRY.latestFor({ scenario_id, edition })?.datasets;

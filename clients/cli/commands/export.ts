@@ -51,11 +51,13 @@ export function addExport(program: Command): void {
       if (format === "otlp" && out === undefined) return sendTraces(id, flags, command);
       if (!out) throw new UsageError("Name the file or folder to write with --out.");
       const files = await writeFiles(id, out, flags);
+      const meant = format === undefined && /\.(jsonl|csv)$/i.exec(out)?.[1]?.toLowerCase();
+      if (meant) notice(`${out} holds evidence in JSON, which is the default. For a table, add --format ${meant}.`);
       await print(
         command,
         { files },
         () =>
-          `Wrote ${files.length === 1 ? files[0] : `${counted(files.length, "file")} to ${out}`}, with every seal verified.`,
+          `Wrote ${files.length === 1 ? files[0] : `${counted(files.length, "file")} to the folder ${out}`}, with every seal verified.`,
       );
     });
 }

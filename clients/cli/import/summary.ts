@@ -98,12 +98,13 @@ function runItem(one: Disagreement): { title: string; text: string } {
   };
 }
 
-function outputItems(outputs: Disagreement[]): { title: string; text: string }[] {
+/** The two excerpts start on lines of their own, one above the other, so that the difference is easy to see. */
+function outputItems(outputs: Disagreement[]): { title: string; notes: { text: string }[] }[] {
   return [...Map.groupBy(outputs, ({ tool, pattern }) => `${tool} ${pattern}`).values()].map((group) => {
     const first = group[0] as Disagreement;
     return {
       title: `${group.length} × the output of ${first.tool} ${OUTPUT_PATTERNS[String(first.pattern)] ?? "differs"}, first in ${placeOf(first)}`,
-      text: `Recorded: …${first.recorded}… Replayed: …${first.replayed}…`,
+      notes: [{ text: `Recorded: …${first.recorded}…` }, { text: `Replayed: …${first.replayed}…` }],
     };
   });
 }

@@ -1,16 +1,18 @@
-import { derive } from "../../../core/episode/dataset.ts";
+import { asBuiltIn, derive } from "../../../core/episode/dataset.ts";
 import { BUILT_IN, isBuiltIn } from "../../../core/protocol/dataset.ts";
+import { taskList } from "../../../core/protocol/fix-wording.ts";
 import type { Rule } from "../../../core/protocol/rules.ts";
 import type { TrialSetRequest } from "../../../core/protocol/trial-set.ts";
-import { clipped, counted } from "../../../core/protocol/wording.ts";
+import { clipped } from "../../../core/protocol/wording.ts";
 import { LOG_BUILD } from "../../../scenarios/logs/build.ts";
 import { isLogContent, LOG_SCENARIO, LOG_SPLIT } from "../../../scenarios/logs/wire.ts";
 import { domainFor, findDomain } from "../../../scenarios/tau/builds.ts";
 import { findSplitsFault } from "../../../scenarios/tau/dataset-check.ts";
 import type { Domain } from "../../../scenarios/tau/domain.ts";
 import { identityOf } from "../../../scenarios/tau/scenario.ts";
-import type { DatasetContent, EditionName, Task } from "../../../scenarios/tau/wire.ts";
+import type { DatasetContent, Derivation, EditionName, Task } from "../../../scenarios/tau/wire.ts";
 import type { Client } from "../../../sdk/client.ts";
+import { TypedError } from "../../../sdk/errors.ts";
 import type { Dataset } from "../../../sdk/wire.ts";
 import { distinctiveCalls, guessDomain } from "../../formats/results/guess-domain.ts";
 import { matchTasks } from "../../formats/results/match-tasks.ts";
@@ -110,9 +112,10 @@ async function prepareResults(
     fail(
       `task ${clipped(stray, 120)} is neither in the file nor in the split ${split}. Name the right one with --split`,
     );
-  if (own.length < played.size)
+  const uncopied = [...played.difference(new Set(own.map(({ id }) => id)))];
+  if (uncopied.length > 0)
     notice(
-      `The file has no copy of ${counted(played.size - own.length, "task")}, so the data set's, in ${split}, is used.`,
+      `The file has no copy of ${taskList(uncopied)}, so those runs are graded against the split ${split} of ${name}.`,
     );
 
   const conditions = {
@@ -121,12 +124,27 @@ async function prepareResults(
     split,
     user: { kind: "recorded" },
   } satisfies Partial<TrialSetRequest>;
-  if (hasAll(known ?? [], own)) return { conditions: { ...conditions, dataset: name }, runs, tasks };
-  const derived = base && derive(base, derivation);
-  if (derived) await saveCopy(derived);
-  // The built-in data belongs to no account, so the lab cannot derive from it and is sent the whole content.
-  const { id: dataset } = await client.addDataset(isBuiltIn(name) && derived ? derived : derivation);
+  const differing = lackedBy(known ?? [], own).map(({ id }) => id);
+  if (differing.length === 0) return { conditions: { ...conditions, dataset: name }, runs, tasks };
+  const { id: dataset } = await addDerived(client, derivation, base);
+  if (known)
+    notice(
+      `The file's version of ${taskList(differing)} is not in the data set ${name}. The runs are graded against the file's tasks, which are kept as ${dataset}.`,
+    );
   return { conditions: { ...conditions, dataset }, runs, tasks };
+}
+
+/** The lab marks the new data set as derived, so that an edition's name never picks it. */
+async function addDerived(client: Client, derivation: Derivation, base: DatasetContent | undefined): Promise<Dataset> {
+  if (!base) return client.addDataset(derivation);
+  const derived = derive(base, derivation);
+  await saveCopy(derived);
+  if (!isBuiltIn(derivation.derived_from)) return client.addDataset(derivation);
+  return client.addDataset({ ...derivation, derived_from: asBuiltIn(base).id }).catch((error: unknown) => {
+    // An older lab cannot derive from this sample, so it is sent the whole content.
+    if (error instanceof TypedError && error.failure.code === "dataset_not_found") return client.addDataset(derived);
+    throw error;
+  });
 }
 
 /** A team may rename a domain whose policy it has edited, so an unknown name is accepted once a data set is named. */
@@ -160,7 +178,7 @@ async function findMatchingDataset(
   for (const id of [...added.map((dataset) => dataset.id), BUILT_IN]) {
     const content = await contentOf(domain, id);
     if (!content || findSplitsFault(domain, { tasks }, content)) continue;
-    if (hasAll(Object.values(content.splits).flat(), tasks)) return { id, content };
+    if (lackedBy(Object.values(content.splits).flat(), tasks).length === 0) return { id, content };
     fallback ??= { id, content };
   }
   return fallback;
@@ -183,8 +201,9 @@ function bestSplit(domain: Domain, splits: Record<string, Task[]>, tasks: Task[]
   return best && matches(best[1]) > 0 ? best[0] : defaultSplit;
 }
 
-function hasAll(known: Task[], tasks: Task[]): boolean {
-  return tasks.every((task) => known.some((other) => other.id === task.id && !differingField(task, other)));
+/** Returns the tasks that `known` does not have in the same version. */
+function lackedBy(known: Task[], tasks: Task[]): Task[] {
+  return tasks.filter((task) => !known.some((other) => other.id === task.id && !differingField(task, other)));
 }
 
 function taskIdsOf(runs: ParsedRun[]): Set<string> {

@@ -27,6 +27,23 @@ const MAX_FOLDER_DEPTH = 3;
 /** This leaves room for the repeats that a merged file may have. */
 const MAX_ENTRIES = 2 * LIMITS.slots;
 
+/** What a file that is mistaken for results may be, by a key of its first entry. */
+const OTHER_CONTENTS = [
+  { keys: ["role"], why: 'it holds bare messages. Write each conversation on one line, as {"messages": [...]}' },
+  {
+    keys: ["instruction", "user_scenario"],
+    why: "it holds tasks, and not results. Add its folder with tavernbench datasets add",
+  },
+  {
+    keys: ["trial_set", "report"],
+    why: "it is a report, which holds no conversations. Save the runs with tavernbench export",
+  },
+  {
+    keys: ["trajectory_id", "resourceSpans"],
+    why: "the lab writes ATIF and OTLP, and reads neither. Export the runs with no --format",
+  },
+];
+
 /** The file is readable, but holds something else than runs. */
 class NotResults extends FileError {}
 
@@ -134,16 +151,16 @@ function readerFor(file: string, entry: Value, warn: ReadOptions["warn"]): Reade
   const has = (...keys: string[]) => entry instanceof Map && keys.some((key) => entry.has(key));
   if (has("traj")) return new FirstEditionReader(file);
   if (has("termination_reason") || (has("task_id") && has("reward_info"))) return new SecondEditionReader(file);
-  if (has("messages")) return new ChatLogReader(file, warn);
-  if (has("role"))
-    throw new NotResults(
-      `Cannot import ${file}: it holds bare messages. Write each conversation on one line, as {"messages": [...]}.`,
-    );
-  const why = has("instruction", "user_scenario")
-    ? "it holds tasks, and not results. Add its folder with tavernbench datasets add"
-    : has("trial_set", "report")
-      ? "it is a report, which holds no conversations. Save the runs with tavernbench export"
-      : "it is not a results file. τ-bench's is a list of {task_id, reward, info, traj, trial}, τ²-bench's is {info, tasks, simulations}, and a log has one {messages} on each line";
+  if (has("messages")) {
+    if (has("cause_action_sequence"))
+      warn(
+        `${file} is from export --format jsonl, so it is read as a log. To grade its runs, export them with no --format.`,
+      );
+    return new ChatLogReader(file, warn);
+  }
+  const why =
+    OTHER_CONTENTS.find(({ keys }) => has(...keys))?.why ??
+    "it is not a results file. τ-bench's is a list of {task_id, reward, info, traj, trial}, τ²-bench's is {info, tasks, simulations}, and a log has one {messages} on each line";
   throw new NotResults(`Cannot import ${file}: ${why}.`);
 }
 

@@ -1,5 +1,5 @@
 import { timestamp } from "../../../core/protocol/fields.ts";
-import type { Outcome } from "../../../core/protocol/run.ts";
+import { type Outcome, secondsOf } from "../../../core/protocol/run.ts";
 import { actionsOf, type RecordedAction } from "../../../core/protocol/trace.ts";
 import type { TrialSet } from "../../../core/protocol/trial-set.ts";
 import { readUsage } from "../../../core/protocol/usage.ts";
@@ -26,6 +26,7 @@ export interface SimulationEntry {
 export function secondEditionResults(set: TrialSet, entries: SimulationEntry[]): string {
   const tasks = [...new Map(entries.map(({ task }) => [task.id, task])).values()];
   const { user } = set;
+  const userModel = user && "model" in user ? user.model : set.settings.user_model;
   const results = {
     timestamp: timestamp(Date.now()),
     info: {
@@ -34,7 +35,7 @@ export function secondEditionResults(set: TrialSet, entries: SimulationEntry[]):
       num_trials: set.trials,
       max_steps: set.max_actions,
       max_errors: tasks[0]?.max_errors ?? MAX_ERRORS,
-      user_info: { implementation: `tavernbench_${user?.kind}`, llm: user && "model" in user ? user.model : null },
+      user_info: { implementation: `tavernbench_${user?.kind}`, llm: userModel },
       agent_info: { implementation: "tavernbench", llm: set.agent_metadata.model },
       environment_info: { domain_name: set.scenario_id, policy: entries[0]?.policy },
     },
@@ -70,7 +71,8 @@ export function simulationEntry(evidence: EvidenceExport): SimulationEntry {
     timestamp: endedAt,
     start_time: run.started_at,
     end_time: endedAt,
-    duration: (Date.parse(endedAt) - Date.parse(run.started_at)) / 1000,
+    // Upstream requires a number, even for an import whose file gave none.
+    duration: secondsOf(run, run.settings.recorded_seconds) ?? 0,
     termination_reason,
     agent_cost: dollarsFor(played.filter(({ actor }) => actor === "agent")),
     user_cost: dollarsFor(played.filter(({ actor }) => actor === "user")),

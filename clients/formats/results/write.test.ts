@@ -7,7 +7,14 @@ import { secondEditionResults, simulationEntry } from "./write-second-edition.ts
 
 const LOOK = calls("get_order_details", { order_id: "#W2611340" });
 const CANCEL = calls("cancel_pending_order", { order_id: "#W2611340", reason: "ordered by mistake" });
-const SET = { scenario_id: "retail", trials: 1, max_actions: 200, user: { kind: "recorded" }, agent_metadata: {} };
+const SET = {
+  scenario_id: "retail",
+  trials: 1,
+  max_actions: 200,
+  user: { kind: "recorded" },
+  agent_metadata: {},
+  settings: {},
+};
 
 function evidenceOf(played, origin = "live") {
   const diagnosis = played.end();
@@ -26,6 +33,13 @@ it.each([
   const { traj } = firstEditionResult(evidenceOf(serviceRun("retail", 0).play(...moves), origin));
   const { messages } = simulationOf(evidenceOf(inSecond().play(...moves), origin));
   for (const written of [traj, messages]) expect(written.find(({ role }) => role === "tool").content).toMatch(output);
+});
+
+it("gives an import the duration and the customer's model that its file had", () => {
+  const evidence = evidenceOf(inSecond().play(hears("Hi."), BYE), "import");
+  evidence.run.settings = { recorded_seconds: "26.5" };
+  const text = secondEditionResults({ ...SET, settings: { user_model: "tiny" } }, [simulationEntry(evidence)]);
+  expect(JSON.parse(text)).toMatchObject({ info: { user_info: { llm: "tiny" } }, simulations: [{ duration: 26.5 }] });
 });
 
 it("writes a task that reads back the same, and starts its simulation with the history", () => {
