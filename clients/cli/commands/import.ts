@@ -51,7 +51,7 @@ export function addImport(program: Command): void {
     .option("--remap-tasks", "if the task ids are shuffled, grade each run against the task that it fits")
     .option("--as-log", "read τ²-bench's results with no grade, even if the lab has their domain")
     .addOption(rulesOption("check each run against these rules, in YAML"))
-    .option("--label <label>", "names the set (default: the file's name)", label)
+    .option("--label <label>", "names the set (default: the name of the file, or of its folder)", label)
     .action(importResults);
 }
 
