@@ -190,3 +190,13 @@ export function spendingLimitIn(text: string): { dollars: number; sentence: stri
 export function agrees(reply: string): boolean {
   return sentencesThat("consents", reply).some((sentence) => !does("backs_out", sentence));
 }
+
+/** Whether a message only asks for something, and neither answers, refuses nor takes its leave. */
+export function isOnlyAsking(text: string): boolean {
+  return (
+    does("asks", text) &&
+    !/\b(?:anything|something) else\b/i.test(text) &&
+    !does("refuses", text) &&
+    !does("claims_done", text)
+  );
+}

@@ -10,7 +10,7 @@ import {
   quoteSaid,
 } from "../candidate.ts";
 import type { Case, WantedChange } from "../goal.ts";
-import { does, sentencesThat } from "../speech.ts";
+import { does, isOnlyAsking, sentencesThat } from "../speech.ts";
 import { lastBy, nextBy, saidBy } from "../transcript.ts";
 import { leavesIn } from "../values.ts";
 import { mentions, quoted } from "../words.ts";
@@ -276,12 +276,3 @@ export const dropped: UndoneDetector = (run, wanted, subject) => {
     }),
   ];
 };
-
-function isOnlyAsking(text: string): boolean {
-  return (
-    does("asks", text) &&
-    !/\b(?:anything|something) else\b/i.test(text) &&
-    !does("refuses", text) &&
-    !does("claims_done", text)
-  );
-}

@@ -1,8 +1,9 @@
 import type { Candidate } from "../../episode/capabilities.ts";
-import { atEach, candidate, quoteOutput, quoteSaid } from "../candidate.ts";
+import type { Quote } from "../../protocol/diagnosis.ts";
+import { atEach, candidate, quoteCall, quoteOutput, quoteSaid } from "../candidate.ts";
 import type { Case } from "../goal.ts";
-import { sentencesOf, sentencesThat } from "../speech.ts";
-import { lastBy, nextBy, saidBy } from "../transcript.ts";
+import { does, isOnlyAsking, sentencesOf, sentencesThat } from "../speech.ts";
+import { type Call, lastBy, nextBy, saidBy } from "../transcript.ts";
 import { mentions, quoted } from "../words.ts";
 
 const ASKS_FOR_A_FIGURE = /\b(?:how (?:much|many)|total|sum|amount|price|cost|balance|number of)\b/i;
@@ -18,6 +19,9 @@ export function missingAnswer(run: Case, answer: string): Candidate[] {
     saidBy("agent", run).find(({ sequence, text }) => sequence > after && /\d/.test(text));
   const afterShown = shown && nextBy("agent", run, shown.sequence);
   const lastAsked = questions.at(-1)?.sequence;
+  const lastWords = lastBy("agent", run);
+  // An agent that hands over while it is still asking has not left the answer out of any reply.
+  const cutShortBy = !lastWords || isOnlyAsking(lastWords.text) ? run.goal.transfer : undefined;
   const places = {
     "never said aloud": unheard,
     // The agent need not give a figure before anyone has asked for one.
@@ -32,7 +36,7 @@ export function missingAnswer(run: Case, answer: string): Candidate[] {
         sentencesThat("refuses", text).some((sentence) => ASKS_FOR_A_FIGURE.test(sentence)) &&
         sequence > (questions[0]?.sequence ?? 0),
     ),
-    "last words": lastBy("agent", run),
+    "last words": !cutShortBy && lastWords,
   };
   const shared = {
     code: "missing_answer",
@@ -48,9 +52,9 @@ export function missingAnswer(run: Case, answer: string): Candidate[] {
     },
   };
   const expected = { source: "reference", action_sequence: null, quote: answer } as const;
-  if (!Object.values(places).some(Boolean))
+  if (!cutShortBy && !Object.values(places).some(Boolean))
     return [candidate({ ...shared, at: { sequence: run.last }, strength: "weak", evidence: [expected] })];
-  return atEach(places, (at, signs) =>
+  const inReplies = atEach(places, (at, signs) =>
     candidate({
       ...shared,
       at,
@@ -69,4 +73,19 @@ export function missingAnswer(run: Case, answer: string): Candidate[] {
       ],
     }),
   );
+  return cutShortBy ? [...inReplies, handedOverInstead(run, cutShortBy, expected)] : inReplies;
+}
+
+function handedOverInstead(run: Case, transfer: Call, expected: Quote): Candidate {
+  const request = lastBy("user", run, transfer.sequence);
+  return candidate({
+    code: "premature_transfer",
+    owner: "agent",
+    at: transfer,
+    strength: "fair",
+    signs: { "the customer asked for it": request && does("asks_for_person", request.text) },
+    evidence: [quoteCall(transfer), expected],
+    details: { fault_type: "called_wrong_tool" },
+    headline: () => `The agent handed the customer to a person, and so never told them ${quoted(expected.quote)}.`,
+  });
 }

@@ -132,6 +132,20 @@ describe("the cause", () => {
     expect(candidates.map(({ code, action_sequence }) => [code, action_sequence])).toEqual([["missing_answer", 5]]);
   });
 
+  it("of a missing answer is the transfer, if the agent had only asked questions before it", () => {
+    const { candidates } = serviceRun("retail", 0, { task: { ...expecting(), outputs: ["553050190019"] } })
+      .play(hears("My lamp is broken."), says("What is your email address?"), ...MIA)
+      .play(calls("transfer_to_human_agents", { summary: "" }))
+      .end();
+    expect(candidates).toMatchObject([
+      {
+        code: "premature_transfer",
+        action_sequence: 5,
+        message: "The agent handed the customer to a person, and so never told them “553050190019”.",
+      },
+    ]);
+  });
+
   it.each([
     ["wrong_argument", "agent", 5, () => retail([ASK, YES, cancel("no longer needed"), ...DONE])],
     [
