@@ -6,7 +6,8 @@ import { does, isOnlyAsking, sentencesOf, sentencesThat } from "../speech.ts";
 import { type Call, lastBy, nextBy, saidBy } from "../transcript.ts";
 import { mentions, quoted } from "../words.ts";
 
-const ASKS_FOR_A_FIGURE = /\b(?:how (?:much|many)|total|sum|amount|price|cost|balance|number of)\b/i;
+const ASKS_FOR_A_FIGURE =
+  /\b(?:how (?:much|many)|total|sum|amount|price|cost|balance|number of|what time|(?:what(?:['’]s| is)|(?:give|tell) me)(?: \w{1,20}){1,3} number)\b/i;
 
 /** Where the agent should have given an answer: once it had it, or once it was asked. */
 export function missingAnswer(run: Case, answer: string): Candidate[] {

@@ -132,6 +132,17 @@ describe("the cause", () => {
     expect(candidates.map(({ code, action_sequence }) => [code, action_sequence])).toEqual([["missing_answer", 5]]);
   });
 
+  it.each(["What's its tracking number, then?", "Then give me its tracking number.", "What time was it sent?"])(
+    "of a missing answer is not a refusal that came before the question %s",
+    (question) => {
+      const { candidates } = serviceRun("retail", 0, { task: { ...expecting(), outputs: ["W2611340"] } })
+        .play(hears("Cancel my order."), ...MIA, ORDER, says("I cannot do that."), hears(question))
+        .play(says("It is in your email."), BYE)
+        .end();
+      expect(candidates).toMatchObject([{ code: "missing_answer", action_sequence: 7 }]);
+    },
+  );
+
   it("of a missing answer is the transfer, if the agent had only asked questions before it", () => {
     const { candidates } = serviceRun("retail", 0, { task: { ...expecting(), outputs: ["553050190019"] } })
       .play(hears("My lamp is broken."), says("What is your email address?"), ...MIA)
