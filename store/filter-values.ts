@@ -4,7 +4,7 @@ import { type FilterName, RunFilters } from "../core/protocol/run-list.ts";
 import type { Caller } from "./caller.ts";
 import type { Database } from "./database.ts";
 import { isTermKind } from "./run-index.ts";
-import { FILTERS, inAccountIndex, isSeenBy } from "./run-list.ts";
+import { COUNTS_IN_REPORT, FILTERS, inAccountIndex, isSeenBy } from "./run-list.ts";
 import { runs, runTerms } from "./schema.ts";
 
 export interface FilterValue {
@@ -28,8 +28,9 @@ export async function filterValues(
 /** It reads each of the set's runs, as a report does, and so can count them. */
 function inSet(caller: Caller, name: FilterName, setId: string): SQL {
   const terms = sql`cross join ${runTerms} on ${runTerms.runId} = ${runs.id} and ${runTerms.kind} = ${name}`;
+  const counted = name === "finding" ? sql`and ${COUNTS_IN_REPORT}` : undefined;
   return sql`select ${FILTERS[name]} as value, count(*) as count from ${runs} ${isTermKind(name) ? terms : undefined}
-    where ${runs.trialSetId} = ${setId} and ${isSeenBy(caller)} and +${FILTERS[name]} is not null
+    where ${runs.trialSetId} = ${setId} and ${isSeenBy(caller)} and +${FILTERS[name]} is not null ${counted}
     group by 1 order by 2 desc, 1 limit ${LIMITS.filterChoices}`;
 }
 

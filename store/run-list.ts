@@ -1,6 +1,7 @@
 import { and, eq, getTableColumns, gte, lt, type SQL, type SQLWrapper, sql } from "drizzle-orm";
 import { folded } from "../core/episode/searchable.ts";
 import { timestamp } from "../core/protocol/fields.ts";
+import { NOT_GRADED } from "../core/protocol/outcome.ts";
 import type { RunQuery } from "../core/protocol/run-list.ts";
 import type { Caller } from "./caller.ts";
 import type { Database } from "./database.ts";
@@ -31,6 +32,12 @@ export const FILTERS = {
 };
 type Filter = { name: keyof typeof FILTERS; value: string };
 
+/**
+ * A set's report counts the findings of its scored runs, and of a log's. Within a set, a finding lists those same runs,
+ * unless a verdict is asked for.
+ */
+export const COUNTS_IN_REPORT = sql`(+${runs.verdict} <> 'unscored' or ${runs.outcome} ->> 'reason' = ${NOT_GRADED})`;
+
 export function listRunRows(db: Database, caller: Caller, query: RunQuery): Promise<Page<RunRow>> {
   const filters = (Object.keys(FILTERS) as Filter["name"][]).flatMap((name) => {
     const value = query[name];
@@ -48,6 +55,7 @@ export function listRunRows(db: Database, caller: Caller, query: RunQuery): Prom
     bound(gte, query.started_from),
     bound(lt, query.started_before),
     query.text === undefined ? undefined : hasText(query.text),
+    query.finding && query.trial_set_id && !query.verdict ? COUNTS_IN_REPORT : undefined,
   );
 
   return page(query, { time, id, timeOf: (row: RunRow) => row.startedAt }, ({ after, order, limit }) => {

@@ -63,6 +63,22 @@ it("finds a run by each value that it offers, alone, within a set and together, 
   expect(await idsOf({ finding: "task_wrong" })).toEqual([]);
 });
 
+it("lists under a set's finding the runs that its report counts, and an unscored one only when asked", async () => {
+  const finding = "acted_before_identifying";
+  const moves = [hears("Cancel #W2611340."), CANCEL];
+  const cutOff = await agent.start({ scenario_id: "retail", ...set.slot(0) });
+  for (const move of moves) ok(await cutOff.act(move));
+  ok(await cutOff.abort({ reason: "infrastructure" }));
+  const scored = await play([...moves, says("Done."), BYE]);
+
+  const { report } = ok(await agent.get(set.path));
+  const offered = ok(await agent.get(`/api/v1/run-filters?trial_set_id=${set.id}`));
+  expect(report.policy).toContainEqual({ code: finding, count: 1, run_ids: [scored.id] });
+  expect(await idsOf({ trial_set_id: set.id, finding })).toEqual([scored.id]);
+  expect(offered.finding.find(({ value }) => value === finding).count).toBe(1);
+  expect(await idsOf({ trial_set_id: set.id, finding, verdict: "unscored" })).toEqual([cutOff.id]);
+});
+
 it("pages through the runs that called a tool", async () => {
   const ids = [];
   for (const _ of [0, 1, 2]) ids.unshift((await agent.play([{ action: "observe" }])).id);

@@ -46,7 +46,11 @@ export function addRuns(program: Command): void {
     .addOption(new Option("--verdict <verdict>", "with this verdict").choices(Verdict.options))
     .addOption(new Option("--owner <owner>", "that failed by this one's fault").choices(ReportedOwner.options))
     .option("--cause <code>", "with this cause", label)
-    .option("--finding <code>", "with this finding, such as a breach of the policy", label)
+    .option(
+      "--finding <code>",
+      "with this finding, such as a breach of the policy; in --set, those that its report counts",
+      label,
+    )
     .option("--tool <name>", "in which the agent called this tool", label)
     .option("--dataset <id>", "on this data set", label)
     .option("--grep <text>", "with these words in the conversation, in any case; needs --set", label)
