@@ -11,7 +11,7 @@ import type { ReportedSet } from "../../core/protocol/report.ts";
 import { ROUTES } from "../../core/protocol/routes.ts";
 import { inputsOf, storedMetadata } from "../../core/protocol/run.ts";
 import { faultFindingsUnder } from "../../core/protocol/stress.ts";
-import type { TrialSetRequest } from "../../core/protocol/trial-set.ts";
+import type { TrialSet, TrialSetRequest } from "../../core/protocol/trial-set.ts";
 import type { Caller } from "../../store/caller.ts";
 import type { Database } from "../../store/database.ts";
 import { isHalfDeleted, markDeleted } from "../../store/deletion.ts";
@@ -50,21 +50,21 @@ export const trialSetEndpoints: Endpoint[] = [
     return { trial_sets: rows, next_cursor: nextCursor };
   }),
 
-  endpoint(ROUTES.getTrialSet, async ({ db, caller, id }) => readReport(db, caller, id)),
+  endpoint(ROUTES.getTrialSet, async ({ db, caller, id }) =>
+    readReport(db, caller, await requireTrialSet(db, caller, id)),
+  ),
 
   endpoint(ROUTES.compare, async ({ c, db, caller, id }) => {
-    const [base, other] = [
-      await readReport(db, caller, id, { isInternal: true }),
-      await readReport(db, caller, c.req.param("other_id") ?? "", { isInternal: true }),
-    ];
-    return { comparison: compareSets(base, other) };
+    const reportOf = async (setId: string) =>
+      readReport(db, caller, await requireTrialSet(db, caller, setId), { isInternal: true });
+    return { comparison: compareSets(await reportOf(id), await reportOf(c.req.param("other_id") ?? "")) };
   }),
 
   endpoint(ROUTES.getVariation, async ({ db, caller, id }) => {
     const set = await requireTrialSet(db, caller, id);
     const sets: ReportedSet[] = [];
-    for (const { id } of set.variation ? await setsOfVariation(db, caller, set.variation.id) : [set])
-      sets.push(await readReport(db, caller, id));
+    for (const varied of set.variation ? await setsOfVariation(db, caller, set.variation.id) : [set])
+      sets.push(await readReport(db, caller, varied));
     return compareVariation(sets);
   }),
 
@@ -125,9 +125,13 @@ function settingsOf({ settings, instructions }: TrialSetRequest): NewTrialSet["s
   return { ...settings, [INSTRUCTIONS_SETTING]: hash };
 }
 
-async function readReport(db: Database, caller: Caller, id: string, { isInternal = false } = {}): Promise<ReportedSet> {
-  const trial_set = await requireTrialSet(db, caller, id);
-  const { task_ids } = trial_set;
+async function readReport(
+  db: Database,
+  caller: Caller,
+  trial_set: TrialSet,
+  { isInternal = false } = {},
+): Promise<ReportedSet> {
+  const { id, task_ids } = trial_set;
   const scenario = await scenarioOfSet(db, trial_set);
   const [summaries, faulty] = await Promise.all([runSummaries(db, id), faultyTaskIds(db, id)]);
   // A set is hidden before its runs are deleted, so if it is still visible now, the reads above saw all its runs.
