@@ -6,8 +6,8 @@ import { clipped, shellWord } from "../../core/protocol/wording.ts";
 import { isPlainUrl } from "../agents/deployed/endpoint.ts";
 import { describeCommand } from "../agents/own/fingerprint.ts";
 import { isPlain } from "../agents/own/secrets.ts";
-import { isModelAgent } from "./agent/choose.ts";
-import { addAgentFlags, modelOptions } from "./agent/flags.ts";
+import { takesModel } from "./agent/choose.ts";
+import { addAgentFlags, withoutModelFlags } from "./agent/flags.ts";
 import { UsageError } from "./errors.ts";
 import type { RunFlags } from "./run-flags.ts";
 import { addFaultFlags } from "./stress-flags.ts";
@@ -63,7 +63,7 @@ export function conditionsOf(flags: RunFlags, command: Command): Condition[] {
     const merged = { ...shared, ...own };
     return {
       name: clipped(choices.map(({ text }) => text).join(", "), LIMITS.labelChars - 1),
-      flags: keys.includes("agent") ? withoutOtherAgentsFlags(merged) : merged,
+      flags: keys.includes("agent") ? flagsForItsAgent(merged) : merged,
     };
   });
 }
@@ -135,12 +135,9 @@ function shownValue(name: string, value: string): string {
 }
 
 /** Where a script is set beside a model, each takes only the flags that are for it. */
-function withoutOtherAgentsFlags(flags: RunFlags): RunFlags {
-  const stray = [
-    ...(isModelAgent(flags.agent) ? [] : modelOptions().map((option) => option.attributeName())),
-    ...(flags.agent === "flaky" ? [] : ["slipRate"]),
-  ];
-  return Object.fromEntries(Object.entries(flags).filter(([key]) => !stray.includes(key))) as RunFlags;
+function flagsForItsAgent(flags: RunFlags): RunFlags {
+  const own = flags.agent === "flaky" ? flags : { ...flags, slipRate: undefined };
+  return takesModel(flags.agent) ? own : withoutModelFlags(own);
 }
 
 function optionFor(key: string, { options }: Command): string | undefined {

@@ -136,7 +136,12 @@ function shellFlags(values: Record<string, string | number | false | undefined>,
     .join("");
 }
 
-export function isModelAgent(name: string | undefined): boolean {
+/** A τ² agent class is given a model too, though it calls that itself. */
+export function takesModel(name: string | undefined): boolean {
+  return isModelAgent(name) || isTau2Agent(name);
+}
+
+function isModelAgent(name: string | undefined): boolean {
   return name !== undefined && Object.hasOwn(STRATEGIES, name);
 }
 

@@ -116,6 +116,11 @@ export function modelOptions(): Option[] {
   ];
 }
 
+export function withoutModelFlags<Flags extends AgentFlags>(flags: Flags): Flags {
+  const names = modelOptions().map((option) => option.attributeName());
+  return Object.fromEntries(Object.entries(flags).filter(([name]) => !names.includes(name))) as Flags;
+}
+
 function orDefault(parse: (text: string) => number): (text: string) => string {
   return (text) => (text === "default" ? text : String(parse(text)));
 }

@@ -2,10 +2,9 @@ import { randomHex } from "../../../core/protocol/digest.ts";
 import { COMPATIBLE } from "../../../core/protocol/run.ts";
 import type { TrialSet } from "../../../core/protocol/trial-set.ts";
 import type { Arms } from "../../runner/run-retest.ts";
-import { type Earlier, isModelAgent, nameOf } from "../agent/choose.ts";
-import { type AgentFlags, modelOptions } from "../agent/flags.ts";
+import { type Earlier, nameOf, takesModel } from "../agent/choose.ts";
+import { type AgentFlags, withoutModelFlags } from "../agent/flags.ts";
 import { chooseInstructions } from "../agent/instructions.ts";
-import { isTau2Agent } from "../agent/own-module.ts";
 import { UsageError } from "../errors.ts";
 import { controlFlagsOf, type RetestFlags } from "./flags.ts";
 
@@ -42,8 +41,8 @@ export async function describeArms(
     throw new UsageError("--control-model and --control-base-url need a model agent as the control.");
   // A model's flags may be meant for one arm alone. If neither arm is a model, they are left in to be refused.
   return {
-    control: usesModel(controlArm) ? controlArm : withoutModelFlags(controlArm),
-    changed: usesModel(controlArm) && !usesModel(changedArm) ? withoutModelFlags(changedArm) : changedArm,
+    control: usesModel(controlArm) ? controlArm : withoutModel(controlArm),
+    changed: usesModel(controlArm) && !usesModel(changedArm) ? withoutModel(changedArm) : changedArm,
   };
 }
 
@@ -94,12 +93,11 @@ function armOf(flags: AgentFlags, earlier: Earlier | undefined): ArmAgent {
 
 function usesModel({ flags, earlier }: ArmAgent): boolean {
   if ((flags.agentCommand ?? flags.agentUrl) !== undefined) return false;
-  return isTau2Agent(flags.agent) || isModelAgent(flags.agent ?? nameOf(earlier));
+  return takesModel(flags.agent ?? nameOf(earlier));
 }
 
-function withoutModelFlags({ flags, earlier }: ArmAgent): ArmAgent {
-  const cleared = Object.fromEntries(modelOptions().map((option) => [option.attributeName(), undefined]));
-  return armOf({ ...flags, ...cleared }, earlier && { ...earlier, budget: undefined });
+function withoutModel({ flags, earlier }: ArmAgent): ArmAgent {
+  return { flags: withoutModelFlags(flags), earlier: earlier && { ...earlier, budget: undefined } };
 }
 
 function withoutUndefined<Values extends object>(values: Values): Partial<Values> {
