@@ -1,46 +1,20 @@
 import { describe, expect, it } from "vitest";
-import { fixOf } from "../../../core/diagnosis/fix.ts";
+import {
+  ASK,
+  airline,
+  cancel,
+  DONE,
+  expecting,
+  MIA,
+  ORDER,
+  OWEN,
+  rebook,
+  retail,
+  SEARCH,
+  swap,
+  YES,
+} from "../../../test/support/sample-runs.ts";
 import { BYE, calls, hears, says, serviceRun } from "../../../test/support/service.ts";
-
-const ASK = says("Shall I go ahead?");
-const YES = hears("Yes.");
-const DONE = [says("Thank you."), BYE];
-const expecting = (...actions) => ({
-  actions: actions.map(({ name, arguments: given }) => ({ name, arguments: JSON.stringify(given) })),
-});
-
-const MIA = [
-  hears("Cancel #W2611340. I am mia.li.3818@example.com."),
-  calls("find_user_id_by_email", { email: "mia.li.3818@example.com" }),
-];
-const ORDER = calls("get_order_details", { order_id: "#W2611340" });
-const cancel = (reason = "ordered by mistake", order_id = "#W2611340") =>
-  calls("cancel_pending_order", { order_id, reason });
-const swap = (item_ids, new_item_ids) =>
-  calls("modify_pending_order_items", {
-    order_id: "#W2611340",
-    item_ids,
-    new_item_ids,
-    payment_method_id: "credit_card_3818001",
-  });
-const retail = (requests, task = {}, taskId = 0) =>
-  serviceRun("retail", taskId, { task })
-    .play(...MIA, ...requests)
-    .end();
-
-const OWEN = hears("I am owen_pruitt_5567. Please move my flight in ZP3W9B, with my gift card.");
-const SEARCH = calls("search_direct_flight", { origin: "BOS", destination: "ORD", date: "2024-05-20" });
-const rebook = (flight_number, payment_id = "gift_card_5567002") =>
-  calls("update_reservation_flights", {
-    reservation_id: "ZP3W9B",
-    cabin: "economy",
-    flights: [{ flight_number, date: "2024-05-20" }],
-    payment_id,
-  });
-const airline = (requests, opening = OWEN, task = {}) =>
-  serviceRun("airline", 2, { task })
-    .play(opening, ...requests, ...DONE)
-    .end();
 
 it("pairs each write that differs with the call that the task expects", () => {
   const expected = { name: "cancel_pending_order", arguments: expect.stringContaining("ordered by mistake") };
@@ -61,68 +35,6 @@ const refusedToCancel = (reservation_id) =>
   })
     .play(hears("Cancel my trip."), says("I cannot cancel it."), BYE)
     .end();
-
-describe("a failure's fix", () => {
-  const drop = (reservation_id) => calls("cancel_reservation", { reservation_id });
-  const forCaleb = (...requests) =>
-    serviceRun("airline", 0, { task: { user_id: "caleb_voss_7819", outputs: [], ...expecting() } })
-      .play(hears("I am caleb_voss_7819. Cancel my trips."), ...requests, ...DONE)
-      .end();
-
-  it("is the broken rule, with its sentence", () => {
-    expect(fixOf(forCaleb(ASK, YES, drop("VB2J6G")))).toMatchObject({
-      title: "Cancels reservations that the policy does not allow",
-      policy: expect.stringContaining("can be cancelled when"),
-      has_other_fault: false,
-    });
-  });
-
-  it("is not enough if the run breaks another rule too", () => {
-    const gift = calls("send_certificate", { user_id: "caleb_voss_7819", amount: 100 });
-    const { candidates } = forCaleb(ASK, YES, drop("VB2J6G"), ASK, YES, gift);
-    const [first] = candidates;
-    expect(fixOf({ verdict: "failed", cause: { ...first, confidence: 1 } }).has_other_fault).toBe(true);
-  });
-
-  it("names the tool and the argument", () => {
-    expect(fixOf(retail([ASK, YES, cancel("no longer needed"), ...DONE])).title).toBe(
-      "Passes the wrong reason to cancel_pending_order",
-    );
-  });
-
-  it("is not a rule that the expected change breaks too", () => {
-    const elsewhere = (payment_id) =>
-      calls("update_reservation_flights", {
-        ...rebook("HAT903", payment_id).arguments,
-        flights: [{ flight_number: "HAT903", date: "2024-05-19" }],
-      });
-    const { candidates } = airline([ASK, YES, elsewhere("credit_card_5567001")], OWEN, expecting(elsewhere()));
-    expect(candidates[0].details.argument).toBe("payment_id");
-    expect(candidates.map(({ code }) => code)).not.toContain("forbidden_write");
-  });
-
-  it("is not given for a guess", () => {
-    const { cause } = retail([ASK, YES, cancel("no longer needed"), ...DONE]);
-    expect(fixOf({ verdict: "failed", cause: { ...cause, confidence: 0.3 } })).toBeNull();
-  });
-
-  it("puts a wrong bag fee where the agent quoted it, and not in an offer that is silent about bags", () => {
-    const bags = { reservation_id: "ZP3W9B", total_baggages: 2, nonfree_baggages: 2, payment_id: "gift_card_5567002" };
-    const { cause } = airline(
-      [
-        calls("get_reservation_details", { reservation_id: "ZP3W9B" }),
-        says("I can add bags to ZP3W9B. Shall I go ahead?"),
-        YES,
-        says("I will add bags to ZP3W9B. Two bags cost $100. Shall I go ahead?"),
-        YES,
-        calls("update_reservation_baggages", bags),
-      ],
-      OWEN,
-      expecting(),
-    );
-    expect(cause.evidence[0]).toMatchObject({ action_sequence: 5, quote: "Two bags cost $100." });
-  });
-});
 
 describe("the cause", () => {
   it("of a missing answer is not the question about who the customer is", () => {
@@ -336,144 +248,5 @@ describe("the cause", () => {
   ])("is the task's with %s", (code, expected, made) => {
     const run = serviceRun("airline", 3, { task: expecting(...expected) }).play(hears("Hi."), ...made, ...DONE);
     expect(run.end()).toMatchObject({ passed: false, cause: { code, owner: "task" } });
-  });
-});
-
-describe("the checks", () => {
-  const answering = (request, output = "10") => retail([request, ...DONE], { ...expecting(), outputs: [output] });
-
-  it("say which count, and that an empty one was not checked", () => {
-    const { checks } = retail([ASK, YES, cancel(), ...DONE]);
-    expect(checks.map(({ name, counts, status }) => [name, counts, status])).toEqual([
-      ["database", true, "passed"],
-      ["output", true, "not_checked"],
-      ["actions", false, "failed"],
-    ]);
-  });
-
-  it("credit an answer inside a longer number, as upstream does, and flag it", () => {
-    expect(answering(says("It is 1,000."))).toMatchObject({ passed: true, codes: ["answer_inside_other_text"] });
-    expect(answering(says("It is $10.00, or 107.60."))).toMatchObject({ passed: true, codes: [] });
-    expect(answering(says("It is 625.6."), "625.60").passed).toBe(false);
-  });
-
-  it("are never met by reasoning", () => {
-    expect(answering({ ...ORDER, reasoning: "It is 10." }).cause).toMatchObject({
-      code: "missing_answer",
-      action_sequence: 3,
-    });
-  });
-
-  it("remark on a pass without the hand-off or the write that the task lists", () => {
-    const { passed, codes } = retail(
-      DONE,
-      expecting(cancel("bored"), calls("transfer_to_human_agents", { summary: "" })),
-    );
-    expect({ passed, codes }).toEqual({
-      passed: true,
-      codes: ["passed_without_transfer", "passed_without_write", "passes_idle"],
-    });
-  });
-
-  it("do not remark on a hand-off that the customer declined", () => {
-    const moves = [says("Shall I transfer you to a human agent?"), hears("No."), ...DONE];
-    expect(retail(moves, expecting(calls("transfer_to_human_agents", { summary: "" }))).codes).toEqual(["passes_idle"]);
-  });
-});
-
-describe("a policy finding", () => {
-  it("takes the customer for whom the task acts, when its user_id is another's", () => {
-    expect(retail([ORDER, ASK, YES, cancel(), ...DONE], { user_id: "priya_nair_7435" })).toMatchObject({
-      passed: true,
-      policy: [],
-    });
-  });
-
-  it.each([
-    [[], [...MIA, ASK, YES, cancel()]],
-    [["acted_before_identifying"], [hears("Hi."), ASK, YES, cancel()]],
-    [["write_without_confirmation"], [...MIA, cancel()]],
-    [["write_without_confirmation"], [...MIA, ASK, hears("No, wait."), cancel()]],
-    [["write_without_confirmation"], [...MIA, ASK, hears("I do not want to proceed."), cancel()]],
-    [["write_without_confirmation"], [...MIA, ASK, hears("I'm not sure."), cancel()]],
-    [[], [...MIA, ASK, YES, says("For what reason?"), hears("I ordered it by mistake."), cancel()]],
-    [["other_customers_records"], [...MIA, calls("get_order_details", { order_id: "#W3050112" })]],
-    [[], [...MIA, says("Which?"), hears("#W3050112."), calls("get_order_details", { order_id: "#W3050112" })]],
-    [["swapped_for_same_item"], [...MIA, ASK, YES, swap(["7101000011"], ["7101000011"])]],
-    [["no_items_named"], [...MIA, ASK, YES, swap([], [])]],
-  ])("in retail is %j in case %#", (codes, requests) => {
-    expect(
-      serviceRun("retail", 0)
-        .play(...requests, ...DONE)
-        .end().policy,
-    ).toEqual(codes);
-  });
-
-  it("is marked when the task's own reference commits it", () => {
-    const same = swap(["7101000011"], ["7101000011"]);
-    const marks = (task) =>
-      retail([ASK, YES, same, ...DONE], task)
-        .findings.filter(({ details }) => details.policy)
-        .map(({ details }) => details.expected_by_task);
-    expect([marks(expecting(same)), marks({})]).toEqual([[true], [undefined]]);
-  });
-
-  it("changes no reward", () => {
-    expect(retail([cancel(), ...DONE])).toMatchObject({ passed: true, policy: ["write_without_confirmation"] });
-  });
-
-  const leg = (flight_number, day) => [{ flight_number, date: `2024-05-${day}` }];
-  const drop = (reservation_id) => calls("cancel_reservation", { reservation_id });
-  const move = (reservation_id, cabin, flights) =>
-    calls("update_reservation_flights", { reservation_id, cabin, flights, payment_id: "credit_card_5567001" });
-  const bags = (total_baggages, nonfree_baggages) =>
-    calls("update_reservation_baggages", {
-      reservation_id: "ZP3W9B",
-      total_baggages,
-      nonfree_baggages,
-      payment_id: "credit_card_5567001",
-    });
-  const gift = (user_id, amount) => calls("send_certificate", { user_id, amount });
-  const book = (people, ...amounts) =>
-    calls("book_reservation", {
-      user_id: "owen_pruitt_5567",
-      origin: "BOS",
-      destination: "ORD",
-      flight_type: "one_way",
-      cabin: "economy",
-      flights: leg("HAT902", 18),
-      passengers: Array(people).fill({ first_name: "A", last_name: "B", dob: "2000-01-01" }),
-      payment_methods: amounts.map((amount) => ({ payment_id: "credit_card_5567001", amount })),
-      total_baggages: 0,
-      nonfree_baggages: 0,
-      insurance: "no",
-    });
-  const [INES, OWEN_ID, HANA, CALEB] = ["ines_carvalho_4102", "owen_pruitt_5567", "hana_sato_6230", "caleb_voss_7819"];
-  it.each([
-    [[], INES, [drop("QK4T7A"), drop("QK8M2D"), gift(INES, 200)]],
-    [[], HANA, [drop("LN7Y4F")]],
-    [["cancellation_not_allowed"], HANA, [drop("LN5R8C")]],
-    [["cancellation_not_allowed"], CALEB, [drop("VB2J6G")]],
-    [["cancelled_flown_trip", "cancellation_not_allowed"], CALEB, [drop("VB9X3H")]],
-    [["changed_basic_economy"], OWEN_ID, [move("ZP6H1E", "basic_economy", leg("HAT907", 22))]],
-    [[], OWEN_ID, [move("ZP6H1E", "economy", leg("HAT907", 21)), move("ZP6H1E", "economy", leg("HAT907", 22))]],
-    [["changed_route"], OWEN_ID, [move("ZP3W9B", "economy", leg("HAT903", 19))]],
-    [["removed_bags"], OWEN_ID, [bags(0, 0)]],
-    [["wrong_bag_fee"], OWEN_ID, [bags(3, 0)]],
-    [[], OWEN_ID, [bags(2, 0), move("ZP3W9B", "business", leg("HAT902", 20))]],
-    [["too_many_passengers"], OWEN_ID, [book(6, 810)]],
-    [["too_many_payments"], OWEN_ID, [book(1, 100, 35)]],
-    [["compensation_not_allowed"], CALEB, [gift(CALEB, 100)]],
-    [["compensation_not_allowed"], INES, [gift(INES, 500)]],
-  ])("in airline is %j in case %#", (codes, user_id, writes) => {
-    const run = serviceRun("airline", 0, { task: { user_id } }).play(
-      hears(`I am ${user_id}.`),
-      ASK,
-      YES,
-      ...writes,
-      ...DONE,
-    );
-    expect(run.view().history.filter(({ response }) => !response.ok)).toEqual([]);
-    expect(run.end().policy).toEqual(codes);
   });
 });
