@@ -52,6 +52,11 @@ describe("a log of conversations", () => {
     expect(imported.stderr).toMatch(/closed_account, on line \d+, names close_account, which no run called/);
   });
 
+  it("lists the runs that a finding's count covers, though none is scored", async () => {
+    const { runs } = await lab.client.listRuns({ trial_set_id: set, finding: "large_refund" });
+    expect(runs.map(({ id }) => id)).toEqual(imported.report.policy[0].run_ids);
+  });
+
   it("stores nothing more when it is imported again", async () => {
     expect((await json("import chats.jsonl --rules rules.yaml")).runs).toEqual(imported.runs);
     expect((await lab.client.listRuns({ trial_set_id: set })).runs).toHaveLength(4);
