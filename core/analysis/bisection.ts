@@ -3,6 +3,7 @@ import type { Tally } from "../protocol/report.ts";
 import { counted } from "../protocol/wording.ts";
 import { estimateDrop } from "./drop.ts";
 import { clopperPearson } from "./pass-k.ts";
+import { pooled } from "./tally.ts";
 
 /** The search stops at this confidence, and an action is named from the lower one. */
 const SURE = 0.96;
@@ -74,8 +75,8 @@ export function bisectionOf(
     return { action_sequence, wins: passed, trials: scored, low, high };
   });
   const won = (some: readonly Place[]) => {
-    const [wins, forks] = some.reduce(([a, b], { passed, scored }) => [a + passed, b + scored], [0, 0]);
-    return `${wins} of ${counted(forks, "fork")}`;
+    const { passed, scored } = pooled(some);
+    return `${passed} of ${counted(scored, "fork")}`;
   };
   const unnamed = { action_sequence: null, confidence, points };
 

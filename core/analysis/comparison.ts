@@ -11,7 +11,7 @@ import { findSelection } from "./selection.ts";
 import { tally } from "./tally.ts";
 
 /** A client that knows nothing of `no_verdict` is given an interval that rules nothing out. */
-const UNBOUNDED = { low: -1, high: 1 };
+export const UNBOUNDED = { low: -1, high: 1 };
 
 interface Options {
   /** How many comparisons are made together. The intervals then all hold at once, 95% of the time. */

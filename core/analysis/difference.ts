@@ -2,6 +2,7 @@ import erfcinv from "@stdlib/math-base-special-erfcinv";
 import { sum } from "../protocol/figures.ts";
 import type { Tally } from "../protocol/report.ts";
 import { type Interval, mean } from "./summaries.ts";
+import { rate } from "./tally.ts";
 
 /** One task's results in two sets. Each side has at least one scored trial. */
 export interface Pair {
@@ -94,10 +95,6 @@ function boundary(from: number, to: number, holds: (point: number) => boolean): 
 
 function continuityCorrection(pairs: readonly Pair[]): number {
   return (CONTINUITY_SHARE * mean(pairs.map(({ base, other }) => 1 / base.scored + 1 / other.scored))) / pairs.length;
-}
-
-function rate({ passed, scored }: Tally): number {
-  return passed / scored;
 }
 
 function trials({ base, other }: Pair): number {

@@ -40,22 +40,22 @@ export function estimateDrop(
     Math.min(0.5, EXPECTED_JUMPS / forks.length + SUSPECTED_JUMPS * (suspicion[place] ?? 0)),
   );
   const filtered = filter(forks, jumps);
-  const draws = DRAWS;
+
   const byDrop = new Map<number, { paths: number; totals: Float64Array }>();
   const chances = new Float64Array(forks.length);
-  for (let draw = 0; draw < draws; draw++) {
+  for (let draw = 0; draw < DRAWS; draw++) {
     const drop = drawPath(filtered, jumps, random, chances);
     const group = byDrop.get(drop) ?? { paths: 0, totals: new Float64Array(forks.length) };
     byDrop.set(drop, group);
     group.paths++;
     for (let place = 0; place < forks.length; place++) (group.totals[place] as number) += chances[place] as number;
   }
-  const shareOf = (drop: number) => (byDrop.get(drop)?.paths ?? 0) / draws;
+  const shareOf = (drop: number) => (byDrop.get(drop)?.paths ?? 0) / DRAWS;
   const groups = [...byDrop.values()];
   // A fork is worth the mutual information between its result and the drop.
   const worthAt = (place: number) =>
-    entropy(sum(groups.map(({ totals }) => totals[place] as number)) / draws) -
-    sum(groups.map(({ paths, totals }) => paths * entropy((totals[place] as number) / paths))) / draws;
+    entropy(sum(groups.map(({ totals }) => totals[place] as number)) / DRAWS) -
+    sum(groups.map(({ paths, totals }) => paths * entropy((totals[place] as number) / paths))) / DRAWS;
   return {
     chances: forks.map((_, place) => shareOf(place)),
     hopeless: shareOf(NOWHERE),

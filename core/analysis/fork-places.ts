@@ -17,14 +17,18 @@ export function placesOf(actions: readonly RecordedAction[], forks: readonly Run
       scored: here.filter(({ outcome }) => outcome.passed !== null).length,
     };
   };
-  // An import may record actions after the one that ended it, and no fork can begin there.
-  const lastForkable = actions.filter(({ outcome }) => outcome.status === "active").length + 1;
+  const lastForkable = lastForkPoint(actions);
   const places = actions
     .filter(({ actor, action_sequence }) => actor === "agent" && action_sequence <= lastForkable)
     .map(({ action_sequence }) => placeAt(action_sequence));
   const last = actions.at(-1);
   const stopped = last?.outcome.status === "active" && (last.after_observation.turn ?? "agent") === "agent";
   return stopped ? [...places, { ...placeAt(actions.length + 1), stopped }] : places;
+}
+
+/** An import may record actions after the one that ended it, and no fork can begin there. */
+export function lastForkPoint(actions: readonly RecordedAction[]): number {
+  return actions.filter(({ outcome }) => outcome.status === "active").length + 1;
 }
 
 /** Equal for runs of one agent with one set of settings. A seed draws another sample of the same agent. */

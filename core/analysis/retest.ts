@@ -1,11 +1,10 @@
 import { sha256Hex } from "../protocol/digest.ts";
-import { sum } from "../protocol/figures.ts";
 import type { Comparison, Report, ReportedSet, Tally } from "../protocol/report.ts";
 import type { TrialSet } from "../protocol/trial-set.ts";
-import { compareSets } from "./comparison.ts";
+import { compareSets, UNBOUNDED } from "./comparison.ts";
 import { difference } from "./difference.ts";
 import type { Interval } from "./summaries.ts";
-import { tally } from "./tally.ts";
+import { pooled, tally } from "./tally.ts";
 
 export const MIN_TRIALS = 4;
 /** The sample of passed tasks is as large as the number of failed ones, within these bounds. */
@@ -94,7 +93,7 @@ function unfinished(comparison: Comparison): Comparison {
   const message = "The retest is incomplete, and a verdict needs every run of both arms.";
   return {
     ...comparison,
-    ...(comparison.difference !== null && { low: -1, high: 1 }),
+    ...(comparison.difference !== null && UNBOUNDED),
     verdict: "no_clear_difference",
     no_verdict: { reason: "incomplete", message },
     comparable: false,
@@ -120,9 +119,6 @@ function tasksByResult({ tasks }: Report): { failed: string[]; passed: string[] 
 function resultOn(taskIds: string[], { tasks }: Comparison): GroupResult | null {
   const pairs = tasks.filter(({ task_id }) => taskIds.includes(task_id));
   if (pairs.length === 0) return null;
-  const total = (side: "base" | "other") => ({
-    passed: sum(pairs.map((pair) => pair[side].passed)),
-    scored: sum(pairs.map((pair) => pair[side].scored)),
-  });
+  const total = (side: "base" | "other") => pooled(pairs.map((pair) => pair[side]));
   return { control: total("base"), changed: total("other"), ...difference(pairs) };
 }

@@ -1,6 +1,7 @@
 import { sum } from "../protocol/figures.ts";
 import type { Tally } from "../protocol/report.ts";
 import { difference, type Pair } from "./difference.ts";
+import { pooled, rate } from "./tally.ts";
 
 /** One scored task of a set. `rerun` is the other set's result on it, if that set has one. */
 export interface SetTask extends Tally {
@@ -87,14 +88,6 @@ function neverPassed({ passed }: Tally): boolean {
   return passed === 0;
 }
 
-function rate({ passed, scored }: Tally): number {
-  return passed / scored;
-}
-
 function mirror({ passed, scored }: Tally): Tally {
   return { passed: scored - passed, scored };
-}
-
-function pooled(tallies: readonly Tally[]): Tally {
-  return { passed: sum(tallies.map(({ passed }) => passed)), scored: sum(tallies.map(({ scored }) => scored)) };
 }

@@ -11,7 +11,7 @@ import { injectionFor, rateLimited, unavailable, withInjection } from "./replies
 // FAULT_REVISION, so a change to what this folder draws or replies needs a new revision, with this one kept beside it.
 
 /** After this many failures in a row, a tool takes the next call, so that no rate makes a task impossible. */
-export const MAX_FAILURES_IN_A_ROW = 3;
+const MAX_FAILURES_IN_A_ROW = 3;
 const RATE_LIMIT_CALLS = 3;
 
 /** Plain JSON, which is stored after each action. */
