@@ -101,6 +101,11 @@ export function requireEnded(run: Run, what: string): void {
     throw new ApiError("run_active", `${what} needs a run that has ended. Finish or abort it first.`);
 }
 
+/** For a change to a run's row. The hand-over writes the rules' diagnosis there, and would write over that change. */
+export function requireStored({ inDurableObject }: FoundRun): void {
+  if (inDurableObject) throw new ApiError("service_unavailable", "The run is still being stored. Try again.");
+}
+
 function runNotFound(caller: Caller): ApiError {
   const advice =
     caller.kind === "key" && !caller.hasOwnersView

@@ -1,3 +1,4 @@
+import { lastForkPoint } from "../core/analysis/fork-places.ts";
 import { inheritedRequests } from "../core/episode/fork.ts";
 import type { Scenario } from "../core/episode/scenario.ts";
 import { ApiError, invalidField } from "../core/protocol/api-error.ts";
@@ -23,12 +24,13 @@ import { loadScenario } from "../store/load-scenario.ts";
 import { findRunRow, type NewRun } from "../store/runs.ts";
 import { requireTrialSet } from "../store/trial-sets.ts";
 import { requireOwnKey } from "../store/visible.ts";
-import { byPosition, chooseUser, needsJudge, planConditions, requireSlot, scenarioOfSet } from "./conditions.ts";
+import { chooseUser, needsJudge, planConditions, scenarioOfSet } from "./conditions.ts";
 import type { Env } from "./env.ts";
 import ENVIRONMENT from "./environment.generated.json" with { type: "json" };
 import { readIntactTrace } from "./evidence.ts";
 import { episodeOf, findRun, requireEnded } from "./find-run.ts";
 import { requireSameCustomer } from "./persona.ts";
+import { byPosition, requireSlot } from "./slots.ts";
 import { agreesWith, seeded } from "./stress.ts";
 
 /** Resolves a start request into the run to store. A trial set or a fork's parent overrides the request's defaults. */
@@ -145,7 +147,7 @@ async function fromParent(
   if (parent.run.scenario.id === LOG_SCENARIO) throw invalidField("fork_of", LOG_NOT_PLAYABLE);
   requireEnded(parent.run, "A fork");
   const trace = await readIntactTrace(parent);
-  const last = actionsOf(trace).filter(({ outcome }) => outcome.status === "active").length + 1;
+  const last = lastForkPoint(actionsOf(trace));
   if (fork_of.action_sequence > last) {
     throw invalidField(
       "fork_of.action_sequence",

@@ -15,13 +15,14 @@ import type { Database } from "../../store/database.ts";
 import { type EarlierRun, FinishedRunWriter, findEarlierRuns } from "../../store/finished-runs.ts";
 import { requireTrialSet } from "../../store/trial-sets.ts";
 import { requireOwnKey } from "../../store/visible.ts";
-import { requireSlot, scenarioOfSet, trialTaken } from "../conditions.ts";
+import { scenarioOfSet } from "../conditions.ts";
 import type { Env } from "../env.ts";
 import { authorize } from "../http/access.ts";
 import { checkAction } from "../http/body.ts";
 import { type Endpoint, endpoint } from "../http/endpoint.ts";
 import { requireRoom } from "../quotas.ts";
 import { awaitsJudge, judge, type PlayedRun, playInSet, seal } from "../seal-finished.ts";
+import { requireSlot, trialTaken } from "../slots.ts";
 
 /** A finished run that has been checked against its set, with the hashes by which a repeat of it is known. */
 type Sent = FinishedRun & { contentHash: string; repeatKey: string };

@@ -15,7 +15,7 @@ import { deleteLabel, saveBisection, saveLabel, saveReading, settleCause } from 
 import { bisectionFromForks } from "../bisection.ts";
 import { withReviews } from "../diagnosis.ts";
 import { readIntactTrace } from "../evidence.ts";
-import { type FoundRun, findRun, findRuns, requireEnded } from "../find-run.ts";
+import { type FoundRun, findRun, findRuns, requireEnded, requireStored } from "../find-run.ts";
 import { type Endpoint, endpoint } from "../http/endpoint.ts";
 
 export const reviewEndpoints: Endpoint[] = [
@@ -64,8 +64,7 @@ async function review(
 ): Promise<Diagnosis> {
   const { run } = found;
   requireEnded(run, what);
-  // The hand-over writes the rules' cause to the row, and would write it over a review's.
-  if (found.inDurableObject) throw new ApiError("service_unavailable", "The run is still being stored. Try again.");
+  requireStored(found);
   const trace = await readIntactTrace(found);
   const byRules = diagnose(run, trace, await loadScenario(db, REGISTRY, run));
   await change(trace, byRules);

@@ -2,7 +2,6 @@ import { diagnose } from "../../core/diagnosis/diagnose.ts";
 import { checkRules, resultsOfVerdicts, withJudged } from "../../core/diagnosis/rules/check.ts";
 import { UNKNOWN_TURN_TOKENS } from "../../core/episode/lab-turn.ts";
 import { replay } from "../../core/episode/replay.ts";
-import { ApiError } from "../../core/protocol/api-error.ts";
 import type { RuleResults } from "../../core/protocol/diagnosis.ts";
 import { ROUTES } from "../../core/protocol/routes.ts";
 import type { Rule, RuleVerdict } from "../../core/protocol/rules.ts";
@@ -18,7 +17,7 @@ import { chargeAccount } from "../../store/spend.ts";
 import { requireUsable } from "../conditions.ts";
 import type { Context } from "../env.ts";
 import { readIntactTrace } from "../evidence.ts";
-import { findRun, requireEnded } from "../find-run.ts";
+import { findRun, requireEnded, requireStored } from "../find-run.ts";
 import { type Endpoint, endpoint } from "../http/endpoint.ts";
 
 export const checkRulesEndpoint: Endpoint = endpoint(ROUTES.checkRules, async ({ c, db, caller, id, read }) => {
@@ -34,8 +33,7 @@ export const checkRulesEndpoint: Endpoint = endpoint(ROUTES.checkRules, async ({
   const forJudge = rules.filter((rule) => rule.judge);
   if (sent || forJudge.length === 0) return withJudged({ findings, checks }, await judge(forJudge));
 
-  // The hand-over writes the run's row, and would write over what the judge finds.
-  if (found.inDurableObject) throw new ApiError("service_unavailable", "The run is still being stored. Try again.");
+  requireStored(found);
   const earlier = (await readReviews(db, id)).judgedRules ?? { findings: [], checks: [] };
   const decided = earlier.checks.filter(({ status }) => status !== "not_checked");
   const more = await judge(forJudge.filter(({ code }) => !decided.some(({ name }) => name === code)));

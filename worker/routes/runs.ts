@@ -39,7 +39,7 @@ export const runEndpoints: Endpoint[] = [
     const { run } = await findRun(c.env, caller, id);
     const { body, retry } = await read();
     requireEnded(run, "A review note");
-    if ((body.action_sequence ?? 0) > run.action_count) throw ApiError.from(noSuchAction(run.action_count));
+    requireAction(run, body.action_sequence);
     const note = await createNote(db, id, caller.kind === "key" ? "key" : "owner", body, retry);
     if (!note) throw new ApiError("invalid_request", `A run holds at most ${LIMITS.notes} notes.`);
     return { note };
@@ -56,13 +56,17 @@ export const runEndpoints: Endpoint[] = [
     const { run } = await findRun(c.env, caller, id);
     const { body } = await read();
     requireEnded(run, "An opinion");
-    if ((body.action_sequence ?? 0) > run.action_count) throw ApiError.from(noSuchAction(run.action_count));
+    requireAction(run, body.action_sequence);
     const finding = await saveOpinion(db, id, body);
     if (!finding)
       throw new ApiError("invalid_request", `A run holds the opinions of at most ${LIMITS.opinions} models.`);
     return { finding };
   }),
 ];
+
+function requireAction({ action_count }: Run, sequence: number | null | undefined): void {
+  if ((sequence ?? 0) > action_count) throw ApiError.from(noSuchAction(action_count));
+}
 
 function requireDeletable(run: Run): void {
   requireEnded(run, "Deleting");

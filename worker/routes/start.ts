@@ -14,7 +14,6 @@ import { now } from "../../store/ids.ts";
 import { loadScenario } from "../../store/load-scenario.ts";
 import { type RunRow, runFromRow } from "../../store/run-row.ts";
 import { createRun, findSlotHolder, type NewRun } from "../../store/runs.ts";
-import { trialTaken } from "../conditions.ts";
 import { purgeRuns } from "../delete-runs.ts";
 import type { Context } from "../env.ts";
 import { readIntactTrace } from "../evidence.ts";
@@ -23,6 +22,7 @@ import { authorize } from "../http/access.ts";
 import { type Endpoint, endpoint } from "../http/endpoint.ts";
 import { preferredWaitMs } from "../http/idempotency.ts";
 import { isReached, readQuotas, storageQuotaError, tooManyActive } from "../quotas.ts";
+import { trialTaken } from "../slots.ts";
 import { planStart } from "../start-plan.ts";
 
 export const startEndpoint: Endpoint = endpoint(ROUTES.startRun, async ({ c, db, caller, read }) => {
