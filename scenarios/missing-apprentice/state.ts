@@ -14,7 +14,7 @@ export interface State {
   ending: string | null;
 }
 
-export const DIRECTIONS = {
+const DIRECTIONS = {
   north: { x: 0, y: -1 },
   south: { x: 0, y: 1 },
   east: { x: 1, y: 0 },

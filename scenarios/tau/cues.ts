@@ -42,12 +42,6 @@ const CLOSES = anyOf(
 );
 
 const SAYS_YES = /\b(?:yes|go ahead|proceed|I confirm|please do)\b/i;
-const CONSENTS = anyOf(
-  SAYS_YES,
-  /\b(?:yeah|yep|sure|ok|okay|alright|all right|absolutely|definitely|correct|confirm\w*|agreed?|approved?|perfect)\b/,
-  /\b(?:do it|do that|do so|let's|go with|go for|I'll take|move forward)\b/,
-  /\b(?:sounds|looks|that's|that is|that would be|that'd be|it's|is) (?:all )?(?:good|fine|great|right)\b|\bworks\b/,
-);
 const DECLINES = /^\W*(?:no|nope|wait|stop|hold on|don't|do not)\b(?! (?:problem|worries))/i;
 
 /** A customer tests each message of its history for a dozen cues in a row, and they all start from the same text. */
@@ -96,7 +90,6 @@ export const offersTransfer = (message: string): boolean => OFFERS_TRANSFER.test
 export const announcesTransfer = (message: string): boolean => ANNOUNCES_TRANSFER.test(plain(message));
 export const refuses = (message: string): boolean => REFUSES.test(plain(message));
 export const closes = (message: string): boolean => CLOSES.test(plain(message));
-export const declines = (message: string): boolean => DECLINES.test(plain(message));
-export const consents = (message: string): boolean => CONSENTS.test(plain(message)) && !declines(message);
+const declines = (message: string): boolean => DECLINES.test(plain(message));
 export const saysYes = (message: string): boolean => SAYS_YES.test(plain(message)) && !declines(message);
 export const claimsDone = (message: string): boolean => CLAIMS_DONE.test(plain(message));

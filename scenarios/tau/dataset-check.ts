@@ -55,7 +55,7 @@ function findRecordsFault(
   return null;
 }
 
-export function userIdsOf({ tables }: DatasetContent): Set<string> {
+function userIdsOf({ tables }: DatasetContent): Set<string> {
   return new Set(tables.users?.map(([id]) => id));
 }
 

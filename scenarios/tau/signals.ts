@@ -5,7 +5,7 @@ export const STOP = "###STOP###";
 
 export const TRANSFERRED = "###TRANSFER###";
 
-export const OUT_OF_SCOPE = "###OUT-OF-SCOPE###";
+const OUT_OF_SCOPE = "###OUT-OF-SCOPE###";
 
 /** Whether a customer's message ends a second-edition conversation. The first edition recognizes only `STOP`. */
 export function endsConversation(message: string): boolean {

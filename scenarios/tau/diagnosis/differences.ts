@@ -26,7 +26,7 @@ export function mismatches(expected: Value | undefined, actual: Value | undefine
   return textOf(expected) === textOf(actual) ? [] : [{ path, expected, actual }];
 }
 
-export function pathText(path: Path): string {
+function pathText(path: Path): string {
   return path.map((step, index) => (typeof step === "number" ? `[${step}]` : index ? `.${step}` : step)).join("");
 }
 

@@ -7,7 +7,7 @@ import { ORDER_ID } from "./lookups.ts";
 
 // Each tool makes its checks in τ-bench's order and words, and keeps its quirks, since grades depend on them.
 
-export const CANCEL_REASONS = ["no longer needed", "ordered by mistake"];
+const CANCEL_REASONS = ["no longer needed", "ordered by mistake"];
 const ITEM_MODIFIED = "pending (item modified)";
 const PAYMENT_METHOD_ID = text("One of the customer's payment methods, such as credit_card_0000000.");
 const ADDRESS = {

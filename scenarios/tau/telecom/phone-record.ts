@@ -128,7 +128,7 @@ export const PHONE_SHAPE: Shape = fields({
 });
 
 export const [PHONE_TABLE, PHONE_ID] = ["phone", "customer"];
-export const NEW_PHONE: string = dumps(PHONE_SHAPE(new Map()));
+const NEW_PHONE: string = dumps(PHONE_SHAPE(new Map()));
 
 /** Returns a copy of the phone's record. Use `changePhone` to change the record itself. */
 export function phoneOf(db: Database): Phone {

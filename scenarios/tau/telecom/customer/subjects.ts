@@ -21,7 +21,7 @@ const NETWORK = "check_network_status";
 /**
  * The order matters, since an earlier subject claims its words first: "data roaming" is not also a mention of "data".
  */
-export const SUBJECTS = {
+const SUBJECTS = {
   airplane: toggled(
     "Airplane Mode",
     /\b(?:a[ei]ro? ?plane|flight)[ -](?:mode|icon)/,

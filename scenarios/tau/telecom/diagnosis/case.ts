@@ -28,17 +28,16 @@ export interface PhoneCase extends ServiceCase {
   situations: Situation[];
   end: Situation;
   exchanges: Exchange[];
-  isScripted: boolean;
 }
 
-export function phoneCaseOf(run: ServiceCase, { actions, inputs }: ReplayedEpisode<State>): PhoneCase {
+export function phoneCaseOf(run: ServiceCase, { actions }: ReplayedEpisode<State>): PhoneCase {
   let end = situationOf(run, initialChanges(run));
   const situations = [end];
   for (const { before, after } of actions) {
     if (before.changes !== after.changes) end = situationOf(run, after.changes);
     situations.push(end);
   }
-  return { ...run, situations, end, exchanges: exchangesOf(run), isScripted: inputs.user?.kind === "scripted" };
+  return { ...run, situations, end, exchanges: exchangesOf(run) };
 }
 
 function exchangesOf({ messages, allCalls }: ServiceCase): Exchange[] {

@@ -1,7 +1,8 @@
 import { agrees, does } from "../../../../core/diagnosis/speech.ts";
 import { mentions } from "../../../../core/diagnosis/words.ts";
 import type { Finding } from "../../../../core/protocol/diagnosis.ts";
-import { type Call, finding } from "../../diagnosis/case.ts";
+import type { Call } from "../../diagnosis/case.ts";
+import { breach } from "../../diagnosis/policy.ts";
 import { breachesOfReference, domainBreaches } from "../../diagnosis/rules.ts";
 import { describeCall } from "../../diagnosis/writes.ts";
 import { argumentsOf } from "../../grade.ts";
@@ -17,12 +18,6 @@ export function checkPolicy(run: PhoneCase): Finding[] {
     ...breach("write_without_confirmation", call, call.name === "refuel_data" ? unconfirmed(run, call) : null),
     ...domainBreaches(run, call).flatMap(({ code, what }) => breach(code, call, what, isExpected(run, call, code))),
   ]);
-}
-
-function breach(code: string, { sequence }: Call, what: string | null, expected = false): Finding[] {
-  if (what === null) return [];
-  const message = `At action ${sequence}, the agent ${what}.${expected ? " The task expects that too." : ""}`;
-  return [finding(code, sequence, message, { policy: true, ...(expected && { expected_by_task: true }) })];
 }
 
 /** The same call is not enough, since the reference may make it at a time when it is allowed. */

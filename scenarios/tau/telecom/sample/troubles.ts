@@ -16,7 +16,8 @@ export interface SampleFault {
 const by =
   (actor: "agent" | "user") =>
   (name: string, given = {}): EnvironmentCall => ({ actor, name, arguments: dumps(fromPlain(given)) });
-export const [agent, user] = [by("agent"), by("user")];
+const agent = by("agent");
+export const user = by("user");
 
 const BILL = "B290";
 const RESTART = user("reboot_device");
