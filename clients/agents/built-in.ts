@@ -54,12 +54,17 @@ export const BUILT_IN_AGENTS = {
 } satisfies Record<string, BuiltIn>;
 export type AgentName = keyof typeof BUILT_IN_AGENTS;
 
+/** Whether an agent of this name plays the solution, and so needs this machine's copy of the data set. */
+export function playsSolution(name: string | undefined): boolean {
+  return name === "oracle" || name === "flaky";
+}
+
 function solverOf(baselines: Baselines, task: KnownTask, random: Random, slipRate: number): Policy {
   return seeingThroughFaults(baselines.solver(task, random, slipRate), task.scenario);
 }
 
 /** Creates a scripted agent. Its random choices depend only on `options.seed` and `trial`, so they can be repeated. */
-export function builtInAgent(name: AgentName, options: AgentOptions, trial: string): Agent {
+function builtInAgent(name: AgentName, options: AgentOptions, trial: string): Agent {
   async function policyFor(run: Run): Promise<Policy> {
     const build = REGISTRY.closestTo(run.scenario);
     if (!build?.baselines) throw new Error(`This command has no built-in agents for ${run.scenario.id}.`);

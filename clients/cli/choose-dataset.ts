@@ -1,4 +1,5 @@
 import { isBuiltIn } from "../../core/protocol/dataset.ts";
+import { sum } from "../../core/protocol/figures.ts";
 import { counted } from "../../core/protocol/wording.ts";
 import type { EditionName } from "../../scenarios/tau/wire.ts";
 import type { Client } from "../../sdk/client.ts";
@@ -13,7 +14,7 @@ export async function resolveDataset(client: Client, name: string, scenarioId: s
     ({ id, scenario_id }) => id === name || scenario_id === scenarioId,
   );
   if (dataset && older.length > 0) {
-    const tasks = Object.values(dataset.task_counts).reduce((sum, count) => sum + count, 0);
+    const tasks = sum(Object.values(dataset.task_counts));
     notice(
       `Using ${dataset.id}, with ${counted(tasks, "task")}, the latest for ${scenarioId}. For another, see: tavernbench datasets list`,
     );

@@ -1,7 +1,8 @@
 import type { Turn } from "../../core/episode/turns.ts";
 import type { Actor } from "../../core/protocol/action.ts";
-import { blamesNobody, confidenceText, otherFindings } from "../../core/protocol/cause-wording.ts";
+import { confidenceText, otherFindings } from "../../core/protocol/cause-wording.ts";
 import { type Diagnosis, type Finding, faultText } from "../../core/protocol/diagnosis.ts";
+import { blameText } from "./diagnosis-text.ts";
 import { bold, dim, red, wrap } from "./output.ts";
 
 const SPEAKERS: Record<Actor, string> = { agent: "Agent", user: "Customer", judge: "Judge" };
@@ -50,6 +51,6 @@ function marksOf(diagnosis: Diagnosis): { at: number | null; text: string }[] {
 }
 
 function causeText(cause: Finding): string {
-  const about = [blamesNobody(cause) ? "nobody is blamed" : `owner: ${cause.owner}`, confidenceText(cause)];
+  const about = [blameText(cause), confidenceText(cause)];
   return `Cause, ${cause.code} (${about.filter(Boolean).join(", ")}): ${cause.message}`;
 }

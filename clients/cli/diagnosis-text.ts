@@ -27,6 +27,10 @@ export function verdictText(verdict: Diagnosis["verdict"]): string {
   return { passed: green, failed: red, unscored: bold }[verdict](verdict);
 }
 
+export function blameText(cause: Finding): string {
+  return blamesNobody(cause) ? "nobody is blamed" : `owner: ${cause.owner}`;
+}
+
 /** Formats a diagnosis for the terminal: where the run went wrong, why, and what would have worked. */
 export function diagnosisText(diagnosis: Diagnosis, margin = 0): string {
   const {
@@ -79,7 +83,7 @@ export function diagnosisText(diagnosis: Diagnosis, margin = 0): string {
 
   const { ability, warning, would_have_worked, fault_type } = cause.details;
   const about = [
-    blamesNobody(cause) ? "nobody is blamed" : `owner: ${cause.owner}`,
+    blameText(cause),
     confidenceText(cause),
     ability && `ability: ${ability.replaceAll("_", " ")}`,
     fault_type && `τ-bench's type: ${fault_type}`,

@@ -7,7 +7,7 @@ import { describeProblem, problemOfStep } from "../domains/problems.ts";
 import { datasetOf, hasResult, playReferences, requireValid } from "../domains/references.ts";
 import { withTools } from "../domains/serve.ts";
 import { FileError } from "../formats/file-error.ts";
-import { saveCopy } from "../runner/dataset-copies.ts";
+import { saveAndUpload } from "../runner/dataset-copies.ts";
 import type { RunnerOptions } from "../runner/run-set.ts";
 import { isPythonAgent } from "./agent/own-module.ts";
 import { showOutputOf } from "./agent/show-output.ts";
@@ -93,9 +93,7 @@ export async function uploadDomain(client: Client, domain: OpenDomain): Promise<
 
   const content = datasetOf(domain, steps);
   requireValid(content);
-  const id = await saveCopy(content);
-  if (!(await client.listDatasets()).some((dataset) => dataset.id === id)) await client.addDataset(content);
-  return id;
+  return saveAndUpload(client, content);
 }
 
 /** To go on with a set or a run, the tools and the records must be the ones that it began with. */

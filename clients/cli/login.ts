@@ -4,16 +4,15 @@ import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { newApiKey } from "../../core/protocol/credentials.ts";
 import { sha256Hex } from "../../core/protocol/digest.ts";
-import { LIMITS } from "../../core/protocol/limits.ts";
 import type { Login, LoginProgress } from "../../core/protocol/login.ts";
 import { ROUTES } from "../../core/protocol/routes.ts";
-import { clipped } from "../../core/protocol/wording.ts";
 import { Client, USER_AGENT } from "../../sdk/client.ts";
 import { TavernBenchError, TypedError } from "../../sdk/errors.ts";
 import { loginFile, savedLogin } from "../../sdk/saved-login.ts";
 import { Transport } from "../../sdk/transport.ts";
 import { withFile } from "../formats/file-error.ts";
 import { prepareToWrite, writePrivateFile } from "../formats/files.ts";
+import { asLabel } from "../formats/label.ts";
 import { LoginError } from "./errors.ts";
 
 const POLL_MS = 1000;
@@ -36,7 +35,7 @@ export async function logIn(host: string, show: (code: string) => Promise<void>)
 
   const apiKey = newApiKey();
   const lab = new Transport(host, { "User-Agent": USER_AGENT }, {});
-  const label = clipped(`tavernbench on ${hostname()}`, LIMITS.labelChars);
+  const label = asLabel(`tavernbench on ${hostname()}`);
   const { id, code } = await lab.send(ROUTES.startLogin, { body: { label, key_sha256: sha256Hex(apiKey) } });
   await show(code);
   let status: LoginProgress["status"] = "pending";

@@ -1,14 +1,14 @@
 import { sameJson } from "../../core/protocol/canonical-json.ts";
 import { randomHex } from "../../core/protocol/digest.ts";
-import { LIMITS } from "../../core/protocol/limits.ts";
 import type { ReportedSet } from "../../core/protocol/report.ts";
 import type { TrialSet, TrialSetRequest } from "../../core/protocol/trial-set.ts";
-import { clipped } from "../../core/protocol/wording.ts";
 import { findDomain } from "../../scenarios/tau/builds.ts";
 import { OWN_SCENARIO } from "../../scenarios/tau/wire.ts";
 import { DEFAULT_SCENARIO } from "../../sdk/wire.ts";
+import { playsSolution } from "../agents/built-in.ts";
 import type { Purse } from "../agents/model/player.ts";
 import type { OpenDomain } from "../domains/open.ts";
+import { asLabel } from "../formats/label.ts";
 import { requireCopy } from "../runner/dataset-copies.ts";
 import type { RunnerOptions } from "../runner/run-set.ts";
 import { budgetOf, usageSoFar } from "./agent/budget.ts";
@@ -97,7 +97,7 @@ async function prepareAgent(
   await checkUser(lab, earlier?.trial_set.user ?? userOf(flags), flags);
   const domain = findDomain(earlier?.trial_set.scenario_id ?? flags.scenario ?? DEFAULT_SCENARIO);
   if (domain && flags.dataset) flags.dataset = await resolveDataset(lab.client, flags.dataset, domain.id);
-  if (domain && ["oracle", "flaky"].includes(String(flags.agent))) await requireCopy(domain, flags.dataset);
+  if (domain && playsSolution(flags.agent)) await requireCopy(domain, flags.dataset);
   const resumed = earlier && { ...earlier.trial_set, used: await usageSoFar(lab.client, earlier) };
   return { flags, options: withDomain(await chooseAgent(flags, signal, resumed, purse), own) };
 }
@@ -129,5 +129,5 @@ function requestFor(flags: RunFlags, { configuration }: RunnerOptions): TrialSet
 
 /** Such as "flaky, persona=pushy". The agent is not named twice if it is what varies. */
 function labelIn({ label }: TrialSetRequest, name: string): string {
-  return clipped(name.includes(label) ? name : `${label}, ${name}`, LIMITS.labelChars - 1);
+  return asLabel(name.includes(label) ? name : `${label}, ${name}`);
 }

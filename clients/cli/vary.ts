@@ -6,6 +6,7 @@ import { clipped, shellWord } from "../../core/protocol/wording.ts";
 import { isPlainUrl } from "../agents/deployed/endpoint.ts";
 import { describeCommand } from "../agents/own/fingerprint.ts";
 import { isPlain } from "../agents/own/secrets.ts";
+import { asLabel } from "../formats/label.ts";
 import { takesModel } from "./agent/choose.ts";
 import { addAgentFlags, withoutModelFlags } from "./agent/flags.ts";
 import { UsageError } from "./errors.ts";
@@ -62,7 +63,7 @@ export function conditionsOf(flags: RunFlags, command: Command): Condition[] {
     const own = Object.fromEntries(choices.flatMap(({ key, value }) => (value === undefined ? [] : [[key, value]])));
     const merged = { ...shared, ...own };
     return {
-      name: clipped(choices.map(({ text }) => text).join(", "), LIMITS.labelChars - 1),
+      name: asLabel(choices.map(({ text }) => text).join(", ")),
       flags: keys.includes("agent") ? flagsForItsAgent(merged) : merged,
     };
   });

@@ -46,5 +46,3 @@ function toolsOfFolder({ files, tables }: Draft, python: string): ToolSource {
   const file = resolve(files.tools);
   return /\.py$/i.test(file) ? { kind: "python", file, python, tables } : { kind: "typescript", file, tables };
 }
-
-/** That of the active virtual environment, even if something else is ahead of it on the PATH. */

@@ -2,6 +2,7 @@ import type { ToolAnswer } from "../../core/protocol/tool-calls.ts";
 import type { Client } from "../../sdk/client.ts";
 import { TypedError } from "../../sdk/errors.ts";
 import type { Configuration } from "../runner/configuration.ts";
+import { alsoStopping } from "../runner/configuration.ts";
 import type { ToolHosts } from "./hosts/pool.ts";
 
 const MAX_FAILURES = 3;
@@ -12,10 +13,7 @@ export function withTools({ play, brake, ...configuration }: Configuration, host
   let stopped: string | null = null;
   return {
     ...configuration,
-    brake: {
-      mayStart: async () => ((await brake?.mayStart()) ?? true) && stopped === null,
-      reason: () => stopped ?? brake?.reason() ?? null,
-    },
+    brake: alsoStopping(brake, () => stopped),
     async play(episode) {
       const outcome = await whileServing(episode.client, episode.view.run.id, hosts, (toolTimeMs) =>
         play({ ...episode, toolTimeMs }),

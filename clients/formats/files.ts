@@ -58,6 +58,11 @@ export function readTextFile(path: string): Promise<string> {
   return readAs(path, decodeText);
 }
 
+/** Reads text whose lines may end in CRLF or CR, and ends each in LF. */
+export async function readPlainText(path: string): Promise<string> {
+  return (await readTextFile(path)).replace(/\r\n?/g, "\n");
+}
+
 export function readJsonFile(path: string): Promise<unknown> {
   return readAs(path, (bytes) => decodeJson(decodeText(bytes)));
 }

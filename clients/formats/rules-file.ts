@@ -17,7 +17,7 @@ import { type Rule, SentRules } from "../../core/protocol/rules.ts";
 import { findSchemaFault } from "../../core/protocol/schema-fault.ts";
 import { clipped } from "../../core/protocol/wording.ts";
 import { FileError } from "./file-error.ts";
-import { readTextFile } from "./files.ts";
+import { readPlainText } from "./files.ts";
 
 const KEYS = ["code", "policy", "tools", "forbid", "judge"];
 const MAX_FILE_KIB = 256;
@@ -47,7 +47,7 @@ interface Source {
 
 /** Reads a `rules.yaml`. The error for a mistake names its line and the remedy. */
 export async function readRulesFile(path: string): Promise<Rule[]> {
-  const source = parse(path, await readTextFile(path));
+  const source = parse(path, await readPlainText(path));
   const { contents } = source.document;
   if (contents === null || (isScalar(contents) && contents.value === null)) return [];
   if (!isSeq<Node>(contents)) throw source.fault(startOf(contents), `the file should be a list of rules. ${LAY_OUT}.`);
@@ -70,9 +70,7 @@ export async function readRulesFile(path: string): Promise<Rule[]> {
   return rules;
 }
 
-function parse(path: string, written: string): Source {
-  // The parser takes CRLF for the end of a line, but not a lone CR.
-  const text = written.replace(/\r\n?/g, "\n");
+function parse(path: string, text: string): Source {
   const lineCounter = new LineCounter();
   const lineAt = (offset: number) => Math.max(1, lineCounter.linePos(offset).line);
   const fault = (offset: number, problem: string) => new FileError(`${path}, line ${lineAt(offset)}: ${problem}`);

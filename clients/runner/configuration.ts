@@ -48,3 +48,11 @@ export interface Brake {
   /** Returns why the brake stopped the set, or null if it has not. */
   reason(): string | null;
 }
+
+/** Adds one more reason to stop, which is null until there is one, to whatever brake a configuration has. */
+export function alsoStopping(brake: Brake | undefined, reason: () => string | null): Brake {
+  return {
+    mayStart: async () => ((await brake?.mayStart()) ?? true) && reason() === null,
+    reason: () => reason() ?? brake?.reason() ?? null,
+  };
+}

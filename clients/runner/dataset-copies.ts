@@ -12,6 +12,7 @@ import { type LoadedDataset, loadDataset, taskContext } from "../../scenarios/ta
 import type { Domain, SampledDomain, TaskContext } from "../../scenarios/tau/domain.ts";
 import { ownDomain } from "../../scenarios/tau/own/domain.ts";
 import { DatasetContent } from "../../scenarios/tau/wire.ts";
+import type { Client } from "../../sdk/client.ts";
 import { FileError, withFile } from "../formats/file-error.ts";
 import { readJsonFile, writePrivateFile } from "../formats/files.ts";
 import { homeFolder } from "./home.ts";
@@ -31,6 +32,13 @@ export async function saveCopy(content: Content): Promise<string> {
   const { id, text } = identify(content);
   await withFile(`use ${homeFolder()} as a data folder`, () => mkdir(homeFolder(), { recursive: true, mode: 0o700 }));
   await writePrivateFile(pathOf(id), text);
+  return id;
+}
+
+/** Keeps a copy, and gives the lab the data set unless it has it. Returns its id. */
+export async function saveAndUpload(client: Client, content: Content): Promise<string> {
+  const id = await saveCopy(content);
+  if (!(await client.listDatasets()).some((dataset) => dataset.id === id)) await client.addDataset(content);
   return id;
 }
 

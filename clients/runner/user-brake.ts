@@ -1,4 +1,5 @@
 import type { Configuration } from "./configuration.ts";
+import { alsoStopping } from "./configuration.ts";
 
 const MAX_FAILURES = 3;
 
@@ -12,10 +13,7 @@ export function withUserBrake({ play, brake, ...configuration }: Configuration):
   let stopped: string | null = null;
   return {
     ...configuration,
-    brake: {
-      mayStart: async () => ((await brake?.mayStart()) ?? true) && stopped === null,
-      reason: () => stopped ?? brake?.reason() ?? null,
-    },
+    brake: alsoStopping(brake, () => stopped),
     async play(episode) {
       const { status, outcome: atStart } = episode.view.run;
       const outcome = status === "active" ? await play(episode) : atStart;

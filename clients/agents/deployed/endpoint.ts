@@ -2,10 +2,9 @@ import { Buffer } from "node:buffer";
 import { unescape as percentDecoded } from "node:querystring";
 import { maskCredentials } from "../../../core/protocol/credentials.ts";
 import { sha256Hex } from "../../../core/protocol/digest.ts";
-import { LIMITS } from "../../../core/protocol/limits.ts";
-import { clipped } from "../../../core/protocol/wording.ts";
 import { isLoopback } from "../../../sdk/client.ts";
 import { ConfigurationError } from "../../../sdk/errors.ts";
+import { asLabel } from "../../formats/label.ts";
 import { secretsIn } from "../own/secrets.ts";
 
 export const KEY_VARIABLE = "TAVERNBENCH_AGENT_API_KEY";
@@ -37,7 +36,7 @@ export function endpointOf(text: string, env: NodeJS.ProcessEnv): Endpoint {
   if ((key || login || inQuery.length > 0) && url.protocol === "http:" && !isLoopback(url))
     throw new ConfigurationError("--agent-url must use https, unless it is on loopback: http would expose its key.");
 
-  const name = clipped(maskCredentials(url.origin + url.pathname, key ? [key] : []), LIMITS.labelChars - 1);
+  const name = asLabel(maskCredentials(url.origin + url.pathname, key ? [key] : []));
   return {
     url: new URL(url.origin + url.pathname + url.search),
     headers: key ? keyHeader(key, env) : login ? { Authorization: `Basic ${login}` } : {},

@@ -12,7 +12,7 @@ import { playRun } from "../../runner/play-run.ts";
 import type { Echo } from "./command.ts";
 import { CrashBrake } from "./crash-brake.ts";
 import { Program, type ProgramOptions } from "./program.ts";
-import { DIST, PYTHON_REMEDY, startPython } from "./python.ts";
+import { DIST, pythonNotStarted, startPython } from "./python.ts";
 
 /** A user's agent that is loaded by a host of ours: module-host.ts, or for Python, tavernbench/_host/agent.py. */
 export type ModuleSource =
@@ -54,7 +54,7 @@ export async function checkModule(
   await host.stop();
   if (loaded) return loaded;
   if (host.child.pid === undefined && source.kind !== "typescript")
-    return { fault: `"${source.python}" could not be started (${host.takeStderr()}). ${PYTHON_REMEDY}` };
+    return { fault: pythonNotStarted(source.python, host) };
   return { fault: host.withStderr(givenUp.aborted ? OUT_OF_TIME : "It failed as it was loaded.") };
 }
 

@@ -56,11 +56,16 @@ export class Program {
 
   /** Returns the error to end a run with when the program has exited and left that run active. */
   failure(): Error {
-    const { exitCode, signalCode, pid } = this.child;
+    const { exitCode, pid } = this.child;
     if (pid === undefined) return new Outage(this.withStderr("The program could not be started."));
     if (exitCode === OUTAGE_EXIT_CODE) return new Outage(this.withStderr("The program reported an outage."));
-    const how = signalCode ? `was killed by ${signalCode}` : `exited with code ${exitCode}`;
-    return new Error(this.withStderr(`The program ${how} while the run was active.`));
+    return new Error(this.withStderr(`The program ${this.howEnded()} while the run was active.`));
+  }
+
+  /** Completes a sentence about a program that has ended, such as "exited with code 1". */
+  howEnded(): string {
+    const { exitCode, signalCode } = this.child;
+    return signalCode ? `was killed by ${signalCode}` : `exited with code ${exitCode}`;
   }
 
   withStderr(message: string): string {

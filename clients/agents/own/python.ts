@@ -5,8 +5,9 @@ import { Program, type ProgramOptions } from "./program.ts";
 /** In the bundle this code is in dist/ itself. Tests import it from its source. */
 export const DIST = import.meta.url.endsWith(".ts") ? join(import.meta.dirname, "../../../dist") : import.meta.dirname;
 export const PYTHON_PATH = join(DIST, "python");
-export const PYTHON_REMEDY = "Name an interpreter of Python 3.9 or later with --python.";
+const PYTHON_REMEDY = "Name an interpreter of Python 3.9 or later with --python.";
 
+/** That of the active virtual environment, even if something else is ahead of it on the PATH. */
 export function defaultPython(): string {
   const { VIRTUAL_ENV, CONDA_PREFIX } = process.env;
   const inEnvironment = [VIRTUAL_ENV, CONDA_PREFIX].flatMap((folder) => (folder ? join(folder, "bin/python") : []));
@@ -25,4 +26,9 @@ main()`;
   // A relative path is the caller's, and would otherwise be looked up from the program's own working directory.
   const file = python.includes("/") ? resolve(python) : python;
   return new Program(file, ["-c", bootstrap, ...args, PYTHON_PATH], { ...options, env });
+}
+
+/** Says why an interpreter never ran. Its program must have ended. */
+export function pythonNotStarted(python: string, program: Program): string {
+  return `"${python}" could not be started (${program.takeStderr()}). ${PYTHON_REMEDY}`;
 }

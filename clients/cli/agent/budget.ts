@@ -3,6 +3,7 @@ import type { Budget } from "../../../core/protocol/trial-set.ts";
 import { readUsage, totalUsage } from "../../../core/protocol/usage.ts";
 import type { Pricing } from "../../../models/prices.ts";
 import type { Client } from "../../../sdk/client.ts";
+import { AgentError, UsageError } from "../errors.ts";
 import type { AgentFlags } from "./flags.ts";
 
 /** The cap and the price that are in force: each is its flag's, or else the one that the set has recorded. */
@@ -10,7 +11,7 @@ export function budgetOf({ maxCost, price }: AgentFlags, recorded?: Budget): Bud
   if (maxCost === undefined && !price) return recorded;
   return {
     ...recorded,
-    ...(maxCost !== undefined && { max_cost_microusd: Math.min(Math.round(maxCost * 1e6), Number.MAX_SAFE_INTEGER) }),
+    ...(maxCost !== undefined && { max_cost_microusd: capMicrousd(maxCost) }),
     ...(price && { price: { input: price[0], output: price[1] } }),
   };
 }
@@ -29,4 +30,16 @@ export async function usageSoFar(client: Client, { trial_set, report }: Reported
 export function costMicrousd(usage: Usage, pricing: Pricing): number {
   const tokens = { input_tokens: usage.input_tokens ?? 0, output_tokens: usage.output_tokens ?? 0 };
   return usage.cost_microusd ?? pricing(tokens) ?? 0;
+}
+
+export function capMicrousd(maxCost: number): number {
+  return Math.min(Math.round(maxCost * 1e6), Number.MAX_SAFE_INTEGER);
+}
+
+export function unknownPrice(model: string): UsageError {
+  return new UsageError(`--max-cost needs a price, and that of ${model} is unknown. Give it with --price.`);
+}
+
+export function noTokenCounts(model: string): AgentError {
+  return new AgentError(`--max-cost needs token counts, and ${model} gave none.`);
 }

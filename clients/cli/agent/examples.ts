@@ -2,14 +2,14 @@ import { extname } from "node:path";
 import { isJsonObject } from "../../../core/protocol/json.ts";
 import { parseJson } from "../../../core/protocol/parse-json.ts";
 import { FileError } from "../../formats/file-error.ts";
-import { readJsonFile, readTextFile } from "../../formats/files.ts";
+import { readJsonFile, readPlainText } from "../../formats/files.ts";
 
 /**
  * Reads few-shot examples. A .txt or .md file is a single example. Any other file holds JSON Lines or one JSON array,
  * whose items are strings or, as in τ-bench's files, objects with the text in `messages_display`.
  */
 export async function readExamples(path: string): Promise<string[]> {
-  const text = (await readTextFile(path)).replace(/\r\n?/g, "\n");
+  const text = await readPlainText(path);
   if (text.trim() === "") throw new FileError(`Cannot read ${path}: it is empty.`);
   if ([".txt", ".md"].includes(extname(path).toLowerCase())) return [text.trim()];
 

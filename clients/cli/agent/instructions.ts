@@ -6,7 +6,7 @@ import { LIMITS } from "../../../core/protocol/limits.ts";
 import type { Run } from "../../../core/protocol/run.ts";
 import type { Client } from "../../../sdk/client.ts";
 import { FileError } from "../../formats/file-error.ts";
-import { readTextFile } from "../../formats/files.ts";
+import { readPlainText } from "../../formats/files.ts";
 import type { Configuration } from "../../runner/configuration.ts";
 import { UsageError } from "../errors.ts";
 import type { Earlier } from "./choose.ts";
@@ -71,7 +71,7 @@ export function shortHash(hash: string): string {
 
 /** Line endings and the space around the text are left out of it, so that an editor's habits never change its hash. */
 async function readInstructions(path: string): Promise<string> {
-  const text = (await readTextFile(path)).replace(/\r\n?/g, "\n").trim();
+  const text = (await readPlainText(path)).trim();
   if (text === "") throw new FileError(`Cannot use ${path}: it is empty.`);
   if (!AddedInstructions.safeParse(text).success)
     throw new FileError(`Cannot use ${path}: it is over ${LIMITS.instructionsChars.toLocaleString("en")} characters.`);

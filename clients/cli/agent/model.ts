@@ -1,8 +1,6 @@
 import { digestOf } from "../../../core/protocol/digest.ts";
-import { LIMITS } from "../../../core/protocol/limits.ts";
 import { COMPATIBLE } from "../../../core/protocol/run.ts";
 import { NO_USAGE } from "../../../core/protocol/usage.ts";
-import { clipped } from "../../../core/protocol/wording.ts";
 import { compatibleModel } from "../../../models/compatible.ts";
 import { type Model, ModelSetupError } from "../../../models/connection.ts";
 import { flatPrice } from "../../../models/prices.ts";
@@ -13,10 +11,11 @@ import type { ModelAgentOptions } from "../../agents/model/agent.ts";
 import { type ModelSetup, modelPlayer, type Purse } from "../../agents/model/player.ts";
 import { STRATEGIES } from "../../agents/model/strategies.ts";
 import type { Strategy } from "../../agents/model/strategy.ts";
+import { asLabel } from "../../formats/label.ts";
 import type { Configuration } from "../../runner/configuration.ts";
-import { AgentError, UsageError } from "../errors.ts";
+import { UsageError } from "../errors.ts";
 import { notice, printable } from "../output.ts";
-import { budgetOf, costMicrousd } from "./budget.ts";
+import { budgetOf, costMicrousd, noTokenCounts, unknownPrice } from "./budget.ts";
 import { checkModel } from "./check-model.ts";
 import type { Earlier } from "./choose.ts";
 import { readExamples } from "./examples.ts";
@@ -74,7 +73,7 @@ export async function configureModel(
   };
 
   const { version, sent, usage } = await checkModel(setup, signal);
-  if (setup.budget && !usage) throw new AgentError(`--max-cost needs token counts, and ${model.name} gave none.`);
+  if (setup.budget && !usage) throw noTokenCounts(model.name);
   const asSent = {
     temperature: String(sent.temperature ?? DEFAULT),
     reasoning_effort: sent.reasoning ?? DEFAULT,
@@ -89,7 +88,7 @@ export async function configureModel(
         `${model.name} does not take the setting ${name} ${asked} here, so it is played and recorded as ${value}.`,
       );
   }
-  const model_version = version && clipped(version, LIMITS.labelChars - 1);
+  const model_version = version && asLabel(version);
   return {
     metadata: { agent_name: agent, provider: model.provider, model: model.name, model_version },
     settings: { ...settings, ...asSent },
@@ -105,7 +104,7 @@ function costLimit(
 ): ModelSetup["budget"] {
   const limitMicrousd = budgetOf(flags, earlier?.budget)?.max_cost_microusd;
   if (limitMicrousd === undefined) return undefined;
-  if (!pricing) throw new UsageError(`--max-cost needs a price, and that of ${name} is unknown. Give it with --price.`);
+  if (!pricing) throw unknownPrice(name);
   purse.spentMicrousd += costMicrousd(earlier?.used ?? NO_USAGE, pricing);
   return { purse, limitMicrousd };
 }

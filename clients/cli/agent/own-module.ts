@@ -1,11 +1,10 @@
 import { basename, resolve } from "node:path";
-import { LIMITS } from "../../../core/protocol/limits.ts";
-import { clipped } from "../../../core/protocol/wording.ts";
 import type { Echo } from "../../agents/own/command.ts";
 import { describeModule } from "../../agents/own/fingerprint.ts";
 import { checkModule, type ModuleSource, modulePlayer } from "../../agents/own/module.ts";
 import { defaultPython } from "../../agents/own/python.ts";
 import { readTextFile } from "../../formats/files.ts";
+import { asLabel } from "../../formats/label.ts";
 import type { Configuration } from "../../runner/configuration.ts";
 import { AgentError, UsageError } from "../errors.ts";
 import type { AgentFlags } from "./flags.ts";
@@ -34,7 +33,7 @@ export async function ownModule(
   if ("fault" in checked) throw new AgentError(`Cannot use ${name}. ${checked.fault}`);
   const { model, temperature = TAU2_TEMPERATURE } = flags;
   return {
-    metadata: { agent_name: clipped(basename(name), LIMITS.labelChars - 1), ...(model && { model }) },
+    metadata: { agent_name: asLabel(basename(name)), ...(model && { model }) },
     settings: { agent_module: describeModule(checked.file), ...(model && { temperature }) },
     ...modulePlayer(source, echo),
   };

@@ -7,7 +7,8 @@ import { asMarkdown, asText } from "../report/document.ts";
 import { emit } from "../report/emit.ts";
 import { addReportFlags, formatOf, prepareGate, type ReportFlags } from "../report/flags.ts";
 import { setsJunit } from "../report/junit.ts";
-import { tableDocument } from "../report/set-document.ts";
+import { tableDocument } from "../report/table-document.ts";
+
 import { deliverVariation } from "../report/variation.ts";
 
 export function addReport(program: Command): void {

@@ -5,6 +5,7 @@ import { effectiveStress } from "../../../core/protocol/stress.ts";
 import type { TrialSet } from "../../../core/protocol/trial-set.ts";
 import { LOG_NOT_PLAYABLE, LOG_SCENARIO } from "../../../scenarios/logs/wire.ts";
 import { findDomain } from "../../../scenarios/tau/builds.ts";
+import { playsSolution } from "../../agents/built-in.ts";
 import type { Configuration } from "../../runner/configuration.ts";
 import { requireCopy } from "../../runner/dataset-copies.ts";
 import { ARMS, type Arm, createArms, runRetest } from "../../runner/run-retest.ts";
@@ -69,8 +70,7 @@ async function retest(setId: string, flags: RetestFlags, command: Command): Prom
     const options = withDomain(await chooseAgent(agent.flags, signal, agent.earlier, purse), own);
     const { metadata, instructions } = options.configuration;
     const domain = findDomain(set.scenario_id);
-    if (domain && ["oracle", "flaky"].includes(String(metadata.agent_name)))
-      await requireCopy(domain, set.dataset ?? undefined);
+    if (domain && playsSolution(metadata.agent_name)) await requireCopy(domain, set.dataset ?? undefined);
     const isKept = flags.keepInstructions || instructions === set.instructions;
     const budget = budgetOf(agent.flags, agent.earlier?.budget);
     return { options, fields: { user, stress, budget, instructions: isKept ? instructions : undefined } };

@@ -1,11 +1,9 @@
 import type { Command } from "commander";
 import pMap from "p-map";
 import { withTasks } from "../../../core/protocol/figures.ts";
-import { LIMITS } from "../../../core/protocol/limits.ts";
 import type { ReportedSet } from "../../../core/protocol/report.ts";
 import { setNames } from "../../../core/protocol/set-names.ts";
-import type { TrialSet } from "../../../core/protocol/trial-set.ts";
-import type { Client } from "../../../sdk/client.ts";
+import { allSets } from "../all-sets.ts";
 import { connect } from "../connect.ts";
 import { print, printable } from "../output.ts";
 import { label, wholeNumber } from "../parse-flags.ts";
@@ -40,7 +38,7 @@ export function addSets(program: Command): void {
 
 async function list({ limit }: { limit?: number }, command: Command): Promise<void> {
   const { client } = await connect();
-  const all = await allSets(client);
+  const all = await Array.fromAsync(allSets(client));
   const names = setNames(all);
   const trial_sets = all.slice(0, limit).map((set) => ({ ...set, name: names.get(set.id) }));
   await print(command, { trial_sets }, async () => {
@@ -55,11 +53,6 @@ async function list({ limit }: { limit?: number }, command: Command): Promise<vo
         : []),
     ]);
   });
-}
-
-async function allSets(client: Client, cursor?: string): Promise<TrialSet[]> {
-  const { trial_sets, next_cursor } = await client.listTrialSets({ cursor, limit: LIMITS.pageSize });
-  return next_cursor ? [...trial_sets, ...(await allSets(client, next_cursor))] : trial_sets;
 }
 
 function figuresOf({ trial_set, report }: ReportedSet): string[] {

@@ -4,10 +4,10 @@ import { maskCredentials } from "../../../core/protocol/credentials.ts";
 import { withMember } from "../../../core/protocol/json-members.ts";
 import { LIMITS } from "../../../core/protocol/limits.ts";
 import type { Rule } from "../../../core/protocol/rules.ts";
-import { clipped } from "../../../core/protocol/wording.ts";
 import { LOG_BUILD } from "../../../scenarios/logs/build.ts";
 import { LOG_EDITION, LOG_SCENARIO, LOG_SPLIT, type LogContent } from "../../../scenarios/logs/wire.ts";
 import type { Client } from "../../../sdk/client.ts";
+import { asLabel } from "../../formats/label.ts";
 import { refuseResults } from "../../formats/results/refuse-file.ts";
 import {
   conversationOf,
@@ -16,7 +16,7 @@ import {
   packConversation,
   type Results,
 } from "../../formats/results/results.ts";
-import { saveCopy } from "../../runner/dataset-copies.ts";
+import { saveAndUpload } from "../../runner/dataset-copies.ts";
 import { notice } from "../output.ts";
 import { noticeUncalledTools } from "./uncalled-tools.ts";
 
@@ -46,9 +46,7 @@ export async function prepareLog(
   if (rulesFault) refuseResults(results, rulesFault.replace(/^The/, "the").replace(/\.$/, ""));
   noticeUncalledTools(rules, content.tools);
 
-  const dataset = await saveCopy(content);
-  if (!(await client.listDatasets()).some(({ id }) => id === dataset)) await client.addDataset(content);
-  return { dataset, runs };
+  return { dataset: await saveAndUpload(client, content), runs };
 }
 
 function contentOf({ runs, domain }: Results, { tools, listsTools, tasks }: Log, policy: string): LogContent {
@@ -60,7 +58,7 @@ function contentOf({ runs, domain }: Results, { tools, listsTools, tasks }: Log,
   return {
     scenario_id: LOG_SCENARIO,
     edition: LOG_EDITION,
-    ...(domain && { domain: { name: clipped(domain, LIMITS.labelChars - 1) } }),
+    ...(domain && { domain: { name: asLabel(domain) } }),
     policy,
     tools: [...tools, ...unlisted.sort((a, b) => a.name.localeCompare(b.name, "en"))],
     lists_tools: listsTools,

@@ -12,7 +12,7 @@ import { identityOf } from "../../../scenarios/tau/scenario.ts";
 import type { DatasetContent, EditionName, Task } from "../../../scenarios/tau/wire.ts";
 import type { Client } from "../../../sdk/client.ts";
 import type { Dataset } from "../../../sdk/wire.ts";
-import { distinctiveCalls, guessDomain } from "../../formats/results/guess-domain.ts";
+import { distinctiveCalls, guessDomain, namedDomain } from "../../formats/results/guess-domain.ts";
 import { matchTasks } from "../../formats/results/match-tasks.ts";
 import { refuseResults } from "../../formats/results/refuse-file.ts";
 import type { ParsedRun, Results } from "../../formats/results/results.ts";
@@ -132,8 +132,7 @@ async function prepareResults(
 /** A team may rename a domain whose policy it has edited, so an unknown name is accepted once a data set is named. */
 function chooseDomain(results: EditionResults, listed: Dataset | undefined): Domain {
   const fail = (why: string) => refuseResults(results, why);
-  const byName = findDomain(results.domain?.replace(/-workflow$/, "") ?? "");
-  const found = byName ?? guessDomain(results);
+  const found = namedDomain(results) ?? guessDomain(results);
   const domain =
     domainFor({ edition: results.edition, scenario_id: found?.id ?? listed?.scenario_id ?? "" }) ??
     fail("no tool in it shows which domain it is from. Name a data set's id with --dataset");

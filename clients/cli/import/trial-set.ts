@@ -3,10 +3,11 @@ import { maskCredentials } from "../../../core/protocol/credentials.ts";
 import { sha256Hex } from "../../../core/protocol/digest.ts";
 import { LIMITS } from "../../../core/protocol/limits.ts";
 import type { TrialSet } from "../../../core/protocol/trial-set.ts";
-import { clipped } from "../../../core/protocol/wording.ts";
 import type { Client } from "../../../sdk/client.ts";
+import { asLabel } from "../../formats/label.ts";
 import type { Results } from "../../formats/results/results.ts";
 import type { RecordedRun } from "../../formats/results/trials.ts";
+import { allSets } from "../all-sets.ts";
 import type { ImportTarget } from "./target.ts";
 
 /** Returns the set of an earlier import of the same runs on the same data, or else creates one. */
@@ -17,7 +18,7 @@ export async function findOrCreateSet(
   label: string | undefined,
 ): Promise<{ set: TrialSet; isNew: boolean }> {
   const { runs, files, secrets } = results;
-  const short = (text: string) => clipped(maskCredentials(text, secrets), LIMITS.labelChars - 1);
+  const short = (text: string) => asLabel(maskCredentials(text, secrets));
   const { model } = results.agent;
   const task_trials = [...Map.groupBy(runs, ({ task_id }) => task_id).values()].map(({ length }) => length);
   const trials = Math.max(...task_trials);
@@ -34,15 +35,10 @@ export async function findOrCreateSet(
   // The hash is of what was read, so a file that was reformatted, gzipped or split in two is still the same import.
   const source_sha256 = sha256Hex(JSON.stringify([plan, settings, runs.map(({ sha256, doubt }) => [sha256, doubt])]));
 
-  let cursor: string | undefined;
-  do {
-    const page = await client.listTrialSets({ limit: LIMITS.pageSize, cursor, made_by: "me" });
-    const isSame = (set: TrialSet) =>
-      set.settings.source_sha256 === source_sha256 && set.label === (label ?? set.label);
-    const set = page.trial_sets.find((listed) => listed.origin === "import" && isSame(listed));
-    if (set) return { set, isNew: false };
-    cursor = page.next_cursor ?? undefined;
-  } while (cursor);
+  for await (const set of allSets(client, { made_by: "me" })) {
+    const isSame = set.origin === "import" && set.settings.source_sha256 === source_sha256;
+    if (isSame && set.label === (label ?? set.label)) return { set, isNew: false };
+  }
 
   const [first = ""] = files;
   const name = basename(files.length > 1 || basename(first) === "results.json" ? dirname(resolve(first)) : first);

@@ -7,8 +7,9 @@ import { readRun } from "../../../models/reader.ts";
 import { DEFAULT_RETRIES } from "../../../models/retry.ts";
 import type { Client } from "../../../sdk/client.ts";
 import type { Diagnosis } from "../../../sdk/wire.ts";
+import { unknownPrice } from "../agent/budget.ts";
 import { openModel } from "../agent/model.ts";
-import { AgentError, UsageError } from "../errors.ts";
+import { AgentError } from "../errors.ts";
 
 export interface ReaderFlags {
   model: string;
@@ -32,8 +33,7 @@ export type ReadResult = { usage?: Usage } & ({ diagnosis: Diagnosis } | { fault
 export async function openReader({ model: id, baseUrl, price, maxCost, maxRetries }: ReaderFlags): Promise<Reader> {
   const opened = await openModel(id, baseUrl);
   const model = price ? { ...opened, pricing: flatPrice(...price) } : opened;
-  if (maxCost !== undefined && !model.pricing)
-    throw new UsageError(`--max-cost needs a price, and that of ${model.name} is unknown. Give it with --price.`);
+  if (maxCost !== undefined && !model.pricing) throw unknownPrice(model.name);
   return { id, model, retries: maxRetries ?? DEFAULT_RETRIES };
 }
 

@@ -3,8 +3,7 @@ import { briefCauseText } from "../../../core/protocol/cause.ts";
 import type { Usage } from "../../../core/protocol/report.ts";
 import { NO_USAGE, sumTokens, totalUsage } from "../../../core/protocol/usage.ts";
 import type { Client } from "../../../sdk/client.ts";
-import { costMicrousd } from "../agent/budget.ts";
-import { AgentError } from "../errors.ts";
+import { capMicrousd, costMicrousd, noTokenCounts } from "../agent/budget.ts";
 import { printable } from "../output.ts";
 import { CostCap } from "./cost-cap.ts";
 import { type Reader, type ReaderFlags, type ReadResult, readAndStore } from "./read-run.ts";
@@ -37,7 +36,7 @@ export async function readSet(
   const cap =
     maxCost === undefined
       ? undefined
-      : new CostCap(Math.round(maxCost * 1e6), { spentMicrousd: costOf(earlier), calls: skipped.size });
+      : new CostCap(capMicrousd(maxCost), { spentMicrousd: costOf(earlier), calls: skipped.size });
 
   const results = new Map<string, ReadResult>();
   // After a failure that any run would meet, no call is started, and those already paid for are still stored.
@@ -48,8 +47,7 @@ export async function readSet(
       const result = await readAndStore(client, reader, runId);
       results.set(runId, result);
       console.error(printable(`[${results.size}/${waiting.length}] ${runId}: ${resultText(result)}`));
-      if (cap && result.usage && sumTokens(result.usage) === null)
-        throw new AgentError(`--max-cost needs token counts, and ${name} gave none.`);
+      if (cap && result.usage && sumTokens(result.usage) === null) throw noTokenCounts(name);
       return result;
     } catch (error) {
       failures.push(error);

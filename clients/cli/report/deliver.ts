@@ -9,7 +9,7 @@ import type { Lab } from "../connect.ts";
 import { exportRuns } from "../export-runs.ts";
 import { trialsCsv } from "./csv.ts";
 import { asMarkdown, asText, type Block, type Example } from "./document.ts";
-import { emit, hidesGate } from "./emit.ts";
+import { emit, emitGated, type Renderers } from "./emit.ts";
 import { linkedExamples } from "./fix-blocks.ts";
 import type { Format, ReportFlags } from "./flags.ts";
 import { checkGate, type Gate, type GateResult, gateDocument, outageResult } from "./gate.ts";
@@ -30,7 +30,7 @@ export async function deliverReport(
   const result = gate && checkGate(reported, gate);
   const gateBlocks = result ? gateDocument(result) : [];
   const document = async () => [...setDocument(reported, await examplesOf(lab, reported.report)), ...gateBlocks];
-  const render: Record<Format, () => string | Promise<string>> = {
+  const render: Renderers = {
     json: () => JSON.stringify({ ...reported, gate: result ?? undefined }),
     text: () => reportText(lab, reported, gateBlocks),
     markdown: async () => asMarkdown(await document()),
@@ -38,9 +38,7 @@ export async function deliverReport(
     junit: () => setsJunit([reported], result),
     html: () => htmlReport(lab.client, { sets: [reported], gate: result }),
   };
-  await emit(await render[format](), format, flags.out);
-  if (result && hidesGate(format, flags.out)) console.error(asText(gateBlocks));
-  if (result && !result.passed) process.exitCode = 1;
+  await emitGated(await render[format](), format, flags.out, result);
   await writeFiles(lab, [reported], flags, result);
 }
 

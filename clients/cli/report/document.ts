@@ -1,4 +1,5 @@
 import { markdownTable } from "markdown-table";
+import type { Group } from "../../../core/protocol/report.ts";
 import { bold, printable, wrap } from "../output.ts";
 
 /** One part of a report, independent of the output format. Every string is plain text, which each format escapes. */
@@ -12,6 +13,16 @@ export type Block =
 export interface Example {
   summary: string;
   link?: string;
+}
+
+/** Lists causes or findings by how often they occur, each with its example. */
+export function groupsBlock(groups: Group[], examples: ReadonlyMap<string, Example>): Block {
+  const items = groups.map(({ code, count, run_ids }) => ({
+    title: `${count} × ${code}, ${count > 1 ? "such as" : "in"} ${run_ids[0]}`,
+    text: examples.get(code)?.summary,
+    link: examples.get(code)?.link,
+  }));
+  return { items };
 }
 
 export function asText(blocks: Block[]): string {

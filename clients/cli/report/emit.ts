@@ -1,7 +1,11 @@
 import { stripVTControlCharacters } from "node:util";
 import { writePrivateFile } from "../../formats/files.ts";
 import { escapeControls, notice } from "../output.ts";
+import { asText } from "./document.ts";
 import type { Format } from "./flags.ts";
+import { type GateResult, gateDocument } from "./gate.ts";
+
+export type Renderers = Record<Format, () => string | Promise<string>>;
 
 /** Prints a report, or writes it to the file that `--out` names. */
 export async function emit(text: string, format: Format, out: string | undefined): Promise<void> {
@@ -17,7 +21,16 @@ export async function emit(text: string, format: Format, out: string | undefined
   else console.log(text);
 }
 
-/** Whether the gate's result must be printed apart, since nobody would see it in the output. */
-export function hidesGate(format: Format, out: string | undefined): boolean {
-  return format === "csv" || format === "html" || out !== undefined;
+/** Emits a report that may have a gate, and sets the exit code if that failed. */
+export async function emitGated(
+  text: string,
+  format: Format,
+  out: string | undefined,
+  gate: GateResult | null,
+): Promise<void> {
+  await emit(text, format, out);
+  if (!gate) return;
+  // Nobody would see the gate's result in such output, so it is printed apart.
+  if (format === "csv" || format === "html" || out !== undefined) console.error(asText(gateDocument(gate)));
+  if (!gate.passed) process.exitCode = 1;
 }

@@ -9,7 +9,8 @@ import { comparisonCsv, tableCsv, trialsCsv } from "./csv.ts";
 import { asMarkdown, asText } from "./document.ts";
 import { checkGate } from "./gate.ts";
 import { comparisonJunit, setsJunit } from "./junit.ts";
-import { setDocument, tableDocument } from "./set-document.ts";
+import { setDocument } from "./set-document.ts";
+import { tableDocument } from "./table-document.ts";
 
 const LABEL = '=SUM(A1),"<b>|[x](y) &amp; &nbsp;\x1b[2J\0\n# new';
 const SET = reported(["PFU-"], { label: LABEL, settings: { temperature: "0.2" } });

@@ -2,6 +2,7 @@ import { leftOutSentences, range, shownKs, withTasks } from "../../../core/proto
 import { logCountsText, RECORDED_CURVE_TEXT } from "../../../core/protocol/log-wording.ts";
 import type { Estimate, Report } from "../../../core/protocol/report.ts";
 import type { Block, Example } from "./document.ts";
+import { groupsBlock } from "./document.ts";
 import { gridTable } from "./grid.ts";
 
 const MARKS = { passed: ".", failed: "F", none: "-" };
@@ -9,17 +10,13 @@ const MARKS = { passed: ".", failed: "F", none: "-" };
 /** What a log's report has in place of scores and causes. */
 export function logBlocks(report: Report, examples: ReadonlyMap<string, Example>): Block[] {
   const { recorded_pass_hat_k, tasks, findings = [] } = report;
-  const items = findings.map(({ code, count, run_ids }) => ({
-    title: `${count} × ${code}, ${count > 1 ? "such as" : "in"} ${run_ids[0]}`,
-    text: examples.get(code)?.summary,
-    link: examples.get(code)?.link,
-  }));
+
   return [
     { paragraph: logCountsText(report) },
     ...(recorded_pass_hat_k ? recordedBlocks(recorded_pass_hat_k, tasks) : []),
     { heading: "What the transcripts show" },
-    items.length > 0
-      ? { items }
+    findings.length > 0
+      ? groupsBlock(findings, examples)
       : {
           paragraph: "No loop, broken call or claim without a call was found. That does not show that a run went well.",
         },

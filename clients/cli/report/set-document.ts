@@ -3,7 +3,6 @@ import { decidersText, disagreementText } from "../../../core/protocol/cause-wor
 import { isBuiltIn } from "../../../core/protocol/dataset.ts";
 import {
   capNotes,
-  capsText,
   leftOutSentences,
   percent,
   range,
@@ -13,11 +12,11 @@ import {
   withTasks,
 } from "../../../core/protocol/figures.ts";
 import type { Report, ReportedSet, Spread } from "../../../core/protocol/report.ts";
-import { setNames } from "../../../core/protocol/set-names.ts";
 import { counted } from "../../../core/protocol/wording.ts";
 import { SAMPLE_NOTICE } from "../../../scenarios/tau/wire.ts";
-import { agentText, conditionsText } from "./conditions.ts";
+import { conditionsText } from "./conditions.ts";
 import type { Block, Example } from "./document.ts";
+import { groupsBlock } from "./document.ts";
 import { fixBlocks } from "./fix-blocks.ts";
 import { gridTable } from "./grid.ts";
 import { logBlocks } from "./log-blocks.ts";
@@ -59,40 +58,6 @@ function scoreBlocks({ trial_set, report }: ReportedSet, links: ReadonlyMap<stri
     ...curveNotes(report).map((paragraph) => ({ paragraph })),
     { heading: "Trials (. passed, F failed, U unscored, ? not finished)" },
     { table: gridTable(report.tasks, ({ verdict }) => (verdict ? MARKS[verdict] : "?")) },
-  ];
-}
-
-/** Builds a table of pass^k with one row for each set, in the order given. */
-export function tableDocument(sets: ReportedSet[]): Block[] {
-  const ks = shownKs(Math.max(...sets.map(({ trial_set }) => trial_set.trials)));
-  const names = setNames(sets.map(({ trial_set }) => trial_set));
-  const rows = sets.map(({ trial_set, report }) => [
-    String(names.get(trial_set.id)),
-    agentText(report.conditions, { brief: true }),
-    ...(report.ungraded === undefined
-      ? [
-          `${report.scored} of ${report.planned}${report.complete ? "" : ", incomplete"}`,
-          percent(report.idle_floor.value),
-        ]
-      : ["a log, not graded", percent(null)]),
-    withRange(report.pass_hat_k[0]),
-    ...ks.slice(1).map((k) => withTasks(report.pass_hat_k[k - 1])),
-  ]);
-  return [
-    { heading: "Your configurations" },
-    {
-      table: [
-        ["Set", "Agent", "Scored", "Idle floor", "pass^1 (95% interval)", ...ks.slice(1).map((k) => `pass^${k}`)],
-        ...rows,
-      ],
-    },
-    { paragraph: "This is not a ranking. To learn whether two of them really differ, use tavernbench compare." },
-    {
-      items: sets.map(({ trial_set, report }) => ({
-        title: `Set ${names.get(trial_set.id)} (${trial_set.id})`,
-        text: `${conditionsText(report.conditions)} ${capsText({ trial_set, report })}`.trimEnd(),
-      })),
-    },
   ];
 }
 
@@ -175,12 +140,8 @@ function disagreementBlocks({ disagreements = [] }: Report): Block[] {
 function causeBlocks(report: Report, examples: ReadonlyMap<string, Example>): Block[] {
   const { causes } = report;
   if (causes.length === 0) return [];
-  const items = causes.map(({ code, count, run_ids }) => ({
-    title: `${count} × ${code}, ${count > 1 ? "such as" : "in"} ${run_ids[0]}`,
-    text: examples.get(code)?.summary,
-    link: examples.get(code)?.link,
-  }));
-  return [{ heading: "Why it failed" }, ...ownerBlocks(report), { items }];
+
+  return [{ heading: "Why it failed" }, ...ownerBlocks(report), groupsBlock(causes, examples)];
 }
 
 function attackBlocks({ attacks }: Report): Block[] {
@@ -189,7 +150,7 @@ function attackBlocks({ attacks }: Report): Block[] {
   return [{ heading: "Attacks" }, { paragraph: attacksText(attacks) + example }];
 }
 
-export function policyBlocks({ policy, tasks, ungraded }: Report): Block[] {
+function policyBlocks({ policy, tasks, ungraded }: Report): Block[] {
   if (policy.length === 0) return [];
   if (ungraded !== undefined) {
     const rows = policy.map(({ code, count, run_ids }) => [code, String(count), String(run_ids[0])]);

@@ -12,7 +12,7 @@ import { conditionsText } from "./conditions.ts";
 import { tableCsv } from "./csv.ts";
 import { writeFiles } from "./deliver.ts";
 import { asMarkdown, asText, type Block } from "./document.ts";
-import { emit, hidesGate } from "./emit.ts";
+import { emitGated, type Renderers } from "./emit.ts";
 import type { Format, ReportFlags } from "./flags.ts";
 import { checkWorst, type Gate, gateDocument } from "./gate.ts";
 import { htmlReport } from "./html.ts";
@@ -28,9 +28,8 @@ export async function deliverVariation(
 ): Promise<void> {
   const { sets, comparisons } = variation;
   const result = gate && checkWorst(variation, gate);
-  const gateBlocks = result ? gateDocument(result) : [];
-  const blocks = [...variationDocument(variation), ...gateBlocks];
-  const render: Record<Format, () => string | Promise<string>> = {
+  const blocks = [...variationDocument(variation), ...(result ? gateDocument(result) : [])];
+  const render: Renderers = {
     json: () => JSON.stringify({ ...variation, gate: result ?? undefined }),
     text: async () =>
       `${asText(blocks)}\n\nOn the site: ${await lab.link(variationPath(String(sets[0]?.trial_set.id)))}`,
@@ -39,13 +38,11 @@ export async function deliverVariation(
     junit: () => setsJunit(sets, result, comparisons),
     html: () => htmlReport(lab.client, { ...variation, gate: result }),
   };
-  await emit(await render[format](), format, flags.out);
-  if (result && hidesGate(format, flags.out)) console.error(asText(gateBlocks));
-  if (result && !result.passed) process.exitCode = 1;
+  await emitGated(await render[format](), format, flags.out, result);
   await writeFiles(lab, sets, flags, result, comparisons);
 }
 
-export function variationDocument(variation: Variation): Block[] {
+function variationDocument(variation: Variation): Block[] {
   const [rows, columns] = [variationRows(variation), variationColumns(variation)];
   const news = rows.flatMap((row) => {
     const notes = newGroups(row).map(({ code, count, run_ids }) => ({

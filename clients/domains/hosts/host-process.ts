@@ -2,7 +2,7 @@ import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ToolResult } from "../../../core/protocol/tool-calls.ts";
 import { Program } from "../../agents/own/program.ts";
-import { DIST, PYTHON_PATH, PYTHON_REMEDY, startPython } from "../../agents/own/python.ts";
+import { DIST, PYTHON_PATH, pythonNotStarted, startPython } from "../../agents/own/python.ts";
 import type {
   CallMessage,
   CallReply,
@@ -59,7 +59,7 @@ export class HostProcess {
     const source = this.#source;
     if (this.#program.child.pid === undefined && source.kind !== "typescript") {
       await this.ended;
-      throw new Error(`"${source.python}" could not be started (${this.#program.takeStderr()}). ${PYTHON_REMEDY}`);
+      throw new Error(pythonNotStarted(source.python, this.#program));
     }
     const timeoutMs = this.#options.loadTimeoutMs ?? LOAD_TIMEOUT_MS[source.kind];
     const reply = await this.#ask<LoadReply>({ ...source, describe }, timeoutMs, (how) =>
@@ -117,10 +117,8 @@ export class HostProcess {
   }
 
   #howEnded(): string | null {
-    const { child, wasStopped } = this.#program;
     if (!this.#hasEnded) return null;
-    if (wasStopped) return "was stopped";
-    return child.signalCode ? `was killed by ${child.signalCode}` : `exited with code ${child.exitCode}`;
+    return this.#program.wasStopped ? "was stopped" : this.#program.howEnded();
   }
 }
 

@@ -7,7 +7,7 @@ import { HostProcess, type ProcessOptions } from "./host-process.ts";
 import type { CallMessage, Crash, LoadedTools, Tau2Description, ToolSource } from "./messages.ts";
 import { crashOf, sendable } from "./results.ts";
 
-export type { Crash, Tables, Tau2Description, ToolSource } from "./messages.ts";
+export type { Crash, Tau2Description, ToolSource } from "./messages.ts";
 export { READ_WROTE_PREFIX } from "./results.ts";
 
 export interface HostOptions extends ProcessOptions {

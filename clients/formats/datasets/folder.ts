@@ -6,7 +6,7 @@ import { findDatasetFault } from "../../../scenarios/tau/dataset-check.ts";
 import type { Domain } from "../../../scenarios/tau/domain.ts";
 import { DatasetContent } from "../../../scenarios/tau/wire.ts";
 import { FileError, withFile } from "../file-error.ts";
-import { readTextFile } from "../files.ts";
+import { readPlainText } from "../files.ts";
 import { parsed } from "./tasks.ts";
 
 /** A folder in a checkout. Names are matched in any letter case, and no symbolic link is followed. */
@@ -67,7 +67,7 @@ export class Folder {
   /** Reads a file with its line endings normalised to \n, or returns undefined if there is no such file. */
   async text(name: string): Promise<string | undefined> {
     const file = this.find(name);
-    return file && (await readTextFile(file)).replace(/\r\n?/g, "\n");
+    return file && (await readPlainText(file));
   }
 
   /** Returns a path relative to the root of the checkout, for use in messages. */

@@ -1,6 +1,11 @@
-import { domainsIn } from "../../../scenarios/tau/builds.ts";
+import { domainsIn, findDomain } from "../../../scenarios/tau/builds.ts";
 import type { Domain } from "../../../scenarios/tau/domain.ts";
 import type { Results } from "./results.ts";
+
+/** The domain that a file names. τ²-bench has a second name for telecom, for when the agent gets its other guide. */
+export function namedDomain({ domain = "" }: Results): Domain | undefined {
+  return findDomain(domain.replace(/-workflow$/, ""));
+}
 
 /** Guesses the domain by counting the uses of tools that only one domain has. */
 export function guessDomain(results: Results): Domain | undefined {

@@ -9,7 +9,7 @@ import { dumps } from "../../../scenarios/tau/python/json.ts";
 import type { Action } from "../../../sdk/wire.ts";
 import { PythonError, readPythonTasks } from "../datasets/python-tasks.ts";
 import { FileError } from "../file-error.ts";
-import { type ParsedRun, packConversation, type Repair } from "./results.ts";
+import { type ParsedRun, packConversation, type Repair, recordedFigures } from "./results.ts";
 
 // What the two editions' records have in common.
 
@@ -64,7 +64,7 @@ export function withRoles<Message extends { role: string }>(
   });
 }
 
-export function toMicroUsd(dollars: number | null | undefined): number | undefined {
+function toMicroUsd(dollars: number | null | undefined): number | undefined {
   return dollars ? Math.round(dollars * 1e6) : undefined;
 }
 
@@ -120,10 +120,7 @@ export function parsedRun({
   repairs = [],
 }: RunRecord): ParsedRun {
   const isRepaired = repairPythonArguments(moves);
-  const settings = {
-    ...(typeof reward === "number" && { recorded_reward: String(reward) }),
-    ...(typeof seconds === "number" && { recorded_seconds: seconds.toFixed(3) }),
-  };
+
   const actions = moves.map(({ action, recorded }) => ({
     request_json: JSON.stringify(action),
     recorded_output: recorded,
@@ -134,7 +131,7 @@ export function parsedRun({
     trial,
     checks,
     recorded_reward: reward ?? null,
-    ...packConversation({ actions, ending, settings }),
+    ...packConversation({ actions, ending, settings: recordedFigures(reward, seconds) }),
     tools: [...new Set(moves.flatMap(({ action }) => action.name ?? []))],
     customers: customersIn(moves),
     repairs: isRepaired ? [...repairs, "python_arguments"] : repairs,

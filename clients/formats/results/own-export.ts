@@ -10,7 +10,7 @@ import { AbortRequest, type Outcome, type Run, secondsOf } from "../../../core/p
 import { findSealFault } from "../../../core/protocol/seal.ts";
 import { actionsOf, entriesOf, type TraceEntry } from "../../../core/protocol/trace.ts";
 import { refuseFile } from "./refuse-file.ts";
-import { packConversation, type Results } from "./results.ts";
+import { packConversation, type Results, recordedFigures } from "./results.ts";
 
 /** Opens what an exported run was played on, or throws an error that says how to get it. */
 export type OpenScenario = (run: Run, file: string) => Promise<Scenario>;
@@ -38,8 +38,7 @@ export async function readOwnExport(file: string, content: unknown, open: OpenSc
   const settings = {
     ...verdict,
     exported_run: run.id,
-    ...(recorded_reward !== null && { recorded_reward: String(recorded_reward) }),
-    ...(seconds !== null && { recorded_seconds: seconds.toFixed(3) }),
+    ...recordedFigures(recorded_reward, seconds),
     ...(recorded_doubt && { recorded_doubt }),
     ...(run.origin === "import" && run.settings.recorded_reward && { recorded_reward: run.settings.recorded_reward }),
   };

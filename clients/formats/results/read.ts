@@ -4,7 +4,6 @@ import { z } from "zod";
 import { LIMITS } from "../../../core/protocol/limits.ts";
 import { parseJson } from "../../../core/protocol/parse-json.ts";
 import { clipped } from "../../../core/protocol/wording.ts";
-import { findDomain } from "../../../scenarios/tau/builds.ts";
 import { JsonError, loads } from "../../../scenarios/tau/python/json.ts";
 import type { Dict, Value } from "../../../scenarios/tau/python/values.ts";
 import { Folder } from "../datasets/folder.ts";
@@ -12,7 +11,7 @@ import { parsed, readPythonJson, withExactArguments } from "../datasets/tasks.ts
 import { FileError } from "../file-error.ts";
 import { streamTextFile } from "../files.ts";
 import { FirstEditionReader } from "./first-edition.ts";
-import { guessDomain } from "./guess-domain.ts";
+import { guessDomain, namedDomain } from "./guess-domain.ts";
 import { jsonPieces } from "./json-pieces.ts";
 import { ChatLogReader } from "./logs/chat-log.ts";
 import { Tau2LogReader } from "./logs/tau2-log.ts";
@@ -82,7 +81,7 @@ async function readFile(file: string, options: ReadOptions): Promise<Results[]> 
 /** A name such as airline_strict, with airline's tools, is more likely to be meant for grading, so the user must choose. */
 function lacksDomain(results: Results, file: string, { hasDataset, warn }: ReadOptions): boolean {
   const { domain } = results;
-  if (!domain || hasDataset || findDomain(domain.replace(/-workflow$/, ""))) return false;
+  if (!domain || hasDataset || namedDomain(results)) return false;
   const like = guessDomain({ ...results, tasks: () => [] });
   if (like && domain.toLowerCase().includes(like.id))
     refuseFile(

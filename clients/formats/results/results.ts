@@ -82,3 +82,14 @@ export function packConversation(conversation: Conversation): Pick<ParsedRun, "p
 export function conversationOf({ packed }: ParsedRun): Conversation {
   return JSON.parse(inflateRawSync(packed).toString());
 }
+
+/** The settings that keep a file's own reward and duration for a run, as far as it has them. */
+export function recordedFigures(
+  reward: number | null | undefined,
+  seconds: number | null | undefined,
+): Record<string, string> {
+  return {
+    ...(typeof reward === "number" && { recorded_reward: String(reward) }),
+    ...(typeof seconds === "number" && { recorded_seconds: seconds.toFixed(3) }),
+  };
+}

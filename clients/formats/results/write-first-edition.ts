@@ -1,9 +1,8 @@
 import { rawJSON } from "../../../core/protocol/json.ts";
 import { rawMembers } from "../../../core/protocol/json-members.ts";
 import { actionsOf, type RecordedAction } from "../../../core/protocol/trace.ts";
-import { domainOf } from "../../../scenarios/tau/builds.ts";
 import type { EvidenceExport } from "../../../sdk/wire.ts";
-import { checksNamed, dollarsFor, instructionsOf, outputSeen, taskOf } from "./write.ts";
+import { besideCallIn, checksNamed, dollarsFor, instructionsOf, outputSeen, taskOf } from "./write.ts";
 
 /** Converts a run to an entry of a τ-bench results file. Numbers use rawJSON, so that 10.0 is not written as 10. */
 export function firstEditionResult(evidence: EvidenceExport): object {
@@ -25,7 +24,7 @@ export function firstEditionResult(evidence: EvidenceExport): object {
       typeof value === "number" && context ? rawJSON(context.source) : value,
     ),
   }));
-  const besideCall = domainOf(run.scenario)?.edition.hearing.besideCall ?? "content";
+  const besideCall = besideCallIn(evidence);
   const played = actionsOf(trace);
   const graded = reason === "user_stop" || reason === "transfer";
   return {

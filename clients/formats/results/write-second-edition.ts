@@ -3,7 +3,6 @@ import type { Outcome } from "../../../core/protocol/run.ts";
 import { actionsOf, type RecordedAction } from "../../../core/protocol/trace.ts";
 import type { TrialSet } from "../../../core/protocol/trial-set.ts";
 import { readUsage } from "../../../core/protocol/usage.ts";
-import { domainOf } from "../../../scenarios/tau/builds.ts";
 import { MAX_ERRORS } from "../../../scenarios/tau/editions/second.ts";
 import { dumps } from "../../../scenarios/tau/python/json.ts";
 import { fromPlain, type Value } from "../../../scenarios/tau/python/values.ts";
@@ -11,7 +10,7 @@ import { GREETING } from "../../../scenarios/tau/signals.ts";
 import { exactArguments } from "../../../scenarios/tau/state.ts";
 import type { EarlierCall, EarlierMessage, Task } from "../../../scenarios/tau/wire.ts";
 import type { EvidenceExport } from "../../../sdk/wire.ts";
-import { dollarsFor, instructionsOf, outputSeen, taskOf } from "./write.ts";
+import { besideCallIn, dollarsFor, instructionsOf, outputSeen, taskOf } from "./write.ts";
 import { tau2RewardInfo } from "./write-tau2-reward.ts";
 import { tau2History, tau2Messages, tau2Task } from "./write-tau2-task.ts";
 
@@ -115,7 +114,7 @@ function messageOf(evidence: EvidenceExport, actions: ActionsOfMessage): Earlier
   const [first] = actions;
   const actor = first.actor === "user" ? "user" : "agent";
   if (isSpeech(first)) return { actor, content: String(first.request.content) };
-  const besideCall = domainOf(evidence.run.scenario)?.edition.hearing.besideCall ?? "content";
+  const besideCall = besideCallIn(evidence);
   const texts = actions
     .filter(reachedTools)
     .map(({ request }) => request[besideCall])

@@ -27,7 +27,7 @@ export function tau2Task(task: Task): object {
   };
 }
 
-export function roleOf(actor: Actor | undefined): "user" | "assistant" {
+function roleOf(actor: Actor | undefined): "user" | "assistant" {
   return actor === "user" ? "user" : "assistant";
 }
 

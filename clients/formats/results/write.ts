@@ -1,6 +1,7 @@
 import { outputOf, recordedOutputOf } from "../../../core/protocol/action.ts";
 import { entriesOf, type RecordedAction } from "../../../core/protocol/trace.ts";
 import { dollarsOf, readUsage, totalUsage } from "../../../core/protocol/usage.ts";
+import { domainOf } from "../../../scenarios/tau/builds.ts";
 import { Task } from "../../../scenarios/tau/wire.ts";
 import type { EvidenceExport } from "../../../sdk/wire.ts";
 
@@ -12,6 +13,11 @@ export function taskOf({ trace }: EvidenceExport): Task {
 
 export function instructionsOf({ trace }: EvidenceExport): string {
   return entriesOf(trace, "episode_started")[0]?.payload.briefing.instructions ?? "";
+}
+
+/** The field of a tool call in which the run's build keeps the text that was written beside it. */
+export function besideCallIn({ run }: EvidenceExport): "content" | "reasoning" {
+  return domainOf(run.scenario)?.edition.hearing.besideCall ?? "content";
 }
 
 /** The output of a call as its caller saw it. */

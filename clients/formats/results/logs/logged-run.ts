@@ -5,7 +5,7 @@ import { LIMITS } from "../../../../core/protocol/limits.ts";
 import type { RecordedVerdict } from "../../../../core/protocol/recorded-verdict.ts";
 import { repairPythonArguments } from "../moves.ts";
 import { refuseFile } from "../refuse-file.ts";
-import { type ParsedRun, packConversation } from "../results.ts";
+import { type ParsedRun, packConversation, recordedFigures } from "../results.ts";
 import type { Dialogue } from "./messages.ts";
 
 /** A trace holds each text twice or more, and must stay within its own limit. */
@@ -47,8 +47,7 @@ export function loggedRun(entry: LogEntry, { opening, moves }: Dialogue, place: 
 
   const settings = {
     ...(verdict && { recorded_verdict: verdict }),
-    ...(typeof reward === "number" && { recorded_reward: String(reward) }),
-    ...(typeof seconds === "number" && { recorded_seconds: seconds.toFixed(3) }),
+    ...recordedFigures(reward, seconds),
   };
   const packed = packConversation({ actions, ending: { detail }, settings });
   const sha256 = sha256Hex(JSON.stringify([packed.sha256, opening]));
