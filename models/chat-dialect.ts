@@ -1,5 +1,6 @@
 import type { JSONValue, LanguageModelMiddleware } from "ai";
 import { z } from "zod";
+import { rawJSON } from "../core/protocol/json.ts";
 import { parseJson, parseJsonObject } from "../core/protocol/parse-json.ts";
 
 // Where servers that copy OpenAI's Chat Completions part from it, and from each other.
@@ -9,8 +10,6 @@ export const CHAT_OPTIONS = "compatible";
 
 /** DeepSeek and llama.cpp use the first, vLLM and Ollama the second, and OpenRouter needs the third for its signatures. */
 const REASONING_FIELDS = ["reasoning_content", "reasoning", "reasoning_details"];
-
-const { rawJSON } = JSON as JSON & { rawJSON(text: string): unknown };
 
 const Call = z.object({ function: z.object({ arguments: z.unknown().optional() }) });
 const Completion = z.object({

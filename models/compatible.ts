@@ -12,8 +12,8 @@ import {
   guarded,
   type Model,
   type ModelOptions,
-  responsesOptions,
   splitId,
+  unknownModelOptions,
 } from "./connection.ts";
 import { listPrice } from "./prices.ts";
 
@@ -56,10 +56,7 @@ function overResponses(connection: Connection, name: string): Pick<Model, "langu
   return {
     // With no key of its own, the package would send OPENAI_API_KEY.
     language: createOpenAI({ ...connection, apiKey: connection.apiKey ?? "none" }).responses(name),
-    // The package sends an effort only to the models that it knows.
-    providerOptions: (sampling) => ({
-      openai: { ...responsesOptions(sampling), ...(sampling.reasoning && { forceReasoning: true }) },
-    }),
+    providerOptions: (sampling) => ({ openai: unknownModelOptions(sampling) }),
   };
 }
 

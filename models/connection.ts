@@ -88,3 +88,8 @@ export function guarded(send: typeof fetch = fetch, maxMib = MAX_REPLY_MIB): typ
 export function responsesOptions({ reasoningSummary }: Sampling): Record<string, JSONValue> {
   return { store: false, ...(reasoningSummary === false && { reasoningSummary: null }) };
 }
+
+/** The same for a model that the package may not know by name, to which it would otherwise send no effort. */
+export function unknownModelOptions(sampling: Sampling): Record<string, JSONValue> {
+  return { ...responsesOptions(sampling), ...(sampling.reasoning && { forceReasoning: true }) };
+}

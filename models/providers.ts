@@ -16,6 +16,7 @@ import {
   ModelSetupError,
   responsesOptions,
   splitId,
+  unknownModelOptions,
 } from "./connection.ts";
 import { listPrice } from "./prices.ts";
 import type { Api } from "./sampling.ts";
@@ -63,9 +64,7 @@ const PROVIDERS: Record<ProviderName, Provider> = {
       return createAzure({ ...connection, baseURL, resourceName })[api](name);
     },
     // A deployment may have any name, so the package cannot tell that it takes an effort.
-    options: (sampling) => ({
-      openai: { ...responsesOptions(sampling), ...(sampling.reasoning && { forceReasoning: true }) },
-    }),
+    options: (sampling) => ({ openai: unknownModelOptions(sampling) }),
   },
   bedrock: {
     priceId: "aws",
