@@ -53,7 +53,8 @@ function resultOf({ response }: RecordedAction): string {
   return outputOf(response) || (response.ok ? textOf(response.result.text) : response.failure.message);
 }
 
-function textOf(value: unknown): string {
+/** An agent may send anything in any field. */
+export function textOf(value: unknown): string {
   if (value === undefined || value === null) return "";
   return typeof value === "string" ? value : JSON.stringify(value);
 }

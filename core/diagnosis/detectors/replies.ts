@@ -1,4 +1,5 @@
 import type { Candidate, ReplayedAction } from "../../episode/capabilities.ts";
+import { textOf } from "../../episode/turns.ts";
 import type { Finding } from "../../protocol/diagnosis.ts";
 import { clipped } from "../../protocol/wording.ts";
 import { fromFinding, quoteSaid } from "../candidate.ts";
@@ -106,10 +107,4 @@ function messageText({ action, content }: Action["request"]): string | null {
 function quoted(text: string): string {
   const line = text.replace(/\s+/g, " ").trim();
   return line === "" ? "was empty" : `read “${clipped(line, QUOTED_CHARS)}”`;
-}
-
-/** An agent may send anything in any field. */
-function textOf(value: unknown): string {
-  if (value === undefined || value === null) return "";
-  return typeof value === "string" ? value : JSON.stringify(value);
 }
