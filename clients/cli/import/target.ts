@@ -14,7 +14,7 @@ import type { DatasetContent, Derivation, EditionName, Task } from "../../../sce
 import type { Client } from "../../../sdk/client.ts";
 import { TypedError } from "../../../sdk/errors.ts";
 import type { Dataset } from "../../../sdk/wire.ts";
-import { distinctiveCalls, guessDomain } from "../../formats/results/guess-domain.ts";
+import { distinctiveCalls, guessDomain, namedDomain } from "../../formats/results/guess-domain.ts";
 import { matchTasks } from "../../formats/results/match-tasks.ts";
 import { refuseResults } from "../../formats/results/refuse-file.ts";
 import type { ParsedRun, Results } from "../../formats/results/results.ts";
@@ -150,8 +150,7 @@ async function addDerived(client: Client, derivation: Derivation, base: DatasetC
 /** A team may rename a domain whose policy it has edited, so an unknown name is accepted once a data set is named. */
 function chooseDomain(results: EditionResults, listed: Dataset | undefined): Domain {
   const fail = (why: string) => refuseResults(results, why);
-  const byName = findDomain(results.domain?.replace(/-workflow$/, "") ?? "");
-  const found = byName ?? guessDomain(results);
+  const found = namedDomain(results) ?? guessDomain(results);
   const domain =
     domainFor({ edition: results.edition, scenario_id: found?.id ?? listed?.scenario_id ?? "" }) ??
     fail("no tool in it shows which domain it is from. Name a data set's id with --dataset");
