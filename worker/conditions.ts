@@ -53,7 +53,8 @@ export async function planConditions(
   }
   const known = taskIdsOf(scenario, split ?? undefined);
   const task_ids = byPosition(scenario, split, pick(known));
-  if (!new Set(task_ids).isSubsetOf(new Set(known))) throw unknownTask(field, identity.id, known);
+  if (!new Set(task_ids).isSubsetOf(new Set(known)))
+    throw unknownTask(field, dataset ? "This data set" : identity.id, known);
 
   const conditions = {
     max_actions: request.max_actions ?? defaultInputs.max_actions,

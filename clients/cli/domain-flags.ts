@@ -1,6 +1,9 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import type { Rule } from "../../core/protocol/rules.ts";
 import type { DomainIdentity } from "../../core/protocol/tool-calls.ts";
+import { findDomain } from "../../scenarios/tau/builds.ts";
 import type { Client } from "../../sdk/client.ts";
 import { type OpenDomain, openDomain } from "../domains/open.ts";
 import { describeProblem, problemOfStep } from "../domains/problems.ts";
@@ -56,13 +59,18 @@ export async function openDomainOf({
   showOutput,
   agent,
   controlAgent,
-}: DomainFlags & { agent?: string; controlAgent?: string }): Promise<OpenDomain | undefined> {
+  scenario,
+}: DomainFlags & { agent?: string; controlAgent?: string; scenario?: string }): Promise<OpenDomain | undefined> {
   if (domain === undefined) {
+    if (scenario && !findDomain(scenario) && existsSync(join(scenario, "tasks.json")))
+      throw new UsageError(`${scenario} is a domain's folder. Give it with --domain, in place of --scenario.`);
     if (toolTimeout !== undefined) throw new UsageError("--tool-timeout is for --domain.");
     if (python !== undefined && !isPythonAgent(agent) && !isPythonAgent(controlAgent))
       throw new UsageError("--python is for --domain, or for an --agent in Python.");
     return undefined;
   }
+  if (findDomain(domain) && !existsSync(domain))
+    throw new UsageError(`There is no folder ${domain}. For the built-in domain, use --scenario ${domain}.`);
   return openDomain(domain, {
     python,
     timeoutMs: (toolTimeout ?? DEFAULT_TOOL_TIMEOUT_SECONDS) * 1000,

@@ -6,7 +6,7 @@ import { referencesIn } from "../../scenarios/tau/own/hints.ts";
 import { dumps } from "../../scenarios/tau/python/json.ts";
 import type { DatasetContent, Task } from "../../scenarios/tau/wire.ts";
 import type { OpenDomain } from "./open.ts";
-import type { Problem } from "./problems.ts";
+import { errorAsTextProblem, type Problem } from "./problems.ts";
 import { hasResult, overlaid, type PlayedStep } from "./references.ts";
 
 const UNKNOWN_ID = "no_such_id";
@@ -19,7 +19,12 @@ export async function problemsOffTheReference(
   steps: PlayedStep[],
   content: DatasetContent,
 ): Promise<Problem[]> {
-  const problems = await findUnknownIdCrashes(domain, steps, content);
+  const problems = [
+    ...steps.flatMap(({ task, input, answer }) =>
+      hasResult(answer) ? errorAsTextProblem(domain.draft, input.name, answer, `for task ${task.id}`) : [],
+    ),
+    ...(await tryUnknownIds(domain, steps, content)),
+  ];
   const writes = steps.flatMap((step) =>
     hasResult(step.answer) && step.answer.changes.length > 0 ? { ...step, changes: step.answer.changes } : [],
   );
@@ -39,8 +44,8 @@ export async function problemsOffTheReference(
   return problems;
 }
 
-/** A crash leaves a run unscored, so it would take an agent's mistyped id out of the figures. */
-async function findUnknownIdCrashes(
+/** An agent's mistyped id must be refused. A crash would leave its run unscored, and so out of the figures. */
+async function tryUnknownIds(
   { draft, hosts }: OpenDomain,
   steps: PlayedStep[],
   content: DatasetContent,
@@ -52,7 +57,10 @@ async function findUnknownIdCrashes(
     for (const [name, value] of argumentsOf(input)) {
       if (typeof value !== "string" || !Object.hasOwn(references, name)) continue;
       const answer = await hosts.call({ ...input, arguments: dumps(argumentsOf(input).set(name, UNKNOWN_ID)) });
-      if (hasResult(answer)) continue;
+      if (hasResult(answer)) {
+        problems.push(...errorAsTextProblem(draft, input.name, answer, `with an unknown ${name}`));
+        continue;
+      }
       problems.push({
         code: "crashes_on_unknown_id",
         severity: "warning",

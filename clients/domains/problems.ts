@@ -3,6 +3,7 @@ import { findRulesFault } from "../../core/diagnosis/rules/fit.ts";
 import { quoted } from "../../core/diagnosis/words.ts";
 import { sum } from "../../core/protocol/figures.ts";
 import type { Rule } from "../../core/protocol/rules.ts";
+import type { ToolResult } from "../../core/protocol/tool-calls.ts";
 import { counted } from "../../core/protocol/wording.ts";
 import { loadDataset, taskContext } from "../../scenarios/tau/dataset.ts";
 import { referenceCalls } from "../../scenarios/tau/diagnosis/team-rules.ts";
@@ -62,6 +63,21 @@ export function crashProblem({ files }: Draft, tool: string, answer: { crash: st
       };
 }
 
+/** τ-bench's tools refuse by returning "Error: ...", which here would count as a call that succeeded. */
+export function errorAsTextProblem({ files }: Draft, tool: string, answer: ToolResult, when: string): Problem[] {
+  if (answer.error || !/^(?:\{"error":"|error\b)/i.test(answer.output)) return [];
+  return [
+    {
+      code: "error_as_text",
+      severity: "warning",
+      file: files.tools,
+      place: `tool ${tool}, called ${when}`,
+      message: `It returns ${quoted(answer.output, 100)}, which counts as a success for the customer, the rules and the diagnosis.`,
+      remedy: "Raise ToolError instead.",
+    },
+  ];
+}
+
 /** What can be seen in the tasks once their references have been played. `rulesFile` is where `rules` are from. */
 export function problemsOfTasks(draft: Draft, content: DatasetContent, rules: Rule[], rulesFile: string): Problem[] {
   const stored = { id: "", content };
@@ -100,7 +116,8 @@ export function problemsOfTasks(draft: Draft, content: DatasetContent, rules: Ru
         }),
       );
     });
-    return [...breaches, ...idleProblem(context), ...scriptProblems(context)].map((problem) => ({
+    const found = [...breaches, ...ungradedProblems(context), ...scriptProblems(context), ...answerProblems(task)];
+    return found.map((problem) => ({
       ...problem,
       file: draft.files.tasks,
       place: `task ${task.id}`,
@@ -114,6 +131,17 @@ export function problemsOfTasks(draft: Draft, content: DatasetContent, rules: Ru
 }
 
 type TaskProblem = Omit<Problem, "file" | "place">;
+
+/** Only records and answers are graded. A call that fails or changes nothing is the likelier cause of an idle pass. */
+function ungradedProblems(context: TaskContext): TaskProblem[] {
+  const { domain, task } = context;
+  if (task.actions.some(({ result }) => result?.error)) return [];
+  const empty = task.actions.find(({ name, result }) => isWrite(domain.tools, name) && result?.changes.length === 0);
+  if (!empty) return idleProblem(context);
+  const message = `The reference's call of ${empty.name} changes no record, so the grade cannot tell whether an agent made it.`;
+  const remedy = "Have the tool note what it did in db itself, and not in a copy.";
+  return [{ code: "write_changes_nothing", severity: "warning", message, remedy }];
+}
 
 function idleProblem(context: TaskContext): TaskProblem[] {
   if (!context.domain.edition.passesIdle(context)) return [];
@@ -138,4 +166,16 @@ function scriptProblems({ domain, task }: TaskContext): TaskProblem[] {
   const message = `Its script asks for ${counted(asked, "change")}, and its reference makes ${made}.`;
   const remedy = 'Make the requests\' "changes" add up to the number of writes in "actions".';
   return [{ code: "script_disagrees", severity: "error", message, remedy }];
+}
+
+/** Either list may hold more than the other by design. One stray in each suggests that only one of them was edited. */
+function answerProblems({ script, outputs }: Task): TaskProblem[] {
+  const answers = script?.requests.flatMap(({ answer }) => answer ?? []) ?? [];
+  const covers = (answer: string, output: string) => answer.toLowerCase().includes(output.toLowerCase());
+  const output = outputs.find((one) => !answers.some((answer) => covers(answer, one)));
+  const answer = answers.find((one) => !outputs.some((other) => covers(one, other)));
+  if (output === undefined || answer === undefined) return [];
+  const message = `Its customer is content with the answer ${quoted(answer)}, and its grade needs ${quoted(output)}.`;
+  const remedy = 'Make the request\'s "answer" and the task\'s "outputs" agree.';
+  return [{ code: "answers_differ", severity: "warning", message, remedy }];
 }

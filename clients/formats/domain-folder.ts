@@ -27,7 +27,14 @@ const OwnTask = z.strictObject({
   annotator: z.string().optional(),
   user_id: z.string().default(""),
   instruction: z.string().min(1),
-  actions: z.array(z.strictObject({ name: z.string(), kwargs: ExactArguments.default("{}") })),
+  actions: z.array(
+    z.strictObject({
+      name: z.string(),
+      kwargs: ExactArguments.default("{}"),
+      // The usual advice for an unknown field, to remove it, would lose the arguments.
+      arguments: z.never('expected named "kwargs"').optional(),
+    }),
+  ),
   outputs: z.array(Answer).default([]),
   nl_assertions: z.array(z.string().min(1)).default([]),
   script: Script.optional(),

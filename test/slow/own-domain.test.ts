@@ -139,6 +139,33 @@ def add_note(db: dict, card_id: str, text: str):
   ]);
 });
 
+it("warns of a refusal that counts as a success, a write that is not graded, and answers that differ", async () => {
+  const draft = edited("ported", {
+    "tools.py": (text) =>
+      text
+        .replace(
+          '    charge = record(db, "charges", charge_id)',
+          (line) => `    if charge_id not in db["charges"]: return "Error: not found"\n${line}`,
+        )
+        .replace('card["status"] = "frozen"', 'card = {**card, "status": "frozen"}'),
+    "tasks.json": inTasks((tasks) => tasks.slice(1).with(1, { ...tasks[2], outputs: ["2090.52"] })),
+  });
+  expect((await json(`datasets check --domain ${draft}`)).problems).toMatchObject([
+    { code: "write_changes_nothing", place: "task 0" },
+    { code: "answers_differ", place: "task 1" },
+    { code: "error_as_text", place: "tool dispute_charge, called with an unknown charge_id" },
+  ]);
+});
+
+it.each([
+  ["run --scenario bank --agent idle", "Give it with --domain"],
+  ["run --domain retail --agent idle", "use --scenario retail"],
+  ["datasets check --domain misnamed", 'should be named "kwargs"'],
+])("says what %s should have been", async (line, remedy) => {
+  edited("misnamed", { "tasks.json": (text) => text.replace('"kwargs"', '"arguments"') });
+  expect((await tavernbench(line)).stderr).toContain(remedy);
+});
+
 it.each(["card_id", "email: str", "email, db"])("refuses a tool that takes (%s), with no db first", async (given) => {
   const draft = edited("no-db", { "tools.py": (text) => `${text}\n@tool\ndef peek(${given}): ...\n` });
   expect((await tavernbench(`datasets check --domain ${draft}`)).stderr).toContain("would get the database as");

@@ -37,7 +37,9 @@ export async function checkDatasets(
         ({ derived_from, name: own, scenario_id }) => derived_from === null && !own && scenario_id !== LOG_SCENARIO,
       );
   if (name && !isBuiltIn(name) && chosen.length === 0)
-    throw new FileError("The lab has no such data set. See tavernbench datasets list.");
+    throw new FileError(
+      "The lab has no such data set. See tavernbench datasets list. A domain's folder goes after --domain.",
+    );
 
   if (chosen.some((dataset) => dataset.id === name && dataset.name))
     throw new UsageError("That is a team's own domain, whose check needs its tools. Name them with --domain.");

@@ -32,7 +32,8 @@ export async function readSecondEdition(
       ({ records }) => db instanceof Map && Object.keys(records).every((table) => table === "phone" || db.has(table)),
     );
   if (!domain) {
-    warn(folder.passedOver("it is not retail, airline or telecom. Play another domain with run --domain tau2:NAME"));
+    const source = folder.has("tools.py") || folder.has("tools.ts") ? "FOLDER" : "tau2:NAME";
+    warn(folder.passedOver(`it is not retail, airline or telecom. Play another domain with run --domain ${source}`));
     return undefined;
   }
 
