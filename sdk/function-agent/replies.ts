@@ -24,12 +24,10 @@ export function readReply(result: unknown): Reply {
   const calls = (asked.length > 0 ? asked : parts.filter((part) => field(part, "type") === "tool_use")).map(readCall);
   const text = Array.isArray(content) ? parts.map(textOf).join("") : content;
   const isEmptyMessage = text === undefined && (calls.length > 0 || field(message, "role") === "assistant");
-  if (typeof text !== "string" && !isEmptyMessage) {
-    throw new TypeError(
-      `The agent's function returned ${result === undefined ? "nothing" : "a value with no text in it"}. Return a ` +
-        "string, an assistant's message, a framework's finished result, or null to give up.",
-    );
-  }
+  if (typeof text !== "string" && !isEmptyMessage)
+    throw notAReply(result === undefined ? "nothing" : "a value that cannot be read as a reply");
+  if (field(message, "role") === "user" || field(message, "type") === "human")
+    throw notAReply("the customer's own message");
   return { text: String(text ?? ""), calls, usage: readCounts(result) };
 }
 
@@ -54,7 +52,21 @@ function countsOf(count: (name: keyof Counts) => unknown): Counts {
   return Object.fromEntries(entries.filter(([, value]) => Number(value) > 0));
 }
 
+function notAReply(what: string): TypeError {
+  return new TypeError(
+    `The agent's function returned ${what}. Return a string, one assistant's message, a framework's finished result, or null to give up.`,
+  );
+}
+
 function messageIn(result: unknown): unknown {
+  // This is a reply of OpenAI's Responses API, whose own `text` holds settings.
+  if (field(result, "object") === "response") {
+    const items = listIn(result, "output");
+    return {
+      content: items.flatMap((item) => listIn(item, "content")),
+      tool_calls: items.filter((item) => field(item, "type") === "function_call"),
+    };
+  }
   // The calls in a result of the AI SDK have been made already, so only its text is read.
   const text = field(result, "tool_calls") ? undefined : (field(result, "finalOutput") ?? field(result, "text"));
   if (text !== undefined) return { content: text };
@@ -68,7 +80,7 @@ function readCall(outer: unknown): Reply["calls"][number] {
 }
 
 function textOf(part: unknown): string {
-  return field(part, "type") === "text" ? String(field(part, "text")) : "";
+  return ["text", "output_text"].includes(String(field(part, "type"))) ? String(field(part, "text")) : "";
 }
 
 function listIn(holder: unknown, name: string): unknown[] {

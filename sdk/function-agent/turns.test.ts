@@ -65,7 +65,26 @@ it.each([
   expect(readReply(result)).toEqual({ text: "Hi", calls: [], usage: { input_tokens: 3 } });
 });
 
-it.each([undefined, 4, { answer: "Hi" }, { text: Promise.resolve("Hi") }])("refuses %o as a reply", (result) => {
+it("reads a reply of the Responses API, without its reasoning", () => {
+  const output = [
+    { type: "reasoning", content: [{ type: "reasoning_text", text: "Hm." }] },
+    { type: "message", content: [{ type: "output_text", text: "Hi" }] },
+    { type: "function_call", name: "look", arguments: "{}" },
+  ];
+  expect(readReply({ object: "response", text: { format: {} }, output, usage: { input_tokens: 3 } })).toEqual({
+    text: "Hi",
+    calls: [{ name: "look", given: "{}" }],
+    usage: { input_tokens: 3 },
+  });
+});
+
+it.each([
+  undefined,
+  4,
+  { answer: "Hi" },
+  { text: Promise.resolve("Hi") },
+  { messages: [{ role: "user", content: "Hi" }] },
+])("refuses %o as a reply", (result) => {
   expect(() => readReply(result)).toThrow("Return a string");
 });
 

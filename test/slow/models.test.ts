@@ -281,6 +281,12 @@ it("records what was sent, once a check of two turns has found what the server r
   expect(server.asked).toHaveLength(2);
 });
 
+it("names the agent that suits a model with no tool calling", async () => {
+  const check = () => ({ status: 400, body: { error: { message: "tiny does not support tools" } } });
+  using server = await local(() => OBSERVE, { check });
+  expect((await tavernbench(`run ${on(server)}`)).stderr).toContain("--agent react");
+});
+
 it("starts nothing on a server that refuses a tool's result", async () => {
   const check = ({ results }) =>
     results > 0 ? { status: 400, body: { error: { message: "No role tool." } } } : { calls: [call("ready")] };

@@ -129,6 +129,7 @@ it.each([
     () => ["--agent-command", 'API_KEY=short1 no-such-program --args \'{"key": "unshaped"}\' unshaped'],
     "not found",
   ],
+  ["a program that only defines an agent", () => ["--agent-command", "true"], "took no action"],
   ["a module", () => module("broken.js", "export default { act() { nothing.here } }"), "nothing is not defined"],
 ])("stops when the first three runs of %s crash, and shows why", async (_name, agent, why) => {
   const { code, report, stderr, trial_set } = await run(agent(), "--trials 20");
@@ -172,7 +173,8 @@ it.each([
   ["exports no agent", () => module("other.ts", "export const x = 1"), 1, "default export"],
   ["is a shell script", () => ["--agent", "./agent.sh"], 2, "--agent-command"],
   ["has no function", () => module("object.py", "agent = object()"), 1, "def agent(messages, tools)"],
-  ["cannot be imported", () => module("lacks.py", "import missing_package"), 1, "No module named 'missing_package'"],
+  ["cannot be imported", () => module("lacks.py", "import missing_package"), 1, "another interpreter with --python"],
+  ["is a program", () => module("calls.py", "import tavernbench; tavernbench.Client.from_env()"), 1, "--agent-command"],
   ["has no interpreter", () => [...module("a.py", ""), "--python", "no-such-python"], 1, "could not be started"],
   ["names no τ² class", () => ["--agent", "tau2:my_agent"], 2, "tau2:MODULE:CLASS"],
   ["is given with a command", () => ["--agent", "./a.ts", "--agent-command", "true"], 2, "cannot be used with"],

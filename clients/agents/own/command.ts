@@ -7,6 +7,9 @@ import { Program, type ProgramOptions } from "./program.ts";
 import { secretsInCommand } from "./secrets.ts";
 import { supervise } from "./supervise.ts";
 
+const NO_ACTION =
+  "The program exited with code 0, and took no action. A file that only defines an agent goes in --agent.";
+
 export type Echo = (runId: string) => ProgramOptions["echo"];
 
 /** Starts a shell command for each run. The program talks to the lab itself, with a token for that run alone. */
@@ -35,9 +38,9 @@ export function commandPlayer(command: string, echo?: Echo): Pick<Configuration,
 
     const { run } = await client.getRun(id);
     if (run.status !== "active") return run.outcome;
-    const ending = endingFor(program.failure());
-    const exitedAfterActing = program.child.exitCode === 0 && run.action_count > view.run.action_count;
-    if (ending.reason === "agent_failed" && !exitedAfterActing) crashed(String(ending.detail));
+    const [hasExitedWell, hasActed] = [program.child.exitCode === 0, run.action_count > view.run.action_count];
+    const ending = endingFor(hasExitedWell && !hasActed ? program.withStderr(NO_ACTION) : program.failure());
+    if (ending.reason === "agent_failed" && !(hasExitedWell && hasActed)) crashed(String(ending.detail));
     return abortRun(client, id, ending);
   }
 

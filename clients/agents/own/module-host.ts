@@ -23,8 +23,10 @@ const [path = ""] = process.argv.slice(2);
 const jiti = createJiti(import.meta.url, { sourceMaps: true, virtualModules: { tavernbench: sdk } });
 const agent = await jiti.import<Partial<sdk.Agent> | undefined>(path, { default: true });
 isFunction = typeof agent?.act !== "function";
-if (isFunction && typeof agent !== "function")
-  throw new Error("Its default export must be an agent: a function of (messages, tools), or { act(view) { ... } }");
+if (isFunction && typeof agent !== "function") {
+  console.error("Its default export must be an agent: a function of (messages, tools), or { act(view) { ... } }");
+  process.exit(1);
+}
 send({ tavernbench: "loaded", file: path });
 await (isFunction ? playFunction(agent as sdk.AgentFunction) : playActions(agent as sdk.Agent));
 

@@ -25,6 +25,7 @@ type ToHost = RunView | { tavernbench: "ended" };
 export type FromHost = { tavernbench: "loaded"; file: string } | { tavernbench: "action"; action: Action | null };
 
 const UNWIND_MS = 2000;
+const PROGRAM_REMEDY = "--agent gives a file no key. A program that calls the lab itself goes in --agent-command.";
 
 /** Runs a user's agent module in a new process for each run, so that not even an endless loop can hold up the set. */
 export function modulePlayer(source: ModuleSource, echo?: Echo): Pick<Configuration, "play" | "brake"> {
@@ -55,7 +56,9 @@ export async function checkModule(
   if (loaded) return loaded;
   if (host.child.pid === undefined && source.kind !== "typescript")
     return { fault: `"${source.python}" could not be started (${host.takeStderr()}). ${PYTHON_REMEDY}` };
-  return { fault: host.withStderr(givenUp.aborted ? OUT_OF_TIME : "It failed as it was loaded.") };
+  const fault = host.withStderr(givenUp.aborted ? OUT_OF_TIME : "It failed as it was loaded.");
+  // A module gets none of these variables, so the client's own advice, to set them, would lead nowhere.
+  return { fault: /TAVERNBENCH_(HOST|API_KEY|RUN_ID)/.test(fault) ? `${fault}\n${PROGRAM_REMEDY}` : fault };
 }
 
 function startHost(source: ModuleSource, echo?: ProgramOptions["echo"], runId?: string): Program {

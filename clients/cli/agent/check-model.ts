@@ -80,5 +80,8 @@ function pastAction(actor: Actor, request: JsonObject): PastAction {
 function adviceOn({ message }: ModelError, { provider }: Model): string {
   if (provider === COMPATIBLE && /^HTTP 40[13]/.test(message))
     return ` A key for this server goes in ${COMPATIBLE_KEY_VARIABLE}.`;
-  return /summar/i.test(message) ? " Try --reasoning-summary off." : "";
+  if (/summar/i.test(message)) return " Try --reasoning-summary off.";
+  // These are the words of Ollama and OpenRouter, and the flags that vLLM and llama.cpp ask for.
+  const lacksTools = /not support tools|support tool use|--enable-auto-tool-choice|--jinja/i.test(message);
+  return lacksTools ? " --agent react needs no tool calling." : "";
 }

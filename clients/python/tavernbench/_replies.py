@@ -32,10 +32,9 @@ def read_reply(result: object) -> Reply:
         content = "".join(_text_of(part) for part in content)
     is_empty_message = content is None and (calls or _field(message, "role") == "assistant")
     if not isinstance(content, str) and not is_empty_message:
-        raise TypeError(
-            f"The agent's function returned a {type(result).__name__} with no text in it. Return a string, an "
-            "assistant's message, a framework's result whose output is text, or None to give up."
-        )
+        raise _not_a_reply(f"a value of type {type(result).__name__}, which cannot be read as a reply")
+    if _field(message, "role") == "user" or _field(message, "type") == "human":
+        raise _not_a_reply("the customer's own message")
     return Reply(content or "", calls, read_usage(result))
 
 
@@ -53,7 +52,20 @@ def read_usage(source: object) -> Counter[str]:
     return Counter({ours: count for ours, count in found if isinstance(count, int) and count > 0})
 
 
+def _not_a_reply(what: str) -> TypeError:
+    return TypeError(
+        f"The agent's function returned {what}. Return a string, one assistant's message, a framework's result whose "
+        "output is text, or None to give up."
+    )
+
+
 def _message_in(result: object) -> object:
+    if _field(result, "object") == "response":  # This is a reply of OpenAI's Responses API.
+        items = _field(result, "output") or []
+        return {
+            "content": [part for item in items for part in _field(item, "content") or []],
+            "tool_calls": [item for item in items if _field(item, "type") == "function_call"],
+        }
     if choices := _field(result, "choices"):
         return _field(choices[0], "message")
     # The OpenAI Agents SDK has the first of these, and Pydantic AI the second.
@@ -73,7 +85,7 @@ def _read_call(call: object) -> tuple[str, Any]:
 def _text_of(part: object) -> str:
     if isinstance(part, str):
         return part
-    return str(_field(part, "text")) if _field(part, "type") == "text" else ""
+    return str(_field(part, "text")) if _field(part, "type") in ("text", "output_text") else ""
 
 
 def _field(holder: object, name: str) -> Any:

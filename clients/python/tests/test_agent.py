@@ -93,8 +93,18 @@ class Loops(unittest.TestCase):
         self.assertEqual([action.get("usage", {}).get("input_tokens") for action in sent], [10, None, 15, 7])
         self.assertEqual([action.get("same_message") for action in sent], [None, True, None, None])
 
-    def test_a_result_with_no_text_is_refused(self):
-        for result in (4, {"answer": "Hi"}, SimpleNamespace(final_output={"a": 1})):
+    def test_a_reply_of_the_responses_api_is_read_without_its_reasoning(self):
+        output = [
+            SimpleNamespace(type="reasoning", content=[{"type": "reasoning_text", "text": "Hm."}]),
+            SimpleNamespace(type="message", content=[{"type": "output_text", "text": "Hi"}]),
+            SimpleNamespace(type="function_call", name="look", arguments="{}"),
+        ]
+        reply = read_reply(SimpleNamespace(object="response", output=output, usage={"input_tokens": 3}))
+        self.assertEqual(reply, ("Hi", [("look", "{}")], {"input_tokens": 3}))
+
+    def test_a_result_that_is_no_reply_is_refused(self):
+        unanswered = {"messages": [{"role": "user", "content": "Hi"}]}
+        for result in (4, {"answer": "Hi"}, SimpleNamespace(final_output={"a": 1}), unanswered):
             with self.subTest(result), self.assertRaisesRegex(TypeError, "Return a string"):
                 read_reply(result)
 

@@ -20,7 +20,7 @@ from types import ModuleType
 from typing import Any
 
 from .._tool import MARK_ATTRIBUTE, MARKS, Mark, ToolError
-from .faults import Fault
+from .faults import Fault, user_traceback
 from .signatures import Signature
 from .tables import Database
 
@@ -75,7 +75,11 @@ def import_file(file: Path) -> tuple[ModuleType, list[str]]:
     spec = importlib.util.spec_from_file_location(file.stem, file)
     assert spec and spec.loader
     module = sys.modules[file.stem] = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
+    try:
+        spec.loader.exec_module(module)
+    except ModuleNotFoundError as error:
+        remedy = "Install it there, or name another interpreter with --python."
+        raise Fault(f"A module is missing in {sys.executable}. {remedy}\n{user_traceback(error)}") from None
 
     loaded = [
         inspect.getattr_static(each, "__file__", None) for name, each in list(sys.modules.items()) if name not in known
