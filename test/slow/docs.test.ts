@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, it } from "vitest";
@@ -125,6 +126,18 @@ it("runs the examples of a hosted and a local model", async () => {
   const env = { OPENAI_BASE_URL: `${server.url}/v1`, OPENAI_API_KEY: MODEL_KEY, TAVERNBENCH_MODEL_API_KEY: MODEL_KEY };
   const { stdout } = await follow("docs/models.md", commands, env);
   expect(stdout).toMatch(/4 × no_tool_call.*\$0\.0280.*2 × no_tool_call.*unknown\s+cost/s);
+});
+
+it("runs the example of a deployed agent", async () => {
+  const source = example("docs/agent-url.md", "createServer").replace(
+    /3000, (".*")/,
+    "0, $1, function () { console.log(this.address().port); }",
+  );
+  const { child } = box.start([source], { node: [process.execPath, "--input-type=module", "--eval"], cwd: ROOT });
+  const [port] = await once(child.stdout, "data");
+  const command = example("docs/agent-url.md", "--task-ids").replace("3000", String(port).trim());
+  const { stdout } = await follow("docs/agent-url.md", command).finally(() => child.kill());
+  expect(stdout).toContain("2 of 2 trials passed");
 });
 
 it("runs the MCP example", async () => {
