@@ -1,5 +1,6 @@
 import type { PastMessage } from "../../../core/episode/capabilities.ts";
 import type { Action, RunView } from "../../../core/protocol/action.ts";
+import type { JsonObject } from "../../../core/protocol/json.ts";
 import { TRANSFER } from "../common-tools.ts";
 import { saysYes } from "../cues.ts";
 import type { Domain } from "../domain.ts";
@@ -7,6 +8,7 @@ import { withEarlierActions } from "../history.ts";
 import { replayScript } from "../script/customer.ts";
 import { isWrite } from "../tool.ts";
 import type { Script, Task } from "../wire.ts";
+import { sameCall } from "./same-call.ts";
 
 export type PlannedCall = Task["actions"][number];
 
@@ -83,10 +85,27 @@ function talkToScriptedCustomer(
 }
 
 function stepsLeft(steps: PlannedCall[], { history }: RunView): PlannedCall[] {
-  const made = history.filter(({ request }) => request.action === "call_tool").map(({ request }) => request.name);
-  let next = 0;
-  for (const name of made) if (steps[next]?.name === name) next++;
-  return steps.slice(next);
+  const calls = history.filter(({ request }) => request.action === "call_tool");
+  const done = calls.filter(({ inherited, response }) => inherited && response.ok).map(({ request }) => request);
+  const left = withoutInherited(steps, done);
+  for (const { inherited, request } of calls) if (!inherited && left[0]?.name === request.name) left.shift();
+  return left;
+}
+
+/**
+ * A fork's parent may have taken the steps in another order, or worded their arguments in another way. So each of its
+ * calls stands for the step that it equals, or else for the first that is left with the same tool.
+ */
+function withoutInherited(steps: PlannedCall[], done: JsonObject[]): PlannedCall[] {
+  const left = [...steps];
+  const strikeOut = (matches: (step: PlannedCall) => boolean) => {
+    const index = left.findIndex(matches);
+    if (index >= 0) left.splice(index, 1);
+    return index >= 0;
+  };
+  const inexact = done.filter((request) => !strikeOut((step) => sameCall(call(step), request)));
+  for (const { name } of inexact) strikeOut((step) => step.name === name);
+  return left;
 }
 
 const call = (step: PlannedCall): Action => ({ action: "call_tool", name: step.name, arguments: step.arguments });

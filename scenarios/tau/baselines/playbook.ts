@@ -1,6 +1,4 @@
-import { readToolCall } from "../../../core/episode/tool-call.ts";
 import type { Action, RunView } from "../../../core/protocol/action.ts";
-import type { JsonObject } from "../../../core/protocol/json.ts";
 import { TRANSFER } from "../common-tools.ts";
 import type { TaskContext } from "../domain.ts";
 import { initialChanges } from "../environment.ts";
@@ -8,6 +6,7 @@ import { argumentsOf, playReference, type ReferenceStep } from "../grade.ts";
 import { str } from "../python/values.ts";
 import { situationOf } from "../telecom/situation.ts";
 import { HAND_OFF, say, TRANSFERRING } from "./oracle.ts";
+import { sameCall } from "./same-call.ts";
 
 // In telecom, many of a task's reference actions are the customer's. A playbook lists the agent's own calls, along with
 // the messages that ask the customer to make theirs.
@@ -70,24 +69,6 @@ export function nextInPlaybook(playbook: Action[], { history }: RunView): Action
     if (actor === "agent" && left[0]?.name === request.name && left[0]?.content === request.content) left.shift();
   }
   return left[0] ?? TRANSFERRING;
-}
-
-/** Compares arguments as text, since a history holds the number 1.5 as the string "1.5". */
-function sameCall(a: JsonObject, b: JsonObject): boolean {
-  const [left, right] = [a, b].map((request) => {
-    const read = readToolCall(request);
-    return (
-      read.ok &&
-      request.action === "call_tool" &&
-      JSON.stringify([
-        read.call.name,
-        Object.entries(read.call.arguments)
-          .map(([key, value]) => `${key} ${JSON.stringify(value).replaceAll('"', "")}`)
-          .sort(),
-      ])
-    );
-  });
-  return left !== false && left === right;
 }
 
 const MIX_UPS: [RegExp, string][] = [
