@@ -1,8 +1,8 @@
 import type { Candidate } from "../../episode/capabilities.ts";
-import { atEach, candidate, quoteOutput, quoteSaid } from "../candidate.ts";
+import { atEach, candidate, quoteCall, quoteOutput, quoteSaid } from "../candidate.ts";
 import type { Case } from "../goal.ts";
 import { sentencesOf, sentencesThat } from "../speech.ts";
-import { lastBy, nextBy, saidBy } from "../transcript.ts";
+import { type Call, lastBy, nextBy, saidBy } from "../transcript.ts";
 import { mentions, quoted } from "../words.ts";
 
 const ASKS_FOR_A_FIGURE = /\b(?:how (?:much|many)|total|sum|amount|price|cost|balance|number of)\b/i;
@@ -48,6 +48,19 @@ export function missingAnswer(run: Case, answer: string): Candidate[] {
     },
   };
   const expected = { source: "reference", action_sequence: null, quote: answer } as const;
+  const transfer = !unheard && silentTransfer(run);
+  if (transfer)
+    return [
+      candidate({
+        code: "premature_transfer",
+        owner: "agent",
+        at: transfer,
+        strength: "fair",
+        evidence: [quoteCall(transfer), expected],
+        details: { fault_type: "called_wrong_tool" },
+        headline: () => `The agent handed the customer to a person, and so never told them ${quoted(answer)}.`,
+      }),
+    ];
   if (!Object.values(places).some(Boolean))
     return [candidate({ ...shared, at: { sequence: run.last }, strength: "weak", evidence: [expected] })];
   return atEach(places, (at, signs) =>
@@ -69,4 +82,11 @@ export function missingAnswer(run: Case, answer: string): Candidate[] {
       ],
     }),
   );
+}
+
+/** A transfer with no word since the first lookup. All that the agent said came before it could know the answer. */
+function silentTransfer(run: Case): Call | undefined {
+  const { transfer } = run.goal;
+  const [first] = run.calls;
+  return first && first !== transfer && !nextBy("agent", run, first.sequence) ? transfer : undefined;
 }

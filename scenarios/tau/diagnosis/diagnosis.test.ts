@@ -132,6 +132,14 @@ describe("the cause", () => {
     expect(candidates.map(({ code, action_sequence }) => [code, action_sequence])).toEqual([["missing_answer", 5]]);
   });
 
+  it("of a missing answer is the transfer, if the agent said nothing once it could look the answer up", () => {
+    const { candidates } = serviceRun("retail", 0, { task: { ...expecting(), outputs: ["553050190019"] } })
+      .play(hears("Where is my order?"), says("What is your email address?"), ...MIA)
+      .play(calls("transfer_to_human_agents", { summary: "This needs a person." }))
+      .end();
+    expect(candidates).toMatchObject([{ code: "premature_transfer", action_sequence: 5 }]);
+  });
+
   it.each([
     ["wrong_argument", "agent", 5, () => retail([ASK, YES, cancel("no longer needed"), ...DONE])],
     [
