@@ -216,10 +216,13 @@ function uncheckedBlocks({ unchecked_rules = [] }: Report): Block[] {
   return items.length > 0 ? [{ heading: "Rules that were not checked" }, { items }] : [];
 }
 
-function effortText({ effort }: Report): string {
-  const spread = ({ median, p90 }: Spread, digits: number) =>
-    median === null || p90 === null ? "n/a" : `${median.toFixed(digits)} (${p90.toFixed(digits)})`;
+function effortText({ effort, conditions }: Report): string {
+  const spread = ({ median, p90 }: Spread, digits: number, unit: string) =>
+    median === null || p90 === null ? [] : `${median.toFixed(digits)} (${p90.toFixed(digits)}) ${unit}`;
+  // The limit in the conditions may count the agent's actions alone, so this figure can be above it.
+  const actions = conditions.user ? "actions, the customer's included" : "actions";
+  const spreads = [spread(effort.seconds, 1, "seconds"), spread(effort.actions, 0, actions)].flat();
   const other = (who: string, usage: typeof effort.user) =>
     usage.input_tokens === null ? "" : ` The ${who}'s: ${usageText(usage)}.`;
-  return `Effort, as median (90th percentile): ${spread(effort.actions, 0)} actions, ${spread(effort.seconds, 1)} seconds. The agent's usage: ${usageText(effort.agent)}.${other("simulated user", effort.user)}${other("judge", effort.judge)}`;
+  return `Effort, as median (90th percentile): ${spreads.join(" and ") || "unknown"}. The agent's usage: ${usageText(effort.agent)}.${other("simulated user", effort.user)}${other("judge", effort.judge)}`;
 }
