@@ -1,10 +1,11 @@
-import type { Turn } from "../../core/episode/turns.ts";
+import type { Context, Turn } from "../../core/episode/turns.ts";
 import type { Actor } from "../../core/protocol/action.ts";
 import { blamesNobody, confidenceText, otherFindings } from "../../core/protocol/cause-wording.ts";
 import { type Diagnosis, type Finding, faultText } from "../../core/protocol/diagnosis.ts";
 import { bold, dim, red, wrap } from "./output.ts";
 
 const SPEAKERS: Record<Actor, string> = { agent: "Agent", user: "Customer", judge: "Judge" };
+const LOGGED_ROLES = { system: "System", tool: "A result that answers no call" };
 /** All of a player's text is set in this far, so that none of it can pass for a turn's heading or for a mark. */
 const INDENT = 6;
 
@@ -12,7 +13,12 @@ const INDENT = 6;
 export function conversationText(turns: Turn[], diagnosis: Diagnosis | null): string {
   const marks = Map.groupBy(diagnosis ? marksOf(diagnosis) : [], ({ at }) => at);
   const marksAt = (at: number | null) => marks.get(at)?.map(({ text }) => text) ?? [];
-  return [...turns.map((turn) => [...turnLines(turn), ...marksAt(turn.action_sequence)]), marksAt(null)]
+  const blocks = turns.flatMap((turn) => [
+    ...loggedBlocks(turn.context?.before),
+    [...turnLines(turn), ...marksAt(turn.action_sequence)],
+    ...loggedBlocks(turn.context?.after),
+  ]);
+  return [...blocks, marksAt(null)]
     .filter((lines) => lines.length > 0)
     .map((lines) => lines.join("\n"))
     .join("\n\n");
@@ -27,6 +33,14 @@ function turnLines({ action_sequence, actor, speech, thought, call, ok, output }
     ...(call ? indented(`→ ${call.name} ${call.arguments}`) : []),
     ...(output ? indented(`← ${ok ? "" : "(failed) "}${output}`).map(dim) : []),
   ];
+}
+
+/** These are no actions, so a dash stands where the number would. */
+function loggedBlocks(messages: Context["before"] = []): string[][] {
+  return messages.map(({ role, content }) => [
+    bold(`${"-".padStart(INDENT - 2)}  ${LOGGED_ROLES[role]}`),
+    ...indented(content),
+  ]);
 }
 
 function indented(text: string): string[] {

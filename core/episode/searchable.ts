@@ -24,7 +24,10 @@ export function searchableText(turns: Turn[]): string {
     if (actor !== "agent") return actor === "user" && !call ? [speech] : [];
     return [speech, unescaped(call ? `${call.name} ${call.arguments}` : ""), unescaped(output)];
   });
-  return [...new Set(parts.filter(Boolean))].map(folded).join("\n");
+  const logged = turns.flatMap(({ context }) => (context ? [...context.before, ...context.after] : []));
+  return [...new Set([...parts, ...logged.map(({ content }) => unescaped(content))].filter(Boolean))]
+    .map(folded)
+    .join("\n");
 }
 
 /** The tools that the agent called, or tried to. A name that no filter could hold is left out. */

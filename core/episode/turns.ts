@@ -1,3 +1,4 @@
+import { z } from "zod";
 import { type Actor, outputOf, recordedOutputOf } from "../protocol/action.ts";
 import type { JsonObject } from "../protocol/json.ts";
 import type { Run } from "../protocol/run.ts";
@@ -17,7 +18,14 @@ export interface Turn {
   ok: boolean;
   /** What the player got back. */
   output: string;
+  /** The messages beside it in an imported log that are no player's move, if there are any. */
+  context?: Context;
 }
+
+/** A log's system messages, and its results that answer no call. */
+export type Context = Record<"before" | "after", { role: "system" | "tool"; content: string }[]>;
+
+const StoredContext = z.array(z.object({ role: z.string(), content: z.string(), source_index: z.number() }));
 
 /** The fields that any action may have. A scenario's own parameters are the rest. */
 export const ENVELOPE = new Set("action actor content reasoning usage source_index same_message cut_off".split(" "));
@@ -28,6 +36,7 @@ export function turnsOf(run: Pick<Run, "origin">, trace: readonly TraceEntry[]):
     const { action_sequence, actor, request, response } = action;
     const { speech, thought } = splitThought(textOf(request.content));
     const isMessage = request.action === "respond";
+    const context = contextOf(run, request);
     return {
       action_sequence,
       actor,
@@ -36,8 +45,21 @@ export function turnsOf(run: Pick<Run, "origin">, trace: readonly TraceEntry[]):
       call: isMessage ? null : callOf(request),
       ok: response.ok,
       output: isMessage && response.ok ? "" : (recordedOutputOf(run, request) ?? resultOf(action)),
+      ...(context && { context }),
     };
   });
+}
+
+/** Only an import's is read, since a live agent can put what it likes in a request. */
+export function contextOf(run: Pick<Run, "origin">, request: JsonObject): Context | undefined {
+  if (run.origin !== "import" || request.context === undefined) return undefined;
+  const stored = StoredContext.safeParse(request.context).data ?? [];
+  const context: Context = { before: [], after: [] };
+  for (const { role, content, source_index } of stored) {
+    const side = source_index > Number(request.source_index) ? context.after : context.before;
+    side.push({ role: role === "tool" ? "tool" : "system", content });
+  }
+  return context;
 }
 
 function callOf(request: JsonObject): Turn["call"] {

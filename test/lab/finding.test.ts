@@ -1,3 +1,5 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { afterAll, beforeAll, expect, it } from "vitest";
 import { playMoves, sandbox } from "../support/command.ts";
 import { BYE, calls, hears, says } from "../support/service.ts";
@@ -41,6 +43,26 @@ it("finds a run, and shows its conversation with the cause marked and its text k
   expect(shown.stdout).not.toContain("\u001b");
   expect(withoutSet).toMatchObject({ code: 2, stderr: expect.stringContaining("--set") });
   expect(noSuchSet).toMatchObject({ code: 1, stderr: expect.stringContaining("no such trial set") });
+});
+
+it("shows a log's system messages where they stood, and finds a run by those that are its own", async () => {
+  const conversation = (last) => ({
+    messages: [
+      { role: "system", content: "Be brief." },
+      { role: "user", content: "Hello." },
+      { role: "system", content: "The customer is verified." },
+      { role: "assistant", content: "Hi." },
+      { role: "system", content: last },
+    ],
+  });
+  const file = join(box.folder, "chats.jsonl");
+  writeFileSync(file, ["Timed out.", "Closed."].map((last) => JSON.stringify(conversation(last))).join("\n"));
+  const { trial_set } = JSON.parse((await run("import", file, "--json")).stdout);
+  const { runs } = await lab.client.listRuns({ trial_set_id: trial_set.id, text: "timed out" });
+  expect(runs).toHaveLength(1);
+  expect((await run("show", runs[0].id)).stdout.replace(/\s+/g, " ")).toContain(
+    "- System Be brief. 1 Customer Hello. - System The customer is verified. 2 Agent Hi. - System Timed out.",
+  );
 });
 
 it("names sets of one label by what differs, until one is renamed", async () => {

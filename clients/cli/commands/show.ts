@@ -1,7 +1,10 @@
 import type { Command } from "commander";
-import { turnsOf } from "../../../core/episode/turns.ts";
+import { type Turn, turnsOf } from "../../../core/episode/turns.ts";
 import { decisiveAction } from "../../../core/protocol/diagnosis.ts";
+import type { Run } from "../../../core/protocol/run.ts";
 import { runPath } from "../../../core/protocol/site-paths.ts";
+import { entriesOf, type TraceEntry } from "../../../core/protocol/trace.ts";
+import { LOG_SCENARIO } from "../../../scenarios/logs/wire.ts";
 import { TavernBenchError } from "../../../sdk/errors.ts";
 import { connect } from "../connect.ts";
 import { conversationText } from "../conversation-text.ts";
@@ -28,7 +31,7 @@ async function show(id: string, _flags: object, command: Command): Promise<void>
   if (integrity.status === "failed")
     throw new TavernBenchError(`The stored trace of ${id} does not match its seal, so it cannot be trusted.`);
   const diagnosis = run.status === "active" ? null : await lab.client.diagnosis(id);
-  const turns = turnsOf(run, trace);
+  const turns = withSharedPrompt(turnsOf(run, trace), run, trace);
   await print(command, { run, turns, diagnosis }, async () =>
     [
       runHeading(run),
@@ -39,4 +42,13 @@ async function show(id: string, _flags: object, command: Command): Promise<void>
       .filter(Boolean)
       .join("\n\n"),
   );
+}
+
+/** A system prompt that all of a log's conversations share is kept in the briefing, and not with an action. */
+function withSharedPrompt(turns: Turn[], run: Run, trace: readonly TraceEntry[]): Turn[] {
+  const [first] = turns;
+  const content = entriesOf(trace, "episode_started")[0]?.payload.briefing.instructions;
+  if (run.scenario.id !== LOG_SCENARIO || !first || !content) return turns;
+  const { before = [], after = [] } = first.context ?? {};
+  return turns.with(0, { ...first, context: { before: [{ role: "system", content }, ...before], after } });
 }

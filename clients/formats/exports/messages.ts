@@ -1,4 +1,4 @@
-import { ENVELOPE } from "../../../core/episode/turns.ts";
+import { type Context, contextOf, ENVELOPE } from "../../../core/episode/turns.ts";
 import { recordedOutputOf } from "../../../core/protocol/action.ts";
 import { jsonDepth, rawJSON } from "../../../core/protocol/json.ts";
 import { rawMembers } from "../../../core/protocol/json-members.ts";
@@ -9,7 +9,7 @@ import type { Run } from "../../../core/protocol/run.ts";
 import { splitThought } from "../../../core/protocol/thoughts.ts";
 import { actionsOf, entriesOf, type RecordedAction } from "../../../core/protocol/trace.ts";
 import { NO_USAGE, readUsage, totalUsage } from "../../../core/protocol/usage.ts";
-import { LOG_SCENARIO, LogContext } from "../../../scenarios/logs/wire.ts";
+import { LOG_SCENARIO } from "../../../scenarios/logs/wire.ts";
 import { resultText } from "../../../sdk/chat.ts";
 import type { EvidenceExport } from "../../../sdk/wire.ts";
 
@@ -46,8 +46,8 @@ export interface Call {
 export function messagesOf(evidence: EvidenceExport): Message[] {
   const messages = openingOf(evidence);
   for (const action of actionsOf(evidence.trace).filter(({ actor }) => actor !== "judge")) {
-    const { before, after } = contextOf(evidence.run, action);
-    messages.push(...before);
+    const context = evidence.run.scenario.id === LOG_SCENARIO ? contextOf(evidence.run, action.request) : undefined;
+    messages.push(...asMessages(context?.before));
     const [last, next] = [messages.at(-1), messageOf(evidence.run, action)];
     if (
       last?.role === next.role &&
@@ -60,7 +60,7 @@ export function messagesOf(evidence: EvidenceExport): Message[] {
       last.usage = totalUsage([last.usage, next.usage]);
       last.calls.push(...next.calls);
     } else messages.push(next);
-    messages.push(...after);
+    messages.push(...asMessages(context?.after));
   }
   return messages;
 }
@@ -85,15 +85,8 @@ function openingOf({ run, trace }: EvidenceExport): Message[] {
   ];
 }
 
-/** The messages of a log that are no player's move are stored on the nearest action. */
-function contextOf(run: Run, { request }: RecordedAction): { before: Message[]; after: Message[] } {
-  const context = (run.scenario.id === LOG_SCENARIO && LogContext.safeParse(request.context).data) || [];
-  const { before = [], after = [] } = Object.groupBy(context, ({ source_index }) =>
-    source_index > Number(request.source_index) ? "after" : "before",
-  );
-  const asMessage = ({ role, content }: LogContext[number]) =>
-    plainMessage(role === "tool" ? "tool" : "system", content);
-  return { before: before.map(asMessage), after: after.map(asMessage) };
+function asMessages(side: Context["before"] = []): Message[] {
+  return side.map(({ role, content }) => plainMessage(role, content));
 }
 
 function plainMessage(role: Message["role"], text: string): Message {
