@@ -1,7 +1,7 @@
-import { mkdirSync, readdirSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, expect, it } from "vitest";
-import { sandbox } from "../support/command.ts";
+import { ROOT, sandbox } from "../support/command.ts";
 
 const box = sandbox();
 afterAll(() => box.dispose());
@@ -15,6 +15,8 @@ it("tells the whole story, gives a link, and exits 0 with nothing left when ther
   const text = stdout.replace(/\s+/g, " ");
   expect(text).toMatch(/scripted demonstration agents.*built-in sample, not τ-bench's tasks.*One try passes \d/);
   expect(text).toMatch(/What to fix .* 1\. .*at most [\d.]+ points to pass\^1/);
+  const [, inReadme] = /```text\n([^`]+)```/.exec(readFileSync(join(ROOT, "README.md"), "utf8"));
+  expect(text).toContain(inReadme.replace(/\s+/g, " "));
   const [, provedAt] = /Point of no return [^.]*?action (\d+)/i.exec(text);
   expect(text).toContain(`The agent stops winning after action ${provedAt}, by an estimate`);
   expect(text).toMatch(/against a fresh control.*The change is better.*Proved by search/);

@@ -28,7 +28,9 @@ async function demo(_options: object, command: Command): Promise<void> {
     lab = await startLab(folder, 0);
     await tellStory(lab, signal);
     if (!process.stdout.isTTY) {
-      console.log("\nThere is no terminal, so the lab stops now and the link with it. Run this in one to look around.");
+      console.log(
+        "\nThere is no terminal, so the lab stops now and the links with it. Run this in one to look around.",
+      );
       return;
     }
     console.log(
