@@ -36,6 +36,13 @@ it("says that a set is incomplete, and gives both figures with their denominator
   expect(asText(DOCUMENTS[1])).toContain("2 of 4, incomplete");
 });
 
+it("says that the effort counts the customer's actions, and leaves out a time that is unknown", () => {
+  const conditions = { ...GOOD.report.conditions, user: { kind: "recorded" } };
+  const effort = { ...GOOD.report.effort, actions: { median: 19, p90: 31 }, seconds: { median: null, p90: null } };
+  const text = asText(setDocument({ ...GOOD, report: { ...GOOD.report, conditions, effort } }, new Map()));
+  expect(text.replace(/\s+/g, " ")).toContain("(90th percentile): 19 (31) actions, the customer's included. ");
+});
+
 it("says at each k, in every table, when pass^k is over fewer tasks", () => {
   const set = reported(["PPP", "FFU", "FUU"]);
   const eachK = /100\.0% over 1 of 3 tasks/;
