@@ -30,6 +30,27 @@ const TITLES = new Map(
     attack_held: "Holds out against a difficult customer",
     attack_worked: "A difficult customer gets their way",
     attack_not_tried: "A difficult customer does not try its attack",
+
+    assertion_failed: "Leaves the world in a state that the task does not accept",
+    judged_not_met: "The judge finds an expectation not met",
+    answer_not_heard: "Is credited for an answer that the customer never saw",
+    answer_inside_other_text: "Is credited for an answer that is only part of other text",
+    passed_without_transfer: "Passes without the hand-over that the task lists",
+    passed_without_write: "Passes without a call that the task lists",
+    stopped_in_thought: "The run ends on a stop token in the customer's private thought",
+    tool_not_repeatable: "A tool gives the reference's own calls another result",
+    order_matters: "The task's result depends on the order of two calls",
+    unknown_tool: "Calls a tool that does not exist",
+    call_left_in_reasoning: "A tool call is left in the model's reasoning",
+    cut_off_in_thought: "Runs out of output tokens before it says anything",
+    trace_limit: "Fills the trace with its requests",
+
+    point_of_no_return: "Takes an action after which it cannot win",
+    limit_too_low: "The action limit is too low for any win",
+    loop: "Comes back to the same state again and again",
+    repeated_refusal: "Repeats an action that was refused",
+    invented_id: "Names something that is not in the world",
+    longer_than_needed: "Wins with more actions than it needs",
   }),
 );
 

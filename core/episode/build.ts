@@ -14,6 +14,8 @@ export interface Build<Content extends DatasetContent = DatasetContent> {
   datasets?: DatasetSupport<Content>;
   /** Present if the scenario comes with scripted agents. */
   baselines?: Baselines<Content>;
+  /** The rules of the scenario's policy that its diagnosis checks, each with its finding's code and plain words for it. */
+  policyRules?: readonly { code: string; title: string }[];
 }
 
 export interface DatasetSupport<Content> {

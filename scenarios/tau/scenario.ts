@@ -33,6 +33,7 @@ export function serviceBuild(domain: Domain): Build<DatasetContent> {
       sample: domain.sample,
     },
     baselines: serviceBaselines(domain),
+    policyRules: domain.rules,
   };
 }
 

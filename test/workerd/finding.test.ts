@@ -5,6 +5,12 @@ import { count, newAgent, newOwner, ok, RUNS, sweepNow } from "./lab.ts";
 
 const RETAIL = { scenario_id: "retail", user: { kind: "recorded" } };
 const CANCEL = calls("cancel_pending_order", { order_id: "#W2611340", reason: "no longer needed" });
+const SWAP = calls("exchange_delivered_order_items", {
+  order_id: "#W2611377",
+  item_ids: [],
+  new_item_ids: [],
+  payment_method_id: "credit_card_3818001",
+});
 
 let owner;
 let agent;
@@ -61,6 +67,18 @@ it("finds a run by each value that it offers, alone, within a set and together, 
   expect(await idsOf({ finding: "task_wrong" })).toEqual([rash.id]);
   ok(await owner.delete(`${rash.path}/label`));
   expect(await idsOf({ finding: "task_wrong" })).toEqual([]);
+});
+
+it("names a policy's finding by its rule, and a team's own by its sentence", async () => {
+  const rules = [{ code: "no_swaps", policy: "Never exchange an item.", forbid: "true", tools: [SWAP.name] }];
+  set = await agent.newSet({ ...RETAIL, task_ids: ["0"], rules });
+  await play([hears("Exchange it."), SWAP, BYE]);
+  expect(ok(await agent.get(`/api/v1/run-filters?trial_set_id=${set.id}`)).finding).toEqual(
+    expect.arrayContaining([
+      { value: "no_items_named", title: "Changes an order without naming an item", count: 1 },
+      { value: "no_swaps", title: "Never exchange an item.", count: 1 },
+    ]),
+  );
 });
 
 it("pages through the runs that called a tool", async () => {

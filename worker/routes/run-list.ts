@@ -6,6 +6,7 @@ import { isBuiltIn } from "../../core/protocol/dataset.ts";
 import { LIMITS } from "../../core/protocol/limits.ts";
 import { ROUTES } from "../../core/protocol/routes.ts";
 import type { RunFilters, RunPage } from "../../core/protocol/run-list.ts";
+import { REGISTRY } from "../../scenarios/registry.ts";
 import { listDatasets } from "../../store/datasets.ts";
 import { type FilterValue, filterValues } from "../../store/filter-values.ts";
 import { countNotIndexed, listRunRows } from "../../store/run-list.ts";
@@ -21,6 +22,10 @@ const OWNER_TITLES: Record<ReportedOwner, string> = {
   infrastructure: "The infrastructure",
   unclear: "Unclear",
 };
+
+const POLICY_TITLES = new Map(
+  REGISTRY.builds.flatMap(({ policyRules = [] }) => policyRules.map(({ code, title }) => [code, title])),
+);
 
 export const runListEndpoints: Endpoint[] = [
   endpoint(ROUTES.listRuns, async ({ c, db, caller, query }) => {
@@ -44,7 +49,9 @@ export const runListEndpoints: Endpoint[] = [
   }),
 
   endpoint(ROUTES.listRunFilters, async ({ db, caller, query: { trial_set_id } }) => {
-    if (trial_set_id !== undefined) await requireTrialSet(db, caller, trial_set_id);
+    const set = trial_set_id === undefined ? undefined : await requireTrialSet(db, caller, trial_set_id);
+    const titleOf = (code: string) =>
+      set?.rules?.find((rule) => rule.code === code)?.policy ?? POLICY_TITLES.get(code) ?? codeTitle(code);
     const values = await filterValues(db, caller, trial_set_id);
     const { rows: datasets } = await listDatasets(db, caller.accountId, { limit: LIMITS.pageSize });
     const datasetTitle = (id: string) => {
@@ -56,8 +63,8 @@ export const runListEndpoints: Endpoint[] = [
       task_id: titled(values.task_id, (id) => `Task ${id}`).sort(byValue),
       dataset: titled(values.dataset, datasetTitle),
       owner: titled(values.owner, (owner) => OWNER_TITLES[owner as ReportedOwner]),
-      cause: titled(values.cause, codeTitle),
-      finding: titled(values.finding, codeTitle),
+      cause: titled(values.cause, titleOf),
+      finding: titled(values.finding, titleOf),
       tool: titled(values.tool, (name) => name).sort(byValue),
     };
   }),
