@@ -1,27 +1,12 @@
-import { execFile } from "node:child_process";
-import { mkdirSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
-import { promisify } from "node:util";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, it } from "vitest";
 import { provider } from "../support/provider.ts";
 import { WIRES } from "../support/provider-wires.ts";
+import { linesIn, pasteIn } from "./paste.ts";
 import { auditOnPhone, box, button, lab, page, region, textOf, visit } from "./visit.ts";
 
-/** Runs a line as a new terminal would: with no tavernbench on PATH, and none of its variables but those given. */
-async function paste(line, more = {}) {
-  const PATH = [
-    dirname(process.execPath),
-    ...process.env.PATH.split(":").filter((one) => !one.includes("node_modules")),
-  ];
-  const env = Object.fromEntries(
-    Object.entries(process.env).filter(([name]) => !/^(TAVERNBENCH|npm_(?!config))/.test(name)),
-  );
-  const cwd = join(box.folder, "project");
-  mkdirSync(cwd, { recursive: true });
-  return (await promisify(execFile)("sh", ["-ec", line], { cwd, env: { ...env, PATH: PATH.join(":"), ...more } }))
-    .stdout;
-}
-const linesIn = (locator) => locator.locator(".copyable pre").allInnerTexts();
+const paste = (line) => pasteIn(join(box.folder, "project"), line);
 const played = async (...flags) =>
   JSON.parse((await box.run(["run", ...flags, "--json"], { env: lab.env, cwd: join(box.folder, "project") })).stdout);
 

@@ -7,6 +7,7 @@ import { afterAll, expect, it } from "vitest";
 import { DeployError, deploy } from "../../scripts/deploy/steps.ts";
 import { ROOT, sandbox } from "../support/command.ts";
 import { launchChromium } from "./chromium.ts";
+import { linesIn, pasteIn } from "./paste.ts";
 
 const box = sandbox();
 let dev;
@@ -49,7 +50,34 @@ async function startDev(port) {
   await expect.poll(() => output, { timeout: 60_000 }).toContain("Ready on");
 }
 
-it("installs a lab on wrangler dev, and leads its operator from the link to a verified run", {
+/** Pastes a deployed lab's own lines, from the login to a fork, on a machine that has the command and no key. */
+async function pasteCommands(page, host) {
+  const home = join(box.folder, "laptop");
+  mkdirSync(join(home, ".local/bin"), { recursive: true });
+  const launcher = `#!/bin/sh\nexec node "${ROOT}/dist/cli.js" "$@"`;
+  writeFileSync(join(home, ".local/bin/tavernbench"), launcher, { mode: 0o755 });
+  const paste = (line) => pasteIn(home, `${line} --json`, home);
+
+  await page.goto(`${host}/runs`);
+  await page.getByRole("region", { name: "No runs yet" }).waitFor();
+  const [login, run] = await linesIn(page);
+  expect(login).toBe(`TAVERNBENCH_HOST=${host} tavernbench login`);
+  const loggedIn = paste(login);
+  const { url, code } = JSON.parse((await once(loggedIn.child.stderr, "data"))[0]);
+  await page.goto(url);
+  await page.getByLabel("Code").fill(code);
+  await page.getByRole("button", { name: "Continue" }).click();
+  await page.getByRole("button", { name: "Approve" }).click();
+  await loggedIn;
+
+  const [{ run_id }] = JSON.parse(await paste(`${run} --trials 1`)).report.tasks[0].trials;
+  await page.goto(`${host}/runs/${run_id}/actions/2`);
+  await page.getByText("Fork from here").waitFor();
+  const [fork] = await linesIn(page);
+  expect(JSON.parse(await paste(fork)).runs).toMatchObject([{ fork_of: { run_id, action_sequence: 2 } }]);
+}
+
+it("installs a lab on wrangler dev, and leads its operator from the link to pasted commands and a verified run", {
   tags: ["long"],
   timeout: 180_000,
 }, async () => {
@@ -85,7 +113,9 @@ it("installs a lab on wrangler dev, and leads its operator from the link to a ve
     await page.getByLabel("Username").fill("operator");
     await page.getByLabel("New password").fill("a long enough password");
     await page.getByRole("button", { name: "Create account" }).click();
-    await page.getByRole("link", { name: "Create an API key" }).click();
+    await page.getByRole("link", { name: "Create an API key" }).waitFor();
+    await pasteCommands(page, host);
+    await page.getByRole("link", { name: "Account" }).click();
     await page.getByLabel("Label").fill("first");
     await page.getByRole("button", { name: "Create key" }).click();
     const [key] = /tb_\w+/.exec(await page.getByRole("region", { name: "New key" }).innerText());

@@ -4,7 +4,7 @@ import type { LocalLabInfo } from "../../core/protocol/local-lab.ts";
 import type { Conditions } from "../../core/protocol/report.ts";
 import { BUILT_IN_PROVIDER, COMPATIBLE } from "../../core/protocol/run.ts";
 import type { Budget } from "../../core/protocol/trial-set.ts";
-import type { Blank, Word } from "./command.tsx";
+import { type Blank, blank, type Word } from "./command.tsx";
 
 const MODEL = "openai/gpt-4o";
 const SAFE_CAP_DOLLARS = 5;
@@ -39,7 +39,7 @@ export function instructionWords({ settings }: Played, isKept: boolean, flag = "
 
 /** A new set or fork inherits no cap, so a model's gets its set's again. */
 export function capWords(played: Played): Word[] {
-  if (!isRebuilt(played) && !isOwnCode(played)) return maxCostWords(SAFE_CAP_DOLLARS);
+  if (!isPlayedByCommand(played)) return maxCostWords(SAFE_CAP_DOLLARS);
   const { max_cost_microusd: cap, price } = played.budget ?? {};
   return [
     ...(price ? ["--price", `${decimal(price.input)},${decimal(price.output)}`] : []),
@@ -54,20 +54,45 @@ export function maxCostWords(dollars: number): Word[] {
 function ofAgent(played: Played): Word[] {
   const { agent_metadata: metadata, settings } = played;
   const name = metadata.agent_name ?? "";
-  if (!isRebuilt(played) && !isOwnCode(played))
+  if (!isPlayedByCommand(played))
     return ["--agent tool-calling --model", blank("MODEL", "A model to play the agent", MODEL)];
   if ("agent_command" in settings) return ["--agent-command", blank("COMMAND", "The agent's command")];
   if ("agent_url" in settings)
-    return ["--agent-url", blank("URL", "The agent's address, with its query if it has one")];
-  if ("agent_module" in settings) {
-    const suggestion = name.startsWith("tau2:") ? name : nameLike(name);
-    const model = metadata.model ? ["--model", blank("MODEL", "The agent's model", metadata.model)] : [];
-    return ["--agent", blank("PATH", "The agent's path", suggestion), ...model];
-  }
+    return [
+      "--agent-url",
+      blank("URL", "The agent's address, with its query if it has one"),
+      optional("--public-lab-url", "Where it finds the lab, if not at this address"),
+    ];
+  if ("agent_module" in settings)
+    return name.startsWith("tau2:")
+      ? ofTau2Class(played)
+      : ["--agent", blank("PATH", "The agent's path", nameLike(name))];
   return [
     ...(metadata.provider === COMPATIBLE ? ["--base-url", blank("URL", "The model's server")] : []),
     ...((settings.examples ?? "none") === "none" ? [] : ["--examples", blank("FILE", "The examples that it had")]),
   ];
+}
+
+/** A τ² class is given its model's flags anew each time, and its record does not say whether it had a server of its own. */
+function ofTau2Class({ agent_metadata: { agent_name, model }, settings }: Played): Word[] {
+  const words = ["--agent", blank("CLASS", "The agent's class", agent_name)];
+  if (!model) return words;
+  return [
+    ...words,
+    "--model",
+    blank("MODEL", "The agent's model", model),
+    optional("--temperature", "Its temperature", settings.temperature),
+    optional("--base-url", "The model's server, if it had its own"),
+  ];
+}
+
+function optional(flag: string, label: string, suggestion?: string): Blank {
+  return { ...blank("", label, suggestion), flag };
+}
+
+/** Whether the command played it, and so can play the same agent again. Otherwise an SDK, MCP or a file did. */
+export function isPlayedByCommand(played: Played): boolean {
+  return isRebuilt(played) || isOwnCode(played);
 }
 
 /** Whether the command can build the agent again from its record. It leaves this setting on whatever it plays. */
@@ -86,8 +111,4 @@ function nameLike(name: string): string | undefined {
 
 function decimal(value: number): string {
   return value.toLocaleString("en", { useGrouping: false, maximumFractionDigits: 10 });
-}
-
-export function blank(name: string, label: string, suggestion?: string): Blank {
-  return { name, label, suggestion };
 }

@@ -15,6 +15,12 @@ export interface Blank {
   name: string;
   label: string;
   suggestion?: string;
+  /** Makes the value optional. This flag comes before it, and both are left out while it is empty. */
+  flag?: string;
+}
+
+export function blank(name: string, label: string, suggestion?: string): Blank {
+  return { name, label, suggestion };
 }
 
 /** A string goes into the shell as it is, so it must never hold text from a run. A blank's value is quoted. */
@@ -37,9 +43,7 @@ export function ShellLine({ words, scope = "" }: { words: Word[]; scope?: string
   const keyOf = ({ label }: Blank) => `${scope} ${label}`;
   const textOf = (blank: Blank) => values.get(keyOf(blank)) ?? blank.suggestion ?? "";
   const blanks = words.filter((word) => typeof word !== "string");
-  const line = words
-    .map((word) => (typeof word === "string" ? word : textOf(word).trim() ? quoted(textOf(word).trim()) : word.name))
-    .join(" ");
+  const line = lineOf(words, textOf);
   return (
     <div className="command">
       {blanks.map((blank) => (
@@ -54,7 +58,7 @@ export function ShellLine({ words, scope = "" }: { words: Word[]; scope?: string
           />
         </label>
       ))}
-      {blanks.every((blank) => textOf(blank).trim()) ? (
+      {blanks.every((blank) => blank.flag || textOf(blank).trim()) ? (
         <Copyable text={line} />
       ) : (
         <div className="copyable">
@@ -66,6 +70,17 @@ export function ShellLine({ words, scope = "" }: { words: Word[]; scope?: string
       )}
     </div>
   );
+}
+
+export function lineOf(words: Word[], textOf: (blank: Blank) => string): string {
+  return words
+    .flatMap((word) => {
+      if (typeof word === "string") return word;
+      const value = textOf(word).trim();
+      return value ? [word.flag, quoted(value)] : word.name;
+    })
+    .filter(Boolean)
+    .join(" ");
 }
 
 /** A leading ~/ stays outside the quotes, where the shell expands it. */

@@ -1,7 +1,7 @@
 import { type ReactNode, use } from "react";
 import type { ReportedSet } from "../../core/protocol/report.ts";
-import { agentWords, blank, capWords, instructionWords, maxCostWords, type Played } from "./agent-words.ts";
-import { Command, LocalLab, type Word } from "./command.tsx";
+import { agentWords, capWords, instructionWords, isPlayedByCommand, maxCostWords, type Played } from "./agent-words.ts";
+import { blank, Command, LocalLab, type Word } from "./command.tsx";
 
 /** A cap that a set would only just meet is likely to stop it again. */
 const HEADROOM = 1.25;
@@ -9,6 +9,13 @@ const HEADROOM = 1.25;
 export function ResumeCommand(reported: ReportedSet): ReactNode {
   const { id, instructions, variation } = reported.trial_set;
   const played = playedOf(reported);
+  // A set is one configuration, so the command would refuse to finish it with another agent.
+  if (!isPlayedByCommand(played))
+    return (
+      <p>
+        The command did not play this set. To finish it, have the same program play these trials in <code>{id}</code>.
+      </p>
+    );
   const words = [
     `run --resume ${id}`,
     ...agentWords(played, use(LocalLab)),
@@ -17,6 +24,7 @@ export function ResumeCommand(reported: ReportedSet): ReactNode {
   ];
   return (
     <>
+      <p className="muted">To play just these:</p>
       <Command words={words} scope={id} />
       {variation && (
         <p className="muted">If a file, a command or an address was varied, give the same --vary in its place.</p>

@@ -1,8 +1,7 @@
 import { type ReactNode, use } from "react";
 import { Link } from "wouter";
 import { ROUTES } from "../../core/protocol/routes.ts";
-import { blank } from "../commands/agent-words.ts";
-import { Command, LocalLab, ShellLine } from "../commands/command.tsx";
+import { blank, Command, LocalLab, ShellLine } from "../commands/command.tsx";
 import { Reaching } from "../commands/reaching.tsx";
 import { Copyable } from "../components/controls.tsx";
 

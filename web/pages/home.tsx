@@ -2,8 +2,7 @@ import type { ReactNode } from "react";
 import { Link } from "wouter";
 import { RETENTION_DAYS } from "../../core/protocol/limits.ts";
 import { STUDY } from "../../core/protocol/study.ts";
-import { blank } from "../commands/agent-words.ts";
-import { Command } from "../commands/command.tsx";
+import { blank, Command } from "../commands/command.tsx";
 import { WaysToConnect } from "../home/ways-to-connect.tsx";
 import { StudyRules } from "../study/rules.tsx";
 

@@ -22,8 +22,7 @@ export function UnscoredCard({ trial_set, report }: ReportedSet): ReactNode {
         ])}
       />
       <p className="muted">
-        These do not count against the agent.{" "}
-        {trial_set.origin === "live" ? "To play just these:" : "To go on, import the file again."}
+        These do not count against the agent. {trial_set.origin !== "live" && "To go on, import the file again."}
       </p>
       {trial_set.origin === "live" && <ResumeCommand trial_set={trial_set} report={report} />}
     </section>
