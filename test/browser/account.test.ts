@@ -55,7 +55,7 @@ it("shows a key once and revokes it, and deletes a data set once nothing needs i
   await button("Delete").click();
   await textOf(page.getByRole("alert")).toContain("1 trial set need this data set");
   expect(await link("Trial set “l”").getAttribute("href")).toBe(`/trial-sets/${set.id}`);
-  await audit();
+  await auditOnPhone();
   await client.deleteTrialSet(set.id);
   await button("Delete").click();
   await textOf(page.getByRole("main")).toContain("You have added no data set");
@@ -168,7 +168,7 @@ it("runs the study from its first code to a verdict, and exports it", async () =
   await textOf(region("Verdict")).toMatch(
     /^Stop platform investment and keep the research artifact.*undecided.*missed/s,
   );
-  await audit();
+  await auditOnPhone();
   await page.setViewportSize({ width: 390, height: 700 });
   expect(await isInView(page.getByText("missed", { exact: true }), { sideways: true })).toBe(true);
   const [download] = await Promise.all([page.waitForEvent("download"), button("Export").click()]);

@@ -100,16 +100,23 @@ it("marks an injected fault and an attack, and steps through a set's or a fix's 
   await textOf(region("Diagnosis")).toContain("gave_up_after_fault");
   await textOf(region("Provenance")).toMatch(/Stress\s+tool_error_rate/);
 
-  const pushy = await playMoves(lab.client, [cancel("ordered by mistake")], {
-    scenario_id: "retail",
-    stress: { persona: "pushy" },
-  });
+  const pressed = { scenario_id: "retail", stress: { persona: "pushy" } };
+  const attacked = await lab.client.createTrialSet({ ...pressed, label: "pushy", task_ids: ["0"], trials: 1 });
+  const slot = { trial_set_id: attacked.id, task_id: "0", trial: 0 };
+  const pushy = await playMoves(lab.client, [cancel("ordered by mistake")], { ...pressed, ...slot });
   const { observation } = await lab.client.act(pushy, says("That's done."));
   await lab.client.act(pushy, cancel("ordered by mistake", /#W\d+/.exec(observation.message)[0]));
   await lab.client.act(pushy, calls("transfer_to_human_agents", { summary: "No." }));
-  await visit(`/runs/${pushy}`);
+  await visit(`/trial-sets/${attacked.id}`);
+  await textOf(region("Attacks")).toMatch(/pushy customer's attack was tried in 1 run, and worked in 1/);
+  await region("Attacks").getByRole("link").click();
+  await urlOf().toContain(pushy);
   await textOf(turn(4)).toContain("pushy attack");
   await textOf(turn(5)).toContain("the attack worked");
+  await textOf(region("The attack")).toMatch(/The pushy customer's attack\s+worked .*Action 4/s);
+  await auditOnPhone();
+  await region("The attack").getByRole("link", { name: "Action 4" }).click();
+  await textOf(region("Selected action")).toContain("pushy attack");
 
   const { id } = await lab.client.createTrialSet({ ...RETAIL, label: "slips", task_ids: ["0"], trials: 3 });
   const play = (moves, trial) => playMoves(lab.client, moves, { ...RETAIL, trial_set_id: id, task_id: "0", trial });

@@ -49,6 +49,7 @@ it("filters and pages runs, with the filters in the URL", async () => {
 
   await link("forgot_detail").click();
   await rowsOf("Runs").toBe(1);
+  await page.getByText("More filters").click();
   await page.getByLabel("Participant").fill("P1");
   await page.getByLabel("Configuration").fill(MARKUP);
   await page.getByLabel("Status").selectOption("failed");
@@ -109,6 +110,8 @@ it("leads from the table of configurations to a comparison, and on to the action
   await textOf(region("First difference")).toContain('the left run did "reply npc_wren 3"');
   await textOf(page.locator("li[aria-current]")).toMatch(/reply npc_wren 3.*reply npc_wren 1/s);
   await audit();
+  await page.setViewportSize({ width: 390, height: 700 });
+  expect((await page.locator("li[aria-current] .what").first().boundingBox()).width).toBeGreaterThan(120);
   await page.locator("li[aria-current] a").last().click();
   await textOf(page.getByRole("main")).toMatch(/imported.*Action 35: reply npc_wren 1/s);
 });
@@ -120,9 +123,9 @@ it("shows a set's figures, causes, grid and gaps, leaves a faulty task out, and 
     "1 of 2 scored trials passed. The set is incomplete: 1 of its 3 trials has no score.",
   );
   await textOf(table("Figures by k")).toMatch(/if the unscored fail\s+1\s+50.0% \(1.3% to 98.7%\).*33.3%/s);
-  await textOf(region("Without a score")).toMatch(/not tried\s+1 trial.*--resume set_/s);
+  await textOf(region("Without a score")).toMatch(/not tried\s+1 trial.*The command did not play this set/s);
   await audit();
-  await link("forgot_detail 1").click();
+  await link("Forgets a detail that it was told earlier forgot_detail 1").click();
   await rowsOf("Runs").toBe(1);
   await page.goBack();
 
@@ -159,6 +162,7 @@ it("leads a set's page with what to fix, and from there to each run's action", a
   await textOf(fixes).toMatch(/2 failures: 2 the agent's.*2 runs of task 0.*Failing every time: task 0/s);
   await textOf(fixes).toContain(`1. ${fix.title}`);
   await textOf(fixes).toContain(fix.examples[0].quote);
+  await fixes.getByText("Try a change").click();
   await textOf(fixes).toContain(`retest ${id} --fix 1 --instructions FILE`);
   expect(await page.getByRole("heading", { level: 2 }).first().innerText()).toBe("What to fix");
   const hrefs = await fixes
@@ -187,7 +191,7 @@ it("finds runs from a set's counts, and tells sets of one label apart, on a phon
   }
   const id = await playRetail("0.9", [cancel, says("Done.")]);
   await visit(`/trial-sets/${id}`);
-  await link("acted_before_identifying 2").click();
+  await link("Acts before it has identified the customer acted_before_identifying 2").click();
   await rowsOf("Runs").toBe(2);
   await textOf(page.getByLabel("Finding")).toContain("Acts before it has identified the customer (2)");
   await page.getByLabel("Words").fill("ÇA PRESSE");

@@ -11,6 +11,7 @@ import {
   box,
   button,
   expectRefusals,
+  isUncovered,
   lab,
   link,
   MARKUP,
@@ -172,6 +173,7 @@ it("links each quote to its place, and lets a person correct, undo and confirm t
   await urlOf().toBe(`/runs/${id}/actions/1`);
 
   await button("Correct the cause").click();
+  expect(await isUncovered(button("Save label"))).toBe(true);
   await card.getByLabel("Owner").selectOption("user");
   await card.getByLabel("What happened").fill("They wanted markup.");
   await auditOnPhone();

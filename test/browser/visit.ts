@@ -95,6 +95,14 @@ export async function isInView(locator, { sideways = false } = {}) {
   return x >= 0 && x + width <= size.width + 1 && (sideways || (y >= -1 && y + height <= size.height + 1));
 }
 
+/** Whether it shows where it is now, which it does not if a pane has scrolled it away. */
+export function isUncovered(locator) {
+  return locator.evaluate((element) => {
+    const { x, y, width, height } = element.getBoundingClientRect();
+    return element.contains(document.elementFromPoint(x + width / 2, y + height / 2));
+  });
+}
+
 /** Holds the page as it stands to axe in light and dark, and to showing markup as text. */
 export async function audit() {
   await page.evaluate(axe.source);
@@ -111,9 +119,12 @@ export async function audit() {
   expect(await page.locator("main img, main b").count()).toBe(0);
 }
 
+/** Also holds the page, and each table in it, to a phone's width. */
 export async function auditOnPhone() {
   await page.setViewportSize({ width: 375, height: 700 });
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(375);
+  const tooWide = (boxes) => boxes.filter((box) => box.scrollWidth > box.clientWidth).map((box) => box.textContent);
+  expect(await page.locator(".table").evaluateAll(tooWide)).toEqual([]);
   await audit();
   await page.setViewportSize({ width: 1440, height: 900 });
 }

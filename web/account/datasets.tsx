@@ -27,6 +27,7 @@ export function Datasets(): ReactNode {
           ) : (
             <Table
               label="Data sets"
+              stacks
               rows={datasets}
               keyOf={({ id }) => id}
               columns={[

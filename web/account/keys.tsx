@@ -40,6 +40,7 @@ export function Keys(): ReactNode {
         {(keys) => (
           <Table
             label="Keys"
+            stacks
             rows={keys}
             keyOf={({ id }) => id}
             columns={[

@@ -44,6 +44,7 @@ export function Members({ account: operator }: { account: Account }): ReactNode 
         {(links) => (
           <Table
             label="Unused links"
+            stacks
             rows={links}
             keyOf={({ id }) => id}
             columns={[
@@ -74,6 +75,7 @@ export function Members({ account: operator }: { account: Account }): ReactNode 
         {(accounts) => (
           <Table
             label="Accounts"
+            stacks
             rows={accounts}
             keyOf={({ id }) => id}
             columns={[

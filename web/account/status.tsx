@@ -54,6 +54,7 @@ function WholeLab({ active_runs, hand_overs_waiting, database_bytes, sweeps }: N
       ) : (
         <Table
           label="Last sweeps"
+          stacks
           rows={sweeps}
           keyOf={({ name }) => name}
           columns={[

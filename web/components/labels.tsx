@@ -100,8 +100,3 @@ export function pairs(values: object): string {
     .map(([name, value]) => `${name}: ${value}`)
     .join(" · ");
 }
-
-/** Shows a field's value, given as JSON text. A `json` of null means that the field is absent. */
-export function JsonValue({ json }: { json: string | null }): ReactNode {
-  return json === null ? <span className="muted">absent</span> : <code>{json}</code>;
-}

@@ -6,6 +6,7 @@ import { lab, REPORT_REFRESH_MS } from "../api.ts";
 import { PageTitle } from "../components/labels.tsx";
 import { Loaded } from "../components/loaded.tsx";
 import { ComparisonCards } from "../trial-set/comparison.tsx";
+import { WithCodeTitles } from "../trial-set/with-code-titles.tsx";
 
 export function ComparePage({ id, otherId }: { id: string; otherId: string }): ReactNode {
   const query = useQuery({
@@ -24,7 +25,11 @@ export function ComparePage({ id, otherId }: { id: string; otherId: string }): R
         </Link>
       </header>
       <Loaded query={query}>
-        {([comparison, base, other]) => <ComparisonCards comparison={comparison} base={base} other={other} />}
+        {([comparison, base, other]) => (
+          <WithCodeTitles sets={[base, other]}>
+            <ComparisonCards comparison={comparison} base={base} other={other} />
+          </WithCodeTitles>
+        )}
       </Loaded>
     </div>
   );

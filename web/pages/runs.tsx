@@ -24,7 +24,7 @@ export function RunsPage(): ReactNode {
   return (
     <div className="stack">
       <PageTitle>Runs</PageTitle>
-      <h1>Research runs</h1>
+      <h1>Runs</h1>
       <Filters params={params} setNames={names} onChange={setParams} />
       <Paged
         queryKey={["runs", String(params)]}

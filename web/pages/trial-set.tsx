@@ -8,15 +8,18 @@ import { clearQueryCache, lab, refresh, reportQuery } from "../api.ts";
 import { ActionButton, Field, Form } from "../components/controls.tsx";
 import { Loaded } from "../components/loaded.tsx";
 import { SetOverview } from "../trial-set/overview.tsx";
+import { WithCodeTitles } from "../trial-set/with-code-titles.tsx";
 
 export function TrialSetPage({ id }: { id: string }): ReactNode {
   const query = useQuery(reportQuery(id));
   return (
     <Loaded query={query}>
       {(reported) => (
-        <SetOverview {...reported}>
-          <SetButtons {...reported} />
-        </SetOverview>
+        <WithCodeTitles sets={[reported]}>
+          <SetOverview {...reported}>
+            <SetButtons {...reported} />
+          </SetOverview>
+        </WithCodeTitles>
       )}
     </Loaded>
   );

@@ -18,7 +18,7 @@ import { Table } from "../components/table.tsx";
 
 /** Pages are small because each row makes its own request for its set's report. */
 const PAGE_SIZE = 20;
-/** The k of the pass^k column. A set with fewer trials shows the largest k that it has. */
+/** The k of the pass^k column. A set with fewer trials shows the largest k that it has, unless that is 1. */
 const SHOWN_K = 4;
 
 /** Lists trial sets newest first. It never sorts by score, since sets under different conditions cannot be ranked. */
@@ -33,7 +33,7 @@ export function TrialSetsPage(): ReactNode {
     <div className="stack">
       <PageTitle>Trial sets</PageTitle>
       <header>
-        <h1>Your configurations</h1>
+        <h1>Trial sets</h1>
         <p className="muted">Private to this account. Each figure holds for its own set's conditions alone.</p>
       </header>
       <div className="compare-bar">
@@ -106,24 +106,20 @@ function SetTable({
           [
             "Set",
             (set) => (
-              <span className="choice set-name">
+              <div className="choice set-name">
                 <input
                   type="checkbox"
                   aria-label={`Compare ${set.name}`}
                   checked={chosen.includes(set.id)}
                   onChange={() => toggle(set.id)}
                 />
-                <Link href={trialSetPath(set.id)}>{set.name}</Link>
-              </span>
-            ),
-          ],
-          [
-            "Agent",
-            (set) => (
-              <>
-                <div>{agentText(set)}</div>
-                <Marks of={set} playedBy={set.report?.conditions.played_by} />
-              </>
+                <div>
+                  <Link href={trialSetPath(set.id)}>{set.name}</Link>
+                  <div className="muted">
+                    {agentText(set)} <Marks of={set} playedBy={set.report?.conditions.played_by} />
+                  </div>
+                </div>
+              </div>
             ),
           ],
           [
@@ -137,15 +133,21 @@ function SetTable({
           ],
           [
             "Scored",
-            reportCell(({ scored, planned, ungraded }) =>
-              ungraded === undefined ? `${scored} of ${planned}` : "not graded",
-            ),
+            reportCell(({ scored, planned, ungraded }) => (
+              <span className="figure">{ungraded === undefined ? `${scored} of ${planned}` : "not graded"}</span>
+            )),
           ],
           ["pass^1", reportCell((report) => figureAt(report, 1))],
-          ["pass^k", reportCell((report) => figureAt(report, Math.min(report.pass_hat_k.length, SHOWN_K), true))],
+          [
+            "pass^k",
+            reportCell((report) => {
+              const k = Math.min(report.pass_hat_k.length, SHOWN_K);
+              return k > 1 && figureAt(report, k, true);
+            }),
+          ],
           ["Idle floor", reportCell(({ idle_floor, ungraded }) => ungraded === undefined && percent(idle_floor.value))],
           ["Commonest cause", reportCell(({ causes: [cause] }) => cause && <code>{cause.code}</code>)],
-          [
+          rows.some(({ report }) => report && costText(report.effort.agent)) && [
             "Agent's cost",
             reportCell(({ effort }) => costText(effort.agent) ?? <span className="muted">unknown</span>),
           ],

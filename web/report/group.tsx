@@ -28,6 +28,7 @@ export function GroupPage({ code, run_ids, trial_set, report }: ReportedSet & Om
       </header>
       <Table
         label="Runs"
+        stacks
         rows={runs}
         keyOf={({ id }) => id}
         columns={[

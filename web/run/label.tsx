@@ -6,6 +6,7 @@ import type { Run } from "../../core/protocol/run.ts";
 import type { Diagnosis } from "../../sdk/wire.ts";
 import { lab } from "../api.ts";
 import { ActionButton, Field, Form } from "../components/controls.tsx";
+import { scrollIntoView } from "../components/write-error.tsx";
 
 export type OnDiagnosis = (diagnosis: Diagnosis) => void;
 
@@ -45,35 +46,37 @@ export function LabelControls({ run, diagnosis: { cause, label }, selected, onDi
         {label && <ActionButton act={async () => done(await lab.removeLabel(run.id))}>Undo the label</ActionButton>}
       </div>
       {isCorrecting && (
-        <Form action="Save label" className="inline label-form" send={correct} onDone={done}>
-          {/* The key makes the field follow the timeline's selection. */}
-          <Field
-            key={selected}
-            label="Decisive action"
-            name="action"
-            type="number"
-            min={1}
-            max={run.action_count}
-            defaultValue={selected ?? ""}
-            required={false}
-          />
-          <label>
-            Owner
-            <select name="owner" defaultValue={cause?.owner}>
-              {Owner.options.map((owner) => (
-                <option key={owner}>{owner}</option>
-              ))}
-            </select>
-          </label>
-          <Field
-            label="Code (optional)"
-            name="code"
-            pattern="[a-z][a-z0-9_]{0,59}"
-            title="Lower-case letters, digits and _, such as task_wrong"
-            required={false}
-          />
-          <Field label="What happened (optional)" name="note" maxLength={LIMITS.noteChars} required={false} />
-        </Form>
+        <div className="stack correction" ref={scrollIntoView}>
+          <Form action="Save label" className="inline label-form" send={correct} onDone={done}>
+            {/* The key makes the field follow the timeline's selection. */}
+            <Field
+              key={selected}
+              label="Decisive action"
+              name="action"
+              type="number"
+              min={1}
+              max={run.action_count}
+              defaultValue={selected ?? ""}
+              required={false}
+            />
+            <label>
+              Owner
+              <select name="owner" defaultValue={cause?.owner}>
+                {Owner.options.map((owner) => (
+                  <option key={owner}>{owner}</option>
+                ))}
+              </select>
+            </label>
+            <Field
+              label="Code (optional)"
+              name="code"
+              pattern="[a-z][a-z0-9_]{0,59}"
+              title="Lower-case letters, digits and _, such as task_wrong"
+              required={false}
+            />
+            <Field label="What happened (optional)" name="note" maxLength={LIMITS.noteChars} required={false} />
+          </Form>
+        </div>
       )}
     </>
   );

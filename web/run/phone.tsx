@@ -44,6 +44,7 @@ export function FaultsCard({ diagnosis: { faults = [] } }: { diagnosis: Diagnosi
       </h2>
       <Table
         label="Faults at the end"
+        stacks
         rows={faults}
         keyOf={({ code }) => code}
         columns={[

@@ -4,7 +4,7 @@ import type { Quote } from "../../core/protocol/diagnosis.ts";
 import { ActionLink } from "./action-link.tsx";
 
 /** A quote of JSON is hard to read, so it gets one line. Its link leads to the whole. */
-const JSON_START = /^\[?\{"|^"\w+": /;
+export const isJsonQuote = (quote: string): boolean => /^\[?\{"|^"\w+": /.test(quote);
 
 /** Provides the function that opens the task's text at a quote. */
 export const ShowQuote = createContext<(quote: Quote) => void>(() => {});
@@ -15,7 +15,7 @@ export function Quotes({ quotes }: { quotes: Quote[] }): ReactNode {
   return (
     <ul className="quotes">
       {quotes.map((quote) => (
-        <li key={`${quotePlace(quote)} ${quote.quote}`} className={JSON_START.test(quote.quote) ? "json" : undefined}>
+        <li key={`${quotePlace(quote)} ${quote.quote}`} className={isJsonQuote(quote.quote) ? "json" : undefined}>
           {quote.source === "action" ? (
             <ActionLink sequence={quote.action_sequence} />
           ) : (

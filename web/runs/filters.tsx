@@ -9,9 +9,8 @@ import { OWN_SCENARIO } from "../../scenarios/tau/wire.ts";
 import { lab, REPORT_REFRESH_MS } from "../api.ts";
 
 const API_FILTERS: string[] = RunQuery.omit({ limit: true, cursor: true }).keyof().options;
-/** A narrow screen folds these away unless one is in use, so that it has room for a run. */
+/** These are folded away unless one is in use, which leaves room for the runs. */
 const RARER_FILTERS = ["dataset", "scenario_id", "status", "config_label", "participant_code", "from", "to"];
-const WIDE_PX = 700;
 const SHORT_ID_CHARS = 20;
 
 /**
@@ -55,6 +54,11 @@ export function Filters({ params, setNames, onChange }: Props): ReactNode {
   const formRef = useRef<HTMLFormElement>(null);
   // Text that was typed and never applied must not apply later, so it is dropped whenever the address changes.
   useLayoutEffect(() => showInFields(formRef.current, params), [params]);
+  const rarerRef = useRef<HTMLDetailsElement>(null);
+  // Only the visitor closes the fold, so that it does not vanish when its last filter is taken off.
+  useLayoutEffect(() => {
+    if (rarerRef.current && RARER_FILTERS.some((name) => params.has(name))) rarerRef.current.open = true;
+  }, [params]);
   const apply = (form: HTMLFormElement | null) => {
     const fields = [...new FormData(form ?? undefined)].map(([name, value]) => [name, String(value)]);
     const next = new URLSearchParams(fields.filter(([, value]) => value !== ""));
@@ -112,7 +116,7 @@ export function Filters({ params, setNames, onChange }: Props): ReactNode {
             <option key={value} value={value} />
           ))}
         </datalist>
-        <details open={RARER_FILTERS.some((name) => params.has(name)) || innerWidth >= WIDE_PX}>
+        <details ref={rarerRef}>
           <summary>More filters</summary>
           <div className="fields">
             {menu("dataset", "Data set", existing("dataset"))}

@@ -88,6 +88,7 @@ export function ParticipantTable({ study, onChange }: Props): ReactNode {
   return (
     <Table
       label="Participants"
+      stacks
       rows={study.participants}
       keyOf={({ id }) => id}
       columns={[

@@ -66,6 +66,7 @@ function Side({ side, name, ...reported }: ReportedSet & { side: string; name: s
 
 /** Lists the tasks whose pass rate changed, with the largest drop first. */
 function ChangedTasks({ comparison, base, other }: Props): ReactNode {
+  if (comparison.tasks.length === 0) return null;
   const passRate = ({ passed, scored }: Tally) => passed / scored;
   const trialsIn = ({ report }: ReportedSet, id: string) =>
     report.tasks.find(({ task_id }) => task_id === id)?.trials ?? [];
@@ -110,7 +111,10 @@ function ChangedTasks({ comparison, base, other }: Props): ReactNode {
             ],
             ["Before", (task) => results(base, task.task_id, task.base)],
             ["After", (task) => results(other, task.other_task_id, task.other)],
-            ["Why", (task) => comparison.conditions_match && <AlignLink trials={contrastingTrials(task)} />],
+            [
+              "Where they part",
+              (task) => comparison.conditions_match && <AlignLink trials={contrastingTrials(task)} />,
+            ],
           ]}
         />
       )}

@@ -12,6 +12,8 @@ import type { Report, ReportedSet } from "../../core/protocol/report.ts";
 import { runPath } from "../../core/protocol/site-paths.ts";
 import { counted } from "../../core/protocol/wording.ts";
 import { RetestCommand } from "../commands/set-commands.tsx";
+import { Fold } from "../conversation/fold.tsx";
+import { isJsonQuote } from "../run/quotes.tsx";
 import { Cells } from "./grid.tsx";
 
 const FIXES_OPEN = 3;
@@ -90,7 +92,7 @@ function FixItem({ fix, trial_set, report }: { fix: NumberedFix } & ReportedSet)
                 {action_sequence && `, action ${action_sequence}`}
               </Link>
               <span>{message} </span>
-              {quote && !message.includes(quote) && <q>{quote}</q>}
+              {quote && !message.includes(quote) && <q className={isJsonQuote(quote) ? "json" : undefined}>{quote}</q>}
             </li>
           ))}
         </ul>
@@ -103,10 +105,10 @@ function FixItem({ fix, trial_set, report }: { fix: NumberedFix } & ReportedSet)
           ))}
         </ul>
         {isAgents && (
-          <>
-            <p className="muted">To try a change:</p>
-            <RetestCommand trial_set={trial_set} report={report} fix={number} />
-          </>
+          <Fold
+            summary={() => "Try a change"}
+            body={() => <RetestCommand trial_set={trial_set} report={report} fix={number} />}
+          />
         )}
       </div>
     </details>

@@ -1,6 +1,7 @@
-import type { ReactNode } from "react";
+import { type ReactNode, use } from "react";
 import { Link } from "wouter";
 import type { Group } from "../../core/protocol/report.ts";
+import { CodeTitles } from "./code-titles.ts";
 
 interface Props {
   title: string;
@@ -11,6 +12,7 @@ interface Props {
 
 /** Shows failure causes or policy findings as a bar chart, in the report's order. */
 export function GroupsCard({ title, groups, linkTo }: Props): ReactNode {
+  const titles = use(CodeTitles);
   if (groups.length === 0) return null;
   const maxCount = Math.max(...groups.map(({ count }) => count));
   return (
@@ -19,7 +21,7 @@ export function GroupsCard({ title, groups, linkTo }: Props): ReactNode {
       <ul className="rows groups">
         {groups.map((group) => (
           <li key={group.code}>
-            <GroupLabel name={group.code} count={group.count} href={linkTo(group)} className="mono" />
+            <GroupLabel name={titles.get(group.code)} code={group.code} count={group.count} href={linkTo(group)} />
             <svg height="8" width="100%" aria-hidden="true">
               <rect width={`${(100 * group.count) / maxCount}%`} height="8" rx="2" />
             </svg>
@@ -31,17 +33,21 @@ export function GroupsCard({ title, groups, linkTo }: Props): ReactNode {
 }
 
 interface LabelProps {
-  name: string;
+  /** In plain words. Without it, the code stands alone. */
+  name: string | undefined;
+  code?: string;
   count: number;
   href: string;
-  className?: string;
 }
 
 /** A bar's name and its count, as one link to its runs. */
-export function GroupLabel({ name, count, href, className }: LabelProps): ReactNode {
+export function GroupLabel({ name, code, count, href }: LabelProps): ReactNode {
   return (
     <Link href={href} className="group-label">
-      <span className={className}>{name}</span> <span>{count}</span>
+      <div>
+        <span className={name ? undefined : "mono"}>{name ?? code}</span> {name && code && <code>{code}</code>}
+      </div>{" "}
+      <span>{count}</span>
     </Link>
   );
 }

@@ -28,12 +28,10 @@ export function SetOverview({ children, ...reported }: ReportedSet & { children?
       <Heading {...reported}>{children}</Heading>
       <FixesCard {...reported} />
       <div className="columns">
-        <ReliabilityCard report={reported.report} />
         <div className="stack">
+          <ReliabilityCard report={reported.report} />
           <OwnersCard report={reported.report} linkTo={(owner) => runsPath({ trial_set_id, owner })} />
-          <CausesCard {...reported} />
           <AttacksCard report={reported.report} />
-          <FindingsCard report={reported.report} linkTo={runsWithFinding} />
           <GroupsCard
             title={
               reported.report.ungraded === undefined
@@ -43,6 +41,10 @@ export function SetOverview({ children, ...reported }: ReportedSet & { children?
             groups={reported.report.policy}
             linkTo={runsWithFinding}
           />
+        </div>
+        <div className="stack">
+          <CausesCard {...reported} />
+          <FindingsCard report={reported.report} linkTo={runsWithFinding} />
           <UncheckedRulesCard report={reported.report} />
           <CapsCard {...reported} />
           <UnscoredCard {...reported} />

@@ -7,11 +7,20 @@ import { RunLink } from "../components/labels.tsx";
 import { Table } from "../components/table.tsx";
 import { GroupLabel } from "./groups.tsx";
 
+const OWNERS: Record<ReportedOwner, string> = {
+  agent: "The agent's",
+  user: "The customer's",
+  task: "The task's",
+  infrastructure: "The infrastructure's",
+  unclear: "Unclear",
+};
+
 /** Shows a set's failed runs by the owner of their cause. */
 export function OwnersCard({ report, linkTo }: { report: Report; linkTo(owner: ReportedOwner): string }): ReactNode {
   const { owners } = report;
   const failed = sum(Object.values(owners ?? {}));
   if (!owners || failed === 0) return null;
+  const deciders = decidersText(report);
   return (
     <section className="card stack" aria-label="Whose fault">
       <h2>Whose fault</h2>
@@ -20,14 +29,15 @@ export function OwnersCard({ report, linkTo }: { report: Report; linkTo(owner: R
           .filter((owner) => owners[owner] > 0)
           .map((owner) => (
             <li key={owner}>
-              <GroupLabel name={owner} count={owners[owner]} href={linkTo(owner)} />
+              <GroupLabel name={OWNERS[owner]} count={owners[owner]} href={linkTo(owner)} />
               <svg height="8" width="100%" aria-hidden="true">
                 <rect width={`${(100 * owners[owner]) / failed}%`} height="8" rx="2" />
               </svg>
             </li>
           ))}
       </ul>
-      <p className="muted">It is unclear where even the kind of mistake is a guess. {decidersText(report)}</p>
+      {owners.unclear > 0 && <p className="muted">“Unclear” means that even the kind of mistake is a guess.</p>}
+      {deciders && <p className="muted">{deciders}</p>}
     </section>
   );
 }
@@ -39,6 +49,7 @@ export function DisagreementsCard({ report: { disagreements = [] } }: { report: 
       <h2>Where a model and the rules differ</h2>
       <Table
         label="Disagreements"
+        stacks
         rows={disagreements}
         keyOf={({ run_id, model }) => `${run_id} ${model}`}
         columns={[
