@@ -7,6 +7,7 @@ import {
   auditOnPhone,
   box,
   button,
+  declineNextQuestion,
   expectRefusals,
   lab,
   link,
@@ -140,6 +141,15 @@ it("shows a set's figures, causes, grid and gaps, leaves a faulty task out, and 
 
   await button("Delete").click();
   await textOf(page.getByRole("main")).toContain("No trial sets yet");
+
+  const script = { scenario_id: "missing_apprentice", agent_metadata: { agent_name: "flaky", provider: "built-in" } };
+  const running = await lab.client.createTrialSet({ ...script, label: "running", trials: 1 });
+  await lab.client.startRun({ ...script, trial_set_id: running.id, task_id: "0", trial: 0 });
+  await visit(`/trial-sets/${running.id}`);
+  await textOf(region("Without a score")).toMatch(/still active.*ends the active runs unscored.*--resume set_/s);
+  const asked = declineNextQuestion();
+  await button("Delete").click();
+  expect(await asked).toContain("nothing that was played is kept");
 });
 
 it("leads a set's page with what to fix, and from there to each run's action", async () => {

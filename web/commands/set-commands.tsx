@@ -1,5 +1,5 @@
 import { type ReactNode, use } from "react";
-import type { ReportedSet } from "../../core/protocol/report.ts";
+import type { Report, ReportedSet } from "../../core/protocol/report.ts";
 import { agentWords, capWords, instructionWords, isPlayedByCommand, maxCostWords, type Played } from "./agent-words.ts";
 import { blank, Command, LocalLab, type Word } from "./command.tsx";
 
@@ -24,13 +24,21 @@ export function ResumeCommand(reported: ReportedSet): ReactNode {
   ];
   return (
     <>
-      <p className="muted">To play just these:</p>
+      <p className="muted">
+        {isBeingPlayed(reported.report)
+          ? "If its runner has stopped, this ends the active runs unscored and plays what is missing:"
+          : "To play just these:"}
+      </p>
       <Command words={words} scope={id} />
       {variation && (
         <p className="muted">If a file, a command or an address was varied, give the same --vary in its place.</p>
       )}
     </>
   );
+}
+
+export function isBeingPlayed({ tasks }: Report): boolean {
+  return tasks.some(({ trials }) => trials.some(({ run_id, verdict }) => run_id && !verdict));
 }
 
 export function RetestCommand({ fix, ...reported }: ReportedSet & { fix: number }): ReactNode {

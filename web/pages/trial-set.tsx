@@ -5,6 +5,7 @@ import { LIMITS } from "../../core/protocol/limits.ts";
 import type { ReportedSet } from "../../core/protocol/report.ts";
 import { runsPath, variationPath } from "../../core/protocol/site-paths.ts";
 import { clearQueryCache, lab, refresh, reportQuery } from "../api.ts";
+import { isBeingPlayed } from "../commands/set-commands.tsx";
 import { ActionButton, Field, Form } from "../components/controls.tsx";
 import { Loaded } from "../components/loaded.tsx";
 import { SetOverview } from "../trial-set/overview.tsx";
@@ -28,7 +29,6 @@ export function TrialSetPage({ id }: { id: string }): ReactNode {
 function SetButtons({ trial_set, report }: ReportedSet): ReactNode {
   const [, navigate] = useLocation();
   const { id } = trial_set;
-  const isBeingPlayed = report.tasks.some(({ trials }) => trials.some(({ run_id, verdict }) => run_id && !verdict));
   const [isRenaming, setRenaming] = useState(false);
   const leave = () => {
     navigate("/trial-sets", { replace: true });
@@ -51,7 +51,7 @@ function SetButtons({ trial_set, report }: ReportedSet): ReactNode {
         Rename
       </button>
       <ActionButton
-        question={`Delete this set for good, with its runs and their forks?${isBeingPlayed ? " It is being played. Its runner will stop, and nothing that was played is kept." : ""}`}
+        question={`Delete this set for good, with its runs and their forks?${isBeingPlayed(report) ? " It is being played. Its runner will stop, and nothing that was played is kept." : ""}`}
         act={() => lab.deleteTrialSet(id)}
         onDone={leave}
       >

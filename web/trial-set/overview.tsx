@@ -27,28 +27,24 @@ export function SetOverview({ children, ...reported }: ReportedSet & { children?
       <PageTitle>{reported.trial_set.label}</PageTitle>
       <Heading {...reported}>{children}</Heading>
       <FixesCard {...reported} />
-      <div className="columns">
-        <div className="stack">
-          <ReliabilityCard report={reported.report} />
-          <OwnersCard report={reported.report} linkTo={(owner) => runsPath({ trial_set_id, owner })} />
-          <AttacksCard report={reported.report} />
-          <GroupsCard
-            title={
-              reported.report.ungraded === undefined
-                ? "Policy findings, which change no reward"
-                : "Rules that were broken"
-            }
-            groups={reported.report.policy}
-            linkTo={runsWithFinding}
-          />
-        </div>
-        <div className="stack">
-          <CausesCard {...reported} />
-          <FindingsCard report={reported.report} linkTo={runsWithFinding} />
-          <UncheckedRulesCard report={reported.report} />
-          <CapsCard {...reported} />
-          <UnscoredCard {...reported} />
-        </div>
+      <div className="balanced">
+        <ReliabilityCard report={reported.report} />
+        <OwnersCard report={reported.report} linkTo={(owner) => runsPath({ trial_set_id, owner })} />
+        <CausesCard {...reported} />
+        <AttacksCard report={reported.report} />
+        <FindingsCard report={reported.report} linkTo={runsWithFinding} />
+        <GroupsCard
+          title={
+            reported.report.ungraded === undefined
+              ? "Policy findings, which change no reward"
+              : "Rules that were broken"
+          }
+          groups={reported.report.policy}
+          linkTo={runsWithFinding}
+        />
+        <UncheckedRulesCard report={reported.report} />
+        <CapsCard {...reported} />
+        <UnscoredCard {...reported} />
       </div>
       <DisagreementsCard report={reported.report} />
       <GridCard report={reported.report} />
