@@ -1,10 +1,8 @@
 import { createContext, type ReactNode, use } from "react";
 import { quotePlace } from "../../core/protocol/cause-wording.ts";
 import type { Quote } from "../../core/protocol/diagnosis.ts";
+import { isJsonQuote } from "../components/json-quote.ts";
 import { ActionLink } from "./action-link.tsx";
-
-/** A quote of JSON is hard to read, so it gets one line. Its link leads to the whole. */
-export const isJsonQuote = (quote: string): boolean => /^\[?\{"|^"\w+": /.test(quote);
 
 /** Provides the function that opens the task's text at a quote. */
 export const ShowQuote = createContext<(quote: Quote) => void>(() => {});

@@ -12,8 +12,8 @@ import type { Report, ReportedSet } from "../../core/protocol/report.ts";
 import { runPath } from "../../core/protocol/site-paths.ts";
 import { counted } from "../../core/protocol/wording.ts";
 import { RetestCommand } from "../commands/set-commands.tsx";
+import { isJsonQuote } from "../components/json-quote.ts";
 import { Fold } from "../conversation/fold.tsx";
-import { isJsonQuote } from "../run/quotes.tsx";
 import { Cells } from "./grid.tsx";
 
 const FIXES_OPEN = 3;
