@@ -1,5 +1,6 @@
 import type { JSONValue, wrapLanguageModel } from "ai";
 import { findCredential } from "../core/protocol/credentials.ts";
+import { parseHttpUrl } from "../core/protocol/urls.ts";
 import type { Adjustment } from "./adjustments.ts";
 import { ModelError } from "./error.ts";
 import type { Pricing } from "./prices.ts";
@@ -57,8 +58,8 @@ export function splitId(id: string): [provider: string, name: string] {
 
 // Errors never quote the URL, since it may hold a key.
 export function apiRoot(text: string, what: string, suffix = ""): string {
-  const url = URL.parse(text);
-  if (!url || !["http:", "https:"].includes(url.protocol)) {
+  const url = parseHttpUrl(text);
+  if (!url) {
     throw new ModelSetupError(`${what} must be an http or https URL, such as http://localhost:11434/v1.`);
   }
   if (url.username || url.password || url.search || findCredential(text)) {

@@ -1,11 +1,11 @@
 import { z } from "zod";
-import { Owner } from "../core/protocol/cause.ts";
+import { CauseCode, Owner } from "../core/protocol/cause.ts";
 import { maskCredentials } from "../core/protocol/credentials.ts";
 import { MAX_CANDIDATES, Quote } from "../core/protocol/diagnosis.ts";
 import type { JsonObject } from "../core/protocol/json.ts";
 import { LIMITS } from "../core/protocol/limits.ts";
 import { parseJsonObject } from "../core/protocol/parse-json.ts";
-import { CauseCode, type SentCandidate } from "../core/protocol/review-requests.ts";
+import type { SentCandidate } from "../core/protocol/review-requests.ts";
 import { clipped } from "../core/protocol/wording.ts";
 
 /** "environment" is τ-bench's name for a fault that is neither player's. */

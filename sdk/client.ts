@@ -13,6 +13,7 @@ import type { AbortReply, AbortRequest, StartReply, StartRequest } from "../core
 import type { NextCallReply, ToolAnswer } from "../core/protocol/tool-calls.ts";
 import type { Annotation, AnnotationRequest } from "../core/protocol/trace.ts";
 import type { TrialSet, TrialSetChange, TrialSetRequest } from "../core/protocol/trial-set.ts";
+import { isLoopback, parseOrigin } from "../core/protocol/urls.ts";
 import PACKAGE from "../package.json" with { type: "json" };
 import type { LogContent } from "../scenarios/logs/wire.ts";
 import type { DatasetContent, Derivation } from "../scenarios/tau/wire.ts";
@@ -217,16 +218,10 @@ function checkedKey(apiKey: string): string {
  * quotes the host, since a password or the key may have been pasted there by mistake.
  */
 export function checkedOrigin(host: string): string {
-  const url = URL.canParse(host) ? new URL(host) : null;
-  if (!url || !["http:", "https:"].includes(url.protocol) || url.href !== `${url.origin}/`) {
-    throw new ConfigurationError("The host must be a bare origin, such as https://lab.example.com.");
-  }
-  if (url.protocol === "http:" && !isLoopback(url)) {
+  const origin = parseOrigin(host);
+  if (!origin) throw new ConfigurationError("The host must be a bare origin, such as https://lab.example.com.");
+  if (origin.startsWith("http:") && !isLoopback(new URL(origin))) {
     throw new ConfigurationError("The host must use https, unless it is on loopback: http would expose the key.");
   }
-  return url.origin;
-}
-
-export function isLoopback({ hostname }: URL): boolean {
-  return /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname);
+  return origin;
 }

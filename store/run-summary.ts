@@ -4,13 +4,12 @@ import { choiceOf } from "../core/diagnosis/decide.ts";
 import { diagnose } from "../core/diagnosis/diagnose.ts";
 import { fixOf, pooledConfidence } from "../core/diagnosis/fix.ts";
 import type { Scenario } from "../core/episode/scenario.ts";
-import type { Actor } from "../core/protocol/action.ts";
 import type { BriefCause } from "../core/protocol/cause.ts";
 import type { Diagnosis, Finding } from "../core/protocol/diagnosis.ts";
 import { verdictOf } from "../core/protocol/outcome.ts";
 import type { Run } from "../core/protocol/run.ts";
 import { actionsOf, type TraceEntry } from "../core/protocol/trace.ts";
-import { readUsage, totalUsage } from "../core/protocol/usage.ts";
+import { usageOf } from "../core/protocol/usage.ts";
 import { clipped } from "../core/protocol/wording.ts";
 import { logError } from "../log/log.ts";
 import type { RunRow } from "./run-row.ts";
@@ -25,8 +24,6 @@ export function summaryColumns(
   states?: unknown[],
 ): Partial<RunRow> & Pick<RunRow, "status" | "outcome" | "actionCount"> {
   const actions = actionsOf(trace);
-  const usageOf = (player: Actor) =>
-    totalUsage(actions.filter(({ actor }) => actor === player).map(({ request }) => readUsage(request.usage)));
   const diagnosis = tryDiagnose(scenario, run, trace, states);
   return {
     status: run.status,
@@ -34,9 +31,9 @@ export function summaryColumns(
     actionCount: run.action_count,
     endedAt: run.ended_at,
     verdict: verdictOf(run.outcome),
-    usage: usageOf("agent"),
-    userUsage: usageOf("user"),
-    judgeUsage: usageOf("judge"),
+    usage: usageOf(actions, "agent"),
+    userUsage: usageOf(actions, "user"),
+    judgeUsage: usageOf(actions, "judge"),
     cutOffReplies: actions.filter(({ actor, request }) => actor === "agent" && request.cut_off === true).length,
     upstreamTaskId: run.upstream_task_id,
     ...(diagnosis && diagnosisColumns(diagnosis)),

@@ -9,6 +9,7 @@ import { fixTitle } from "./fix-titles.ts";
 
 const MESSAGE_CHARS = 400;
 const QUOTE_CHARS = 240;
+const BROKE_OFF = ["agent_failed", "context_overflow", "gave_up"];
 
 /**
  * Says which fix a failed run belongs to. It is null where that would be a guess.
@@ -53,8 +54,9 @@ function describedCause(cause: Finding, { rules_candidates = [] }: Diagnosis): F
 }
 
 function exampleOf(cause: Finding): Pick<FixSummary, "message" | "quote"> {
-  // Where the action is only a guess, its words may have nothing to do with the fix.
-  const quote = (cause.confidence ?? 0) < GUESS_BELOW ? undefined : quoteFrom(cause, "action");
+  // Where the action is only a guess, or only the last before the run broke off, its words may have nothing to do with the fix.
+  const isBeside = (cause.confidence ?? 0) < GUESS_BELOW || BROKE_OFF.includes(cause.code);
+  const quote = isBeside ? undefined : quoteFrom(cause, "action");
   return {
     message: clipped(withoutPreface(cause.message), MESSAGE_CHARS),
     quote: quote === undefined ? null : clipped(quote, QUOTE_CHARS),

@@ -16,7 +16,7 @@ export function bisectionFinding({ message, action_sequence: first, last_action_
 export function bisectionSource({ points, agent_metadata: { model, agent_name }, counts }: Bisection): string {
   const forks = counted(sum(points.map(({ trials }) => trials)), "fork");
   const aside = counts === false ? " That is a script, so the diagnosis does not weigh it." : "";
-  return `This is an estimate, from ${forks} by ${model ?? agent_name ?? "an unnamed agent"}.${aside}`;
+  return `It rests on ${forks} by ${model ?? agent_name ?? "an unnamed agent"}.${aside}`;
 }
 
 /** The last point from which the agent still wins. If it lost by stopping, that is one past its last action. */

@@ -24,3 +24,8 @@ export function sameBlame(one: Omit<BriefCause, "code">, other: Omit<BriefCause,
 export function briefCauseText({ code, owner, action_sequence }: BriefCause): string {
   return `${code} (${owner}${action_sequence ? `, action ${action_sequence}` : ""})`;
 }
+
+/** The code of a cause that a person or a model names, or of a team's own rule. */
+export const CauseCode = z
+  .string()
+  .regex(/^[a-z][a-z0-9_]{0,59}$/, "expected up to 60 lower-case letters, digits and _, starting with a letter");

@@ -124,7 +124,7 @@ export const Change = z.object({
 });
 export type Change = z.infer<typeof Change>;
 
-export const FAULT_KINDS = {
+const FAULT_KINDS = {
   tool_error: "failed for a moment",
   rate_limit: "met a rate limit",
   lost_reply: "was carried out, and its reply was lost",

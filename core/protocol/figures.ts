@@ -36,10 +36,9 @@ export function leftOutSentences(curve: Estimate[]): string[] {
   return curve.flatMap(({ k, left_out }, index) => {
     const earlier = new Set(curve[index - 1]?.left_out);
     const dropped = left_out.filter((id) => !earlier.has(id));
-    const which = earlier.size > 0 ? "also have" : "have";
-    return dropped.length > 0
-      ? `From k = ${k}, these tasks ${which} too few scored trials to count: ${dropped.join(", ")}.`
-      : [];
+    const tasks = `${dropped.length === 1 ? "task" : "tasks"} ${dropped.join(", ")}`;
+    const also = earlier.size > 0 ? "also " : "";
+    return dropped.length > 0 ? `From k = ${k}, the figures ${also}leave out ${tasks}, for too few scored trials.` : [];
   });
 }
 

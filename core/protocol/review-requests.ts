@@ -1,12 +1,8 @@
 import { z } from "zod";
-import { Owner } from "./cause.ts";
+import { CauseCode, Owner } from "./cause.ts";
 import { MAX_CANDIDATES, Quote } from "./diagnosis.ts";
 import { Count, Name, NoteText, Ordinal } from "./fields.ts";
 import { LIMITS } from "./limits.ts";
-
-export const CauseCode = z
-  .string()
-  .regex(/^[a-z][a-z0-9_]{0,59}$/, "expected up to 60 lower-case letters, digits and _, starting with a letter");
 
 export const SentCandidate = z.strictObject({
   code: CauseCode,

@@ -1,12 +1,11 @@
 import { z } from "zod";
+import { CauseCode } from "./cause.ts";
 import { Label, Ordinal } from "./fields.ts";
 import { utf8Length } from "./json.ts";
 import { LIMITS } from "./limits.ts";
 
-export const RULE_CODE = /^[a-z][a-z0-9_]{0,59}$/;
-
 const RuleFields = z.object({
-  code: z.string().regex(RULE_CODE, "expected up to 60 lower-case letters, digits and _, starting with a letter"),
+  code: CauseCode,
   policy: z.string().min(1).max(LIMITS.quoteChars).describe("The sentence that a finding quotes."),
   tools: z.array(Label).min(1).optional().describe("The tools whose calls it judges. All by default."),
   forbid: z.string().min(1).optional().describe("CEL that is true of a call that breaks the rule."),

@@ -38,7 +38,6 @@ const VariationPlace = z
     name: Label.describe("What sets this one apart, such as persona=pushy."),
   })
   .meta({ id: "VariationPlace", description: "A set's place among some that differ in one or more conditions." });
-export type VariationPlace = z.infer<typeof VariationPlace>;
 
 export const TrialSetRequest = z
   .strictObject({

@@ -1,6 +1,8 @@
+import type { Actor } from "./action.ts";
 import { sum } from "./figures.ts";
 import { isJsonObject } from "./json.ts";
 import type { Usage } from "./report.ts";
+import type { RecordedAction } from "./trace.ts";
 
 export const NO_USAGE: Usage = { input_tokens: null, output_tokens: null, cost_microusd: null };
 
@@ -29,6 +31,12 @@ export function totalUsage(parts: readonly Usage[]): Usage {
     output_tokens: total("output_tokens"),
     cost_microusd: unpriced ? null : total("cost_microusd"),
   };
+}
+
+/** What these actions say that they used, or those of one player among them. */
+export function usageOf(actions: readonly Pick<RecordedAction, "actor" | "request">[], player?: Actor): Usage {
+  const counted = player ? actions.filter(({ actor }) => actor === player) : actions;
+  return totalUsage(counted.map(({ request }) => readUsage(request.usage)));
 }
 
 export function dollarsOf({ cost_microusd }: Usage): number | null {

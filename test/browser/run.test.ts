@@ -76,7 +76,7 @@ it("draws a run's bisection, and lists its forks by agent and action", async () 
   const lost = await forks(5, 36, []);
   await lab.client.addBisection(id, { fork_ids: lost.slice(0, 1) });
   await visit(`/runs/${id}/actions/1`);
-  await textOf(region("Bisection")).toMatch(/no clear drop.*This is an estimate, from 1 fork by <img/s);
+  await textOf(region("Bisection")).toMatch(/no clear drop.*It rests on 1 fork by <img/s);
   expect(await region("Bisection").locator(".lost").count()).toBe(0);
 
   const hopeless = await forks(10, 1, [], { settings: { temperature: "2" } });

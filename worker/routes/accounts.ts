@@ -1,7 +1,7 @@
 import { ApiError, invalidField } from "../../core/protocol/api-error.ts";
 import { sha256Hex } from "../../core/protocol/digest.ts";
 import { ROUTES } from "../../core/protocol/routes.ts";
-import { isLoopback } from "../../sdk/client.ts";
+import { isLoopback } from "../../core/protocol/urls.ts";
 import { changePassword, createFirstAccount, findAccount, findOperator } from "../../store/accounts.ts";
 import { deleteSession, endSessionsAndLogins, findSession } from "../../store/sessions.ts";
 import { throttled } from "../../store/throttle.ts";

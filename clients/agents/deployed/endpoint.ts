@@ -2,7 +2,7 @@ import { Buffer } from "node:buffer";
 import { unescape as percentDecoded } from "node:querystring";
 import { maskCredentials } from "../../../core/protocol/credentials.ts";
 import { sha256Hex } from "../../../core/protocol/digest.ts";
-import { isLoopback } from "../../../sdk/client.ts";
+import { isLoopback, parseHttpUrl } from "../../../core/protocol/urls.ts";
 import { ConfigurationError } from "../../../sdk/errors.ts";
 import { asLabel } from "../../formats/label.ts";
 import { secretsIn } from "../own/secrets.ts";
@@ -23,8 +23,8 @@ export interface Endpoint {
 
 /** Reads --agent-url and the agent's key. An error quotes neither, since the URL may hold a key too. */
 export function endpointOf(text: string, env: NodeJS.ProcessEnv): Endpoint {
-  const url = URL.parse(text);
-  if (!url || !["http:", "https:"].includes(url.protocol))
+  const url = parseHttpUrl(text);
+  if (!url)
     throw new ConfigurationError("--agent-url must be an http or https URL, such as https://agent.example.com/chat.");
 
   const key = env[KEY_VARIABLE]?.trim();

@@ -1,6 +1,6 @@
 import type { ReportedSet, Usage } from "../../../core/protocol/report.ts";
 import type { Budget } from "../../../core/protocol/trial-set.ts";
-import { readUsage, totalUsage } from "../../../core/protocol/usage.ts";
+import { totalUsage, usageOf } from "../../../core/protocol/usage.ts";
 import type { Pricing } from "../../../models/prices.ts";
 import type { Client } from "../../../sdk/client.ts";
 import { AgentError, UsageError } from "../errors.ts";
@@ -21,7 +21,7 @@ export async function usageSoFar(client: Client, { trial_set, report }: Reported
   const parts = [report.effort.agent];
   for await (const { id } of client.runs({ trial_set_id: trial_set.id, status: "active" })) {
     const { history } = await client.getRun(id);
-    parts.push(...history.filter(({ actor }) => actor === "agent").map(({ request }) => readUsage(request.usage)));
+    parts.push(usageOf(history, "agent"));
   }
   return totalUsage(parts);
 }

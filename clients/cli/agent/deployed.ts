@@ -1,4 +1,4 @@
-import { isLoopback } from "../../../sdk/client.ts";
+import { isLoopback, parseOrigin } from "../../../core/protocol/urls.ts";
 import { endpointOf, settingsOf } from "../../agents/deployed/endpoint.ts";
 import { deployedPlayer } from "../../agents/deployed/player.ts";
 import type { Configuration } from "../../runner/configuration.ts";
@@ -23,8 +23,8 @@ export function configureDeployed(agentUrl: string, publicLabUrl: string | undef
 }
 
 function originOf(text: string): string {
-  const url = URL.parse(text);
-  if (url && ["http:", "https:"].includes(url.protocol) && url.href === `${url.origin}/`) return url.origin;
+  const origin = parseOrigin(text);
+  if (origin) return origin;
   throw new UsageError("--public-lab-url must be a bare origin, such as https://lab.example.com.");
 }
 

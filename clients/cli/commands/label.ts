@@ -1,7 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { Owner } from "../../../core/protocol/cause.ts";
+import { CauseCode, Owner } from "../../../core/protocol/cause.ts";
 import { LIMITS } from "../../../core/protocol/limits.ts";
-import { CauseCode } from "../../../core/protocol/review-requests.ts";
 import { connect } from "../connect.ts";
 import { UsageError } from "../errors.ts";
 import { print } from "../output.ts";

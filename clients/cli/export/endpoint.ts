@@ -8,6 +8,7 @@ import {
   TraceExporterMetricsHelper,
 } from "@opentelemetry/otlp-transformer";
 import { maskCredentials } from "../../../core/protocol/credentials.ts";
+import { parseHttpUrl } from "../../../core/protocol/urls.ts";
 import { clipped, counted } from "../../../core/protocol/wording.ts";
 import { TavernBenchError } from "../../../sdk/errors.ts";
 import type { Span } from "../../formats/exports/otlp.ts";
@@ -111,9 +112,8 @@ function tracesUrl(flag: string | undefined): URL {
   const given = flag ?? (exact || base || undefined);
   if (given === undefined)
     throw new UsageError("--format otlp needs --out, --endpoint or OTEL_EXPORTER_OTLP_ENDPOINT.");
-  const url = URL.parse(given);
-  if (!url || !["http:", "https:"].includes(url.protocol))
-    throw new UsageError("The OTLP endpoint must be an address that starts with http:// or https://.");
+  const url = parseHttpUrl(given);
+  if (!url) throw new UsageError("The OTLP endpoint must be an address that starts with http:// or https://.");
   if (url.username || url.password)
     throw new UsageError("The OTLP endpoint's address has a password. Put that in OTEL_EXPORTER_OTLP_HEADERS.");
   const isWhole = (flag === undefined && exact) || url.pathname.endsWith(`/${TRACES_PATH}`);

@@ -1,4 +1,5 @@
 import { findCredential } from "../../../core/protocol/credentials.ts";
+import { parseHttpUrl } from "../../../core/protocol/urls.ts";
 import { COMPATIBLE_KEY_VARIABLE, PROVIDER_VARIABLES } from "../../../models/catalog.ts";
 import { UsageError } from "../errors.ts";
 
@@ -31,16 +32,9 @@ export function localSettings(userBaseUrl: string | undefined): Record<string, s
 
 /** The URL goes into a process's arguments, so it must hold no key. In case it does, the error does not quote it. */
 export function checkUserBaseUrl(text: string | undefined): void {
-  const url = text === undefined ? undefined : URL.parse(text);
+  const url = text === undefined ? undefined : parseHttpUrl(text);
   if (url === undefined) return;
-  if (
-    !url ||
-    !/^https?:$/.test(url.protocol) ||
-    url.username ||
-    url.password ||
-    url.search ||
-    findCredential(url.href)
-  ) {
+  if (!url || url.username || url.password || url.search || findCredential(url.href)) {
     throw new UsageError(
       "--user-base-url must be an http or https URL with no key or query, such as http://localhost:11434/v1.",
     );

@@ -53,7 +53,9 @@ it("says at each k, in every table, when pass^k is over fewer tasks", () => {
       expect(output).toMatch(eachK);
     }
   }
-  expect(asText(setDocument(set, new Map()))).toMatch(/From k = 2.*: 2\.\s+From k = 3.*: 1\./);
+  expect(asText(setDocument(set, new Map()))).toMatch(
+    /From k = 2.* out task 2,.*\s+From k = 3.* also leave out task 1,/,
+  );
   expect(parse(tableCsv([set]), { columns: true })[0]).toMatchObject({ "pass^1_tasks": "3", "pass^3_tasks": "1" });
   expect(setsJunit([set])).toMatch(/"pass\^3" value=".* over 1 of 3 tasks"/);
   expect(checkGate(set, { thresholds: [{ k: 3, value: 1 }] }).checks[1].message).toMatch(eachK);

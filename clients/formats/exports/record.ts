@@ -1,12 +1,11 @@
 import { reportedOwner } from "../../../core/analysis/blame.ts";
 import { findingCodesOf } from "../../../core/analysis/finding-codes.ts";
 import { fixOf, pooledConfidence } from "../../../core/diagnosis/fix.ts";
-import type { Actor } from "../../../core/protocol/action.ts";
 import { decisiveAction } from "../../../core/protocol/diagnosis.ts";
 import { verdictOf } from "../../../core/protocol/outcome.ts";
 import { secondsOf } from "../../../core/protocol/run.ts";
 import { actionsOf } from "../../../core/protocol/trace.ts";
-import { dollarsOf, readUsage, totalUsage } from "../../../core/protocol/usage.ts";
+import { dollarsOf, usageOf } from "../../../core/protocol/usage.ts";
 import type { EvidenceExport } from "../../../sdk/wire.ts";
 import { type Message, messagesOf } from "./messages.ts";
 
@@ -24,9 +23,7 @@ export function factsOf({ run, trace, review }: EvidenceExport) {
   const verdict = verdictOf(run.outcome);
   const { findingCodes, policyCodes } = findingCodesOf(diagnosis ?? { findings: [] });
   const actions = actionsOf(trace);
-  const spentBy = (player: Actor) =>
-    totalUsage(actions.filter(({ actor }) => actor === player).map(({ request }) => readUsage(request.usage)));
-  const [agent, user, judge] = [spentBy("agent"), spentBy("user"), spentBy("judge")];
+  const [agent, user, judge] = [usageOf(actions, "agent"), usageOf(actions, "user"), usageOf(actions, "judge")];
   return {
     run_id: run.id,
     trial_set_id: run.trial_set_id,

@@ -1,6 +1,6 @@
 import { outputOf, recordedOutputOf } from "../../../core/protocol/action.ts";
 import { entriesOf, type RecordedAction } from "../../../core/protocol/trace.ts";
-import { dollarsOf, readUsage, totalUsage } from "../../../core/protocol/usage.ts";
+import { dollarsOf, usageOf } from "../../../core/protocol/usage.ts";
 import { domainOf } from "../../../scenarios/tau/builds.ts";
 import { Task } from "../../../scenarios/tau/wire.ts";
 import type { EvidenceExport } from "../../../sdk/wire.ts";
@@ -27,7 +27,7 @@ export function outputSeen({ run }: EvidenceExport, { request, response }: Recor
 
 /** What these actions cost in dollars, or null if that is not known. */
 export function dollarsFor(actions: RecordedAction[]): number | null {
-  return dollarsOf(totalUsage(actions.map(({ request }) => readUsage(request.usage))));
+  return dollarsOf(usageOf(actions));
 }
 
 /** Whether each of the diagnosis's checks of this name passed, in the task's order. One that was not made is left out. */

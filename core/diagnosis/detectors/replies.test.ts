@@ -17,6 +17,7 @@ it.each([
   ["no_tool_call", "agent", say("I walk\neast.", CALL), "read “I walk east.”"],
   ["no_tool_call", "agent", say(null, { toString: 1 }), "was empty"],
   ["malformed_call", "agent", { action: "call_tool", name: "move", arguments: "{east" }, "read “{east”"],
+  ["malformed_call", "agent", { direction: "east" }, "had no “action” field"],
 ])("blames a run of unusable replies on %s", (code, owner, request, words) => {
   expect(explain([{ action: "observe" }, ...times(149, request)]).cause).toMatchObject({
     code,

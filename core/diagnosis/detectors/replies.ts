@@ -50,6 +50,12 @@ const RULES: Rule[] = [
   {
     code: "malformed_call",
     owner: "agent",
+    matches: ({ request, response }) => typeof request.action !== "string" && !response.ok,
+    what: ({ request }) => `had no “action” field. The first ${quoted(JSON.stringify(request))}`,
+  },
+  {
+    code: "malformed_call",
+    owner: "agent",
     matches: ({ response }) => !response.ok && response.failure.code === "invalid_arguments",
     what: ({ request }) => `had a call that was not valid JSON. The first ${quoted(textOf(request.arguments))}`,
   },

@@ -107,9 +107,9 @@ function inCall(trail: Trail): Candidate[] {
           : isUnseen
             ? ", which it never looked up"
             : given
-              ? " and the customer had given"
+              ? ", which the customer had given"
               : shown
-                ? ` and ${shown.name} had shown`
+                ? `, which ${shown.name} had shown`
                 : "";
         return `In its call to ${inWords(made)}, the agent ${instead(trail)}${source}.`;
       },

@@ -42,6 +42,12 @@ describe("a failure's fix", () => {
     expect(candidates.map(({ code }) => code)).not.toContain("forbidden_write");
   });
 
+  it("quotes nobody when the agent gave up after the customer spoke", () => {
+    const diagnosis = serviceRun("retail", 0).play(hears("Cancel my order, please.")).end();
+    expect(diagnosis.cause).toMatchObject({ code: "gave_up", action_sequence: 1 });
+    expect(fixOf(diagnosis).quote).toBeNull();
+  });
+
   it("is not given for a guess", () => {
     const { cause } = retail([ASK, YES, cancel("no longer needed"), ...DONE]);
     expect(fixOf({ verdict: "failed", cause: { ...cause, confidence: 0.3 } })).toBeNull();
