@@ -56,8 +56,9 @@ export function addImport(program: Command): void {
 }
 
 async function importResults(paths: string[], flags: Flags, command: Command): Promise<void> {
-  // A long import makes much short-lived garbage, for which V8 would grow its young generation to over 100 MB.
+  // A long import makes much short-lived garbage, for which V8 would grow its heap by over 100 MB.
   setFlagsFromString("--semi-space-growth-factor=1");
+  setFlagsFromString("--heap-growing-percent=30");
   const rules = await rulesOf(flags.rules);
   const hasDataset = flags.dataset !== undefined;
   const groups = groupResults(

@@ -126,7 +126,7 @@ async function prepareResults(
   } satisfies Partial<TrialSetRequest>;
   const differing = lackedBy(known ?? [], own).map(({ id }) => id);
   if (differing.length === 0) return { conditions: { ...conditions, dataset: name }, runs, tasks };
-  const { id: dataset } = await addDerived(client, derivation, base);
+  const { id: dataset } = await addDerived(client, derivation, base, datasets);
   if (known)
     notice(
       `The file's version of ${taskList(differing)} is not in the data set ${name}. The runs are graded against the file's tasks, which are kept as ${dataset}.`,
@@ -135,10 +135,17 @@ async function prepareResults(
 }
 
 /** The lab marks the new data set as derived, so that an edition's name never picks it. */
-async function addDerived(client: Client, derivation: Derivation, base: DatasetContent | undefined): Promise<Dataset> {
+async function addDerived(
+  client: Client,
+  derivation: Derivation,
+  base: DatasetContent | undefined,
+  listed: Dataset[],
+): Promise<Dataset> {
   if (!base) return client.addDataset(derivation);
   const derived = derive(base, derivation);
-  await saveCopy(derived);
+  const id = await saveCopy(derived);
+  const earlier = listed.find((dataset) => dataset.id === id);
+  if (earlier) return earlier;
   if (!isBuiltIn(derivation.derived_from)) return client.addDataset(derivation);
   return client.addDataset({ ...derivation, derived_from: asBuiltIn(base).id }).catch((error: unknown) => {
     // An older lab cannot derive from this sample, so it is sent the whole content.
