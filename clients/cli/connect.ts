@@ -22,11 +22,14 @@ export async function connect({ userBaseUrl }: { userBaseUrl?: string } = {}): P
   checkUserBaseUrl(userBaseUrl);
   const client = namedClient();
   if (client) {
+    // A report has many links, and looking for a local lab is slow.
+    let running: ReturnType<typeof findRunningLab> | undefined;
     return {
       client,
       isLocal: false,
       async link(path) {
-        const local = await findRunningLab(homeFolder());
+        running ??= findRunningLab(homeFolder());
+        const local = await running;
         return local?.host === client.host ? signInLink(local, path) : client.host + path;
       },
     };
