@@ -54,7 +54,7 @@ function describedCause(cause: Finding, { rules_candidates = [] }: Diagnosis): F
 }
 
 function exampleOf(cause: Finding): Pick<FixSummary, "message" | "quote"> {
-  // Where the action is only a guess, or only the last before the run broke off, its words may have nothing to do with the fix.
+  // The words of an action that is only a guess, or only the last of a run that broke off, may be beside the point.
   const isBeside = (cause.confidence ?? 0) < GUESS_BELOW || BROKE_OFF.includes(cause.code);
   const quote = isBeside ? undefined : quoteFrom(cause, "action");
   return {

@@ -12,7 +12,6 @@ import type { Domain } from "../../../scenarios/tau/domain.ts";
 import { identityOf } from "../../../scenarios/tau/scenario.ts";
 import type { DatasetContent, Derivation, EditionName, Task } from "../../../scenarios/tau/wire.ts";
 import type { Client } from "../../../sdk/client.ts";
-import { TypedError } from "../../../sdk/errors.ts";
 import type { Dataset } from "../../../sdk/wire.ts";
 import { distinctiveCalls, guessDomain, namedDomain } from "../../formats/results/guess-domain.ts";
 import { matchTasks } from "../../formats/results/match-tasks.ts";
@@ -145,13 +144,8 @@ async function addDerived(
   const derived = derive(base, derivation);
   const id = await saveCopy(derived);
   const earlier = listed.find((dataset) => dataset.id === id);
-  if (earlier) return earlier;
-  if (!isBuiltIn(derivation.derived_from)) return client.addDataset(derivation);
-  return client.addDataset({ ...derivation, derived_from: asBuiltIn(base).id }).catch((error: unknown) => {
-    // An older lab cannot derive from this sample, so it is sent the whole content.
-    if (error instanceof TypedError && error.failure.code === "dataset_not_found") return client.addDataset(derived);
-    throw error;
-  });
+  const { derived_from: name } = derivation;
+  return earlier ?? client.addDataset({ ...derivation, derived_from: isBuiltIn(name) ? asBuiltIn(base).id : name });
 }
 
 /** A team may rename a domain whose policy it has edited, so an unknown name is accepted once a data set is named. */
