@@ -35,6 +35,8 @@ async function inWorkerd(name: string) {
       setupFiles: ["test/workerd/setup.ts"],
       // With the cache, all the modules go to workerd in one message, and the providers make that too large for it.
       fsModuleCache: false,
+      // Loading the Worker again for each file takes as long as its tests. The setup file resets storage after each test.
+      isolate: false,
       ...timeouts,
     },
   };
@@ -42,14 +44,15 @@ async function inWorkerd(name: string) {
 
 export default defineConfig({
   test: {
-    // Much of a test's time goes to waiting for another process, so even two cores have room for two.
     tags,
-    maxWorkers: Math.max(2, availableParallelism() - 1),
+    // Much of a test's time goes to waiting for another process, so even two cores have room for three.
+    maxWorkers: Math.max(3, availableParallelism() - 1),
     projects: [
       {
         test: {
           name: "unit",
           include: ["{clients,core,models,scenarios,scripts,sdk,web}/**/*.test.ts", "test/{fuzz,pins}/*.test.ts"],
+          isolate: false,
           ...timeouts,
         },
       },

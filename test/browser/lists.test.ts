@@ -242,7 +242,7 @@ it("names a cap that a set's run hit", async () => {
   await audit();
 });
 
-it("shows each page loading, and then failing with a way to try again", async () => {
+it("shows each page loading, and then failing with a way to try again", { tags: ["long"] }, async () => {
   expectRefusals(500);
   const error = {
     schema_version: "tavernbench-failure/v1",

@@ -83,7 +83,9 @@ it("finds a model's planted weakness through noise and outages, where the rules 
   expect(report.causes).toMatchObject([{ code: "chance_dropped" }]);
 });
 
-it("bisects an imported run of a team's own domain, and says when an agent cannot win", async () => {
+it("bisects an imported run of a team's own domain, and says when an agent cannot win", {
+  tags: ["long"],
+}, async () => {
   await tavernbench("init bank");
   const original = firstRun(await json(`run --domain bank --task-ids 2 ${SLIPS}`));
   await tavernbench(`export ${original} --out run.json`);

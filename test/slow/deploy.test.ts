@@ -26,7 +26,9 @@ it("has a migration for every change to the schema", () => {
   expect(readdirSync(copy)).toEqual(readdirSync(join(ROOT, "migrations/sql")));
 });
 
-it("tells a login with two accounts to choose one, and only a missing login to sign in", async () => {
+it("tells a login with two accounts to choose one, and only a missing login to sign in", {
+  tags: ["long"],
+}, async () => {
   const accounts = ["a", "b"].map((letter) => ({ id: letter.repeat(32), name: `Team ${letter}` }));
   const results = {
     "/accounts": accounts,

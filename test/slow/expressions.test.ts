@@ -31,12 +31,12 @@ async function slowAmong(expressions) {
 describe("the source's regular expressions", { timeout: 600_000 }, () => {
   const advice = 'Rewrite it. If it never meets long outside text, put "// slow-regex-ok: REASON" on the line above';
 
-  it("take linear time, where they are written out", async () => {
+  it("take linear time, where they are written out", { tags: ["long"] }, async () => {
     expect(written.length).toBeGreaterThan(200);
     expect(await slowAmong(written), advice).toEqual([]);
   });
 
-  it("take linear time, where they are built at run time", async () => {
+  it("take linear time, where they are built at run time", { tags: ["long"] }, async () => {
     const expected = new Set(constructorCalls.map(({ at }) => at));
     const built = (await recordConstructed(exercise)).filter(({ at }) => expected.has(at));
     const unreached = expected.difference(new Set(built.map(({ at }) => at)));

@@ -183,13 +183,13 @@ it.each([
   ],
 ])("loses nothing to %s, and resumes only what is missing", async (_name, interrupt) => {
   const running = box.start(
-    words("run --agent oracle --trials 24 --concurrency 3 --participant-code P2 --min-pass 1=1 --junit cut.xml --json"),
+    words("run --agent oracle --trials 15 --concurrency 3 --participant-code P2 --min-pass 1=1 --junit cut.xml --json"),
     {
       env: lab.env,
     },
   );
   let log = "";
-  while (!log.includes("[4/24]")) log += (await once(running.child.stderr, "data"))[0];
+  while (!log.includes("[4/15]")) log += (await once(running.child.stderr, "data"))[0];
   await interrupt(running);
   expect((await running.exited).code).not.toBe(0);
 
@@ -209,8 +209,8 @@ it.each([
   const { code, report } = await json(`run --resume ${id}`);
   const runs = await runsOf(id);
   expect(code).toBe(0);
-  expect(report.passed).toBe(24);
-  expect(runs).toHaveLength(24 + report.replaced);
+  expect(report.passed).toBe(15);
+  expect(runs).toHaveLength(15 + report.replaced);
   expect(
     runs.filter(
       ({ outcome, participant_code }) =>

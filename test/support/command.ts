@@ -5,6 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { DatabaseSync } from "node:sqlite";
+import { stopRunning } from "../../clients/cli/local/background.ts";
 import { Client } from "../../sdk/index.ts";
 
 export const ROOT = join(import.meta.dirname, "../..");
@@ -49,7 +50,7 @@ export function sandbox() {
   async function dispose() {
     for (const { child } of children) child.kill();
     await Promise.all(children.map(({ exited }) => exited));
-    await run(["stop"]);
+    await stopRunning(home);
     rmSync(folder, { recursive: true, force: true });
   }
 
