@@ -3,7 +3,7 @@ import { cloudflareTest, readD1Migrations } from "@cloudflare/vitest-plugin";
 import { defineConfig } from "vitest/config";
 import { plantingPlugin } from "./test/faults/plants.ts";
 
-const timeouts = { testTimeout: 90_000, hookTimeout: 90_000 };
+const timeouts = { testTimeout: 90_000, hookTimeout: 90_000, expect: { poll: { timeout: 15_000 } } };
 const tags = [{ name: "long", description: "Takes so long that .ci/run leaves it out, unless it is given --all." }];
 
 async function inWorkerd(name: string) {

@@ -41,7 +41,7 @@ it("shows fork and resume lines that work when pasted, once what the lab does no
   expect(JSON.parse(await paste(`${capped} --trials 1 --json`)).runs[0].outcome.passed).toBe(false);
 });
 
-it("shows examples on the public page that work when pasted into an empty folder", async () => {
+it("shows examples on the public page that work when pasted into an empty folder", { tags: ["long"] }, async () => {
   await visit("/account/keys");
   await page.getByLabel("Label").fill("examples");
   await button("Create key").click();

@@ -93,7 +93,9 @@ it("shows a conversation with its evidence, its records and the expected call, a
   });
 });
 
-it("marks an injected fault and an attack, and steps through a set's or a fix's failures, also in a report", async () => {
+it("marks an injected fault and an attack, and steps through a set's or a fix's failures, also in a report", {
+  tags: ["long"],
+}, async () => {
   const lookup = [hears("Hello."), calls("get_order_details", { order_id: "#W0" }), says("Sorry."), BYE];
   await visit(`/runs/${await playMoves(lab.client, lookup, { ...RETAIL, stress: { tool_error_rate: 1 } })}`);
   await textOf(turn(2)).toContain("injected tool error");

@@ -90,7 +90,9 @@ async function playSet(fields, abilities) {
   return id;
 }
 
-it("leads from the table of configurations to a comparison, and on to the action at which two trials part", async () => {
+it("leads from the table of configurations to a comparison, and on to the action at which two trials part", {
+  tags: ["long"],
+}, async () => {
   await visit("/trial-sets");
   await textOf(page.getByRole("main")).toContain("No trial sets yet");
   await playSet({ label: "before", agent_metadata: { agent_name: "oracle" } }, [undefined, undefined, undefined]);
@@ -233,7 +235,7 @@ it("finds runs from a set's counts, and tells sets of one label apart, on a phon
   await textOf(page.getByRole("heading", { level: 1 })).toBe(MARKUP);
 });
 
-it("names a cap that a set's run hit", async () => {
+it("names a cap that a set's run hit", { tags: ["long"] }, async () => {
   const id = await playSet({ label: "capped" }, []);
   const { run } = await lab.client.startRun({ trial_set_id: id, task_id: "0", trial: 0 });
   await lab.client.abort(run.id, { reason: "output_limit" });
@@ -283,7 +285,7 @@ it("shows each page loading, and then failing with a way to try again", { tags: 
   await textOf(table("Accounts")).toContain("owner");
 });
 
-it("shows the conditions of a variation side by side, from any of its sets", async () => {
+it("shows the conditions of a variation side by side, from any of its sets", { tags: ["long"] }, async () => {
   const flags = "run --scenario retail --task-ids 0,1 --trials 4 --vary agent=oracle,idle --json".split(" ");
   const { sets } = JSON.parse((await box.run(flags, { env: lab.env })).stdout);
   await visit(`/trial-sets/${sets[1].trial_set.id}`);

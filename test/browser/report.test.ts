@@ -97,7 +97,9 @@ it("shows a set and its failed run from one file, with no lab, no request and no
   }
 });
 
-it("shows varied sets with their gate, and a comparison, and says what it will not write", async () => {
+it("shows varied sets with their gate, and a comparison, and says what it will not write", {
+  tags: ["long"],
+}, async () => {
   const varied = await run(
     "run --agent flaky --trials 1 --vary slip-rate=0,1 --min-pass 1=1 --format html --out v.html",
   );

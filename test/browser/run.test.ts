@@ -64,7 +64,7 @@ it("opens a tavern run at its decisive action, and moves every pane with the key
   await textOf(region("Selected action")).toMatch(/Action 7.*two slow, then three quick/s);
 });
 
-it("draws a run's bisection, and lists its forks by agent and action", async () => {
+it("draws a run's bisection, and lists its forks by agent and action", { tags: ["long"] }, async () => {
   const id = await wrongKnock();
   const fork = async (at, moves, fields = {}) => {
     const { run } = await lab.client.fork(id, at, { agent_metadata: { agent_name: MARKUP }, ...fields });
@@ -122,7 +122,7 @@ it("shows both sides of a telecom run, the phone at each action, and the faults 
   await auditOnPhone();
 });
 
-it("follows an active run to its end, then takes notes and deletes it", async () => {
+it("follows an active run to its end, then takes notes and deletes it", { tags: ["long"] }, async () => {
   const id = await playMoves(lab.client, [{ action: "flee" }]);
   await lab.client.annotate(id, { label: "why", note: MARKUP, action_sequence: 1 });
   await visit(`/runs/${id}`);
@@ -265,7 +265,7 @@ it("opens an exported file with no account and no upload", async () => {
   await page.getByLabel("Choose a file").waitFor();
 });
 
-it("names a team's own domain, and shows a log's verdicts as the file's", async () => {
+it("names a team's own domain, and shows a log's verdicts as the file's", { tags: ["long"] }, async () => {
   const json = async (line) => JSON.parse((await box.run([...line.split(" "), "--json"], { env: lab.env })).stdout);
   await json("init bank --language typescript");
   const { report } = await json("run --domain bank --agent oracle --trials 1 --task-ids 0");

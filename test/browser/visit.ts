@@ -81,7 +81,7 @@ export const region = (name) => page.getByRole("region", { name, exact: true });
 export const table = (name) => page.getByRole("table", { name, exact: true });
 export const button = (name) => page.getByRole("button", { name, exact: true });
 export const link = (name) => page.getByRole("link", { name, exact: true });
-export const textOf = (locator) => expect.poll(() => locator.innerText(), { timeout: 15_000 });
+export const textOf = (locator) => expect.poll(() => locator.innerText());
 export const urlOf = () => expect.poll(() => page.url().replace(lab.host, ""));
 
 export async function submit(action, fields) {

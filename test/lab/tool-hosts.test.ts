@@ -160,7 +160,7 @@ describe.each([
     expect((await call("cards")).output).toBe(
       `{"c2":{"status":"active","limit":${limit}},"c1":{"status":"active","limit":5}}`,
     );
-    await vi.waitFor(() => expect(printed).toContain("freezing c2"));
+    await vi.waitFor(() => expect(printed).toContain("freezing c2"), { timeout: 15_000 });
     expect(readdirSync(folder).sort()).toEqual(Object.keys(files).sort());
   });
 

@@ -1,3 +1,4 @@
+/** @module-tag long */
 import { execFileSync } from "node:child_process";
 import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
@@ -63,7 +64,7 @@ it("works from npm pack, and gives a project the SDK with its types", async () =
   expect(sh(cwd, process.execPath, ["uses.js"])).toBe("https://lab.example.com\n");
 });
 
-it("works from a git URL", { tags: ["long"] }, async () => {
+it("works from a git URL", async () => {
   const repository = join(box.folder, "repository");
   for (const file of sh(ROOT, "git", ["ls-files", "-z", "--cached", "--others", "--exclude-standard"]).split("\0")) {
     if (file && existsSync(join(ROOT, file))) cpSync(join(ROOT, file), join(repository, file));
@@ -76,7 +77,7 @@ it("works from a git URL", { tags: ["long"] }, async () => {
   await expectToWork(join(cwd, "node_modules/.bin/tavernbench"), cwd);
 });
 
-it("is installed by install.sh, twice, into a home with spaces and a quote", { tags: ["long"] }, async () => {
+it("is installed by install.sh, twice, into a home with spaces and a quote", async () => {
   const HOME = project("Pat's $home");
   const env = { HOME, npm_config_cache: join(homedir(), ".npm"), npm_config_userconfig: join(homedir(), ".npmrc") };
   const kept = join(HOME, ".tavernbench/api-key");

@@ -37,7 +37,9 @@ it("names the solver's point of no return with oracle, going on from the forks t
   expect(await lab.client.diagnosis(id)).toMatchObject({ cause, bisection: { counts: false } });
 });
 
-it("finds a model's planted weakness through noise and outages, where the rules blame a later action", async () => {
+it("finds a model's planted weakness through noise and outages, where the rules blame a later action", {
+  tags: ["long"],
+}, async () => {
   const turns = [
     { text: "What is your email?" },
     { calls: [call("find_user_id_by_email", { email: "mia.li.3818@example.com" })] },

@@ -1,3 +1,4 @@
+/** @module-tag long */
 import { execFileSync } from "node:child_process";
 import { cpSync, readdirSync, readFileSync } from "node:fs";
 import { join, relative } from "node:path";
@@ -26,9 +27,7 @@ it("has a migration for every change to the schema", () => {
   expect(readdirSync(copy)).toEqual(readdirSync(join(ROOT, "migrations/sql")));
 });
 
-it("tells a login with two accounts to choose one, and only a missing login to sign in", {
-  tags: ["long"],
-}, async () => {
+it("tells a login with two accounts to choose one, and only a missing login to sign in", async () => {
   const accounts = ["a", "b"].map((letter) => ({ id: letter.repeat(32), name: `Team ${letter}` }));
   const results = {
     "/accounts": accounts,

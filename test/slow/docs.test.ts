@@ -62,7 +62,7 @@ it.each([
   expect(await follow(name, example(name, marker))).toMatchObject({ code: 0, stdout: expect.stringContaining(cause) });
 });
 
-it("follows the tutorial from init to a fixed agent", async () => {
+it("follows the tutorial from init to a fixed agent", { tags: ["long"] }, async () => {
   const steps = ["tavernbench init", "> before.json", "--baseline"].map((marker) =>
     example("docs/own-domain.md", marker),
   );

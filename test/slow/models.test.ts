@@ -187,7 +187,7 @@ it("stops cleanly at --max-cost, which counts the whole set", async () => {
   expect(await resume("$0.018")).toMatchObject({ code: 0, report: { complete: true } });
 });
 
-it("keeps --max-cost and --price on a resume, and keeps a raised cap", async () => {
+it("keeps --max-cost and --price on a resume, and keeps a raised cap", { tags: ["long"] }, async () => {
   using server = await local(() => OBSERVE);
   const agent = `${on(server)} --concurrency 1`;
   const { trial_set } = await tavernbench(`run ${agent} --trials 8 --max-actions 1 --price 1,10 --max-cost 0.004`);

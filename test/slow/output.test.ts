@@ -1,3 +1,4 @@
+/** @module-tag long */
 import { once } from "node:events";
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -76,13 +77,13 @@ const inSmallHeap = (command) =>
     node: [process.execPath, "--max-old-space-size=128", CLI[1]],
   });
 
-it("shows the start of a 600 MB line", { tags: ["long"] }, async () => {
+it("shows the start of a 600 MB line", async () => {
   const { stdout, stderr } = await inSmallHeap("head -c 600000000 /dev/zero | tr '\\0' x").exited;
   expect(JSON.parse(stdout).report.scored).toBe(1);
   expect(stderr).toContain("xxx [the rest of this long line is left out]");
 });
 
-it("leaves out, and counts, what comes faster than standard error is read", { tags: ["long"] }, async () => {
+it("leaves out, and counts, what comes faster than standard error is read", async () => {
   const { child, exited } = inSmallHeap(`yes ${"x".repeat(1000)} | head -c 250000000`);
   child.stderr.pause();
   await Promise.race([once(child.stdout, "data"), once(child, "exit")]);

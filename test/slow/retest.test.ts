@@ -43,7 +43,9 @@ afterAll(async () => {
   await box.dispose();
 });
 
-it("says what a retest will cost, stops both arms at one cap, and resumes to a verdict", async () => {
+it("says what a retest will cost, stops both arms at one cap, and resumes to a verdict", {
+  tags: ["long"],
+}, async () => {
   const retest = `retest ${first.trial_set.id} --fix 1 --instructions fix.md --keep-instructions ${onModel}`;
   const asked = model.asked.length;
   const cost_microusd = 8 * first.report.effort.agent.cost_microusd;

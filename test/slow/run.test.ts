@@ -181,7 +181,7 @@ it.each([
       lab = await box.serve(lab.port);
     },
   ],
-])("loses nothing to %s, and resumes only what is missing", async (_name, interrupt) => {
+])("loses nothing to %s, and resumes only what is missing", { tags: ["long"] }, async (_name, interrupt) => {
   const running = box.start(
     words("run --agent oracle --trials 15 --concurrency 3 --participant-code P2 --min-pass 1=1 --junit cut.xml --json"),
     {

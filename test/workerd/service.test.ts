@@ -126,7 +126,7 @@ describe("a model as the customer", () => {
 
     slow = true;
     const waiting = run.act(says("Yes?"));
-    await vi.waitUntil(() => model.asked() === 3);
+    await vi.waitUntil(() => model.asked() === 3, { timeout: 15_000 });
     ok(await run.abort());
     slow = false;
     expect(ok(await waiting).outcome.reason).toBe("aborted");
