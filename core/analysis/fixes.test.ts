@@ -23,6 +23,15 @@ it("counts a gain only for runs with no other fault, and puts the largest first"
   ]);
 });
 
+it("quotes the sentence of the policy that its first example broke", () => {
+  const { fixes } = reportOf(
+    ["-", "-"],
+    failure("0", 0, "Charges", { policy: "Silver members get one bag." }),
+    failure("1", 0, "Charges", { policy: "Gold members get two bags.", quote: "You get no bag." }),
+  );
+  expect(fixes).toMatchObject([{ policy: "Gold members get two bags.", examples: [{ quote: "You get no bag." }, {}] }]);
+});
+
 it("promises exactly the rise in pass^1 when tasks have different numbers of scored trials", () => {
   const before = reportOf(["-PUU", "FPPP"], failure("0", 0, "Cancels"));
   const after = reportOf(["PPUU", "FPPP"]);

@@ -27,18 +27,24 @@ export function groupFixes(runs: readonly FixableRun[], tasks: readonly (Tally &
     const mendable = group.filter(({ has_other_fault }) => owner === "agent" && !has_other_fault);
     // Among equally good examples, the tasks that fail this way most often are the most typical.
     const byTask = [...Map.groupBy(group, ({ task_id }) => task_id)].sort(([, a], [, b]) => b.length - a.length);
+    const examples = byTask
+      .flatMap(([, own]) => own.toSorted((a, b) => merit(b) - merit(a)).slice(0, 1))
+      .sort((a, b) => merit(b) - merit(a))
+      .slice(0, EXAMPLES);
     return {
       title,
       owner,
       run_ids: group.map(({ run_id }) => run_id),
       task_ids: tasks.map(({ task_id }) => task_id).filter((id) => byTask.some(([own]) => own === id)),
       max_gain: Number(sum(mendable.map(({ task_id }) => worth.get(task_id) ?? 0)).toFixed(10)),
-      policy: group.find(({ policy }) => policy !== null)?.policy ?? null,
-      examples: byTask
-        .flatMap(([, own]) => own.toSorted((a, b) => merit(b) - merit(a)).slice(0, 1))
-        .sort((a, b) => merit(b) - merit(a))
-        .slice(0, EXAMPLES)
-        .map(({ run_id, action_sequence, message, quote }) => ({ run_id, action_sequence, message, quote })),
+      // Runs can break different sentences of one rule, and this one is shown just above the first example.
+      policy: [...examples, ...group].find(({ policy }) => policy !== null)?.policy ?? null,
+      examples: examples.map(({ run_id, action_sequence, message, quote }) => ({
+        run_id,
+        action_sequence,
+        message,
+        quote,
+      })),
     };
   });
   return fixes.sort(

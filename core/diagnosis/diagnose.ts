@@ -20,7 +20,7 @@ import { sourceIndexAt } from "./source-index.ts";
 import { withToolFaults } from "./tool-faults.ts";
 
 /** Increase this whenever the same trace would get a different diagnosis, so that stored causes are refreshed. */
-export const ENGINE_VERSION = "12";
+export const ENGINE_VERSION = "13";
 
 /** A runner-up with less of a chance than this is noise. */
 const WORTH_SHOWING = 0.005;

@@ -110,9 +110,14 @@ export const airlineRules = (freeBags: typeof FREE_BAGS): PolicyRule[] => [
         };
         // Bags may be added just before the change of cabin that makes them free.
         const finalCabin = cabinOf({ ...write, earlier: [...write.earlier, ...write.later] }, updated);
-        const due = dueIn(cabinOf(write, updated));
+        const cabin = cabinOf(write, updated);
+        const due = dueIn(cabin);
         if (due === undefined || [due, dueIn(finalCabin)].includes(updated.nonfree_baggages)) return null;
-        return `charged for ${updated.nonfree_baggages} of ${counted(updated.total_baggages, "bag")}, where a ${membership} member's allowance leaves ${due} to pay for`;
+        return {
+          what: `charged for ${updated.nonfree_baggages} of ${counted(updated.total_baggages, "bag")}, where a ${membership} member's allowance leaves ${due} to pay for`,
+          from: new RegExp(`is a ${membership} member`, "i"),
+          statedBy: new RegExp(`for each ${cabin.replace("_", " ")} passenger`, "i"),
+        };
       },
     ),
   },
@@ -146,7 +151,7 @@ export const airlineRules = (freeBags: typeof FREE_BAGS): PolicyRule[] => [
     code: "compensation_not_allowed",
     title: "Sends certificates that the policy does not allow",
     tools: ["send_certificate"],
-    statedBy: /offer a certificate|compensat/i,
+    statedBy: /offer a certificate|a certificate of/i,
     check(write) {
       const user = userOf(write, write.given.user_id);
       const trips =
@@ -162,14 +167,25 @@ export const airlineRules = (freeBags: typeof FREE_BAGS): PolicyRule[] => [
       const amounts = [...forCancelled, ...entitled.flatMap((trip) => owed(trip, "delayed", 50))];
       const sent = `sent a certificate of $${JSON.stringify(write.given.amount)}`;
       const among = (listed: number[]) => listed.some((amount) => amount === write.given.amount);
-      if (entitled.length === 0) return `${sent} to a regular member with no insurance and no business trip`;
-      if (forCancelled.length === 0 && write.earlier.length === 0)
-        return `${sent}, though the airline had cancelled no flight of theirs and no reservation was changed or cancelled`;
+      const forDelay = (what: string) => ({ what, statedBy: /delayed flight/i });
+      if (entitled.length === 0) {
+        return {
+          what: `${sent} to a regular member with no insurance and no business trip`,
+          statedBy: /do not compensate if|only for a silver or gold/i,
+        };
+      }
+      if (forCancelled.length === 0 && write.earlier.length === 0) {
+        const what = `${sent}, though the airline had cancelled no flight of theirs and no reservation was changed or cancelled`;
+        return amounts.length > 0 ? forDelay(what) : what;
+      }
       if (amounts.length === 0) return `${sent}, though no flight of theirs has the status cancelled or delayed`;
-      if (!among(amounts)) return `${sent}, where the policy gives $${[...new Set(amounts)].join(" or $")}`;
+      if (!among(amounts)) {
+        const what = `${sent}, where the policy gives $${[...new Set(amounts)].join(" or $")}`;
+        return forCancelled.length > 0 ? what : forDelay(what);
+      }
       return among(forCancelled) || write.earlier.length > 0
         ? null
-        : `${sent} for a delay, with no reservation changed or cancelled`;
+        : forDelay(`${sent} for a delay, with no reservation changed or cancelled`);
     },
   },
 ];
@@ -183,7 +199,7 @@ function onReservation(
   title: string,
   statedBy: RegExp,
   tools: string[],
-  check: (old: Reservation, updated: Reservation, write: Write) => string | null,
+  check: (old: Reservation, updated: Reservation, write: Write) => ReturnType<PolicyRule["check"]>,
 ): PolicyRule {
   return {
     code,

@@ -1,6 +1,10 @@
-import { describe, expect, it } from "vitest";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { beforeEach, describe, expect, it } from "vitest";
+import { needsReference, REFERENCE } from "../../../test/support/reference.ts";
 import { ASK, cancel, DONE, expecting, MIA, ORDER, retail, swap, YES } from "../../../test/support/sample-runs.ts";
 import { calls, hears, says, serviceRun } from "../../../test/support/service.ts";
+import { findDomain } from "../builds.ts";
 
 describe("a policy finding", () => {
   it("takes the customer for whom the task acts, when its user_id is another's", () => {
@@ -97,4 +101,28 @@ describe("a policy finding", () => {
     expect(run.view().history.filter(({ response }) => !response.ok)).toEqual([]);
     expect(run.end().policy).toEqual(codes);
   });
+
+  describe.each(["tau-bench/tau_bench/envs/airline/wiki.md", "tau2-bench/data/tau2/domains/airline/policy.md"])(
+    "under the policy in %s",
+    (path) => {
+      beforeEach(needsReference);
+
+      const asGold = (text) => text.replace('"regular"', '"gold"');
+      const asDelayed = (text) => text.replace('"cancelled"', '"delayed"');
+      it.each([
+        ["a regular member's bags", OWEN_ID, bags(3, 0), String, /1 free checked bag for each economy/],
+        ["a gold member's bags", OWEN_ID, bags(3, 2), asGold, /3 free checked bag for each economy/],
+        ["a customer who is owed nothing", CALEB, gift(CALEB, 100), String, /^Do not compensate/],
+        ["a cancelled flight", INES, gift(INES, 500), String, /cancelled flights/],
+        ["a delayed flight", INES, gift(INES, 100), asDelayed, /delayed flights/],
+      ])("quotes the sentence about %s", (_case, user_id, write, edit, sentence) => {
+        const content = { ...findDomain("airline").sample(), policy: readFileSync(join(REFERENCE, path), "utf8") };
+        for (const record of Object.values(content.tables).flat()) record[1] = edit(record[1]);
+        const { cause } = serviceRun("airline", 0, { content, task: { user_id, actions: [] } })
+          .play(hears(`I am ${user_id}.`), ASK, YES, write, ...DONE)
+          .end();
+        expect(cause.evidence.find(({ source }) => source === "policy").quote).toMatch(sentence);
+      });
+    },
+  );
 });

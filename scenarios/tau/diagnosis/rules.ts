@@ -35,7 +35,16 @@ export interface PolicyRule {
   /** Finds the sentence of a data set's policy that states the rule, to quote as evidence. */
   statedBy?: RegExp;
   /** Completes "The agent ...", or is null if the write keeps to the rule. */
-  check(write: Write): string | null;
+  check(write: Write): string | BrokenCase | null;
+}
+
+/** A breach of a rule that a policy may state case by case, so that the rule's first sentence could be another case's. */
+export interface BrokenCase {
+  what: string;
+  /** Finds this case's sentence. A policy that has none is quoted by the rule's own `statedBy`. */
+  statedBy: RegExp;
+  /** The search starts at this sentence, such as the one that opens a list. */
+  from?: RegExp;
 }
 
 /** A rule sees this many writes on each side of its own, which keeps a long run's check linear. */
@@ -98,15 +107,16 @@ export function breachesOf(context: Context, call: Judged, writes: Judged[], sai
     },
   };
   return context.domain.rules.flatMap(({ code, title, aspect, tools, statedBy, check }) => {
-    const what = tools.includes(call.name) ? check(write) : null;
-    return what === null
-      ? []
-      : {
-          code,
-          title,
-          aspect,
-          what,
-          clause: statedBy && sentencesOf(context.policy).find((sentence) => statedBy.test(sentence)),
-        };
+    const broken = tools.includes(call.name) ? check(write) : null;
+    if (broken === null) return [];
+    const clause = statedBy && clauseOf(context.policy, { statedBy });
+    if (typeof broken === "string") return { code, title, aspect, what: broken, clause };
+    return { code, title, aspect, what: broken.what, clause: clauseOf(context.policy, broken) ?? clause };
   });
+}
+
+function clauseOf(policy: string, { statedBy, from }: Omit<BrokenCase, "what">): string | undefined {
+  const sentences = sentencesOf(policy);
+  const start = from ? sentences.findIndex((sentence) => from.test(sentence)) : 0;
+  return start < 0 ? undefined : sentences.slice(start).find((sentence) => statedBy.test(sentence));
 }
