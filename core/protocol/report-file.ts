@@ -22,6 +22,8 @@ export interface ReportSubject {
 export interface ReportFile extends ReportSubject {
   made_at: string;
   release: string;
+  /** The plain words for each code of a cause or a finding. */
+  code_titles: [code: string, title: string][];
   /** The runs that have a page. */
   run_ids: string[];
   /** The runs that should have had a page, by why they have none. */

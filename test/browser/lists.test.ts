@@ -121,6 +121,8 @@ it("leads from the table of configurations to a comparison, and on to the action
 
 it("shows a set's figures, causes, grid and gaps, leaves a faulty task out, and deletes the set", async () => {
   const id = await playSet({ label: MARKUP }, [undefined, "remembering"]);
+  await visit("/trial-sets");
+  await textOf(table("Trial sets")).toContain("Forgets a detail that it was told earlier");
   await visit(`/trial-sets/${id}`);
   await textOf(page.getByRole("main")).toContain(
     "1 of 2 scored trials passed. The set is incomplete: 1 of its 3 trials has no score.",

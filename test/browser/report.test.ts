@@ -68,7 +68,8 @@ it("shows a set and its failed run from one file, with no lab, no request and no
   await region("Trials").waitFor();
   expect(await page.evaluate("scrollY")).toBe(scrolled);
 
-  await region("Why it failed").getByRole("link").click();
+  await region("Why it failed").getByRole("link", { name: "Forgets a detail that it was told earlier" }).click();
+  await textOf(page.getByRole("heading", { level: 1 })).toBe("Forgets a detail that it was told earlier");
   await table("Runs").getByRole("link").click();
   await textOf(region("Selected action")).toContain("Action 35");
   await page.reload();

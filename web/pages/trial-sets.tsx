@@ -1,4 +1,4 @@
-import { useQueries } from "@tanstack/react-query";
+import { keepPreviousData, useQueries, useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { Link, useSearchParams } from "wouter";
 import { isBuiltIn } from "../../core/protocol/dataset.ts";
@@ -8,6 +8,7 @@ import { setNames } from "../../core/protocol/set-names.ts";
 import { comparisonPath, trialSetPath } from "../../core/protocol/site-paths.ts";
 import type { TrialSet } from "../../core/protocol/trial-set.ts";
 import { counted } from "../../core/protocol/wording.ts";
+import { fetchCodeTitles } from "../../sdk/code-titles.ts";
 import { LIST_REFRESH_MS, lab, reportQuery } from "../api.ts";
 import { Command } from "../commands/command.tsx";
 import { Marks, PageTitle, Time } from "../components/labels.tsx";
@@ -81,6 +82,15 @@ function SetTable({
   const reports = useQueries({ queries: sets.map(({ id }) => ({ ...reportQuery(id), refetchOnWindowFocus: false })) });
   const names = setNames(sets);
   const rows = sets.map((set, index) => ({ ...set, name: names.get(set.id), report: reports[index]?.data?.report }));
+  const causes = new Set(rows.flatMap(({ report }) => report?.causes[0]?.code ?? []));
+  const { data: titles } = useQuery({
+    queryKey: ["cause-titles", [...causes].sort()],
+    queryFn: () => fetchCodeTitles(lab, [{}]),
+    // Each report that arrives may add a cause, and one request serves them all.
+    enabled: causes.size > 0 && !reports.some(({ isPending }) => isPending),
+    placeholderData: keepPreviousData,
+    staleTime: Infinity,
+  });
   const reportCell =
     (cell: (report: Report) => ReactNode) =>
     ({ report }: { report?: Report }) =>
@@ -146,7 +156,10 @@ function SetTable({
             }),
           ],
           ["Idle floor", reportCell(({ idle_floor, ungraded }) => ungraded === undefined && percent(idle_floor.value))],
-          ["Commonest cause", reportCell(({ causes: [cause] }) => cause && <code>{cause.code}</code>)],
+          [
+            "Commonest cause",
+            reportCell(({ causes: [cause] }) => cause && (titles?.get(cause.code) ?? <code>{cause.code}</code>)),
+          ],
           rows.some(({ report }) => report && costText(report.effort.agent)) && [
             "Agent's cost",
             reportCell(({ effort }) => costText(effort.agent) ?? <span className="muted">unknown</span>),

@@ -4,6 +4,7 @@ import { Link, Router, useLocation } from "wouter";
 import type { ReportFile } from "../../core/protocol/report-file.ts";
 import { Time } from "../components/labels.tsx";
 import { ErrorNote } from "../components/loaded.tsx";
+import { CodeTitles } from "../trial-set/code-titles.ts";
 import { AboutCard } from "./about.tsx";
 import { fileRouter, pageOf, useScrollMemory } from "./navigation.ts";
 import { type Pages, pagesOf } from "./pages.tsx";
@@ -11,6 +12,7 @@ import { type Pages, pagesOf } from "./pages.tsx";
 export function ReportApp({ file }: { file: ReportFile }): ReactNode {
   const pages = useMemo(() => pagesOf(file), [file]);
   const router = useMemo(() => fileRouter((path) => pages.has(pageOf(path))), [pages]);
+  const titles = useMemo(() => new Map(file.code_titles), [file]);
   return (
     <Router {...router}>
       <header className="masthead">
@@ -22,7 +24,9 @@ export function ReportApp({ file }: { file: ReportFile }): ReactNode {
         </span>
       </header>
       <main className="stack">
-        <CurrentPage pages={pages} />
+        <CodeTitles value={titles}>
+          <CurrentPage pages={pages} />
+        </CodeTitles>
         <AboutCard file={file} />
       </main>
     </Router>

@@ -1,4 +1,4 @@
 import { createContext } from "react";
 
-/** The plain words for the codes of causes and findings. They come from the lab, so an HTML report has none. */
+/** The plain words for the codes of causes and findings. They come from the lab, and an HTML report carries them. */
 export const CodeTitles = createContext<ReadonlyMap<string, string>>(new Map());

@@ -1,6 +1,7 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import type { ReportedSet } from "../../core/protocol/report.ts";
+import { fetchCodeTitles } from "../../sdk/code-titles.ts";
 import { lab } from "../api.ts";
 import { CodeTitles } from "./code-titles.ts";
 
@@ -9,13 +10,11 @@ export function WithCodeTitles({ sets, children }: { sets: ReportedSet[]; childr
   const { data: titles = new Map() } = useQuery({
     // A set that is being played gains codes, and only then is the lab asked again.
     queryKey: ["code-titles", sets.map(({ trial_set, report }) => [trial_set.id, codesOf(report)])],
-    queryFn: async () => {
-      const filters = await Promise.all(
-        sets.map(({ trial_set }) => lab.listRunFilters({ trial_set_id: trial_set.id })),
-      );
-      const choices = filters.flatMap(({ cause, finding }) => [...cause, ...finding]);
-      return new Map(choices.map(({ value, title }) => [value, title]));
-    },
+    queryFn: () =>
+      fetchCodeTitles(
+        lab,
+        sets.map(({ trial_set }) => ({ trial_set_id: trial_set.id })),
+      ),
     placeholderData: keepPreviousData,
     staleTime: Infinity,
   });

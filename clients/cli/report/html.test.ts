@@ -7,7 +7,8 @@ import { packReport } from "./html.ts";
 
 const KEY = `tb_${"a1".repeat(16)}`;
 const LINK = `http://127.0.0.1:1/local/sign-in/${"b2".repeat(16)}`;
-const sameForAll = { export: async () => ({ text: "Hello." }) };
+const listRunFilters = async () => ({ cause: [], finding: [] });
+const sameForAll = { listRunFilters, export: async () => ({ text: "Hello." }) };
 const unpacked = (elements) => elements.map((one) => gunzipSync(Buffer.from(/>(.*)</.exec(one)[1], "base64"))).join();
 
 it("gives a page to the failed runs, and to a passed one only if it has a finding", async () => {
@@ -31,6 +32,7 @@ it("stops at the limit with a run of each cause and each task, and names the res
 it("leaves out a run that has a secret or a broken seal, and masks a secret in the figures' text", async () => {
   const texts = { run_0_0_F: KEY, run_0_1_F: LINK, run_0_2_F: "Hello." };
   const client = {
+    listRunFilters,
     export: async (id) => (texts[id] ? { text: texts[id] } : Promise.reject(new ProtocolError("Not verified."))),
   };
   const { file, elements } = await packReport(client, { sets: [reported(["FFFF"], { label: `${KEY} ${LINK}` })] }, 1e6);
@@ -43,7 +45,7 @@ it("leaves out a run that has a secret or a broken seal, and masks a secret in t
 });
 
 it("fails when the lab does, and does not blame the run", async () => {
-  const client = { export: () => Promise.reject(new Error("The lab is down.")) };
+  const client = { listRunFilters, export: () => Promise.reject(new Error("The lab is down.")) };
   await expect(packReport(client, { sets: [reported(["F"])] }, 1e6)).rejects.toThrow("The lab is down.");
 });
 

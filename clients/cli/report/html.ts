@@ -15,6 +15,7 @@ import {
 } from "../../../core/protocol/report-file.ts";
 import PACKAGE from "../../../package.json" with { type: "json" };
 import type { Client } from "../../../sdk/client.ts";
+import { fetchCodeTitles } from "../../../sdk/code-titles.ts";
 import { ProtocolError } from "../../../sdk/errors.ts";
 import { withFile } from "../../formats/file-error.ts";
 import { EXPORTS_AT_ONCE } from "../export-runs.ts";
@@ -23,7 +24,7 @@ import { notice } from "../output.ts";
 /** The lab refuses text that holds a key, but an agent or a note can quote one of these. */
 const SIGN_IN_LINK = /\/local\/sign-in\/[0-9a-f]{16}[0-9a-f]*/g;
 
-type Source = Pick<Client, "export">;
+type Source = Pick<Client, "export" | "listRunFilters">;
 
 /** Returns one page that shows the sets and their failed runs with no lab. web/report/ is the code that reads it. */
 export async function htmlReport(client: Source, subject: ReportSubject): Promise<string> {
@@ -41,6 +42,7 @@ export async function packReport(
   subject: ReportSubject,
   maxRunBytes: number,
 ): Promise<{ file: ReportFile; elements: string[] }> {
+  const scopes = subject.sets.map(({ trial_set }) => ({ trial_set_id: trial_set.id }));
   const file: ReportFile = {
     ...subject,
     // The commands on its pages need to know only that the lab has kept the text.
@@ -50,6 +52,7 @@ export async function packReport(
     })),
     made_at: new Date().toISOString(),
     release: PACKAGE.version,
+    code_titles: [...(await fetchCodeTitles(client, scopes))],
     run_ids: [],
     left_out: { too_large: [], unverified: [], holds_secret: [] },
   };
