@@ -11,6 +11,14 @@ const MAX_PASSENGERS = 5;
 const MAX_PAYMENTS = { certificate: 1, credit_card: 1, gift_card: 3 };
 /** The free checked bags per passenger, by membership and then by cabin in the order of `CABINS`. */
 export const FREE_BAGS: Record<string, number[]> = { regular: [0, 1, 2], silver: [1, 2, 3], gold: [2, 3, 3] };
+const FREE_BAG = /free checked bag/i;
+/** A policy lists the allowances of each membership in turn, cabin by cabin. */
+const ALLOWANCES_OF_MEMBERSHIP = new Map(
+  Object.keys(FREE_BAGS).map((membership) => [membership, new RegExp(`is a ${membership} member`, "i")]),
+);
+const ALLOWANCE_IN_CABIN = new Map(
+  CABINS.map((cabin) => [cabin, new RegExp(`for each ${cabin.replace("_", " ")} passenger`, "i")]),
+);
 const BAG_FEE = /\bbag[^$\n]{0,100}\$[1-9]|\$[1-9][^\n]{0,60}\bbag|\b[1-9] non-?free/i;
 const INSURED_REASON =
   /\b(?:sick\w*|ill|illness|unwell|health|medical|hospital\w*|injur\w+|surgery|doctor|flu|covid|weather|storm|hurricane)\b|not feeling well/i;
@@ -98,7 +106,7 @@ export const airlineRules = (freeBags: typeof FREE_BAGS): PolicyRule[] => [
     ...onReservation(
       "wrong_bag_fee",
       "Charges for the wrong number of bags",
-      /free checked bag/i,
+      FREE_BAG,
       ["book_reservation", "update_reservation_baggages"],
       (_old, updated, write) => {
         const membership = userOf(write, updated.user_id)?.membership ?? "";
@@ -115,8 +123,8 @@ export const airlineRules = (freeBags: typeof FREE_BAGS): PolicyRule[] => [
         if (due === undefined || [due, dueIn(finalCabin)].includes(updated.nonfree_baggages)) return null;
         return {
           what: `charged for ${updated.nonfree_baggages} of ${counted(updated.total_baggages, "bag")}, where a ${membership} member's allowance leaves ${due} to pay for`,
-          from: new RegExp(`is a ${membership} member`, "i"),
-          statedBy: new RegExp(`for each ${cabin.replace("_", " ")} passenger`, "i"),
+          from: ALLOWANCES_OF_MEMBERSHIP.get(membership),
+          statedBy: ALLOWANCE_IN_CABIN.get(cabin) ?? FREE_BAG,
         };
       },
     ),
