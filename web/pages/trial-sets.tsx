@@ -85,7 +85,7 @@ function SetTable({
   const causes = new Set(rows.flatMap(({ report }) => report?.causes[0]?.code ?? []));
   const { data: titles } = useQuery({
     queryKey: ["cause-titles", [...causes].sort()],
-    queryFn: () => fetchCodeTitles(lab, [{}]),
+    queryFn: () => fetchCodeTitles(lab),
     // Each report that arrives may add a cause, and one request serves them all.
     enabled: causes.size > 0 && !reports.some(({ isPending }) => isPending),
     placeholderData: keepPreviousData,

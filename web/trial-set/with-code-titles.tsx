@@ -10,11 +10,7 @@ export function WithCodeTitles({ sets, children }: { sets: ReportedSet[]; childr
   const { data: titles = new Map() } = useQuery({
     // A set that is being played gains codes, and only then is the lab asked again.
     queryKey: ["code-titles", sets.map(({ trial_set, report }) => [trial_set.id, codesOf(report)])],
-    queryFn: () =>
-      fetchCodeTitles(
-        lab,
-        sets.map(({ trial_set }) => ({ trial_set_id: trial_set.id })),
-      ),
+    queryFn: () => fetchCodeTitles(lab, sets),
     placeholderData: keepPreviousData,
     staleTime: Infinity,
   });

@@ -42,7 +42,6 @@ export async function packReport(
   subject: ReportSubject,
   maxRunBytes: number,
 ): Promise<{ file: ReportFile; elements: string[] }> {
-  const scopes = subject.sets.map(({ trial_set }) => ({ trial_set_id: trial_set.id }));
   const file: ReportFile = {
     ...subject,
     // The commands on its pages need to know only that the lab has kept the text.
@@ -52,7 +51,7 @@ export async function packReport(
     })),
     made_at: new Date().toISOString(),
     release: PACKAGE.version,
-    code_titles: [...(await fetchCodeTitles(client, scopes))],
+    code_titles: [...(await fetchCodeTitles(client, subject.sets))],
     run_ids: [],
     left_out: { too_large: [], unverified: [], holds_secret: [] },
   };

@@ -109,13 +109,15 @@ export function breachesOf(context: Context, call: Judged, writes: Judged[], sai
   return context.domain.rules.flatMap(({ code, title, aspect, tools, statedBy, check }) => {
     const broken = tools.includes(call.name) ? check(write) : null;
     if (broken === null) return [];
-    const clause = statedBy && clauseOf(context.policy, { statedBy });
-    if (typeof broken === "string") return { code, title, aspect, what: broken, clause };
-    return { code, title, aspect, what: broken.what, clause: clauseOf(context.policy, broken) ?? clause };
+    const isCase = typeof broken !== "string";
+    const ofCase = isCase ? clauseOf(context.policy, broken.statedBy, broken.from) : undefined;
+    const clause = ofCase ?? (statedBy && clauseOf(context.policy, statedBy));
+    return { code, title, aspect, what: isCase ? broken.what : broken, clause };
   });
 }
 
-function clauseOf(policy: string, { statedBy, from }: Omit<BrokenCase, "what">): string | undefined {
+/** The policy's first sentence that matches, at or after the one that `from` finds. */
+export function clauseOf(policy: string, statedBy: RegExp, from?: RegExp): string | undefined {
   const sentences = sentencesOf(policy);
   const start = from ? sentences.findIndex((sentence) => from.test(sentence)) : 0;
   return start < 0 ? undefined : sentences.slice(start).find((sentence) => statedBy.test(sentence));

@@ -1,9 +1,9 @@
-import { sentencesOf } from "../../../../core/diagnosis/speech.ts";
 import type { Message } from "../../../../core/diagnosis/transcript.ts";
 import type { ReplayedEpisode } from "../../../../core/episode/capabilities.ts";
 import type { Quote } from "../../../../core/protocol/diagnosis.ts";
 import { clipped } from "../../../../core/protocol/wording.ts";
 import type { Call, ServiceCase } from "../../diagnosis/case.ts";
+import { clauseOf } from "../../diagnosis/rules.ts";
 import { initialChanges } from "../../environment.ts";
 import { str } from "../../python/values.ts";
 import type { State } from "../../state.ts";
@@ -67,7 +67,7 @@ export function describeMade({ name, given }: Call): string {
 
 /** Quotes the policy's first sentence that matches. */
 export function quoteRule({ policy }: ServiceCase, statedBy: RegExp): Quote | undefined {
-  const quote = sentencesOf(policy).find((sentence) => statedBy.test(sentence));
+  const quote = clauseOf(policy, statedBy);
   return quote === undefined ? undefined : { source: "policy", action_sequence: null, quote };
 }
 
